@@ -1,0 +1,194 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Mutation is a rule: which objects to change, and the pieces to write into them.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,categories=kubegraft
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Kinds",type=string,JSONPath=`.spec.match.kinds`
+// +kubebuilder:printcolumn:name="Mode",type=string,JSONPath=`.spec.mode`
+// +kubebuilder:printcolumn:name="Order",type=integer,JSONPath=`.spec.order`,priority=1
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Mutation struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// spec says what the rule matches and what it changes.
+	Spec MutationSpec `json:"spec"`
+
+	// status says whether the rule is running.
+	// +optional
+	Status MutationStatus `json:"status,omitzero"`
+}
+
+// MutationList is a list of Mutations.
+//
+// +kubebuilder:object:root=true
+type MutationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Mutation `json:"items"`
+}
+
+// MutationSpec says what a rule matches and what it changes.
+type MutationSpec struct {
+	// match selects the requests that the rule applies to.
+	Match Match `json:"match"`
+
+	// order places the rule among others. Rules run by rising order, then by
+	// name, and each sees what the earlier ones did.
+	// +optional
+	Order int32 `json:"order,omitempty"`
+
+	// mode is Enforce, or Audit to change nothing and warn of what would change.
+	// +optional
+	// +kubebuilder:default=Enforce
+	Mode Mode `json:"mode,omitempty"`
+
+	// onError says what happens when the rule fails on an object. Warn, the
+	// default, drops this rule's changes; Deny refuses the request.
+	// +optional
+	OnError OnError `json:"onError,omitempty"`
+
+	// podTemplatePath is where a custom kind keeps its pod template.
+	// The default is spec.template.
+	// +optional
+	PodTemplatePath string `json:"podTemplatePath,omitempty"`
+
+	// steps are the changes, made in order.
+	// +listType=atomic
+	Steps []Step `json:"steps"`
+}
+
+// Match selects requests. Every field that is set must agree. In a glob, *
+// stands for any text.
+type Match struct {
+	// kinds lists built-in kinds (Pod), kinds with a group
+	// (serving.knative.dev/Service), or Workloads, which stands for Deployment,
+	// StatefulSet, DaemonSet, ReplicaSet, ReplicationController, Job and CronJob.
+	// +listType=atomic
+	Kinds []string `json:"kinds"`
+
+	// operations lists CREATE, UPDATE or, by default, both.
+	// +optional
+	// +listType=atomic
+	Operations []Operation `json:"operations,omitempty"`
+
+	// names are globs for the object's name, or its generateName if it has none yet.
+	// +optional
+	// +listType=atomic
+	Names []string `json:"names,omitempty"`
+
+	// namespaces are globs for the request's namespace. A Namespace is its own
+	// namespace; other cluster-scoped objects ignore every namespace filter.
+	// +optional
+	// +listType=atomic
+	Namespaces []string `json:"namespaces,omitempty"`
+
+	// excludeNamespaces are globs for namespaces to leave alone.
+	// +optional
+	// +listType=atomic
+	ExcludeNamespaces []string `json:"excludeNamespaces,omitempty"`
+
+	// objectSelector selects by the object's current labels.
+	// +optional
+	ObjectSelector *metav1.LabelSelector `json:"objectSelector,omitempty"`
+
+	// namespaceSelector selects by the labels of the object's namespace.
+	// +optional
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+
+	// os is linux or windows, read from the pod's spec.os or its
+	// kubernetes.io/os node selector. A pod with neither is linux.
+	// +optional
+	OS OS `json:"os,omitempty"`
+
+	// when is a CEL condition on object, oldObject, pod, request and namespaceObject.
+	// +optional
+	When string `json:"when,omitempty"`
+}
+
+// Step is one change. It has exactly one of default, set and remove.
+type Step struct {
+	// target is what the step works on: Object (the default), Pod (the pod's
+	// metadata and spec, wherever the kind keeps them) or Containers (each container).
+	// +optional
+	Target Target `json:"target,omitempty"`
+
+	// containers narrows the Containers target.
+	// +optional
+	Containers *ContainerFilter `json:"containers,omitempty"`
+
+	// each is a path to a list below the target, such as spec.tls[*].hosts.
+	// The step runs on each item.
+	// +optional
+	Each string `json:"each,omitempty"`
+
+	// when is a CEL condition in which self is the target or the item.
+	// +optional
+	When string `json:"when,omitempty"`
+
+	// default is a piece of the target. Only what is absent is filled in.
+	// {$cel: expression} may stand in place of any value.
+	// +optional
+	Default *apiextensionsv1.JSON `json:"default,omitempty"`
+
+	// set is a piece of the target. It is merged in and overwrites what differs.
+	// {$cel: expression} may stand in place of any value.
+	// +optional
+	Set *apiextensionsv1.JSON `json:"set,omitempty"`
+
+	// remove lists paths below the target, such as spec.volumes[name=tmp].
+	// "." is the item itself. An absent path is no error.
+	// +optional
+	// +listType=atomic
+	Remove []string `json:"remove,omitempty"`
+
+	// position is where new list items go: Last (the default) or First.
+	// +optional
+	Position Position `json:"position,omitempty"`
+}
+
+// ContainerFilter selects containers. Every field that is set must agree.
+type ContainerFilter struct {
+	// names are globs for the container's name.
+	// +optional
+	// +listType=atomic
+	Names []string `json:"names,omitempty"`
+
+	// excludeNames are globs for containers to leave alone.
+	// +optional
+	// +listType=atomic
+	ExcludeNames []string `json:"excludeNames,omitempty"`
+
+	// images are globs for the image as it is written.
+	// +optional
+	// +listType=atomic
+	Images []string `json:"images,omitempty"`
+
+	// types lists App (the default), Init, and Sidecar, which is an init
+	// container with restartPolicy Always.
+	// +optional
+	// +listType=atomic
+	Types []ContainerType `json:"types,omitempty"`
+}
+
+// MutationStatus says whether a rule is running.
+type MutationStatus struct {
+	// conditions holds Ready, which is False with the cause for a rule that does not run.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// ConditionReady is the type of the condition that says whether a rule runs.
+const ConditionReady = "Ready"
