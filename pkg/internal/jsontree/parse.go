@@ -1,0 +1,147 @@
+package jsontree
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// lazyDepth is how many levels are parsed on demand. Each such level scans its
+// text again, so anything deeper is parsed in one go to keep the work linear.
+const lazyDepth = 12
+
+// Parse validates one JSON value and returns its tree, which keeps data.
+// Duplicate keys and invalid UTF-8 are errors.
+func Parse(data []byte) (*Node, error) {
+	p := newParser(data, false)
+	defer p.release()
+	n := &Node{}
+	if err := p.open(n); err != nil {
+		if errors.Is(err, io.EOF) {
+			return nil, io.ErrUnexpectedEOF
+		}
+		return nil, err
+	}
+	if _, err := p.decoder.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("unexpected text after the JSON value")
+	}
+	return n, nil
+}
+
+// FromValue returns the tree of a Go value, encoded as encoding/json would.
+func FromValue(value any) (*Node, error) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(data)
+}
+
+func (n *Node) unfold() {
+	if !n.folded {
+		return
+	}
+	p := newParser(n.raw, true)
+	defer p.release()
+	if err := p.open(n); err != nil {
+		panic("jsontree: the text of a tree changed after it was parsed")
+	}
+	n.folded = false
+}
+
+// parser cuts text into nodes that point into it.
+type parser struct {
+	data    []byte
+	buffer  bytes.Buffer
+	decoder jsontext.Decoder
+}
+
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+func newParser(data []byte, validated bool) *parser {
+	p := parsers.Get().(*parser)
+	// The decoder reads a bytes.Buffer in place.
+	p.data, p.buffer = data, *bytes.NewBuffer(data)
+	p.decoder.Reset(&p.buffer, jsontext.AllowDuplicateNames(validated))
+	return p
+}
+
+func (p *parser) release() {
+	p.data, p.buffer = nil, bytes.Buffer{}
+	p.decoder.Reset(&p.buffer)
+	parsers.Put(p)
+}
+
+// open reads the next value into n, with a node for each of its children.
+func (p *parser) open(n *Node) error {
+	kind := p.decoder.PeekKind()
+	if kind != '{' && kind != '[' {
+		return p.skim(n)
+	}
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return err
+	}
+	start := p.decoder.InputOffset() - 1
+	n.kind = kindOf(kind)
+	for next := p.decoder.PeekKind(); next != '}' && next != ']'; next = p.decoder.PeekKind() {
+		if err := p.child(n); err != nil {
+			return err
+		}
+	}
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return err
+	}
+	n.raw = p.data[start:p.decoder.InputOffset()]
+	n.reindex()
+	return nil
+}
+
+func (p *parser) child(parent *Node) error {
+	n := &Node{depth: min(parent.depth+1, lazyDepth)}
+	if parent.kind == Object {
+		key, err := p.decoder.ReadValue()
+		if err != nil {
+			return err
+		}
+		parent.members = append(parent.members, Member{unquote(key), n})
+	} else {
+		parent.items = append(parent.items, n)
+	}
+	if parent.depth == lazyDepth {
+		return p.open(n)
+	}
+	return p.skim(n)
+}
+
+// skim reads the next value into n as text alone.
+func (p *parser) skim(n *Node) error {
+	value, err := p.decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	end := int(p.decoder.InputOffset())
+	n.kind, n.raw = kindOf(value.Kind()), p.data[end-len(value):end]
+	n.folded = n.kind >= Array
+	return nil
+}
+
+func kindOf(kind jsontext.Kind) Kind {
+	switch kind {
+	case '{':
+		return Object
+	case '[':
+		return Array
+	case '"':
+		return String
+	case '0':
+		return Number
+	case 't', 'f':
+		return Bool
+	default:
+		return Null
+	}
+}
