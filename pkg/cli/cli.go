@@ -1,0 +1,83 @@
+// Package cli is the kubegraft command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+// Streams are a command's standard input, output and error. Data goes to Out,
+// and notes to Err.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// errFindings ends a command that worked and has already shown the differences
+// or findings that it was asked to look for.
+var errFindings = errors.New("differences or findings")
+
+// Run runs the command that args name, and writes any error to streams.Err.
+func Run(ctx context.Context, args []string, streams Streams) error {
+	root := newRootCommand(streams)
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra reads os.Args.
+	err := root.ExecuteContext(ctx)
+	if ExitCode(err) == 2 {
+		fmt.Fprintln(streams.Err, "kubegraft:", err)
+	}
+	return err
+}
+
+// ExitCode returns the exit status for a result of Run: 0 for success, 1 for
+// differences or findings, and 2 for an error.
+func ExitCode(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return 1
+	default:
+		return 2
+	}
+}
+
+func newRootCommand(streams Streams) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "kubegraft",
+		Short: "Change Kubernetes objects by writing the piece that you want",
+		Long: `kubegraft changes Kubernetes objects by rule. You write the piece of the object
+that you want; it works out the JSON Patch and proves it against the original.
+
+Exit status is 0 for success, 1 for differences or findings, and 2 for errors.`,
+		Example: `  # Run the admission webhook on this machine.
+  kubegraft serve
+
+  # See what a rule does to a manifest.
+  kubegraft apply --rules rules.yaml -f deployment.yaml -o diff`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(streams.In)
+	root.SetOut(streams.Out)
+	root.SetErr(streams.Err)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		newServeCommand(streams),
+		newApplyCommand(streams),
+		newLintCommand(streams),
+		newTestCommand(streams),
+		newRepairCommand(streams),
+		newPatchCommand(streams),
+		newAuditCommand(streams),
+		newExportCommand(streams),
+		newPresetsCommand(streams),
+		newVersionCommand(streams),
+	)
+	return root
+}

@@ -1,0 +1,77 @@
+package engine
+
+// Result is the engine's answer to one request.
+type Result struct {
+	// Patch is the verified JSON Patch, or nil if nothing changes.
+	Patch []byte
+	// Object is the object as Patch leaves it, or nil if nothing changes.
+	Object []byte
+	// Denial, if not empty, is why the request must be refused.
+	Denial string
+	// Warnings are for whoever made the request. Each is one line.
+	Warnings []string
+	// Trace has an entry for each rule that matched, in the order that rules
+	// run. With Options.Explain it has one for every rule.
+	Trace []RuleTrace
+	// Fault is set if kubegraft itself went wrong, and so changed nothing.
+	Fault *Fault
+}
+
+// RuleTrace says what one rule did.
+type RuleTrace struct {
+	Rule    string
+	Outcome Outcome
+	// Reason says why the rule was Skipped or Failed. A failure may quote the
+	// object, so show it to whoever made the request and keep it out of logs.
+	Reason string
+	// Paths are what the rule changed, or would change if Audited, in the path
+	// syntax of rules.
+	Paths []string
+	// Held are the edits that a guard took back. An Applied rule can have some too.
+	Held []Hold
+}
+
+// Outcome sums up what a rule did to one object.
+type Outcome string
+
+// The outcomes of a rule.
+const (
+	Skipped   Outcome = "skipped"   // It did not match.
+	Unchanged Outcome = "unchanged" // It matched and had nothing to change.
+	Applied   Outcome = "applied"   // The patch holds edits of its own.
+	Audited   Outcome = "audited"   // It is in Audit mode and would change something.
+	Guarded   Outcome = "guarded"   // Guards took back every edit.
+	Failed    Outcome = "failed"    // It failed, and all its edits were dropped.
+)
+
+// Hold is an edit that a guard took back.
+type Hold struct {
+	Guard Guard
+	Path  string
+}
+
+// Guard names a reason to take back an edit.
+type Guard string
+
+// The guards that take back edits.
+const (
+	GuardFrozen  Guard = "frozen"  // The API server would refuse the update.
+	GuardRollout Guard = "rollout" // The update would restart pods that it otherwise leaves running.
+	GuardOwned   Guard = "owned"   // A controller owns the workload's pod template.
+)
+
+// Fault is a failure of kubegraft rather than of a rule.
+type Fault struct {
+	Kind FaultKind
+	// Detail is safe to log: it holds nothing of the object's contents.
+	Detail string
+}
+
+// FaultKind says what went wrong.
+type FaultKind string
+
+// The kinds of Fault.
+const (
+	FaultVerification FaultKind = "verification" // The patch did not survive its replay.
+	FaultPanic        FaultKind = "panic"        // A panic was recovered.
+)
