@@ -1,0 +1,57 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+IMAGE ?= kubegraft:$(VERSION)
+FUZZTIME ?= 30s
+
+export CGO_ENABLED = 0
+SHELL = bash
+.SHELLFLAGS = -euo pipefail -c
+
+LDFLAGS = -s -w -X github.com/kubegraft/kubegraft/pkg/cli.version=$(VERSION)
+# Prints the paths of programs, and installs the missing ones outside the checkout.
+TOOL = go run ./test/tool
+
+.PHONY: help build test test-race lint generate verify image e2e bench fuzz
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/kubegraft
+	go build -ldflags '$(LDFLAGS)' -o bin/kubegraft ./cmd/kubegraft
+
+test: ## Run the tests, with a real API server, helm and kustomize
+	@$(TOOL) kube-apiserver etcd kubectl helm helm3 kustomize >/dev/null
+	go test -count=1 -timeout=30m ./...
+
+test-race: ## Run the concurrent packages under the race detector
+	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/engine/... ./pkg/webhook/...
+
+lint: ## Check the Go code and the workflows
+	go vet -tags=e2e ./...
+	"$$($(TOOL) golangci-lint)" run
+	"$$($(TOOL) actionlint)"
+
+generate: ## Write the generated files
+	"$$($(TOOL) controller-gen)" object crd paths=./pkg/api/... output:crd:dir=config/crd
+	go generate ./...
+
+verify: ## Check that the generated files are current
+	@copy=$$(mktemp -d); trap 'rm -rf "$$copy"' EXIT; \
+	tar -cf - --exclude=./.git --exclude=./bin --exclude=./dist . | tar -xf - -C "$$copy"; \
+	$(MAKE) --no-print-directory -C "$$copy" generate; \
+	diff -ru -x .git -x bin -x dist . "$$copy" || { echo 'Out of date: run make generate.' >&2; exit 1; }
+
+image: ## Build IMAGE from a binary built here; needs no base image
+	GOOS=linux go build -ldflags '$(LDFLAGS)' -o bin/image/kubegraft ./cmd/kubegraft
+	sed -n '/^FROM scratch/,$$ { s/--from=build //; p; }' Dockerfile >bin/image/Dockerfile
+	docker build --tag '$(IMAGE)' bin/image
+
+e2e: ## Install the chart on kind and test it there; needs Docker
+	go test -tags=e2e -count=1 -timeout=40m -v ./test/e2e/...
+
+bench: ## Measure the server beside a plain controller-runtime webhook
+	go run ./test/bench
+
+fuzz: ## Run each fuzz test for FUZZTIME
+	@grep -rEo --include='*_test.go' '^func Fuzz\w+' pkg | sed 's/:func / /' | while read -r file name; do \
+		go test -run='^$$' -fuzz="^$$name$$" -fuzztime=$(FUZZTIME) "./$$(dirname "$$file")"; \
+	done

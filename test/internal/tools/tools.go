@@ -1,0 +1,152 @@
+// Package tools installs the programs that the tests and the Makefile run, at
+// pinned versions, in the user's cache directory.
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// A source says where a program comes from. The conda-forge package is used if
+// there is one and micromamba is on PATH. Otherwise the Go package is built,
+// and a program with none comes from setup-envtest.
+type source struct {
+	conda     string
+	goPackage string
+	file      string // The executable's name, if it is not the program's.
+}
+
+const envtestVersion = "1.34.x"
+
+var sources = map[string]source{
+	"kube-apiserver": {conda: "kubernetes-server=1.34.3"},
+	"kubectl":        {conda: "kubernetes-client=1.34.3"},
+	"etcd":           {conda: "etcd=3.4.16"},
+	"helm":           {conda: "kubernetes-helm=4.2.0", goPackage: "helm.sh/helm/v4/cmd/helm@v4.2.4"},
+	"helm3":          {conda: "kubernetes-helm=3.15.1", goPackage: "helm.sh/helm/v3/cmd/helm@v3.22.1", file: "helm"},
+	"kustomize":      {conda: "kustomize=5.8.1", goPackage: "sigs.k8s.io/kustomize/kustomize/v5@v5.8.1"},
+	"actionlint":     {conda: "actionlint=1.7.12", goPackage: "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12"},
+	"controller-gen": {goPackage: "sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0"},
+	"golangci-lint":  {goPackage: "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0"},
+	"kind":           {goPackage: "sigs.k8s.io/kind@v0.33.0"},
+	"setup-envtest":  {goPackage: "sigs.k8s.io/controller-runtime/tools/setup-envtest@v0.25.3"},
+}
+
+// Path returns the path of a program, and installs it first if need be. A
+// program in the directory KUBEBUILDER_ASSETS is used as it is.
+func Path(ctx context.Context, name string) (string, error) {
+	from, ok := sources[name]
+	if !ok {
+		return "", fmt.Errorf("no tool is named %q", name)
+	}
+	if assets := os.Getenv("KUBEBUILDER_ASSETS"); assets != "" {
+		if path, err := exec.LookPath(filepath.Join(assets, name)); err == nil {
+			return filepath.Abs(path)
+		}
+	}
+	dir, err := from.directory(ctx)
+	if err != nil {
+		return "", fmt.Errorf("install %s: %w", name, err)
+	}
+	if from.file != "" {
+		name = from.file
+	}
+	return filepath.Join(dir, name), nil
+}
+
+// directory returns the directory that holds the installed program.
+func (s source) directory(ctx context.Context) (string, error) {
+	if _, err := exec.LookPath("micromamba"); err == nil && s.conda != "" {
+		return once(s.conda, func(dir string) error {
+			return run(exec.CommandContext(ctx, "micromamba", "create", "--quiet", "--yes", "--prefix", dir,
+				"--override-channels", "--channel", "conda-forge", s.conda))
+		})
+	}
+	if s.goPackage != "" {
+		return once(s.goPackage, func(dir string) error {
+			install := exec.CommandContext(ctx, "go", "install", s.goPackage)
+			install.Env = append(os.Environ(), "CGO_ENABLED=0", "GOBIN="+filepath.Join(dir, "bin"))
+			return run(install)
+		})
+	}
+	return once("envtest="+envtestVersion, func(dir string) error { return installEnvtest(ctx, dir) })
+}
+
+func installEnvtest(ctx context.Context, dir string) error {
+	setup, err := Path(ctx, "setup-envtest")
+	if err != nil {
+		return err
+	}
+	use := exec.CommandContext(ctx, setup, "use", envtestVersion, "--bin-dir", dir, "--print", "path")
+	use.Stderr = os.Stderr
+	assets, err := use.Output()
+	if err != nil {
+		return fmt.Errorf("%s: %w", use, err)
+	}
+	return os.Symlink(strings.TrimSpace(string(assets)), filepath.Join(dir, "bin"))
+}
+
+// once has install fill a directory of the cache, unless that has been done
+// before, and returns the bin directory in it.
+func once(key string, install func(dir string) error) (string, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "kubegraft", strings.NewReplacer("/", "-", "=", "-", "@", "-").Replace(key))
+	complete := filepath.Join(dir, ".complete")
+	return filepath.Join(dir, "bin"), withLock(dir, func() error {
+		if _, err := os.Stat(complete); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "installing %s in %s\n", key, dir)
+		if err := os.RemoveAll(dir); err != nil {
+			return err
+		}
+		if err := install(dir); err != nil {
+			return err
+		}
+		return os.WriteFile(complete, nil, 0o600)
+	})
+}
+
+// Build builds kubegraft from the checkout at root and returns its path. The
+// go command links again only if the source has changed.
+func Build(ctx context.Context, root string) (string, error) {
+	binary := filepath.Join(root, "bin", "test", "kubegraft")
+	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/kubegraft")
+	build.Dir = root
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	return binary, withLock(binary, func() error { return run(build) })
+}
+
+// withLock keeps other processes from writing path while write runs, since go
+// test starts several packages at once.
+func withLock(path string, write func() error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	lock, err := os.Create(path + ".lock")
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return fmt.Errorf("lock %s: %w", lock.Name(), err)
+	}
+	return write()
+}
+
+func run(cmd *exec.Cmd) error {
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", cmd, err, output)
+	}
+	return nil
+}

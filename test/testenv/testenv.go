@@ -1,0 +1,77 @@
+// Package testenv gives tests the real programs: a kube-apiserver with etcd,
+// helm, kustomize, kubectl, and kubegraft itself. Whatever is missing is
+// installed, so no test has a reason to skip.
+package testenv
+
+import (
+	"context"
+	"net"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/kubegraft/kubegraft/test/internal/tools"
+)
+
+// patience is long because it is only ever spent by a test that fails.
+const patience = 90 * time.Second
+
+// Path returns the absolute path of a file in the checkout.
+func Path(name string) string {
+	_, thisFile, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(thisFile), "..", "..", name)
+}
+
+// Tool returns the path of helm, helm3, kustomize, kubectl or kind.
+func Tool(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := tools.Path(tb.Context(), name)
+	Must(tb, err)
+	return path
+}
+
+var build = sync.OnceValues(func() (string, error) { return tools.Build(context.Background(), Path(".")) })
+
+// Binary returns the path of kubegraft, built from the checkout.
+func Binary(tb testing.TB) string {
+	tb.Helper()
+	path, err := build()
+	Must(tb, err)
+	return path
+}
+
+// Must ends the test if a step of its set-up has failed.
+func Must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// Eventually waits until check returns nil, or ends the test with its last error.
+func Eventually(tb testing.TB, check func() error) {
+	tb.Helper()
+	var last error
+	// Not the test's context, which has ended by the time that clean-ups run.
+	err := wait.PollUntilContextTimeout(context.Background(), 20*time.Millisecond, patience, true,
+		func(context.Context) (bool, error) {
+			last = check()
+			return last == nil, nil
+		})
+	if err != nil {
+		tb.Fatalf("still after %v: %v", patience, last)
+	}
+}
+
+// FreeAddress returns a loopback HOST:PORT that nothing listens on.
+func FreeAddress(tb testing.TB) string {
+	tb.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Must(tb, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
