@@ -1,0 +1,106 @@
+// Package yamldoc reads YAML and JSON files as kubectl does, and remembers
+// where and how each value was typed.
+package yamldoc
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+// Document is one YAML or JSON document, or one item of a List.
+type Document struct {
+	File string
+	// Line is where the value starts, counting from 1.
+	Line int
+	// Value has its keys in the order typed, and its aliases expanded.
+	Value *jsontree.Node
+	// Path leads from the top of Source to Value. Only an item of a List has one.
+	Path   jsontree.Pointer
+	Source Source
+
+	places map[*jsontree.Node]place
+}
+
+// Source is a document as it was typed.
+type Source struct {
+	// Text has no separator line, and starts at Offset in the file's text.
+	Text   []byte
+	Offset int
+	// Syntax has lines and columns that count from the start of Text.
+	Syntax *yaml.Node
+
+	// linesBefore is how many lines of the file come before Text.
+	linesBefore int
+}
+
+// place is where a value came from: the line of its key or item, and its syntax.
+type place struct {
+	line   int
+	syntax *yaml.Node
+}
+
+// LineOf returns the line of the key or item at path, or else of its nearest parent.
+func (d Document) LineOf(path jsontree.Pointer) int {
+	value, _ := d.nearest(path)
+	if at, ok := d.places[value]; ok {
+		return d.Source.linesBefore + at.line
+	}
+	return d.Line
+}
+
+// Spelling returns the scalar at path as it was typed, such as 1.10 or yes, if
+// it has no quotes or tag. Otherwise it returns "".
+func (d Document) Spelling(path jsontree.Pointer) string {
+	value, found := d.nearest(path)
+	syntax := d.places[value].syntax
+	if !found || syntax == nil || syntax.Kind != yaml.ScalarNode || syntax.Style != 0 {
+		return ""
+	}
+	return syntax.Value
+}
+
+func (d Document) nearest(path jsontree.Pointer) (value *jsontree.Node, found bool) {
+	value = d.Value
+	for _, token := range path {
+		next := Child(value, token)
+		if next == nil {
+			return value, false
+		}
+		value = next
+	}
+	return value, true
+}
+
+// Child returns the member or item that one token of a pointer names, or nil.
+func Child(parent *jsontree.Node, token string) *jsontree.Node {
+	if parent.Kind() != jsontree.Array {
+		return parent.Get(token)
+	}
+	if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(parent.Items()) {
+		return parent.Items()[i]
+	}
+	return nil
+}
+
+// Objects returns the items of a List, and of the Lists within it. For any
+// other document it returns the document itself.
+func Objects(d Document) []Document {
+	kind, items := d.Value.Get("kind").Text(), d.Value.Get("items")
+	isList := strings.HasSuffix(kind, "List") && items.Kind() == jsontree.Array || kind == "List" && items.IsNull()
+	if !isList {
+		return []Document{d}
+	}
+	var objects []Document
+	for i, value := range items.Items() {
+		path := jsontree.Pointer{"items", strconv.Itoa(i)}
+		item := d
+		item.Line, item.Value, item.Path = d.LineOf(path), value, slices.Concat(d.Path, path)
+		objects = append(objects, Objects(item)...)
+	}
+	return objects
+}

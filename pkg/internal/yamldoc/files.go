@@ -1,0 +1,103 @@
+package yamldoc
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20)
+
+// Files returns the files that paths name, each once. A directory stands for the
+// *.yaml, *.yml and *.json files below it, in order of name. Entries that start
+// with a dot are passed over and links are followed, so a mounted ConfigMap
+// gives each of its files once.
+func Files(paths ...string) ([]string, error) {
+	w := walker{seen: map[string]bool{}}
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := w.add(path, info); err != nil {
+			return nil, err
+		}
+	}
+	return w.files, nil
+}
+
+type walker struct {
+	files []string
+	// seen holds real paths, which also ends a loop of links.
+	seen map[string]bool
+}
+
+func (w *walker) add(path string, info fs.FileInfo) error {
+	real, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	// A pipe such as /dev/fd/63 has no real path.
+	if resolved, err := filepath.EvalSymlinks(real); err == nil {
+		real = resolved
+	}
+	if w.seen[real] {
+		return nil
+	}
+	w.seen[real] = true
+	if info.IsDir() {
+		return w.directory(path)
+	}
+	w.files = append(w.files, path)
+	return nil
+}
+
+func (w *walker) directory(path string) error {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		child := filepath.Join(path, entry.Name())
+		wanted := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(child)))
+		info, err := os.Stat(child)
+		if err != nil && wanted {
+			return err
+		}
+		if err == nil && (info.IsDir() || wanted && info.Mode().IsRegular()) {
+			if err := w.add(child, info); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// ReadFile returns a file's bytes, or an error if it is larger than MaxSize.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > MaxSize {
+		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
+	}
+	return ReadAll(path, file)
+}
+
+// ReadAll is ReadFile for a stream, which errors call name.
+func ReadAll(name string, stream io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(stream, MaxSize+1))
+	if err == nil && len(data) > MaxSize {
+		return nil, fmt.Errorf("%s: %w", name, errTooLarge)
+	}
+	return data, err
+}

@@ -1,0 +1,100 @@
+package yamldoc
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
+
+var startsLikeJSON = regexp.MustCompile(`^\s*(\[|\{\s*["}])`)
+
+// parseJSON returns each value of a JSON stream with the syntax that it would
+// have as YAML. The YAML parser itself refuses some JSON: long keys, \/ and
+// surrogate pairs.
+func parseJSON(section Source) ([]Source, *Error) {
+	// The converter reports a duplicate key, with both its lines.
+	p := jsonParser{text: section.Text, decoder: jsontext.NewDecoder(bytes.NewBuffer(section.Text), jsontext.AllowDuplicateNames(true))}
+	var sources []Source
+	for linesBefore := 0; ; linesBefore += p.line - 1 {
+		start := int(p.decoder.InputOffset())
+		p.offset, p.line, p.column = start, 1, 1
+		syntax, err := p.value()
+		if errors.Is(err, io.EOF) {
+			return sources, nil
+		}
+		if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			p.advance(int(syntactic.ByteOffset))
+			err = syntactic.Err
+		}
+		if err != nil {
+			return nil, errorAt(linesBefore+p.line, "invalid JSON: %v", err)
+		}
+		p.advance(int(p.decoder.InputOffset()))
+		sources = append(sources, Source{
+			Text:        section.Text[start:p.offset],
+			Offset:      section.Offset + start,
+			Syntax:      syntax,
+			linesBefore: section.linesBefore + linesBefore,
+		})
+	}
+}
+
+type jsonParser struct {
+	text    []byte
+	decoder *jsontext.Decoder
+	// line and column are those of offset, from the start of the current value.
+	offset, line, column int
+}
+
+func (p *jsonParser) advance(to int) {
+	for p.offset < min(to, len(p.text)) {
+		size := BreakSize(p.text[p.offset:])
+		if size > 0 {
+			p.line, p.column = p.line+1, 1
+		} else {
+			_, size = utf8.DecodeRune(p.text[p.offset:])
+			p.column++
+		}
+		p.offset += size
+	}
+}
+
+func (p *jsonParser) value() (*yaml.Node, error) {
+	rest := bytes.TrimLeft(p.text[p.decoder.InputOffset():], " \t\r\n,:")
+	token, err := p.decoder.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	p.advance(len(p.text) - len(rest))
+	n := &yaml.Node{Kind: yaml.ScalarNode, Line: p.line, Column: p.column}
+	switch token.Kind() {
+	case '{':
+		n.Kind = yaml.MappingNode
+		return n, p.content(n, '}')
+	case '[':
+		n.Kind = yaml.SequenceNode
+		return n, p.content(n, ']')
+	case '"':
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	n.Value = token.String()
+	return n, nil
+}
+
+func (p *jsonParser) content(parent *yaml.Node, closer jsontext.Kind) error {
+	parent.Style = yaml.FlowStyle
+	for p.decoder.PeekKind() != closer {
+		child, err := p.value()
+		if err != nil {
+			return err
+		}
+		parent.Content = append(parent.Content, child)
+	}
+	_, err := p.decoder.ReadToken()
+	return err
+}

@@ -1,0 +1,117 @@
+package yamldoc
+
+import (
+	"bytes"
+	"iter"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const byteOrderMark = "\uFEFF"
+
+var markedEncodings = map[string]encoding.Encoding{
+	byteOrderMark: unicode.UTF8BOM,
+	"\xFF\xFE":    unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"\xFE\xFF":    unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+}
+
+// Decode returns a file's text as UTF-8 with no byte order mark.
+func Decode(data []byte) []byte {
+	// Neither transformer can fail: bad UTF-16 becomes U+FFFD, and bad UTF-8 is left to the parser.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text
+}
+
+// Encode is the reverse of Decode: it returns text in the encoding of original.
+func Encode(text, original []byte) []byte {
+	for mark, marked := range markedEncodings {
+		if bytes.HasPrefix(original, []byte(mark)) {
+			// Every character has a form in each of these encodings.
+			text, _ = marked.NewEncoder().Bytes(text)
+		}
+	}
+	return text
+}
+
+// Lines yields the offset and the text of each line, without its line break.
+// The breaks are those of YAML 1.1, so the count agrees with the parser's.
+func Lines(text []byte) iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		start := 0
+		for i := 0; i < len(text); i++ {
+			if size := BreakSize(text[i:]); size > 0 {
+				if !yield(start, text[start:i]) {
+					return
+				}
+				start = i + size
+				i = start - 1
+			}
+		}
+		yield(start, text[start:])
+	}
+}
+
+// BreakSize returns the length of the line break that text starts with, or 0.
+func BreakSize(text []byte) int {
+	if len(text) == 0 || text[0] > '\r' && text[0] < 0xC2 {
+		return 0
+	}
+	for _, lineBreak := range [...]string{"\n", "\r\n", "\r", "\u0085", "\u2028", "\u2029"} {
+		if bytes.HasPrefix(text, []byte(lineBreak)) {
+			return len(lineBreak)
+		}
+	}
+	return 0
+}
+
+// sections cuts text at its --- and ... lines. As in kubectl, each section is
+// parsed alone, so an anchor does not reach into the next.
+func sections(text []byte) iter.Seq[Source] {
+	return func(yield func(Source) bool) {
+		start, linesBefore, number := 0, 0, 0
+		emit := func(end int) bool {
+			// Files joined with cat keep their byte order marks.
+			body := bytes.TrimPrefix(text[start:end], []byte(byteOrderMark))
+			return yield(Source{Text: body, Offset: end - len(body), linesBefore: linesBefore})
+		}
+		prologue, directives := true, false
+		for offset, line := range Lines(text) {
+			number++
+			rest, isMarker := cutMarker(line)
+			switch {
+			case !isMarker:
+				directive := prologue && bytes.HasPrefix(line, []byte("%"))
+				prologue = prologue && (directive || isBlank(line))
+				directives = prologue && (directives || directive)
+			case directives:
+				prologue, directives = false, false // They belong with the document that this marker starts.
+			case !emit(offset):
+				return
+			case isBlank(rest):
+				end := offset + len(line)
+				start, linesBefore, prologue = end+BreakSize(text[end:]), number, true
+			default:
+				start, linesBefore, prologue = offset, number-1, false
+			}
+		}
+		emit(len(text))
+	}
+}
+
+// cutMarker returns what follows the --- or ... that a line starts with.
+func cutMarker(line []byte) (rest []byte, found bool) {
+	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
+	if !bytes.HasPrefix(line, []byte("---")) && !bytes.HasPrefix(line, []byte("...")) {
+		return nil, false
+	}
+	rest = line[3:]
+	return rest, len(rest) == 0 || rest[0] == ' ' || rest[0] == '\t'
+}
+
+// isBlank reports whether a line has nothing but white space and a comment.
+func isBlank(line []byte) bool {
+	line = bytes.TrimLeft(line, " \t")
+	return len(line) == 0 || line[0] == '#'
+}
