@@ -1,0 +1,62 @@
+package webhook
+
+import (
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// linger is how long a refused client may go on sending.
+const linger = 2 * time.Second
+
+// refusal is an HTTP error in place of a review's answer.
+type refusal struct {
+	status int
+	// reason is fixed text, and so is safe to log.
+	reason string
+	// cause may quote the request, so only the caller sees it.
+	cause error
+}
+
+var tooLarge = &refusal{status: http.StatusRequestEntityTooLarge, reason: "the review is larger than the limit of 32 MiB"}
+
+func malformed(reason string, cause error) *refusal {
+	return &refusal{status: http.StatusBadRequest, reason: reason, cause: cause}
+}
+
+func (f *refusal) outcome() outcome {
+	switch f.status {
+	case http.StatusServiceUnavailable:
+		return outcomeShed
+	case http.StatusRequestTimeout, http.StatusGatewayTimeout:
+		return outcomeTimeout
+	default:
+		return outcomeInvalid
+	}
+}
+
+// send answers at once, and then discards what the client is still sending. To
+// close on unread data would reset the connection and lose the message.
+func (f *refusal) send(w http.ResponseWriter, r *http.Request) {
+	message := "kubegraft: " + f.reason
+	if f.cause != nil {
+		message += ": " + f.cause.Error()
+	}
+	message += "\n"
+
+	header := w.Header()
+	header.Set("Content-Type", "text/plain; charset=utf-8")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Content-Length", strconv.Itoa(len(message)))
+	header.Set("Connection", "close")
+	if f.status == http.StatusMethodNotAllowed {
+		header.Set("Allow", http.MethodPost)
+	}
+	limitConnection(w, linger)
+	w.WriteHeader(f.status)
+	// If any of this fails, there is nobody left to tell.
+	_, _ = io.WriteString(w, message)
+	_ = http.NewResponseController(w).Flush()
+	_, _ = io.CopyN(io.Discard, r.Body, 4*maxBody)
+}

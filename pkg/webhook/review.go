@@ -1,0 +1,74 @@
+package webhook
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// review is an AdmissionReview of either version: v1beta1 has the same fields.
+type review struct {
+	APIVersion string                         `json:"apiVersion"`
+	Kind       string                         `json:"kind"`
+	Request    *admissionv1.AdmissionRequest  `json:"request,omitzero"`
+	Response   *admissionv1.AdmissionResponse `json:"response,omitzero"`
+}
+
+// inPlace leaves a review's objects where they are in its text. Given a byte
+// slice, the decoder has no buffer of its own, so its values point into that.
+var inPlace = json.WithUnmarshalers(json.UnmarshalFromFunc(
+	func(decoder *jsontext.Decoder, object *runtime.RawExtension) error {
+		value, err := decoder.ReadValue()
+		if value.Kind() != 'n' {
+			object.Raw = value
+		}
+		return err
+	}))
+
+// decodeReview reads text in one pass, which also refuses duplicate keys,
+// invalid UTF-8 and nesting past 10,000 levels. The result points into text.
+func decodeReview(text []byte) (*review, *refusal) {
+	var r review
+	if err := json.Unmarshal(text, &r, inPlace); err != nil {
+		return nil, malformed("the body is not a valid AdmissionReview", err)
+	}
+	if problem := r.problem(); problem != "" {
+		return nil, malformed(problem, nil)
+	}
+	return &r, nil
+}
+
+func (r *review) problem() string {
+	switch {
+	case r.Kind != "AdmissionReview":
+		return "kind must be AdmissionReview"
+	case r.APIVersion != "admission.k8s.io/v1" && r.APIVersion != "admission.k8s.io/v1beta1":
+		return "apiVersion must be admission.k8s.io/v1 or admission.k8s.io/v1beta1"
+	case r.Request == nil:
+		return "request is missing"
+	case r.Request.UID == "":
+		return "request.uid is missing"
+	case r.Request.Kind.Kind == "":
+		return "request.kind is missing"
+	case r.Request.OldObject.Raw != nil && !isObject(r.Request.OldObject):
+		return "request.oldObject must be a JSON object or null"
+	}
+	switch r.Request.Operation {
+	case admissionv1.Create, admissionv1.Update:
+	case admissionv1.Delete, admissionv1.Connect:
+		if r.Request.Object.Raw == nil {
+			return ""
+		}
+	default:
+		return "request.operation must be CREATE, UPDATE, DELETE or CONNECT"
+	}
+	if !isObject(r.Request.Object) {
+		return "request.object must be a JSON object"
+	}
+	return ""
+}
+
+func isObject(object runtime.RawExtension) bool {
+	return jsontext.Value(object.Raw).Kind() == '{'
+}
