@@ -1,0 +1,31 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: shop
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      containers:
+        - name: app
+          image: nginx:1.27
+          securityContext:
+            capabilities:
+              add: [IPC_LOCK, SYS_NICE]
+        - name: drops-one
+          image: redis:7
+          securityContext:
+            capabilities:
+              add: [CHOWN, IPC_LOCK]
+              drop: [SYS_NICE]
+        - name: drops-all
+          image: busybox:1.36
+          securityContext:
+            capabilities:
+              drop: [ALL]

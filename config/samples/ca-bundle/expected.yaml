@@ -1,0 +1,34 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: shop
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+      annotations:
+        example.com/ca-bundle: "true"
+    spec:
+      initContainers:
+        - name: migrate
+          image: busybox:1.36
+          volumeMounts:
+            - name: ca-bundle
+              mountPath: /etc/ssl/certs
+              readOnly: true
+      containers:
+        - name: app
+          image: nginx:1.27
+          volumeMounts:
+            - name: ca-bundle
+              mountPath: /etc/ssl/certs
+              readOnly: true
+      volumes:
+        - name: ca-bundle
+          configMap:
+            name: ca-bundle

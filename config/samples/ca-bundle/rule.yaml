@@ -1,0 +1,25 @@
+# Mounts the ca-bundle ConfigMap in every container of a pod that asks for it.
+apiVersion: kubegraft.io/v1alpha1
+kind: Mutation
+metadata:
+  name: ca-bundle
+spec:
+  match:
+    kinds: [Workloads, Pod]
+    when: pod.?metadata.?annotations[?'example.com/ca-bundle'].orValue('') == 'true'
+  steps:
+    - target: Pod
+      default:
+        spec:
+          volumes:
+            - name: ca-bundle
+              configMap:
+                name: ca-bundle
+    - target: Containers
+      containers:
+        types: [App, Init, Sidecar]
+      default:
+        volumeMounts:
+          - name: ca-bundle
+            mountPath: /etc/ssl/certs
+            readOnly: true

@@ -1,0 +1,22 @@
+# Gives containers CPU and memory requests. A container with a limit is left alone:
+# Kubernetes takes its request from the limit, and refuses a request above it.
+apiVersion: kubegraft.io/v1alpha1
+kind: Mutation
+metadata:
+  name: default-requests
+spec:
+  match:
+    kinds: [Workloads, Pod]
+  steps:
+    - target: Containers
+      when: '!self.?resources.?limits.?cpu.hasValue()'
+      default:
+        resources:
+          requests:
+            cpu: 100m
+    - target: Containers
+      when: '!self.?resources.?limits.?memory.hasValue()'
+      default:
+        resources:
+          requests:
+            memory: 128Mi

@@ -1,0 +1,21 @@
+# Removes hostPath volumes. Their mounts go first, while the volumes can still be
+# looked up: a pod that mounts a missing volume is refused.
+apiVersion: kubegraft.io/v1alpha1
+kind: Mutation
+metadata:
+  name: drop-host-path
+spec:
+  match:
+    kinds: [Workloads, Pod]
+    excludeNamespaces: [kube-system]
+  steps:
+    - target: Containers
+      containers:
+        types: [App, Init, Sidecar]
+      each: volumeMounts
+      when: pod.spec.?volumes.orValue([]).exists(v, v.name == self.name && has(v.hostPath))
+      remove: [.]
+    - target: Pod
+      each: spec.volumes
+      when: has(self.hostPath)
+      remove: [.]

@@ -1,0 +1,21 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: shop
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+      annotations:
+        example.com/vault-token: "true"
+    spec:
+      containers:
+        - name: app
+          image: nginx:1.27
+        - name: cache
+          image: redis:7

@@ -1,0 +1,36 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: shop
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+      annotations:
+        example.com/agent: "true"
+    spec:
+      initContainers:
+        - name: agent-setup
+          image: registry.example.com/agent-setup:1.4
+          volumeMounts:
+            - name: agent
+              mountPath: /agent
+        - name: agent
+          image: registry.example.com/agent:1.4
+          restartPolicy: Always
+          volumeMounts:
+            - name: agent
+              mountPath: /agent
+        - name: migrate
+          image: busybox:1.36
+      containers:
+        - name: app
+          image: nginx:1.27
+      volumes:
+        - name: agent
+          emptyDir: {}

@@ -1,0 +1,11 @@
+apiVersion: config.kio.kasten.io/v1alpha1
+kind: Policy
+metadata:
+  name: backup
+  namespace: shop
+spec:
+  frequency: "@hourly"
+  actions:
+    - action: backup
+  retention:
+    hourly: 2

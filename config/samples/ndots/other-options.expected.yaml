@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+  namespace: shop
+spec:
+  containers:
+    - name: app
+      image: nginx:1.27
+  dnsConfig:
+    options:
+      - name: ndots
+        value: "2"
+      - name: edns0

@@ -1,0 +1,17 @@
+# Looks up a name with two or more dots as it is, before trying the search domains.
+apiVersion: kubegraft.io/v1alpha1
+kind: Mutation
+metadata:
+  name: ndots
+spec:
+  match:
+    kinds: [Workloads, Pod]
+    os: linux
+  steps:
+    - target: Pod
+      set:
+        spec:
+          dnsConfig:
+            options:
+              - name: ndots
+                value: "2"

@@ -1,0 +1,16 @@
+# Makes each container's root file system read-only, unless it says otherwise.
+apiVersion: kubegraft.io/v1alpha1
+kind: Mutation
+metadata:
+  name: read-only-root
+spec:
+  match:
+    kinds: [Workloads, Pod]
+    os: linux
+  steps:
+    - target: Containers
+      containers:
+        types: [App, Init, Sidecar]
+      default:
+        securityContext:
+          readOnlyRootFilesystem: true

@@ -1,0 +1,24 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+  namespace: shop
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      initContainers:
+        - name: migrate
+          image: registry.example.com/library/busybox:1.36
+      containers:
+        - name: app
+          image: registry.example.com/shop/web:2.1
+        - name: pinned
+          image: registry.example.com/shop/agent:1@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef
+        - name: moved
+          image: registry.example.com/shop/cache:7

@@ -1,0 +1,53 @@
+# Forces pods into the restricted Pod Security profile. Volumes, sysctls and custom
+# SELinux or AppArmor settings have no safe replacement; they are left for Pod
+# Security admission to refuse. See drop-host-path for volumes.
+apiVersion: kubegraft.io/v1alpha1
+kind: Mutation
+metadata:
+  name: restricted-profile
+spec:
+  match:
+    kinds: [Workloads, Pod]
+    os: linux
+    excludeNamespaces: [kube-system]
+  steps:
+    - target: Pod
+      remove: [spec.hostNetwork, spec.hostPID, spec.hostIPC]
+    - target: Pod
+      when: self.spec.?securityContext.?runAsUser.orValue(1) == 0
+      remove: [spec.securityContext.runAsUser]
+    - target: Pod
+      set:
+        spec:
+          securityContext:
+            runAsNonRoot: true
+            seccompProfile:
+              type: RuntimeDefault
+    - target: Containers
+      containers:
+        types: [App, Init, Sidecar]
+      remove:
+        - ports[*].hostPort
+        - securityContext.privileged
+        - securityContext.procMount
+        - securityContext.runAsNonRoot
+        - securityContext.seccompProfile
+    - target: Containers
+      containers:
+        types: [App, Init, Sidecar]
+      when: self.?securityContext.?runAsUser.orValue(1) == 0
+      remove: [securityContext.runAsUser]
+    - target: Containers
+      containers:
+        types: [App, Init, Sidecar]
+      each: securityContext.capabilities.add
+      when: self != 'NET_BIND_SERVICE'
+      remove: [.]
+    - target: Containers
+      containers:
+        types: [App, Init, Sidecar]
+      set:
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop: [ALL]
