@@ -1,0 +1,52 @@
+{{- $webhook := .Values.webhook }}
+{{- $excluded := concat (list "kube-system" .Release.Namespace) ($webhook.excludeNamespaces | default list) | uniq }}
+{{- $notExcluded := dict "key" "kubernetes.io/metadata.name" "operator" "NotIn" "values" $excluded }}
+{{- $notOptedOut := list }}
+{{- with $webhook.optOutLabel }}
+{{- $notOptedOut = list (dict "key" . "operator" "NotIn" "values" (list "true")) }}
+{{- end -}}
+# The server writes rules, caBundle, and the matchConditions named kubegraft.io/*.
+# They are left out here so that no upgrade conflicts with them or wipes them.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  {{- include "kubegraft.webhookMetadata" . | nindent 2 }}
+webhooks:
+  - name: mutate.kubegraft.io
+    clientConfig:
+      {{- include "kubegraft.clientConfig" (list . "/mutate") | nindent 6 }}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    reinvocationPolicy: IfNeeded
+    matchPolicy: Equivalent
+    failurePolicy: {{ $webhook.failurePolicy }}
+    timeoutSeconds: {{ $webhook.timeoutSeconds }}
+    # kubegraft's own Pods must be able to start while it is down.
+    namespaceSelector:
+      {{- include "kubegraft.selector" (list $webhook.namespaceSelector (prepend $notOptedOut $notExcluded)) | nindent 6 }}
+    objectSelector:
+      {{- include "kubegraft.selector" (list $webhook.objectSelector $notOptedOut) | nindent 6 }}
+    {{- with $webhook.matchConditions }}
+    matchConditions:
+      {{- toJson . | nindent 6 }}
+    {{- end }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  {{- include "kubegraft.webhookMetadata" . | nindent 2 }}
+webhooks:
+  - name: validate.kubegraft.io
+    clientConfig:
+      {{- include "kubegraft.clientConfig" (list . "/validate") | nindent 6 }}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # Rules must stay editable while kubegraft is down. A bad one that gets in does not run.
+    failurePolicy: Ignore
+    timeoutSeconds: 10
+    rules:
+      - apiGroups: [kubegraft.io]
+        apiVersions: [v1alpha1]
+        resources: [mutations]
+        operations: [CREATE, UPDATE]
+        scope: Cluster

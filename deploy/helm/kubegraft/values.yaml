@@ -1,0 +1,146 @@
+image:
+  # No image is published: build one with `make image` and name it here.
+  repository: kubegraft
+  # The chart's appVersion if empty.
+  tag: ""
+  # Such as sha256:…; it pins the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Built-in rules to run; `kubegraft presets` lists them. [] runs none.
+presets:
+  - dns-single-request-reopen
+
+# Your own rules, as a map from a name to the spec of a Mutation. They work on
+# first install, and no text in them is treated as a template.
+rules: {}
+#  team-label:
+#    match:
+#      kinds: [Deployment]
+#    steps:
+#      - default:
+#          metadata:
+#            labels:
+#              team: platform
+
+webhook:
+  # What a write does when kubegraft cannot be reached: Ignore lets it through
+  # unchanged, and Fail refuses it.
+  failurePolicy: Ignore
+  timeoutSeconds: 5
+  # Namespaces that are never sent, besides kube-system and the release's own.
+  excludeNamespaces: []
+  # An object or a namespace that has this label set to "true" is never sent.
+  # "" allows no opting out.
+  optOutLabel: kubegraft.io/ignore
+  # Further label selectors, and CEL conditions, that a write must meet to be sent.
+  namespaceSelector: {}
+  objectSelector: {}
+  matchConditions: []
+  # Spare the call for an object whose labels no rule selects. Switch this off
+  # if a rule selects on a label that a later webhook adds.
+  filterByLabels: true
+  # Annotations for both webhook configurations.
+  annotations: {}
+
+# By default the replicas make their own CA and certificates, and renew them.
+certificates:
+  certManager:
+    # Have cert-manager issue the certificate and inject its CA.
+    enabled: false
+    # Your own issuer, such as {kind: ClusterIssuer, name: internal}. It must
+    # fill in ca.crt. If empty, the chart makes a CA.
+    issuerRef: {}
+  # A Secret of your own with tls.crt and tls.key for NAME.NAMESPACE.svc, and
+  # with ca.crt unless you give caBundle.
+  existingSecret: ""
+  # The PEM text of existingSecret's CA, if that has no ca.crt.
+  caBundle: ""
+  # The PEM text of a CA. Only clients with a certificate from it may connect,
+  # so give the API server one first.
+  clientCA: ""
+
+crds:
+  # Install and upgrade the Mutation CRD. Uninstalling keeps it, and your Mutations.
+  enabled: true
+
+replicaCount: 2
+
+autoscaling:
+  enabled: false
+  minReplicas: 2
+  maxReplicas: 6
+  targetCPUUtilizationPercentage: 70
+
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 64Mi
+  # No CPU limit: throttling a webhook slows every write in the cluster.
+  limits:
+    memory: 256Mi
+
+# The container's ports. The Service always listens on 443.
+ports:
+  webhook: 9443
+  metrics: 9444
+  health: 9445
+
+# Use the node's network, for a control plane that cannot reach Pod addresses.
+hostNetwork: false
+
+# How long a stopping replica goes on serving while traffic moves away from it.
+shutdownDelaySeconds: 5
+
+# info, debug (which logs every review, never its contents) or error.
+logLevel: info
+
+serviceMonitor:
+  # Needs the Prometheus operator, as prometheusRule does.
+  enabled: false
+  interval: 30s
+  labels: {}
+
+prometheusRule:
+  enabled: false
+  labels: {}
+
+networkPolicy:
+  # Close every port but the webhook's and the metrics'. Egress is left open.
+  enabled: false
+  # NetworkPolicy peers that may connect to each; [] admits anyone.
+  webhookFrom: []
+  metricsFrom: []
+
+nameOverride: ""
+fullnameOverride: ""
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+# If empty, replicas prefer different nodes.
+affinity: {}
+# If empty, replicas of one version are spread over nodes and zones.
+topologySpreadConstraints: []
+extraEnv: []
+
+podSecurityContext:
+  runAsNonRoot: true
+  # On OpenShift, set these two to null.
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
