@@ -16,14 +16,14 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/kubegraft
-	go build -ldflags '$(LDFLAGS)' -o bin/kubegraft ./cmd/kubegraft
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/kubegraft
 
 test: ## Run the tests, with a real API server, helm and kustomize
 	@$(TOOL) kube-apiserver etcd kubectl helm helm3 kustomize >/dev/null
 	go test -count=1 -timeout=30m ./...
 
 test-race: ## Run the concurrent packages under the race detector
-	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/engine/... ./pkg/webhook/...
+	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/webhook/... ./pkg/internal/{server,certs,source,filewatch}/...
 
 lint: ## Check the Go code and the workflows
 	go vet -tags=e2e ./...
@@ -46,6 +46,7 @@ image: ## Build IMAGE from a binary built here; needs no base image
 	docker build --tag '$(IMAGE)' bin/image
 
 e2e: ## Install the chart on kind and test it there; needs Docker
+	for tool in kind kubectl helm; do command -v $$tool >/dev/null || PATH+=":$$(dirname "$$($(TOOL) $$tool)")"; done; \
 	go test -tags=e2e -count=1 -timeout=40m -v ./test/e2e/...
 
 bench: ## Measure the server beside a plain controller-runtime webhook

@@ -6,8 +6,8 @@ package testenv
 import (
 	"context"
 	"net"
+	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -20,11 +20,17 @@ import (
 // patience is long because it is only ever spent by a test that fails.
 const patience = 90 * time.Second
 
+// root is found before any test can change the working directory.
+var root = func() string {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(err)
+	}
+	return filepath.Dir(string(goMod))
+}()
+
 // Path returns the absolute path of a file in the checkout.
-func Path(name string) string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(thisFile), "..", "..", name)
-}
+func Path(name string) string { return filepath.Join(root, name) }
 
 // Tool returns the path of helm, helm3, kustomize, kubectl or kind.
 func Tool(tb testing.TB, name string) string {
@@ -34,7 +40,7 @@ func Tool(tb testing.TB, name string) string {
 	return path
 }
 
-var build = sync.OnceValues(func() (string, error) { return tools.Build(context.Background(), Path(".")) })
+var build = sync.OnceValues(func() (string, error) { return tools.Build(context.Background(), root) })
 
 // Binary returns the path of kubegraft, built from the checkout.
 func Binary(tb testing.TB) string {
