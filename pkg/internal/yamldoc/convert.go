@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -167,4 +168,12 @@ func lastWins(members []jsontree.Member) []jsontree.Member {
 // IsMerge reports whether a key is <<, which merges other maps into its own.
 func IsMerge(key *yaml.Node) bool {
 	return key.Kind == yaml.ScalarNode && key.Value == "<<" && key.Tag == "!!merge"
+}
+
+// Value returns what a piece of a document's syntax reads as.
+func Value(n *yaml.Node) *jsontree.Node {
+	// The document was read without error, and within the limits.
+	c := converter{aliasBudget: new(math.MaxInt), places: map[*jsontree.Node]place{}}
+	value, _ := c.value(n, n.Line)
+	return value
 }

@@ -20,7 +20,7 @@ func diagnose(text []byte, err error) *Error {
 		return template
 	}
 	var starts []int
-	for offset, line := range Lines(text) {
+	for offset, line := range lines(text) {
 		starts = append(starts, offset)
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			return errorAt(len(starts), "the text is not UTF-8; save the file as UTF-8, or as UTF-16 with a byte order mark")
@@ -62,7 +62,7 @@ var (
 func findTemplate(text []byte) *Error {
 	const outside = -1
 	number, blockIndent := 0, outside
-	for _, line := range Lines(text) {
+	for _, line := range lines(text) {
 		number++
 		indent := len(line) - len(bytes.TrimLeft(line, " "))
 		if blockIndent != outside && (indent > blockIndent || indent == len(line)) {

@@ -31,7 +31,7 @@ type Source struct {
 	// Text has no separator line, and starts at Offset in the file's text.
 	Text   []byte
 	Offset int
-	// Syntax has lines and columns that count from the start of Text.
+	// Syntax has lines that count from the start of Text.
 	Syntax *yaml.Node
 
 	// linesBefore is how many lines of the file come before Text.

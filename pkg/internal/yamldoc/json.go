@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
@@ -22,7 +21,7 @@ func parseJSON(section Source) ([]Source, *Error) {
 	var sources []Source
 	for linesBefore := 0; ; linesBefore += p.line - 1 {
 		start := int(p.decoder.InputOffset())
-		p.offset, p.line, p.column = start, 1, 1
+		p.offset, p.line = start, 1
 		syntax, err := p.value()
 		if errors.Is(err, io.EOF) {
 			return sources, nil
@@ -47,20 +46,17 @@ func parseJSON(section Source) ([]Source, *Error) {
 type jsonParser struct {
 	text    []byte
 	decoder *jsontext.Decoder
-	// line and column are those of offset, from the start of the current value.
-	offset, line, column int
+	// line is that of offset, from the start of the current value.
+	offset, line int
 }
 
 func (p *jsonParser) advance(to int) {
 	for p.offset < min(to, len(p.text)) {
-		size := BreakSize(p.text[p.offset:])
+		size := breakSize(p.text[p.offset:])
 		if size > 0 {
-			p.line, p.column = p.line+1, 1
-		} else {
-			_, size = utf8.DecodeRune(p.text[p.offset:])
-			p.column++
+			p.line++
 		}
-		p.offset += size
+		p.offset += max(size, 1)
 	}
 }
 
@@ -71,7 +67,7 @@ func (p *jsonParser) value() (*yaml.Node, error) {
 		return nil, err
 	}
 	p.advance(len(p.text) - len(rest))
-	n := &yaml.Node{Kind: yaml.ScalarNode, Line: p.line, Column: p.column}
+	n := &yaml.Node{Kind: yaml.ScalarNode, Line: p.line}
 	switch token.Kind() {
 	case '{':
 		n.Kind = yaml.MappingNode

@@ -87,6 +87,9 @@ func number(text string) (*jsontree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if value == 0 {
+		return jsontree.NewInt(0), nil // Not -0, which would read back as 0.
+	}
 	return jsontree.FromValue(value)
 }
 

@@ -35,13 +35,13 @@ func Encode(text, original []byte) []byte {
 	return text
 }
 
-// Lines yields the offset and the text of each line, without its line break.
+// lines yields the offset and the text of each line, without its line break.
 // The breaks are those of YAML 1.1, so the count agrees with the parser's.
-func Lines(text []byte) iter.Seq2[int, []byte] {
+func lines(text []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		start := 0
 		for i := 0; i < len(text); i++ {
-			if size := BreakSize(text[i:]); size > 0 {
+			if size := breakSize(text[i:]); size > 0 {
 				if !yield(start, text[start:i]) {
 					return
 				}
@@ -53,8 +53,8 @@ func Lines(text []byte) iter.Seq2[int, []byte] {
 	}
 }
 
-// BreakSize returns the length of the line break that text starts with, or 0.
-func BreakSize(text []byte) int {
+// breakSize returns the length of the line break that text starts with, or 0.
+func breakSize(text []byte) int {
 	if len(text) == 0 || text[0] > '\r' && text[0] < 0xC2 {
 		return 0
 	}
@@ -77,7 +77,7 @@ func sections(text []byte) iter.Seq[Source] {
 			return yield(Source{Text: body, Offset: end - len(body), linesBefore: linesBefore})
 		}
 		prologue, directives := true, false
-		for offset, line := range Lines(text) {
+		for offset, line := range lines(text) {
 			number++
 			rest, isMarker := cutMarker(line)
 			switch {
@@ -91,7 +91,7 @@ func sections(text []byte) iter.Seq[Source] {
 				return
 			case isBlank(rest):
 				end := offset + len(line)
-				start, linesBefore, prologue = end+BreakSize(text[end:]), number, true
+				start, linesBefore, prologue = end+breakSize(text[end:]), number, true
 			default:
 				start, linesBefore, prologue = offset, number-1, false
 			}
