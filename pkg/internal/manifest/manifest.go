@@ -6,7 +6,6 @@
 package manifest
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
@@ -25,6 +24,8 @@ type Revision struct {
 	// Reencoded is set if the edits could not be spliced in, so that Text has
 	// lost the document's comments and layout.
 	Reencoded bool
+
+	splices []udiff.Edit
 }
 
 // Revise makes edits, in order, in a whole document.
@@ -42,6 +43,7 @@ func Revise(document yamldoc.Document, edits []jsontree.Edit) (Revision, error) 
 	e := newEditor(document.Source, p.origins)
 	e.sync(e.root, document.Value, value)
 	if revision.accept(e.results()...) {
+		revision.splices = e.splices
 		return revision, nil
 	}
 	revision.Reencoded = true
@@ -80,58 +82,4 @@ func ParsePatch(patch []byte) ([]jsontree.Edit, error) {
 		edits = append(edits, edit)
 	}
 	return edits, nil
-}
-
-// File collects the revisions of one file's documents. It keeps only their text.
-type File struct {
-	Name string
-	// Data is the file as it was read.
-	Data []byte
-
-	changes []change
-}
-
-// change is the new text of the document at offset in the file's text.
-type change struct {
-	offset        int
-	before, after []byte
-}
-
-// Add records a revision. Revisions come in the order of their documents.
-func (f *File) Add(r Revision) {
-	if source := r.Document.Source; !bytes.Equal(source.Text, r.Text) {
-		f.changes = append(f.changes, change{source.Offset, source.Text, r.Text})
-	}
-}
-
-// Changed reports whether any document has changed.
-func (f *File) Changed() bool { return len(f.changes) > 0 }
-
-// Bytes returns the revised file in the encoding that it came in.
-func (f *File) Bytes() []byte {
-	if !f.Changed() {
-		return f.Data
-	}
-	return yamldoc.Encode(f.text(), f.Data)
-}
-
-func (f *File) text() []byte {
-	text := yamldoc.Decode(f.Data)
-	revised, done := make([]byte, 0, len(text)), 0
-	for _, c := range f.changes {
-		revised = append(append(revised, text[done:c.offset]...), c.after...)
-		done = c.offset + len(c.before)
-	}
-	return append(revised, text[done:]...)
-}
-
-// Diff returns the changes as a unified diff, which is empty if there are none.
-func (f *File) Diff() (string, error) {
-	var edits []udiff.Edit
-	for _, c := range f.changes {
-		for _, edit := range udiff.Lines(string(c.before), string(c.after)) {
-			edits = append(edits, udiff.Edit{Start: c.offset + edit.Start, End: c.offset + edit.End, New: edit.New})
-		}
-	}
-	return udiff.ToUnified(f.Name, f.Name, string(yamldoc.Decode(f.Data)), edits, udiff.DefaultContextLines)
 }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -159,6 +160,18 @@ func TestDiff(t *testing.T) {
 	want := "--- f\n+++ f\n@@ -1,4 +1,4 @@\n # c\n ---\n-a: 1\n+a: 3\n b: 2\n"
 	if diff := cmp.Diff(want, must(file.Diff())(t)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestDiffOfALongListIsExact(t *testing.T) {
+	var patch strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&patch, "add /%d/c 3\n", i)
+	}
+	file, _ := editFirst(t, strings.Repeat("- a: 1\n  b: 2\n", 500), patch.String())
+	diff := must(file.Diff())(t)
+	if added, removed := strings.Count(diff, "\n+  c: 3"), strings.Count(diff, "\n-"); added != 500 || removed != 0 {
+		t.Errorf("got %d lines added and %d removed, want 500 and 0", added, removed)
 	}
 }
 

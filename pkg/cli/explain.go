@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+)
+
+// writeTrace says, under a heading that the caller has written, what each rule did and why.
+func writeTrace(out io.Writer, trace []engine.RuleTrace) {
+	for _, rule := range trace {
+		fmt.Fprintf(out, "  %s: %s\n", rule.Rule, outcomeText(rule))
+		verb := "changed"
+		if rule.Outcome == engine.Audited {
+			verb = "would change"
+		}
+		for _, path := range rule.Paths {
+			fmt.Fprintf(out, "    %s %s\n", verb, path)
+		}
+		for _, hold := range rule.Held {
+			fmt.Fprintf(out, "    held back %s (%s guard: %s)\n", hold.Path, hold.Guard, guardReason(hold.Guard))
+		}
+	}
+}
+
+func outcomeText(rule engine.RuleTrace) string {
+	switch rule.Outcome {
+	case engine.Skipped:
+		return "not matched: " + rule.Reason
+	case engine.Unchanged:
+		return "matched, with nothing to change"
+	case engine.Audited:
+		return "matched, in Audit mode"
+	case engine.Failed:
+		return "failed: " + rule.Reason
+	default:
+		return "matched"
+	}
+}
+
+// guardReason says why a guard takes an edit back.
+func guardReason(guard engine.Guard) string {
+	return map[engine.Guard]string{
+		engine.GuardFrozen:  "the field cannot change once the object exists",
+		engine.GuardRollout: "it would restart pods that this update leaves running",
+		engine.GuardOwned:   "a controller owns the pod template",
+	}[guard]
+}
