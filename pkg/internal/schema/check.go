@@ -1,0 +1,148 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/json"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+// Lookup is Child for a key that a person typed: it fails, with the nearest
+// right name, if the type cannot have it.
+func (t *Type) Lookup(key string) (*Type, error) {
+	switch {
+	case key == "":
+		// JSON Patch libraries disagree on what an empty key means.
+		return nil, errors.New("a key cannot be empty")
+	case t.Shape == Any || t.Shape == Map || t.Fields[key] != nil:
+		return t.Child(key), nil
+	case t.Shape != Struct:
+		return nil, fmt.Errorf("%s has no field %q", t.Shape, key)
+	case t.Unknown == Pass:
+		return Untyped, nil
+	}
+	nearest, distance := Nearest(key, slices.Sorted(maps.Keys(t.Fields)))
+	switch {
+	case t.Unknown == PassUnlessTypo && distance > 1+len(key)/8:
+		return Untyped, nil
+	case nearest == "":
+		return nil, fmt.Errorf("unknown field %q", key)
+	default:
+		return nil, fmt.Errorf("unknown field %q; did you mean %q?", key, nearest)
+	}
+}
+
+// Nearest returns the name that is fewest edits from a wrong one, ignoring case.
+func Nearest(wrong string, names []string) (nearest string, distance int) {
+	wrong = strings.ToLower(wrong[:min(len(wrong), 64)])
+	for _, name := range names {
+		if d := levenshtein.ComputeDistance(wrong, strings.ToLower(name)); nearest == "" || d < distance {
+			nearest, distance = name, d
+		}
+	}
+	return nearest, distance
+}
+
+// Admits reports whether a value of this type can be of the given kind, before
+// any coercion by Scalar.
+func (t *Type) Admits(kind jsontree.Kind) bool {
+	switch t.Shape {
+	case Any:
+		return true
+	case Bool:
+		return kind == jsontree.Bool
+	case Int, Float:
+		return kind == jsontree.Number
+	case String:
+		return kind == jsontree.String
+	case Quantity, IntOrString:
+		return kind == jsontree.Number || kind == jsontree.String
+	case List:
+		return kind == jsontree.Array
+	default:
+		return kind == jsontree.Object || t.Guess
+	}
+}
+
+// Mismatch is the error for a value that the type does not admit.
+func (t *Type) Mismatch(value *jsontree.Node) error {
+	return fmt.Errorf("want %s, got %s", t.Shape, Describe(value))
+}
+
+// Describe shows a value in a message, briefly.
+func Describe(value *jsontree.Node) string {
+	if !value.IsScalar() {
+		return value.Kind().String()
+	}
+	if text := string(value.JSON()); len(text) <= 64 {
+		return text
+	}
+	return fmt.Sprintf("%.60q...", value.Text())
+}
+
+// Scalar checks a boolean, number or string, and returns it as it is to be
+// written. Where a string is wanted, an integer or boolean becomes its text,
+// unless that differs from its spelling in a file, if it has one.
+func (t *Type) Scalar(value *jsontree.Node, spelling string) (*jsontree.Node, error) {
+	if t.Shape == String && value.Kind() != jsontree.String {
+		if spelling != "" && spelling != value.Text() {
+			return nil, fmt.Errorf("want a string, but YAML reads %s as %s; quote it", spelling, value.Text())
+		}
+		if value.Kind() == jsontree.Number && !value.IsInteger() {
+			return nil, fmt.Errorf("%w; quote it", t.Mismatch(value))
+		}
+		value = jsontree.NewString(value.Text())
+	}
+	fraction := value.Kind() == jsontree.Number && !value.IsInteger()
+	if !t.Admits(value.Kind()) || fraction && (t.Shape == Int || t.Shape == IntOrString) {
+		return nil, t.Mismatch(value)
+	}
+	return value, t.validate(value)
+}
+
+func (t *Type) validate(value *jsontree.Node) error {
+	switch {
+	case t.Shape == Quantity:
+		if _, ok := quantity(value); !ok {
+			return fmt.Errorf("%s is not a quantity such as 500m, 2 or 128Mi", Describe(value))
+		}
+	case t.enum != nil && !slices.Contains(t.enum, value.Text()):
+		return fmt.Errorf("want one of %s, got %s", strings.Join(t.enum, ", "), Describe(value))
+	case t.label && validation.IsValidLabelValue(value.Text()) != nil:
+		return fmt.Errorf(`%s is not a label value: at most 63 letters, digits and inner "-", "_" or "."`, Describe(value))
+	case t.goType != nil:
+		if err := json.UnmarshalCaseSensitivePreserveInts(value.JSON(), reflect.New(t.goType).Interface()); err != nil {
+			return fmt.Errorf("%s is not a valid %s", Describe(value), goTypeName(t.goType))
+		}
+	}
+	return nil
+}
+
+func goTypeName(t reflect.Type) string {
+	if t.Kind() == reflect.Slice {
+		return "base64 string"
+	}
+	return t.Name()
+}
+
+// hugeExponent finds quantities that would take minutes to round.
+var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
+
+func quantity(value *jsontree.Node) (resource.Quantity, bool) {
+	text := value.Text()
+	if len(text) > 64 || hugeExponent.MatchString(text) {
+		return resource.Quantity{}, false
+	}
+	q, err := resource.ParseQuantity(text)
+	return q, err == nil
+}

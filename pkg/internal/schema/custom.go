@@ -1,0 +1,181 @@
+package schema
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, podPath []string) *Kind {
+	kind := &Kind{GroupKind: gk, PodPath: podPath}
+	if crd != nil {
+		kind.Resource, kind.Scope = crd.Spec.Names.Plural, Namespaced
+		if crd.Spec.Scope == apiextensionsv1.ClusterScoped {
+			kind.Scope = Cluster
+		}
+		for _, v := range crd.Spec.Versions {
+			if v.Served && v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
+				kind.Versions = append(kind.Versions, Version{Name: v.Name, Type: fromOpenAPI(gk.Kind, v.Schema.OpenAPIV3Schema)})
+			}
+		}
+	}
+	if kind.Versions == nil {
+		kind.Versions = []Version{{Type: Untyped}}
+	}
+	for i, v := range kind.Versions {
+		if mayHold(v.Type, slices.Concat(podPath, []string{"spec", AppContainers})) {
+			kind.HasPod, v.Type = true, overlay(v.Type, leadTo(podPath, customPodTemplate()))
+		}
+		kind.Versions[i].Type = asResource(gk.Kind, v.Type)
+	}
+	return kind
+}
+
+func fromOpenAPI(name string, props *apiextensionsv1.JSONSchemaProps) *Type {
+	t := &Type{Shape: openAPIShapes[props.Type]}
+	switch {
+	case props.XIntOrString:
+		t.Shape = IntOrString
+	case t.Shape == List:
+		t.Elem, t.Identity = Untyped, openAPIIdentity(props)
+		if props.Items != nil && props.Items.Schema != nil {
+			t.Elem = fromOpenAPI(name, props.Items.Schema)
+		}
+	case t.Shape == Struct && props.AdditionalProperties != nil && props.AdditionalProperties.Schema != nil:
+		t.Shape, t.Elem = Map, fromOpenAPI(name, props.AdditionalProperties.Schema)
+	case t.Shape == Struct:
+		t.Name, t.Fields = name, map[string]*Field{}
+		for key, property := range props.Properties {
+			t.Fields[key] = &Field{Type: fromOpenAPI(name+"."+key, &property)}
+		}
+		if ptr.Deref(props.XPreserveUnknownFields, false) || props.AdditionalProperties != nil {
+			t.Unknown = Pass
+		}
+		if props.XEmbeddedResource {
+			return asResource(name, t)
+		}
+	}
+	for _, value := range props.Enum {
+		t.enum = append(t.enum, textOf(&value))
+	}
+	return t
+}
+
+var openAPIShapes = map[string]Shape{
+	"boolean": Bool, "integer": Int, "number": Float, "string": String, "array": List, "object": Struct,
+}
+
+func openAPIIdentity(list *apiextensionsv1.JSONSchemaProps) *Identity {
+	if ptr.Deref(list.XListType, "atomic") == "atomic" || list.Items == nil || list.Items.Schema == nil {
+		return nil
+	}
+	identity := &Identity{}
+	for _, name := range list.XListMapKeys {
+		fallback := list.Items.Schema.Properties[name].Default
+		identity.Keys = append(identity.Keys, Key{Path: []string{name}, Default: textOf(fallback), Optional: fallback != nil})
+	}
+	return identity
+}
+
+func textOf(value *apiextensionsv1.JSON) string {
+	if value == nil {
+		return ""
+	}
+	node, _ := jsontree.Parse(value.Raw) // Null has no bytes and no text.
+	return node.Text()
+}
+
+// asResource adds the fields that every object has, whatever its CRD says.
+func asResource(name string, t *Type) *Type {
+	common := FromGo(reflect.TypeFor[metav1.PartialObjectMetadata]())
+	if t.Shape != Struct {
+		t = &Type{Shape: Struct, Fields: map[string]*Field{}, Unknown: Pass}
+	}
+	return t.with(func(t *Type) {
+		t.Name, t.Guess = name, false
+		maps.Copy(t.Fields, common.Fields)
+	})
+}
+
+// mayHold reports whether a value of the type can have something at keys.
+func mayHold(t *Type, keys []string) bool {
+	for _, key := range keys {
+		if t.Shape == Map {
+			return false
+		}
+		var err error
+		if t, err = t.Lookup(key); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// leadTo returns a type that has last at keys, and anything else beside it.
+func leadTo(keys []string, last *Type) *Type {
+	if len(keys) == 0 {
+		return last
+	}
+	return &Type{
+		Shape: Struct, Name: "Object", Unknown: Pass, Guess: true,
+		Fields: map[string]*Field{keys[0]: {Type: leadTo(keys[1:], last)}},
+	}
+}
+
+var customPodTemplate = sync.OnceValue(func() *Type {
+	template := verbatim(FromGo(reflect.TypeFor[corev1.PodTemplateSpec]()))
+	template.Unknown, template.Guess = PassUnlessTypo, true
+	template.Child("spec").Unknown = PassUnlessTypo
+	return template
+})
+
+// verbatim copies a built-in type for use in a custom kind, where the API
+// server neither drops zero values nor fills in defaults.
+func verbatim(t *Type) *Type {
+	return t.with(func(t *Type) {
+		for name, field := range t.Fields {
+			t.Fields[name] = &Field{Type: verbatim(field.Type)}
+		}
+		if t.Elem != nil {
+			t.Elem = verbatim(t.Elem)
+		}
+	})
+}
+
+// overlay adds what is known of a built-in type to a CRD's copy of it. CRDs
+// often leave out list keys and inner schemas, and cannot state one-of groups.
+func overlay(crd, known *Type) *Type {
+	switch {
+	case crd.Shape == Any, crd.Shape == Struct && crd.Unknown == Pass && known.Shape == Map:
+		return known
+	case crd.Shape == IntOrString && known.Shape == Quantity:
+		return known
+	case crd.Shape != known.Shape:
+		return crd
+	}
+	return crd.with(func(t *Type) {
+		t.OneOf, t.Variants, t.MaxItems, t.label = known.OneOf, known.Variants, known.MaxItems, known.label
+		if t.Identity == nil {
+			t.Identity = known.Identity
+		}
+		if t.Elem != nil {
+			t.Elem = overlay(t.Elem, known.Elem)
+		}
+		for name, field := range known.Fields {
+			if crd.Fields[name] != nil || crd.Unknown == Pass {
+				t.Fields[name] = &Field{Type: overlay(crd.Child(name), field.Type)}
+			}
+		}
+		if crd.Unknown == Pass && known.Unknown != Pass {
+			t.Unknown = PassUnlessTypo
+		}
+	})
+}

@@ -1,0 +1,157 @@
+package schema
+
+import (
+	"reflect"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+// facts are what the API server's validation and defaulting know about a
+// struct, and its published schema does not.
+type facts struct {
+	// identities are for lists that upstream treats as one value.
+	identities identities
+	maxItems   map[string]int
+	// union makes all the struct's fields one group.
+	union    bool
+	oneOf    [][]string
+	variants map[string]string
+	// defaults are nil where the value depends on the object.
+	defaults defaults
+	// labels names a map of label values.
+	labels string
+}
+
+type (
+	identities map[string][]Key
+	defaults   map[string]*jsontree.Node
+)
+
+var (
+	byValue = []Key{}
+	byName  = []Key{{Path: []string{"name"}}}
+
+	text    = jsontree.NewString
+	integer = jsontree.NewInt
+
+	fileMode      = defaults{"defaultMode": integer(0o644)}
+	localProfile  = map[string]string{"localhostProfile": "Localhost"}
+	rollingUpdate = map[string]string{"rollingUpdate": "RollingUpdate"}
+	// A node requirement is one term of a conjunction, so only an equal one is the same.
+	byRequirement = []Key{{Path: []string{"key"}}, {Path: []string{"operator"}}, optional("values", "")}
+)
+
+func optional(path, fallback string) Key {
+	return Key{Path: strings.Split(path, "."), Default: fallback, Optional: true}
+}
+
+var ownFacts = map[reflect.Type]facts{
+	reflect.TypeFor[metav1.ObjectMeta](): {labels: "labels"},
+
+	reflect.TypeFor[corev1.PodSpec](): {
+		identities: identities{
+			"tolerations":    {optional("key", ""), optional("operator", "Equal"), optional("value", ""), optional("effect", "")},
+			"readinessGates": {{Path: []string{"conditionType"}}},
+		},
+		defaults: defaults{
+			"dnsPolicy": text("ClusterFirst"), "restartPolicy": text("Always"), "schedulerName": text("default-scheduler"),
+			"securityContext": jsontree.NewObject(), "terminationGracePeriodSeconds": integer(30),
+		},
+		labels: "nodeSelector",
+	},
+	reflect.TypeFor[corev1.PodDNSConfig](): {
+		identities: identities{"options": byName, "nameservers": byValue, "searches": byValue},
+		maxItems:   map[string]int{"nameservers": 3, "searches": 32},
+	},
+	reflect.TypeFor[corev1.PodSecurityContext](): {identities: identities{"sysctls": byName, "supplementalGroups": byValue}},
+	reflect.TypeFor[corev1.HostAlias]():          {identities: identities{"hostnames": byValue}},
+	reflect.TypeFor[corev1.NodeSelectorTerm]():   {identities: identities{"matchExpressions": byRequirement, "matchFields": byRequirement}},
+	reflect.TypeFor[corev1.PodResourceClaim]():   {oneOf: [][]string{{"resourceClaimName", "resourceClaimTemplateName"}}},
+	reflect.TypeFor[corev1.SeccompProfile]():     {variants: localProfile},
+	reflect.TypeFor[corev1.AppArmorProfile]():    {variants: localProfile},
+
+	reflect.TypeFor[corev1.Container](): {
+		identities: identities{
+			"envFrom":      {optional("configMapRef.name", ""), optional("secretRef.name", ""), optional("prefix", "")},
+			"resizePolicy": {{Path: []string{"resourceName"}}},
+		},
+		defaults: defaults{
+			"imagePullPolicy": nil, "resources": jsontree.NewObject(),
+			"terminationMessagePath": text("/dev/termination-log"), "terminationMessagePolicy": text("File"),
+		},
+	},
+	reflect.TypeFor[corev1.Capabilities]():          {identities: identities{"add": byValue, "drop": byValue}},
+	reflect.TypeFor[corev1.ContainerPort]():         {defaults: defaults{"protocol": text("TCP")}},
+	reflect.TypeFor[corev1.EnvVar]():                {oneOf: [][]string{{"value", "valueFrom"}}},
+	reflect.TypeFor[corev1.EnvVarSource]():          {union: true},
+	reflect.TypeFor[corev1.EnvFromSource]():         {oneOf: [][]string{{"configMapRef", "secretRef"}}},
+	reflect.TypeFor[corev1.ObjectFieldSelector]():   {defaults: defaults{"apiVersion": text("v1")}},
+	reflect.TypeFor[corev1.ResourceFieldSelector](): {defaults: defaults{"divisor": text("0")}},
+	reflect.TypeFor[corev1.VolumeMount]():           {oneOf: [][]string{{"subPath", "subPathExpr"}}},
+	reflect.TypeFor[corev1.LifecycleHandler]():      {union: true},
+	reflect.TypeFor[corev1.ProbeHandler]():          {union: true},
+	reflect.TypeFor[corev1.Probe](): {defaults: defaults{
+		"timeoutSeconds": integer(1), "periodSeconds": integer(10), "successThreshold": integer(1), "failureThreshold": integer(3),
+	}},
+	reflect.TypeFor[corev1.HTTPGetAction](): {
+		identities: identities{"httpHeaders": byName},
+		defaults:   defaults{"path": text("/"), "scheme": text("HTTP")},
+	},
+	reflect.TypeFor[corev1.GRPCAction](): {defaults: defaults{"service": text("")}},
+
+	reflect.TypeFor[corev1.VolumeSource]():                  {union: true},
+	reflect.TypeFor[corev1.VolumeProjection]():              {union: true},
+	reflect.TypeFor[corev1.PersistentVolumeSource]():        {union: true},
+	reflect.TypeFor[corev1.DownwardAPIVolumeFile]():         {oneOf: [][]string{{"fieldRef", "resourceFieldRef"}}},
+	reflect.TypeFor[corev1.ConfigMapVolumeSource]():         {defaults: fileMode},
+	reflect.TypeFor[corev1.SecretVolumeSource]():            {defaults: fileMode},
+	reflect.TypeFor[corev1.DownwardAPIVolumeSource]():       {defaults: fileMode},
+	reflect.TypeFor[corev1.ProjectedVolumeSource]():         {defaults: fileMode},
+	reflect.TypeFor[corev1.HostPathVolumeSource]():          {defaults: defaults{"type": text("")}},
+	reflect.TypeFor[corev1.ServiceAccountTokenProjection](): {defaults: defaults{"expirationSeconds": integer(3600)}},
+	reflect.TypeFor[corev1.PersistentVolumeClaimSpec]():     {defaults: defaults{"volumeMode": text("Filesystem")}},
+
+	reflect.TypeFor[appsv1.DeploymentSpec](): {defaults: defaults{
+		"replicas": integer(1), "revisionHistoryLimit": integer(10), "progressDeadlineSeconds": integer(600),
+	}},
+	reflect.TypeFor[appsv1.DeploymentStrategy]():      {variants: rollingUpdate, defaults: defaults{"type": text("RollingUpdate")}},
+	reflect.TypeFor[appsv1.RollingUpdateDeployment](): {defaults: defaults{"maxSurge": text("25%"), "maxUnavailable": text("25%")}},
+	reflect.TypeFor[appsv1.StatefulSetSpec](): {defaults: defaults{
+		"replicas": integer(1), "revisionHistoryLimit": integer(10), "podManagementPolicy": text("OrderedReady"),
+	}},
+	reflect.TypeFor[appsv1.StatefulSetUpdateStrategy](): {variants: rollingUpdate},
+	reflect.TypeFor[appsv1.DaemonSetSpec]():             {defaults: defaults{"revisionHistoryLimit": integer(10)}},
+	reflect.TypeFor[appsv1.DaemonSetUpdateStrategy]():   {variants: rollingUpdate},
+	reflect.TypeFor[batchv1.CronJobSpec](): {defaults: defaults{
+		"concurrencyPolicy": text("Allow"), "successfulJobsHistoryLimit": integer(3), "failedJobsHistoryLimit": integer(1),
+	}},
+
+	reflect.TypeFor[corev1.ServiceAccount]():            {identities: identities{"imagePullSecrets": byName}},
+	reflect.TypeFor[corev1.ServiceSpec]():               {defaults: defaults{"type": text("ClusterIP"), "sessionAffinity": text("None")}},
+	reflect.TypeFor[corev1.ServicePort]():               {defaults: defaults{"protocol": text("TCP"), "targetPort": nil}},
+	reflect.TypeFor[networkingv1.IngressBackend]():      {union: true},
+	reflect.TypeFor[networkingv1.ServiceBackendPort]():  {union: true},
+	reflect.TypeFor[policyv1.PodDisruptionBudgetSpec](): {oneOf: [][]string{{"minAvailable", "maxUnavailable"}}},
+	reflect.TypeFor[storagev1.StorageClass]():           {defaults: defaults{"reclaimPolicy": text("Delete"), "volumeBindingMode": text("Immediate")}},
+}
+
+var labelValue = &Type{Shape: String, label: true}
+
+func (f facts) describe(name string, field *Field) {
+	if keys, ok := f.identities[name]; ok {
+		field.Type = field.Type.with(func(list *Type) { list.Identity, list.MaxItems = &Identity{keys}, f.maxItems[name] })
+	}
+	if name == f.labels {
+		field.Type = &Type{Shape: Map, Elem: labelValue}
+	}
+	field.Default, field.Defaulted = f.defaults[name]
+}

@@ -1,0 +1,153 @@
+package schema
+
+import (
+	"maps"
+	"reflect"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+// Freeze says what an UPDATE may do to a value. Fields refines it for the
+// value's fields, or for those of its items if it is a list.
+type Freeze struct {
+	Policy Policy
+	// While, if set, must hold of the stored object for Policy to apply.
+	While  *Condition
+	Fields map[string]*Freeze
+}
+
+// Policy is what the API server lets an UPDATE do to a value.
+type Policy uint8
+
+// The policies.
+const (
+	// Inherit takes the policy of the enclosing value, which at the top is Mutable.
+	Inherit Policy = iota
+	Mutable
+	Frozen
+	// SetOnce can be given a value if it has none.
+	SetOnce
+	// SetOrLower is a number that can be given or lowered.
+	SetOrLower
+	// AddOnly is a list that can gain items.
+	AddOnly
+	// RemoveOnly is a list that can lose items.
+	RemoveOnly
+	// IfRequested may change, but that restarts a container, so it counts as
+	// frozen unless the request itself changes it.
+	IfRequested
+)
+
+// Condition holds if the scalar at Path has Value as its text or, with Not, has not.
+type Condition struct {
+	Path  []string
+	Value string
+	Not   bool
+}
+
+// Holds evaluates the condition on an object. A nil Condition always holds.
+func (c *Condition) Holds(object *jsontree.Node) bool {
+	return c == nil || (object.Get(c.Path...).Text() == c.Value) != c.Not
+}
+
+// freezes maps dotted paths to their policies.
+type freezes map[string]Freeze
+
+var (
+	frozen  = Freeze{Policy: Frozen}
+	mutable = Freeze{Policy: Mutable}
+	setOnce = Freeze{Policy: SetOnce}
+
+	whileImmutable    = Freeze{Policy: Frozen, While: &Condition{Path: []string{"immutable"}, Value: "true"}}
+	whileLoadBalancer = Freeze{Policy: Frozen, While: &Condition{Path: []string{"spec", "type"}, Value: "LoadBalancer"}}
+	whileClusterIP    = Freeze{Policy: Frozen, While: &Condition{Path: []string{"spec", "type"}, Value: "ExternalName", Not: true}}
+
+	frozenSelector = freezes{"spec.selector": frozen}
+	frozenRoleRef  = freezes{"roleRef": frozen}
+)
+
+// frozenByKind errs towards frozen where the API server's answer depends on
+// more than the object: placement of a gated Pod or a suspended Job, and the
+// size and attributes of a claim.
+var frozenByKind = map[GroupKind]freezes{
+	PodKind: {
+		"spec":                               frozen,
+		"spec.containers.image":              {Policy: IfRequested},
+		"spec.initContainers.image":          {Policy: IfRequested},
+		"spec.activeDeadlineSeconds":         {Policy: SetOrLower},
+		"spec.tolerations":                   {Policy: AddOnly},
+		"spec.tolerations.tolerationSeconds": mutable,
+		"spec.schedulingGates":               {Policy: RemoveOnly},
+	},
+	job: {
+		"spec.template": frozen, "spec.selector": frozen, "spec.completions": frozen, "spec.completionMode": frozen,
+		"spec.podFailurePolicy": frozen, "spec.successPolicy": frozen, "spec.backoffLimitPerIndex": frozen, "spec.managedBy": frozen,
+	},
+	statefulSet: {
+		"spec.selector": frozen, "spec.serviceName": frozen, "spec.volumeClaimTemplates": frozen, "spec.podManagementPolicy": frozen,
+	},
+	deployment: frozenSelector,
+	daemonSet:  frozenSelector,
+	replicaSet: frozenSelector,
+
+	{Kind: "ConfigMap"}: {"data": whileImmutable, "binaryData": whileImmutable, "immutable": whileImmutable},
+	{Kind: "Secret"}:    {"data": whileImmutable, "stringData": whileImmutable, "immutable": whileImmutable, "type": frozen},
+	{Kind: "Service"}: {
+		"spec.clusterIP": whileClusterIP, "spec.clusterIPs": whileClusterIP,
+		"spec.loadBalancerClass": whileLoadBalancer, "spec.healthCheckNodePort": whileLoadBalancer,
+	},
+	{Kind: "PersistentVolumeClaim"}: {"spec": frozen, "spec.volumeName": setOnce, "spec.storageClassName": setOnce},
+	{Kind: "PersistentVolume"}:      persistentVolumeFreezes(),
+	{Kind: "ResourceQuota"}:         {"spec.scopes": frozen},
+	{Kind: "Node"}:                  {"spec.podCIDR": setOnce, "spec.podCIDRs": setOnce, "spec.providerID": setOnce},
+
+	{Group: "storage.k8s.io", Kind: "StorageClass"}: {
+		"provisioner": frozen, "parameters": frozen, "reclaimPolicy": frozen, "volumeBindingMode": frozen,
+	},
+	{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}:        frozenRoleRef,
+	{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}: frozenRoleRef,
+	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}:              {"value": frozen, "preemptionPolicy": frozen},
+	{Group: "node.k8s.io", Kind: "RuntimeClass"}:                     {"handler": frozen},
+	{Group: "networking.k8s.io", Kind: "IngressClass"}:               {"spec.controller": frozen},
+	{Group: "discovery.k8s.io", Kind: "EndpointSlice"}:               {"addressType": frozen},
+	{Group: "serving.knative.dev", Kind: "Revision"}:                 {"spec": frozen},
+}
+
+func persistentVolumeFreezes() freezes {
+	table := freezes{"spec.volumeMode": frozen, "spec.nodeAffinity": setOnce}
+	for source := range reflect.TypeFor[corev1.PersistentVolumeSource]().Fields() {
+		name, _, _ := strings.Cut(source.Tag.Get("json"), ",")
+		table["spec."+name] = frozen
+	}
+	return table
+}
+
+// frozenFields returns the kind's table as a tree.
+func frozenFields(gk GroupKind) *Freeze {
+	table := freezes{"metadata.name": frozen}
+	maps.Copy(table, frozenByKind[gk])
+	root := &Freeze{}
+	for path, freeze := range table {
+		node := root
+		for key := range strings.SplitSeq(path, ".") {
+			if node.Fields == nil {
+				node.Fields = map[string]*Freeze{}
+			}
+			if node.Fields[key] == nil {
+				node.Fields[key] = &Freeze{}
+			}
+			node = node.Fields[key]
+		}
+		node.Policy, node.While = freeze.Policy, freeze.While
+	}
+	return root
+}
+
+// ReadOnly lists the paths that admission cannot change, even on CREATE,
+// without the API server refusing the write.
+var ReadOnly = [][]string{
+	{"apiVersion"}, {"kind"}, {"metadata", "namespace"}, {"metadata", "uid"}, {"metadata", "resourceVersion"},
+}

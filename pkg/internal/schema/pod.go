@@ -1,0 +1,89 @@
+package schema
+
+import (
+	"cmp"
+	"reflect"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+const workloadsName = "Workloads"
+
+var (
+	deployment            = GroupKind{Group: "apps", Kind: "Deployment"}
+	statefulSet           = GroupKind{Group: "apps", Kind: "StatefulSet"}
+	daemonSet             = GroupKind{Group: "apps", Kind: "DaemonSet"}
+	replicaSet            = GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	replicationController = GroupKind{Kind: "ReplicationController"}
+	job                   = GroupKind{Group: "batch", Kind: "Job"}
+	cronJob               = GroupKind{Group: "batch", Kind: "CronJob"}
+
+	workloads = []GroupKind{deployment, statefulSet, daemonSet, replicaSet, replicationController, job, cronJob}
+
+	usualPodPath = []string{"spec", "template"}
+
+	podPaths = map[GroupKind][]string{
+		PodKind:               {},
+		deployment:            usualPodPath,
+		statefulSet:           usualPodPath,
+		daemonSet:             usualPodPath,
+		replicaSet:            usualPodPath,
+		replicationController: usualPodPath,
+		job:                   usualPodPath,
+		cronJob:               {"spec", "jobTemplate", "spec", "template"},
+		{Kind: "PodTemplate"}: {"template"},
+	}
+)
+
+// The lists of containers in a pod's spec. Ephemeral containers are left out:
+// they arrive only through a subresource.
+const (
+	AppContainers  = "containers"
+	InitContainers = "initContainers"
+)
+
+// Pod returns the map that holds the object's pod metadata and spec, or nil. A
+// custom kind has one only if there are containers in it.
+func (k *Kind) Pod(object *jsontree.Node) *jsontree.Node {
+	if !k.HasPod {
+		return nil
+	}
+	pod := object.Get(k.PodPath...)
+	if pod.Kind() != jsontree.Object || !k.Builtin && len(pod.Get("spec", AppContainers).Items()) == 0 {
+		return nil
+	}
+	return pod
+}
+
+// PodType returns the type of what Pod returns in one version of the kind.
+func (k *Kind) PodType(version Version) *Type {
+	switch {
+	case !k.HasPod:
+		return nil
+	case k.Builtin:
+		return FromGo(reflect.TypeFor[corev1.PodTemplateSpec]())
+	default:
+		return version.Type.Child(k.PodPath...)
+	}
+}
+
+// PodOS returns the operating system that a pod asks for.
+func PodOS(pod *jsontree.Node) v1alpha1.OS {
+	named, selected := pod.Get("spec", "os", "name"), pod.Get("spec", "nodeSelector", corev1.LabelOSStable)
+	return cmp.Or(v1alpha1.OS(named.Text()), v1alpha1.OS(selected.Text()), v1alpha1.OSLinux)
+}
+
+// ContainerType returns the role of a container in the named list.
+func ContainerType(list string, container *jsontree.Node) v1alpha1.ContainerType {
+	switch {
+	case list == AppContainers:
+		return v1alpha1.ContainerApp
+	case container.Get("restartPolicy").Text() == string(corev1.ContainerRestartPolicyAlways):
+		return v1alpha1.ContainerSidecar
+	default:
+		return v1alpha1.ContainerInit
+	}
+}

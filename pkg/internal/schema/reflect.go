@@ -1,0 +1,129 @@
+package schema
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+var goTypes = struct {
+	sync.Mutex
+	built map[reflect.Type]*Type
+}{built: map[reflect.Type]*Type{}}
+
+// FromGo returns the type of a Kubernetes API struct.
+func FromGo(goType reflect.Type) *Type {
+	goTypes.Lock()
+	defer goTypes.Unlock()
+	return fromGo(goType)
+}
+
+func fromGo(goType reflect.Type) *Type {
+	if goType.Kind() == reflect.Pointer {
+		goType = goType.Elem()
+	}
+	if t := goTypes.built[goType]; t != nil {
+		return t
+	}
+	t := &Type{Shape: shapeOf(goType)}
+	goTypes.built[goType] = t // Before its parts, which may lead back to it.
+	switch t.Shape {
+	case Struct:
+		t.Name, t.Fields = goType.Name(), map[string]*Field{}
+		addFields(t, goType, modelName(goType))
+	case List, Map:
+		t.Elem = fromGo(goType.Elem())
+	case Int, IntOrString, String:
+		if goType.Kind() != reflect.String {
+			t.goType = goType
+		}
+	}
+	return t
+}
+
+func shapeOf(goType reflect.Type) Shape {
+	switch goType {
+	case reflect.TypeFor[resource.Quantity]():
+		return Quantity
+	case reflect.TypeFor[intstr.IntOrString]():
+		return IntOrString
+	case reflect.TypeFor[[]byte](), reflect.TypeFor[metav1.Time](), reflect.TypeFor[metav1.MicroTime](), reflect.TypeFor[metav1.Duration]():
+		return String
+	}
+	if reflect.PointerTo(goType).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+		return Any
+	}
+	switch goType.Kind() {
+	case reflect.Bool:
+		return Bool
+	case reflect.Int, reflect.Int32, reflect.Int64:
+		return Int
+	case reflect.Float64:
+		return Float
+	case reflect.String:
+		return String
+	case reflect.Slice:
+		return List
+	case reflect.Map:
+		return Map
+	case reflect.Struct:
+		return Struct
+	default:
+		return Any
+	}
+}
+
+func modelName(goType reflect.Type) string {
+	if model, ok := reflect.TypeAssert[interface{ OpenAPIModelName() string }](reflect.Zero(goType)); ok {
+		return model.OpenAPIModelName()
+	}
+	return ""
+}
+
+// addFields adds the fields of a struct, and of those inlined in it, to t.
+func addFields(t *Type, goType reflect.Type, model string) {
+	facts := ownFacts[goType]
+	var names []string
+	for goField := range goType.Fields() {
+		name, options, _ := strings.Cut(goField.Tag.Get("json"), ",")
+		if name == "" && goField.Anonymous {
+			addFields(t, goField.Type, model)
+			continue
+		}
+		if name == "" || name == "-" {
+			continue
+		}
+		kind := goField.Type.Kind()
+		field := &Field{
+			Type:      fromGo(goField.Type),
+			OmitsZero: strings.Contains(options, "omitempty") && kind != reflect.Pointer && kind != reflect.Struct,
+		}
+		if keys, ok := upstreamListKeys[model+"."+name]; ok {
+			field.Type = field.Type.with(func(list *Type) { list.Identity = &Identity{keys} })
+		}
+		facts.describe(name, field)
+		t.Fields[name], names = field, append(names, name)
+	}
+	t.OneOf = append(t.OneOf, facts.oneOf...)
+	if facts.union {
+		t.OneOf = append(t.OneOf, names)
+	}
+	if facts.variants != nil {
+		t.Variants = facts.variants
+	}
+}
+
+// with returns a changed copy of the type.
+func (t *Type) with(change func(*Type)) *Type {
+	copied := *t
+	copied.Fields, copied.OneOf = maps.Clone(t.Fields), slices.Clone(t.OneOf)
+	change(&copied)
+	return &copied
+}

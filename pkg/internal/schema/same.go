@@ -1,0 +1,62 @@
+package schema
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+// Same reports whether the API server, given value, would hold stored. It knows
+// that zero values are dropped, defaults filled in, and quantities rewritten.
+func (t *Type) Same(value, stored *jsontree.Node) bool {
+	switch {
+	case jsontree.Equal(value, stored):
+		return true
+	case value.IsNull() || stored.IsNull():
+		return value.IsNull() && stored.IsNull()
+	case value.IsScalar() && stored.IsScalar():
+		return t.sameScalar(value, stored)
+	case value.Kind() != stored.Kind():
+		return false
+	case value.Kind() == jsontree.Array:
+		return slices.EqualFunc(value.Items(), stored.Items(), t.Item().Same)
+	}
+	for _, m := range value.Members() {
+		if !t.SameField(m.Key, m.Value, stored.Get(m.Key)) {
+			return false
+		}
+	}
+	for _, m := range stored.Members() {
+		if value.Get(m.Key) == nil && !t.SameField(m.Key, nil, m.Value) {
+			return false
+		}
+	}
+	return true
+}
+
+// SameField is Same for the values of one key, either of which may be absent.
+func (t *Type) SameField(key string, value, stored *jsontree.Node) bool {
+	if !t.Drops(key, value) {
+		return t.Child(key).Same(value, stored)
+	}
+	if t.Drops(key, stored) {
+		return true
+	}
+	field := t.Fields[key]
+	return field != nil && field.Defaulted && (field.Default == nil || jsontree.Equal(field.Default, stored))
+}
+
+func (t *Type) sameScalar(a, b *jsontree.Node) bool {
+	if t.Shape == Quantity {
+		x, okX := quantity(a)
+		y, okY := quantity(b)
+		return okX && okY && x.Cmp(y) == 0
+	}
+	if a.Kind() != jsontree.Number || b.Kind() != jsontree.Number || a.IsInteger() && b.IsInteger() {
+		return false
+	}
+	x, errX := strconv.ParseFloat(a.Text(), 64)
+	y, errY := strconv.ParseFloat(b.Text(), 64)
+	return errX == nil && errY == nil && x == y
+}

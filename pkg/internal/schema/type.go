@@ -1,0 +1,201 @@
+// Package schema is what kubegraft knows about Kubernetes: the types of fields,
+// the identities of list items, one-of groups, defaults, frozen fields, and
+// where each kind keeps its pod. Types come from k8s.io/api and from CRDs; our
+// own tables hold only what those lack.
+package schema
+
+//go:generate go run ./gen
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+// Shape is the sort of value that a Type describes.
+type Shape uint8
+
+// The shapes of a Type.
+const (
+	Any Shape = iota
+	Bool
+	Int
+	Float
+	String
+	Quantity
+	IntOrString
+	List
+	Map
+	Struct
+)
+
+// String names the shape for a message.
+func (s Shape) String() string {
+	return [...]string{
+		"any value", "a boolean", "an integer", "a number", "a string",
+		"a quantity", "an integer or a string", "a list", "a map", "a map",
+	}[s]
+}
+
+// Type describes a value. Types are shared, and never change once built.
+type Type struct {
+	Shape Shape
+	// Name names a Struct in messages.
+	Name   string
+	Fields map[string]*Field
+	// Unknown says what a Struct makes of other fields.
+	Unknown UnknownFields
+	// Guess marks a Struct that a custom kind need not have, so that a value of
+	// another shape is no error.
+	Guess bool
+	// OneOf lists groups of fields that exclude each other.
+	OneOf [][]string
+	// Variants maps a field to the only value of Discriminator that allows it.
+	Variants map[string]string
+
+	// Elem is the type of a List's items or a Map's values.
+	Elem *Type
+	// Identity tells a List's items apart. Without one the list is one value.
+	Identity *Identity
+	// MaxItems, if not zero, is the longest List that the API server accepts.
+	MaxItems int
+
+	// goType, if set, is what the API server decodes a scalar into.
+	goType reflect.Type
+	enum   []string
+	label  bool
+}
+
+// Discriminator is the field that chooses among a Type's Variants.
+const Discriminator = "type"
+
+// Untyped is the type of whatever no schema describes.
+var Untyped = &Type{}
+
+// UnknownFields is a policy for fields that a Struct does not list.
+type UnknownFields uint8
+
+// The policies for unknown fields.
+const (
+	Refuse UnknownFields = iota
+	Pass
+	// PassUnlessTypo suits a custom kind's pod spec, which may have fields of its own.
+	PassUnlessTypo
+)
+
+// Field is a field of a Struct.
+type Field struct {
+	Type *Type
+	// OmitsZero is set if the API server stores false, 0, "", {} and [] as absent.
+	OmitsZero bool
+	// Defaulted is set if the API server fills the field in before admission:
+	// with Default or, if that is nil, with a value that depends on the object.
+	Defaulted bool
+	Default   *jsontree.Node
+}
+
+// Identity is what makes two list items the same item: their Keys or, if there
+// are none, their whole value.
+type Identity struct {
+	Keys []Key
+}
+
+// Key is one part of an Identity.
+type Key struct {
+	Path []string
+	// Default is the text that an absent key stands for.
+	Default string
+	// Optional is set if an item may leave the key out.
+	Optional bool
+}
+
+// Child returns the type of a map's entry, following several keys in turn.
+func (t *Type) Child(keys ...string) *Type {
+	for _, key := range keys {
+		if field := t.Fields[key]; field != nil {
+			t = field.Type
+		} else if t.Shape == Map {
+			t = t.Elem
+		} else {
+			return Untyped
+		}
+	}
+	return t
+}
+
+// Item returns the type of a list's items.
+func (t *Type) Item() *Type {
+	if t.Shape == List {
+		return t.Elem
+	}
+	return Untyped
+}
+
+// Rivals returns the one-of group of a field, the field included, or nil.
+func (t *Type) Rivals(field string) []string {
+	for _, group := range t.OneOf {
+		if slices.Contains(group, field) {
+			return group
+		}
+	}
+	return nil
+}
+
+// Drops reports whether the API server stores this value of a field as absent.
+func (t *Type) Drops(key string, value *jsontree.Node) bool {
+	if value.IsNull() {
+		return true
+	}
+	field := t.Fields[key]
+	if field == nil || !field.OmitsZero {
+		return false
+	}
+	switch value.Kind() {
+	case jsontree.Bool:
+		return value.Text() == "false"
+	case jsontree.Number:
+		return value.Text() == "0"
+	default:
+		return value.Text() == "" && len(value.Items())+len(value.Members()) == 0
+	}
+}
+
+// Of returns text that is equal for two items just when they are the same item.
+func (id *Identity) Of(item *jsontree.Node) string {
+	switch len(id.Keys) {
+	case 0:
+		return keyText(item)
+	case 1:
+		return id.Keys[0].Of(item)
+	}
+	var text []byte
+	for _, key := range id.Keys {
+		text = strconv.AppendQuote(text, key.Of(item))
+	}
+	return string(text)
+}
+
+// Of returns the key's text in an item.
+func (k Key) Of(item *jsontree.Node) string {
+	if text := keyText(item.Get(k.Path...)); text != "" {
+		return text
+	}
+	return k.Default
+}
+
+func keyText(value *jsontree.Node) string {
+	var parts []string
+	for _, item := range value.Items() {
+		parts = append(parts, strconv.Quote(keyText(item)))
+	}
+	for _, m := range value.Members() {
+		parts = append(parts, strconv.Quote(m.Key)+strconv.Quote(keyText(m.Value)))
+	}
+	if value.Kind() == jsontree.Object {
+		slices.Sort(parts)
+	}
+	return value.Text() + strings.Join(parts, "")
+}
