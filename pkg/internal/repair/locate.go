@@ -1,0 +1,177 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+)
+
+// end is the token for the place after a list's last item.
+const end = "-"
+
+// place is where a pointer leads in an object.
+type place struct {
+	path jsontree.Pointer
+	// values and hints have an entry for the root, and one for each token of
+	// path. A value is nil from the first absent level down.
+	values []*jsontree.Node
+	hints  []hint
+}
+
+func (p place) value() *jsontree.Node { return p.values[len(p.path)] }
+
+func (p place) hint() hint { return p.hints[len(p.path)] }
+
+// isItem reports whether the place is in a list that exists.
+func (p place) isItem() bool {
+	return len(p.path) > 0 && p.values[len(p.path)-1].Kind() == jsontree.Array
+}
+
+// reach cuts the place at its first absent or null parent, if it has one.
+func (p place) reach() (reached place, whole bool) {
+	i := slices.IndexFunc(p.values[:len(p.path)], (*jsontree.Node).IsNull)
+	if i < 0 {
+		return p, true
+	}
+	return place{p.path[:i], p.values[:i+1], p.hints[:i+1]}, false
+}
+
+// absence says why nothing is at the place.
+func (p place) absence() string {
+	first, _ := p.reach()
+	if first.value() != nil {
+		return show(first.path) + " is null"
+	}
+	return show(first.path) + " does not exist"
+}
+
+// locate follows a pointer as its author meant it. The last token may be the
+// end of a list only if inserting is set.
+func (m *mender) locate(object *jsontree.Node, pointer string, inserting bool) (place, error) {
+	tokens, err := m.split(pointer)
+	if err != nil {
+		return place{}, err
+	}
+	p := place{values: []*jsontree.Node{object}, hints: []hint{m.root}}
+	for len(tokens) > 0 {
+		parent := p.value()
+		switch {
+		case parent.IsScalar():
+			return place{}, fmt.Errorf("%s is %s, so nothing can be below it", show(p.path), parent.Kind())
+		case parent.Kind() == jsontree.Array:
+			if tokens[0], err = m.position(p, tokens[0], inserting && len(tokens) == 1); err != nil {
+				return place{}, err
+			}
+		case p.isOneKey(tokens):
+			tokens = []string{strings.Join(tokens, "/")}
+			m.explain(`%q is one key, so its "/" is now written "~1"`, tokens[0])
+		}
+		p = place{append(p.path, tokens[0]), append(p.values, yamldoc.Child(parent, tokens[0])), append(p.hints, p.hint().below(parent, tokens[0]))}
+		tokens = tokens[1:]
+	}
+	return p, nil
+}
+
+var unescaper = strings.NewReplacer("~1", "/", "~0", "~")
+
+func (m *mender) split(pointer string) (jsontree.Pointer, error) {
+	switch {
+	case pointer == "":
+		return nil, nil
+	case pointer[0] != '/':
+		return nil, fmt.Errorf(`%.200q is not a JSON Pointer, which starts with "/", as in /spec/replicas`, pointer)
+	case strings.Count(pointer, "/") > maxPathDepth:
+		return nil, fmt.Errorf("the path is more than %d levels deep", maxPathDepth)
+	}
+	tokens := jsontree.Pointer(strings.Split(pointer[1:], "/"))
+	for i, token := range tokens {
+		tokens[i] = unescaper.Replace(token)
+	}
+	if tokens.String() != pointer {
+		m.explain(`a "~" in a key is now written "~0"`)
+	}
+	return tokens, nil
+}
+
+// isOneKey reports whether tokens, below a map, are a single key with slashes in it.
+func (p place) isOneKey(tokens []string) bool {
+	if len(tokens) < 2 || p.value().Get(tokens[0]).Kind() >= jsontree.Array {
+		return false
+	}
+	return p.hint().holdsScalars() || p.value().Get(strings.Join(tokens, "/")) != nil || p.hint().takesPrefixedKey(tokens)
+}
+
+// position returns the plain form of an index into the list at p.
+func (m *mender) position(p place, token string, inserting bool) (string, error) {
+	length := len(p.value().Items())
+	if token == end && inserting {
+		return end, nil
+	}
+	if token == end {
+		return "", fmt.Errorf(`"-" is the end of %s, where an item can only be added`, show(p.path))
+	}
+	index, err := strconv.Atoi(token)
+	if err != nil {
+		return "", fmt.Errorf("%s is a list, and %.50q is not an index", show(p.path), token)
+	}
+	slots := length
+	if inserting {
+		slots++
+	}
+	if index < -slots || index >= slots {
+		return "", pastTheEnd(token, p.path, length)
+	}
+	if index < 0 {
+		index += slots
+	}
+	plain := strconv.Itoa(index)
+	if plain != token {
+		m.explain("index %s is not standard, and is now %s, as the API server reads it", token, plain)
+	}
+	return plain, nil
+}
+
+func pastTheEnd(token string, list jsontree.Pointer, length int) error {
+	return fmt.Errorf("index %s is past the end of %s, which has length %d", token, show(list), length)
+}
+
+// slot returns the position that a token, already checked, stands for in a list.
+func slot(list *jsontree.Node, token string) int {
+	if index, err := strconv.Atoi(token); err == nil {
+		return index
+	}
+	return len(list.Items())
+}
+
+// put returns the object with value at p in place of what was there. A nil
+// value removes it.
+func (p place) put(value *jsontree.Node) *jsontree.Node {
+	for level := len(p.path) - 1; level >= 0; level-- {
+		parent, token := p.values[level], p.path[level]
+		if parent.Kind() != jsontree.Array {
+			value = parent.With(jsontree.Member{Key: token, Value: value})
+			continue
+		}
+		items, i := slices.Clone(parent.Items()), slot(parent, token)
+		if items[i] = value; value == nil {
+			items = slices.Delete(items, i, i+1)
+		}
+		value = parent.WithItems(items)
+	}
+	return value
+}
+
+// add returns the object with value added at p, which in a list moves later items up.
+func (p place) add(value *jsontree.Node) *jsontree.Node {
+	if !p.isItem() {
+		return p.put(value)
+	}
+	last := len(p.path) - 1
+	list := p.values[last]
+	items := slices.Insert(list.Items(), slot(list, p.path[last]), value)
+	return place{path: p.path[:last], values: p.values}.put(list.WithItems(items))
+}

@@ -1,0 +1,76 @@
+package repair
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+)
+
+// mender works through a patch, and applies each operation once it is mended so
+// that the next one is judged against the object that it will really meet.
+type mender struct {
+	source yamldoc.Document
+	input  []*jsontree.Node
+	root   hint
+	object *jsontree.Node
+	// index is the operation of input in hand.
+	index  int
+	copied int
+
+	output []operation
+	// origins has the index in input of each operation of output.
+	origins []int
+	notes   []string
+	mended  bool
+}
+
+func (m *mender) written(index int) operation { return operation{m.input[index]} }
+
+// emit adds an operation to the output. object is what it leaves.
+func (m *mender) emit(o operation, object *jsontree.Node) {
+	m.output, m.origins, m.object = append(m.output, o), append(m.origins, m.index), object
+}
+
+// explain records a mend.
+func (m *mender) explain(format string, args ...any) {
+	m.mended = true
+	m.note("mended", format, args...)
+}
+
+func (m *mender) note(kind, format string, args ...any) {
+	label := m.written(m.index).label(m.index)
+	m.notes = append(m.notes, kind+": "+label+": "+printable(fmt.Sprintf(format, args...)))
+}
+
+func (m *mender) blame(index int, err error) error {
+	line := m.source.LineOf(jsontree.Pointer{strconv.Itoa(index)})
+	return fmt.Errorf("%s:%d: %s: %w", m.source.File, line, m.written(index).label(index), err)
+}
+
+// printable keeps a key with a line break or an escape sequence from garbling a message.
+func printable(text string) string {
+	if strings.ContainsFunc(text, unicode.IsControl) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// show names a place in a message.
+func show(path jsontree.Pointer) string {
+	if len(path) == 0 {
+		return "the object"
+	}
+	return printable(path.String())
+}
+
+func compact(value *jsontree.Node) []byte {
+	var text bytes.Buffer
+	_ = json.Compact(&text, value.JSON()) // A tree holds only valid JSON.
+	return text.Bytes()
+}
