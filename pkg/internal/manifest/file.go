@@ -44,6 +44,12 @@ func (f *File) Add(r Revision) {
 	f.record(r.Document.Source.Offset+start, before[start:], after[afterStart:])
 }
 
+// Rewrite gives the whole file another text.
+func (f *File) Rewrite(text []byte) {
+	f.changes = nil
+	f.record(0, yamldoc.Decode(f.Data), text)
+}
+
 func (f *File) record(offset int, before, after []byte) {
 	if !bytes.Equal(before, after) {
 		f.changes = append(f.changes, change{offset, before, after})

@@ -10,6 +10,9 @@ import (
 	"strings"
 )
 
+// Extensions are those of the files that a directory stands for.
+var Extensions = []string{".yaml", ".yml", ".json"}
+
 var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20)
 
 // Files returns the files that paths name, each once. A directory stands for the
@@ -66,7 +69,7 @@ func (w *walker) directory(path string) error {
 			continue
 		}
 		child := filepath.Join(path, entry.Name())
-		wanted := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(child)))
+		wanted := slices.Contains(Extensions, strings.ToLower(filepath.Ext(child)))
 		info, err := os.Stat(child)
 		if err != nil && wanted {
 			return err
