@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// defaultUser is who makes a request that no API server has authenticated.
+const defaultUser = "kubegraft"
+
+// newRequest returns what the API server would send to the webhook to create
+// object, or, if old is not nil, to update old to it.
+func newRequest(catalog *schema.Catalog, object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
+	gvk, err := kindOfObject(object)
+	if err != nil {
+		return nil, err
+	}
+	resource, _ := meta.UnsafeGuessKindToResource(gvk)
+	resource.Resource = cmp.Or(catalog.Kind(gvk.GroupKind()).Resource, resource.Resource)
+	request := &admissionv1.AdmissionRequest{
+		Kind:      metav1.GroupVersionKind(gvk),
+		Resource:  metav1.GroupVersionResource(resource),
+		Name:      object.Get("metadata", "name").Text(),
+		Namespace: object.Get("metadata", "namespace").Text(),
+		Operation: admissionv1.Create,
+		UserInfo:  authenticationv1.UserInfo{Username: defaultUser},
+		DryRun:    new(false),
+	}
+	request.RequestKind, request.RequestResource = &request.Kind, &request.Resource
+	request.Object.Raw = object.JSON()
+	if old != nil {
+		request.Operation, request.OldObject.Raw = admissionv1.Update, old.JSON()
+	}
+	return request, nil
+}
+
+func kindOfObject(object *jsontree.Node) (runtimeschema.GroupVersionKind, error) {
+	var none runtimeschema.GroupVersionKind
+	if object.Kind() != jsontree.Object {
+		return none, fmt.Errorf("this is %s, not a Kubernetes object", object.Kind())
+	}
+	for _, field := range []string{"apiVersion", "kind"} {
+		if value := object.Get(field); value.Kind() != jsontree.String || value.Text() == "" {
+			return none, fmt.Errorf("this is not a Kubernetes object: it has no %s", field)
+		}
+	}
+	version, err := runtimeschema.ParseGroupVersion(object.Get("apiVersion").Text())
+	if err != nil {
+		return none, errors.New("apiVersion must be VERSION or GROUP/VERSION")
+	}
+	return version.WithKind(object.Get("kind").Text()), nil
+}
+
+// objectName names an object for a person, as in "Deployment shop/web".
+func objectName(object *jsontree.Node) string {
+	metadata := object.Get("metadata")
+	name := cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text(), "with no name")
+	if namespace := metadata.Get("namespace").Text(); namespace != "" {
+		name = namespace + "/" + name
+	}
+	return object.Get("kind").Text() + " " + name
+}
