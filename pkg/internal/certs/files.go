@@ -1,0 +1,112 @@
+package certs
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	certutil "k8s.io/client-go/util/cert"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/filewatch"
+)
+
+// The names of a CA's files, and of its keys in a Secret.
+const (
+	caCertName = "ca.crt"
+	caKeyName  = "ca.key"
+)
+
+// reloaded holds what was last read from some files without error.
+type reloaded[T any] struct {
+	read    func() (*T, error)
+	watcher *filewatch.Watcher
+	current atomic.Pointer[T]
+}
+
+func (r *reloaded[T]) open(read func() (*T, error), paths ...string) error {
+	r.read, r.watcher = read, filewatch.New(func() []string { return paths })
+	return r.reload()
+}
+
+func (r *reloaded[T]) reload() error {
+	value, err := r.read()
+	if err == nil {
+		r.current.Store(value)
+	}
+	return err
+}
+
+// Watch reads the files again whenever they change, until ctx ends.
+func (r *reloaded[T]) Watch(ctx context.Context, log logr.Logger, changed func()) {
+	r.watcher.Run(ctx, func() {
+		if err := r.reload(); err != nil {
+			log.Error(err, "Kept the last good certificates")
+			return
+		}
+		log.Info("Reloaded certificates")
+		changed()
+	})
+}
+
+// Directory is the Source that reads tls.crt, tls.key and, if it is there, ca.crt.
+type Directory struct {
+	reloaded[directoryContents]
+}
+
+type directoryContents struct {
+	pair  tls.Certificate
+	roots []*x509.Certificate
+}
+
+// OpenDirectory reads the certificate in dir.
+func OpenDirectory(dir string) (*Directory, error) {
+	certFile, keyFile := filepath.Join(dir, corev1.TLSCertKey), filepath.Join(dir, corev1.TLSPrivateKeyKey)
+	caFile := filepath.Join(dir, caCertName)
+	read := func() (*directoryContents, error) {
+		pair, err := tls.LoadX509KeyPair(certFile, keyFile)
+		if err != nil {
+			return nil, fmt.Errorf("read %s and %s in %s: %w", corev1.TLSCertKey, corev1.TLSPrivateKeyKey, dir, err)
+		}
+		roots, err := certutil.CertsFromFile(caFile)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		return &directoryContents{pair: pair, roots: roots}, nil
+	}
+	directory := &Directory{}
+	return directory, directory.open(read, certFile, keyFile, caFile)
+}
+
+// Certificate returns the last good pair.
+func (d *Directory) Certificate() (*tls.Certificate, error) { return &d.current.Load().pair, nil }
+
+// Roots returns the certificates in ca.crt.
+func (d *Directory) Roots() []*x509.Certificate { return d.current.Load().roots }
+
+// ClientCA is a file of the CAs whose clients may connect.
+type ClientCA struct {
+	reloaded[x509.CertPool]
+}
+
+// OpenClientCA reads the CAs in file.
+func OpenClientCA(file string) (*ClientCA, error) {
+	ca := &ClientCA{}
+	return ca, ca.open(func() (*x509.CertPool, error) { return certutil.NewPool(file) }, file)
+}
+
+// Require makes config refuse any client that the latest CAs have not signed for.
+func (c *ClientCA) Require(config *tls.Config) {
+	config.ClientAuth = tls.RequireAndVerifyClientCert
+	config.GetConfigForClient = func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		latest := config.Clone()
+		latest.ClientCAs = c.current.Load()
+		return latest, nil
+	}
+}

@@ -1,0 +1,67 @@
+// Package filewatch notices when files have changed and come to rest.
+//
+// It polls. A notification follows one inode, and so misses a ConfigMap's
+// symlink swap, an editor's rename, and any change on a network file system.
+package filewatch
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"time"
+)
+
+const interval = 300 * time.Millisecond
+
+// Watcher watches a list of files, which may itself change.
+type Watcher struct {
+	list     func() []string
+	reported snapshot
+}
+
+// New notes the present state of the files that list returns. Call it before
+// the first read, so that no change can fall between the two.
+func New(list func() []string) *Watcher {
+	return &Watcher{list: list, reported: take(list())}
+}
+
+// Run calls changed whenever the files have changed and then kept still from
+// one poll to the next, so that a write in progress is not taken for its result.
+func (w *Watcher) Run(ctx context.Context, changed func()) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	previous := w.reported
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		current := take(w.list())
+		if current.equal(previous) && !current.equal(w.reported) {
+			w.reported = current
+			changed()
+		}
+		previous = current
+	}
+}
+
+// snapshot leaves out missing files, and pipes, which can be read only once.
+type snapshot map[string]fs.FileInfo
+
+func take(paths []string) snapshot {
+	files := snapshot{}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			files[path] = info
+		}
+	}
+	return files
+}
+
+func (s snapshot) equal(other snapshot) bool {
+	return maps.EqualFunc(s, other, func(a, b fs.FileInfo) bool {
+		return os.SameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
+	})
+}
