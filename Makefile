@@ -23,7 +23,7 @@ test: ## Run the tests, with a real API server, helm and kustomize
 	go test -count=1 -timeout=30m ./...
 
 test-race: ## Run the concurrent packages under the race detector
-	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/webhook/... ./pkg/internal/{server,certs,source,filewatch}/...
+	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/webhook/... ./pkg/internal/{server,certs,source,filewatch}/... ./test/soak
 
 lint: ## Check the Go code and the workflows
 	go vet -tags=e2e ./...
@@ -49,10 +49,11 @@ e2e: ## Install the chart on kind and test it there; needs Docker
 	for tool in kind kubectl helm; do command -v $$tool >/dev/null || PATH+=":$$(dirname "$$($(TOOL) $$tool)")"; done; \
 	go test -tags=e2e -count=1 -timeout=40m -v ./test/e2e/...
 
-bench: ## Measure the server beside a plain controller-runtime webhook
+bench: ## Measure serve beside a plain webhook, and apply beside kustomize
 	go run ./test/bench
+	go run ./test/bench/apply
 
 fuzz: ## Run each fuzz test for FUZZTIME
 	@grep -rEo --include='*_test.go' '^func Fuzz\w+' pkg | sed 's/:func / /' | while read -r file name; do \
-		go test -run='^$$' -fuzz="^$$name$$" -fuzztime=$(FUZZTIME) "./$$(dirname "$$file")"; \
+		go test -run='^$$' -fuzz="^$$name$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=2s "./$$(dirname "$$file")"; \
 	done

@@ -7,7 +7,7 @@ metadata:
 spec:
   match:
     kinds: [Namespace]
-    excludeNamespaces: [kube-*, istio-system]
+    excludeNamespaces: [kube-*, istio-*]
   steps:
     - set:
         metadata:

@@ -1,0 +1,161 @@
+package schema
+
+import (
+	"strings"
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+// An update is an entry of testdata/updates.yaml.
+type update struct {
+	Path       string
+	From, To   any
+	With, Also map[string]any
+}
+
+// A verdict is one answer that an entry of the table can give.
+type verdict struct {
+	kind    GroupKind
+	entry   string
+	allowed bool
+}
+
+func testFrozenFields(t *testing.T, api client.Client) {
+	var fixtures []struct {
+		Object  *unstructured.Unstructured
+		Updates []update
+	}
+	readFixture(t, "testdata/updates.yaml", &fixtures)
+
+	checked := map[verdict]bool{}
+	for _, fixture := range fixtures {
+		kind := fixture.Object.GroupVersionKind().GroupKind()
+		for _, u := range fixture.Updates {
+			entry, freeze := entryFor(kind, u.Path)
+			before := u.before(fixture.Object)
+			allowed := u.allowedBy(freeze, treeOf(t, before))
+			checked[verdict{kind, entry, allowed}] = true
+			t.Run(kind.Kind+" "+u.Path, func(t *testing.T) {
+				if refusal := u.try(t, api, before); (refusal == nil) != allowed {
+					t.Errorf("from %v to %v: the table says allowed = %v, and the API server says %v", u.From, u.To, allowed, refusal)
+				}
+			})
+		}
+	}
+
+	for kind, table := range frozenByKind {
+		if !isBuiltin(kind) {
+			continue // Its own webhook refuses such updates, not the API server.
+		}
+		for entry, freeze := range table {
+			for _, allowed := range answersOf(freeze) {
+				if !checked[verdict{kind, entry, allowed}] {
+					t.Errorf("%s %s: add an update with allowed = %v to testdata/updates.yaml", kind, entry, allowed)
+				}
+			}
+		}
+	}
+}
+
+// entryFor returns the most specific entry of the table at or above a path.
+func entryFor(kind GroupKind, path string) (string, Freeze) {
+	keys := strings.Split(path, ".")
+	for length := len(keys); length > 0; length-- {
+		entry := strings.Join(keys[:length], ".")
+		if freeze, ok := frozenByKind[kind][entry]; ok {
+			return entry, freeze
+		}
+	}
+	return "", mutable
+}
+
+func answersOf(freeze Freeze) []bool {
+	switch {
+	case freeze.Policy == Mutable, freeze.Policy == IfRequested:
+		return []bool{true}
+	case freeze.Policy == Frozen && freeze.While == nil:
+		return []bool{false}
+	default:
+		return []bool{true, false}
+	}
+}
+
+func (u update) allowedBy(freeze Freeze, stored *jsontree.Node) bool {
+	if !freeze.While.Holds(stored) {
+		return true
+	}
+	switch freeze.Policy {
+	case Frozen:
+		return false
+	case SetOnce:
+		return u.From == nil
+	case SetOrLower:
+		return u.From == nil || u.To != nil && u.To.(float64) < u.From.(float64)
+	case AddOnly:
+		return len(u.To.([]any)) > len(u.From.([]any))
+	case RemoveOnly:
+		return len(u.To.([]any)) < len(u.From.([]any))
+	default:
+		return true
+	}
+}
+
+// try stores an object, and returns the API server's refusal of the update, if any.
+func (u update) try(t *testing.T, api client.Client, before *unstructured.Unstructured) error {
+	t.Helper()
+	// If the result is fine as a new object, only the change can be what is refused.
+	testenv.Must(t, api.Create(t.Context(), u.after(before), client.DryRunAll))
+
+	stored := before.DeepCopy()
+	testenv.Must(t, api.Create(t.Context(), stored))
+	err := api.Update(t.Context(), u.after(stored))
+	if !apierrors.IsInvalid(err) {
+		testenv.Must(t, err)
+	}
+	testenv.Must(t, api.Delete(t.Context(), stored))
+	return err
+}
+
+func (u update) before(fixture *unstructured.Unstructured) *unstructured.Unstructured {
+	object := creatable(fixture)
+	for path, value := range u.With {
+		put(object.Object, path, value)
+	}
+	if u.From != nil {
+		put(object.Object, u.Path, u.From)
+	}
+	return object
+}
+
+func (u update) after(before *unstructured.Unstructured) *unstructured.Unstructured {
+	object := before.DeepCopy()
+	put(object.Object, u.Path, u.To)
+	for path, value := range u.Also {
+		put(object.Object, path, value)
+	}
+	return object
+}
+
+// put sets the value at a dotted path, which enters a list at its first item.
+func put(parent map[string]any, path string, value any) {
+	key, rest, nested := strings.Cut(path, ".")
+	if !nested {
+		parent[key] = runtime.DeepCopyJSONValue(value)
+		return
+	}
+	if parent[key] == nil {
+		parent[key] = map[string]any{}
+	}
+	child := parent[key]
+	if list, ok := child.([]any); ok {
+		child = list[0]
+	}
+	put(child.(map[string]any), rest, value)
+}

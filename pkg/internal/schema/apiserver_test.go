@@ -1,0 +1,45 @@
+package schema
+
+import (
+	"encoding/json"
+	"os"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+// Our tables repeat what the API server's code does, so a real one checks them.
+func TestTablesAgreeWithTheAPIServer(t *testing.T) {
+	api := client.WithFieldValidation(testenv.StartCluster(t, testenv.Options{}).Client, "Strict")
+	t.Run("frozen fields", func(t *testing.T) { testFrozenFields(t, api) })
+	t.Run("defaults", func(t *testing.T) { testDefaults(t, api) })
+}
+
+func readFixture(t *testing.T, file string, into any) {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	testenv.Must(t, err)
+	testenv.Must(t, yaml.UnmarshalStrict(text, into))
+}
+
+// creatable returns a copy of a fixture that the API server will name.
+func creatable(fixture *unstructured.Unstructured) *unstructured.Unstructured {
+	object := fixture.DeepCopy()
+	object.SetGenerateName("test-")
+	object.SetNamespace("default")
+	return object
+}
+
+func treeOf(t *testing.T, value any) *jsontree.Node {
+	t.Helper()
+	text, err := json.Marshal(value)
+	testenv.Must(t, err)
+	tree, err := jsontree.Parse(text)
+	testenv.Must(t, err)
+	return tree
+}
