@@ -23,6 +23,8 @@ type Edit struct {
 	Op    Op
 	Path  Pointer
 	Value *Node
+	// Removed is what a Remove from Diff takes away.
+	Removed *Node
 }
 
 // Pointer is a JSON Pointer as unescaped tokens.
@@ -72,7 +74,7 @@ type differ struct {
 }
 
 func (d *differ) emit(op Op, value *Node) {
-	d.edits = append(d.edits, Edit{op, slices.Clone(d.path), value})
+	d.edits = append(d.edits, Edit{Op: op, Path: slices.Clone(d.path), Value: value})
 }
 
 func (d *differ) below(token string, before, after *Node) {
@@ -85,7 +87,7 @@ func (d *differ) value(before, after *Node) {
 	switch {
 	case before == after:
 	case after == nil:
-		d.emit(Remove, nil)
+		d.edits = append(d.edits, Edit{Op: Remove, Path: slices.Clone(d.path), Removed: before})
 	case before == nil:
 		d.emit(Add, after)
 	case before.raw != nil && bytes.Equal(before.raw, after.raw):

@@ -124,6 +124,15 @@ func (n *Node) Items() []*Node {
 	return slices.Clip(n.items)
 }
 
+// Strings returns the Text of each entry of a map, such as labels.
+func (n *Node) Strings() map[string]string {
+	texts := make(map[string]string, len(n.Members()))
+	for _, m := range n.Members() {
+		texts[m.Key] = m.Value.Text()
+	}
+	return texts
+}
+
 // Get follows keys through maps, and returns nil if one is missing.
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {

@@ -7,16 +7,34 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
 
 // Freeze says what an UPDATE may do to a value. Fields refines it for the
-// value's fields, or for those of its items if it is a list.
+// value's fields, or for those of its items if it is a list. A key that ends in
+// "*" stands for every key with that prefix.
 type Freeze struct {
 	Policy Policy
 	// While, if set, must hold of the stored object for Policy to apply.
 	While  *Condition
 	Fields map[string]*Freeze
+}
+
+// Field returns the refinement for a key, or nil. A nil Freeze has none.
+func (f *Freeze) Field(key string) *Freeze {
+	if f == nil {
+		return nil
+	}
+	if field := f.Fields[key]; field != nil {
+		return field
+	}
+	for pattern, field := range f.Fields {
+		if prefix, ok := strings.CutSuffix(pattern, "*"); ok && strings.HasPrefix(key, prefix) {
+			return field
+		}
+	}
+	return nil
 }
 
 // Policy is what the API server lets an UPDATE do to a value.
@@ -53,7 +71,7 @@ func (c *Condition) Holds(object *jsontree.Node) bool {
 	return c == nil || (object.Get(c.Path...).Text() == c.Value) != c.Not
 }
 
-// freezes maps dotted paths to their policies.
+// freezes maps paths of keys, which pass through lists, to their policies.
 type freezes map[string]Freeze
 
 var (
@@ -81,6 +99,8 @@ var frozenByKind = map[GroupKind]freezes{
 		"spec.tolerations":                   {Policy: AddOnly},
 		"spec.tolerations.tolerationSeconds": mutable,
 		"spec.schedulingGates":               {Policy: RemoveOnly},
+
+		`metadata.annotations["container.apparmor.security.beta.kubernetes.io/*"]`: frozen,
 	},
 	job: {
 		"spec.template": frozen, "spec.selector": frozen, "spec.completions": frozen, "spec.completionMode": frozen,
@@ -99,10 +119,13 @@ var frozenByKind = map[GroupKind]freezes{
 		"spec.clusterIP": whileClusterIP, "spec.clusterIPs": whileClusterIP,
 		"spec.loadBalancerClass": whileLoadBalancer, "spec.healthCheckNodePort": whileLoadBalancer,
 	},
-	{Kind: "PersistentVolumeClaim"}: {"spec": frozen, "spec.volumeName": setOnce, "spec.storageClassName": setOnce},
-	{Kind: "PersistentVolume"}:      persistentVolumeFreezes(),
-	{Kind: "ResourceQuota"}:         {"spec.scopes": frozen},
-	{Kind: "Node"}:                  {"spec.podCIDR": setOnce, "spec.podCIDRs": setOnce, "spec.providerID": setOnce},
+	{Kind: "PersistentVolumeClaim"}: {
+		"spec": frozen, "spec.volumeName": setOnce, "spec.storageClassName": setOnce,
+		`metadata.annotations["volume.beta.kubernetes.io/storage-class"]`: frozen,
+	},
+	{Kind: "PersistentVolume"}: persistentVolumeFreezes(),
+	{Kind: "ResourceQuota"}:    {"spec.scopes": frozen},
+	{Kind: "Node"}:             {"spec.podCIDR": setOnce, "spec.podCIDRs": setOnce, "spec.providerID": setOnce},
 
 	{Group: "storage.k8s.io", Kind: "StorageClass"}: {
 		"provisioner": frozen, "parameters": frozen, "reclaimPolicy": frozen, "volumeBindingMode": frozen,
@@ -130,9 +153,11 @@ func frozenFields(gk GroupKind) *Freeze {
 	table := freezes{"metadata.name": frozen}
 	maps.Copy(table, frozenByKind[gk])
 	root := &Freeze{}
-	for path, freeze := range table {
+	for text, freeze := range table {
+		path, _ := fieldpath.Parse(text) // A test tries every entry on an API server.
+		keys, _ := path.Keys()
 		node := root
-		for key := range strings.SplitSeq(path, ".") {
+		for _, key := range keys {
 			if node.Fields == nil {
 				node.Fields = map[string]*Freeze{}
 			}

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"reflect"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -86,4 +87,21 @@ func ContainerType(list string, container *jsontree.Node) v1alpha1.ContainerType
 	default:
 		return v1alpha1.ContainerInit
 	}
+}
+
+// ContainerLists returns the lists that can hold containers with these roles.
+func ContainerLists(types []v1alpha1.ContainerType) []string {
+	switch isApp := func(t v1alpha1.ContainerType) bool { return t == v1alpha1.ContainerApp }; {
+	case !slices.ContainsFunc(types, isApp):
+		return []string{InitContainers}
+	case len(slices.DeleteFunc(slices.Clone(types), isApp)) == 0:
+		return []string{AppContainers}
+	default:
+		return []string{AppContainers, InitContainers}
+	}
+}
+
+// SelectorPath returns where a workload keeps its selector: beside its template.
+func (k *Kind) SelectorPath() []string {
+	return slices.Concat(k.PodPath[:len(k.PodPath)-1], []string{"selector"})
 }

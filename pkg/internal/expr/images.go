@@ -1,0 +1,86 @@
+package expr
+
+import (
+	// A digest parses only if its algorithm is linked in.
+	_ "crypto/sha256"
+	_ "crypto/sha512"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/distribution/reference"
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+)
+
+// OwnFunctions starts the name of every function that the API server lacks.
+const OwnFunctions = "images."
+
+func imageFunctions() []cel.EnvOption {
+	return []cel.EnvOption{
+		imagePart("registry", reference.Domain),
+		imagePart("repository", reference.Path),
+		imagePart("tag", imageTag),
+		imagePart("digest", imageDigest),
+		imageMove("withRegistry", reference.Path),
+		imageMove("mirror", func(image reference.Named) string {
+			return hostAsPath.Replace(strings.ToLower(reference.Domain(image))) + "/" + reference.Path(image)
+		}),
+	}
+}
+
+// hostAsPath rewrites what a host may have and a repository may not.
+var hostAsPath = strings.NewReplacer(":", "-", "[", "", "]", "")
+
+func imageTag(image reference.Named) string {
+	if tagged, ok := reference.TagNameOnly(image).(reference.Tagged); ok {
+		return tagged.Tag()
+	}
+	return ""
+}
+
+func imageDigest(image reference.Named) string {
+	if digested, ok := image.(reference.Digested); ok {
+		return digested.Digest().String()
+	}
+	return ""
+}
+
+func imagePart(name string, part func(reference.Named) string) cel.EnvOption {
+	return imageFunction(name, 1, func(image reference.Named, _ []ref.Val) (string, error) {
+		return part(image), nil
+	})
+}
+
+// imageMove declares a function that puts an image's path below a prefix. One
+// that is there already stays as it was written, so that the rule settles.
+func imageMove(name string, path func(reference.Named) string) cel.EnvOption {
+	return imageFunction(name, 2, func(image reference.Named, args []ref.Val) (string, error) {
+		prefix := strings.TrimSuffix(fmt.Sprint(args[1]), "/") + "/"
+		if strings.HasPrefix(image.Name(), prefix) {
+			return fmt.Sprint(args[0]), nil
+		}
+		moved := prefix + path(image) + strings.TrimPrefix(image.String(), image.Name())
+		if _, err := reference.ParseNamed(moved); err != nil {
+			return "", fmt.Errorf("%q is not a full image reference; start the prefix with a registry host: %w", moved, err)
+		}
+		return moved, nil
+	})
+}
+
+func imageFunction(name string, arity int, call func(reference.Named, []ref.Val) (string, error)) cel.EnvOption {
+	binding := cel.FunctionBinding(func(args ...ref.Val) ref.Val {
+		image, err := reference.ParseNormalizedNamed(fmt.Sprint(args[0]))
+		if err != nil {
+			return types.NewErr("image %.100q: %v", args[0], err)
+		}
+		result, err := call(image, args)
+		if err != nil {
+			return types.WrapErr(err)
+		}
+		return types.String(result)
+	})
+	parameters := slices.Repeat([]*cel.Type{cel.StringType}, arity)
+	return cel.Function(OwnFunctions+name, cel.Overload("images_"+name, parameters, cel.StringType, binding))
+}

@@ -1,0 +1,160 @@
+package expr
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+// toVal shows a node to CEL without parsing more of it than CEL reads.
+func toVal(node *jsontree.Node) ref.Val {
+	switch node.Kind() {
+	case jsontree.Bool:
+		return types.Bool(node.Text() == "true")
+	case jsontree.String:
+		return types.String(node.Text())
+	case jsontree.Number:
+		if integer, err := strconv.ParseInt(node.Text(), 10, 64); err == nil {
+			return types.Int(integer)
+		}
+		float, _ := strconv.ParseFloat(node.Text(), 64) // Out of range is infinity.
+		return types.Double(float)
+	case jsontree.Array:
+		return types.NewDynamicList(adapter{}, node.Items())
+	case jsontree.Object:
+		return mapVal{node}
+	default:
+		return types.NullValue
+	}
+}
+
+type adapter struct{}
+
+func (adapter) NativeToValue(value any) ref.Val {
+	if node, ok := value.(*jsontree.Node); ok {
+		return toVal(node)
+	}
+	return types.DefaultTypeAdapter.NativeToValue(value)
+}
+
+// mapVal is a JSON map in which, as everywhere in kubegraft, a null entry is absent.
+type mapVal struct{ node *jsontree.Node }
+
+func (m mapVal) Find(key ref.Val) (ref.Val, bool) {
+	name, ok := key.(types.String)
+	if value := m.node.Get(string(name)); ok && !value.IsNull() {
+		return toVal(value), true
+	}
+	return nil, false
+}
+
+func (m mapVal) Get(key ref.Val) ref.Val {
+	if value, found := m.Find(key); found {
+		return value
+	}
+	return types.NewErr("no such key: %v", key)
+}
+
+func (m mapVal) Contains(key ref.Val) ref.Val {
+	_, found := m.Find(key)
+	return types.Bool(found)
+}
+
+// keys are in the order of the document, so that results do not vary between calls.
+func (m mapVal) keys() traits.Lister {
+	var keys []string
+	for _, member := range m.node.Members() {
+		if !member.Value.IsNull() {
+			keys = append(keys, member.Key)
+		}
+	}
+	return types.NewStringList(adapter{}, keys)
+}
+
+func (m mapVal) Iterator() traits.Iterator { return m.keys().Iterator() }
+func (m mapVal) Size() ref.Val             { return m.keys().Size() }
+func (m mapVal) Type() ref.Type            { return types.MapType }
+func (m mapVal) Value() any                { return m }
+func (m mapVal) IsZeroValue() bool         { return m.Size() == types.IntZero }
+
+func (m mapVal) Equal(other ref.Val) ref.Val {
+	if that, ok := other.(mapVal); ok && jsontree.Equal(m.node, that.node) {
+		return types.True
+	}
+	return m.copied().Equal(other)
+}
+
+func (m mapVal) ConvertToNative(t reflect.Type) (any, error) { return m.copied().ConvertToNative(t) }
+func (m mapVal) ConvertToType(t ref.Type) ref.Val            { return m.copied().ConvertToType(t) }
+
+// copied returns CEL's own kind of map, for the operations that read every entry.
+func (m mapVal) copied() traits.Mapper {
+	entries := map[ref.Val]ref.Val{}
+	for keys := m.Iterator(); keys.HasNext() == types.True; {
+		key := keys.Next()
+		entries[key] = m.Get(key)
+	}
+	return types.NewRefValMap(adapter{}, entries)
+}
+
+// toNode converts a result, and charges for its size: a cheap expression can
+// repeat a large value many times.
+func (v *Evaluator) toNode(value ref.Val) (*jsontree.Node, error) {
+	if err := v.spend(4); err != nil {
+		return nil, err
+	}
+	switch value := value.(type) {
+	case types.Bool:
+		return jsontree.NewBool(bool(value)), nil
+	case types.Int:
+		return jsontree.NewInt(int64(value)), nil
+	case types.Uint, types.Double:
+		return jsontree.FromValue(value.Value())
+	case types.String:
+		return jsontree.NewString(string(value)), v.spend(uint64(len(value)))
+	case types.Null:
+		return nil, errors.New("the result holds null; an empty optional writes nothing")
+	case traits.Mapper:
+		return v.mapToNode(value)
+	case traits.Lister:
+		var items []*jsontree.Node
+		for values := value.Iterator(); values.HasNext() == types.True; {
+			item, err := v.toNode(values.Next())
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, item)
+		}
+		return jsontree.NewArray(items...), nil
+	default:
+		return nil, fmt.Errorf("the result holds %s, which is not JSON", value.Type().TypeName())
+	}
+}
+
+func (v *Evaluator) mapToNode(value traits.Mapper) (*jsontree.Node, error) {
+	var members []jsontree.Member
+	for keys := value.Iterator(); keys.HasNext() == types.True; {
+		key, ok := keys.Next().(types.String)
+		if !ok {
+			return nil, errors.New("the result holds a key that is not a string")
+		}
+		node, err := v.toNode(value.Get(key))
+		if err = cmp.Or(err, v.spend(uint64(len(key)))); err != nil {
+			return nil, err
+		}
+		members = append(members, jsontree.Member{Key: string(key), Value: node})
+	}
+	// CEL's own maps have no order.
+	slices.SortFunc(members, func(a, b jsontree.Member) int { return strings.Compare(a.Key, b.Key) })
+	return jsontree.NewObject(members...), nil
+}
