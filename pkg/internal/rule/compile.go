@@ -1,0 +1,149 @@
+package rule
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+var (
+	atSpec  = jsontree.Pointer{"spec"}
+	atMatch = place(atSpec, "match")
+)
+
+// Compile checks a rule against every kind that it matches. Its error is
+// Problems, with all that there are.
+func Compile(d Definition, catalog *schema.Catalog) (*Rule, error) {
+	c := &checker{Definition: d, refused: map[string]bool{}}
+	m := c.decode()
+	if m == nil {
+		return nil, c.problems
+	}
+	c.checkName(m.Name)
+	checkEnum(c, place(atSpec, "mode"), m.Spec.Mode, v1alpha1.ModeEnforce, v1alpha1.ModeAudit)
+	checkEnum(c, place(atSpec, "onError"), m.Spec.OnError, v1alpha1.OnErrorWarn, v1alpha1.OnErrorDeny)
+	r := &Rule{Name: m.Name, Spec: m.Spec, Definition: d, Match: c.match(m.Spec.Match), Kinds: c.kinds(m.Spec, catalog)}
+	r.needsNamespace = r.Match.NamespaceSelector != nil
+	c.plan(r, c.steps(m.Spec.Steps))
+	if c.problems != nil {
+		slices.SortStableFunc(c.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+		return nil, c.problems
+	}
+	return r, nil
+}
+
+func (c *checker) checkName(name string) {
+	at := jsontree.Pointer{"metadata", "name"}
+	if name == "" {
+		c.reportf(at, "a rule needs a name")
+	} else if validation.IsDNS1123Subdomain(name) != nil {
+		c.reportf(at, `%q is not a valid name: at most 253 lower-case letters, digits and inner "-" or "."`, name)
+	}
+}
+
+func (c *checker) match(m v1alpha1.Match) Match {
+	both := []v1alpha1.Operation{v1alpha1.OperationCreate, v1alpha1.OperationUpdate}
+	checkEnums(c, itemsOf(atMatch, "operations"), m.Operations, both...)
+	checkEnum(c, place(atMatch, "os"), m.OS, v1alpha1.OSLinux, v1alpha1.OSWindows)
+	if len(m.Operations) == 0 {
+		m.Operations = both
+	}
+	return Match{
+		Operations: m.Operations, OS: m.OS,
+		Names: m.Names, Namespaces: m.Namespaces, ExcludeNamespaces: m.ExcludeNamespaces,
+		ObjectSelector:    c.selector("objectSelector", m.ObjectSelector),
+		NamespaceSelector: c.selector("namespaceSelector", m.NamespaceSelector),
+	}
+}
+
+func (c *checker) selector(field string, written *metav1.LabelSelector) labels.Selector {
+	if written == nil {
+		return nil
+	}
+	selector, err := metav1.LabelSelectorAsSelector(written)
+	if c.report(place(atMatch, field), err); err != nil || selector.Empty() {
+		return nil
+	}
+	return selector
+}
+
+func (c *checker) kinds(spec v1alpha1.MutationSpec, catalog *schema.Catalog) []*schema.Kind {
+	if len(spec.Match.Kinds) == 0 {
+		c.reportf(place(atMatch, "kinds"), "a rule needs at least one kind")
+	}
+	atPodPath := place(atSpec, "podTemplatePath")
+	podPath, err := parsePodPath(spec.PodTemplatePath)
+	c.report(atPodPath, err)
+
+	var kinds []*schema.Kind
+	for i, name := range spec.Match.Kinds {
+		named, err := schema.ParseKinds(name)
+		c.report(itemsOf(atMatch, "kinds")(i), err)
+		for _, gk := range named {
+			if kind := catalog.KindAt(gk, podPath); !slices.Contains(kinds, kind) {
+				kinds = append(kinds, kind)
+			}
+		}
+	}
+	custom := slices.ContainsFunc(kinds, func(kind *schema.Kind) bool { return !kind.Builtin })
+	if podPath != nil && kinds != nil && !custom {
+		c.reportf(atPodPath, "this is for custom kinds, and the rule matches none")
+	}
+	return kinds
+}
+
+func parsePodPath(text string) ([]string, error) {
+	if text == "" {
+		return nil, nil
+	}
+	path, err := fieldpath.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	keys, plain := path.Keys()
+	if !plain {
+		return nil, errors.New("the path to a pod template cannot go through a list")
+	}
+	return keys, nil
+}
+
+// plan compiles the steps for each version of each kind. A rule that fits some
+// version of a kind loads, and fails on requests in the others.
+func (c *checker) plan(r *Rule, steps []stepSource) {
+	r.plans = map[schema.GroupKind][]*Plan{}
+	var problems Problems
+	kindsWith := map[Problem][]string{}
+	for _, kind := range r.Kinds {
+		for _, version := range kind.Versions {
+			r.plans[kind.GroupKind] = append(r.plans[kind.GroupKind], c.planVersion(r, kind, version, steps))
+		}
+		plans := r.plans[kind.GroupKind]
+		if slices.ContainsFunc(plans, func(plan *Plan) bool { return plan.Err == nil }) {
+			continue
+		}
+		found, _ := errors.AsType[Problems](plans[0].Err)
+		for _, problem := range found {
+			if kindsWith[problem] == nil {
+				problems = append(problems, problem)
+			}
+			kindsWith[problem] = slices.Compact(append(kindsWith[problem], kind.String()))
+		}
+	}
+	for _, problem := range problems {
+		if kinds := kindsWith[problem]; len(kinds) < len(r.Kinds) {
+			problem.Message += fmt.Sprintf(" (for %s)", strings.Join(kinds, ", "))
+		}
+		c.problems = append(c.problems, problem)
+	}
+}

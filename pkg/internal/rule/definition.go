@@ -1,0 +1,75 @@
+package rule
+
+import (
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+)
+
+const mutationKind = "Mutation"
+
+// Definition is a rule's text and origin, not yet checked.
+type Definition struct {
+	name  string
+	value *jsontree.Node
+	// document is nil for a cluster object.
+	document *yamldoc.Document
+	err      error
+}
+
+// FromDocument returns the rule that a document of a file holds.
+func FromDocument(document yamldoc.Document) Definition {
+	return Definition{name: document.Value.Get("metadata", "name").Text(), value: document.Value, document: &document}
+}
+
+// FromObject returns the rule that a Mutation holds.
+func FromObject(m *v1alpha1.Mutation) Definition {
+	value, err := jsontree.FromValue(v1alpha1.Mutation{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: mutationKind},
+		ObjectMeta: metav1.ObjectMeta{Name: m.Name},
+		Spec:       m.Spec,
+	})
+	return Definition{name: m.Name, value: value, err: err}
+}
+
+// Name returns the rule's name, or "" if it has none.
+func (d Definition) Name() string { return d.name }
+
+// Problem returns a problem with the value at a place in the Mutation.
+func (d Definition) Problem(at jsontree.Pointer, message string) Problem {
+	problem := Problem{Rule: d.name, Message: message}
+	if d.document != nil {
+		problem.File, problem.Line = d.document.File, d.document.LineOf(at)
+	}
+	node := d.value
+	for _, token := range at {
+		if node.Kind() == jsontree.Array {
+			problem.Path += "[" + token + "]"
+		} else if token != "" {
+			problem.Path += fieldpath.Segment{Key: token}.String()
+		}
+		node = yamldoc.Child(node, token)
+	}
+	problem.Path = strings.TrimPrefix(problem.Path, ".")
+	return problem
+}
+
+func (d Definition) spelling(at jsontree.Pointer) string {
+	if d.document == nil {
+		return ""
+	}
+	return d.document.Spelling(at)
+}
+
+func (d Definition) origin() string {
+	if d.document == nil {
+		return "a Mutation object"
+	}
+	return fmt.Sprintf("%s:%d", d.document.File, d.document.Line)
+}

@@ -1,0 +1,155 @@
+package rule
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/expr"
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// planner checks a rule against the types of one version of one kind.
+type planner struct {
+	checker
+	rule  *Rule
+	kind  *schema.Kind
+	scope expr.Scope
+}
+
+func (c *checker) planVersion(r *Rule, kind *schema.Kind, version schema.Version, steps []stepSource) *Plan {
+	p := &planner{
+		checker: checker{Definition: c.Definition},
+		rule:    r, kind: kind,
+		scope: expr.Scope{Object: version.Type, Pod: kind.PodType(version)},
+	}
+	plan := &Plan{Kind: kind, Version: version, When: p.condition(place(atMatch, "when"), r.Spec.Match.When)}
+	for _, source := range steps {
+		plan.Steps = append(plan.Steps, p.step(source))
+	}
+	if p.problems != nil {
+		return &Plan{Kind: kind, Version: version, Err: p.problems}
+	}
+	return plan
+}
+
+func (p *planner) step(source stepSource) *Step {
+	step := source.Step
+	var err error
+	if step.Paths, err = p.targetPaths(&step); err != nil {
+		p.report(place(source.at, "target"), err)
+		return nil
+	}
+	if step.Self, err = resolve(step.Paths[0].Type, step.Each); err != nil {
+		p.report(place(source.at, "each"), err)
+		return nil
+	}
+	p.scope.Self = step.Self
+	step.When = p.condition(place(source.at, "when"), source.when)
+	for i, path := range step.Remove {
+		_, err := resolve(step.Self, path)
+		p.report(itemsOf(source.at, "remove")(i), err)
+	}
+	if step.Action != ActionRemove {
+		builder := merge.Builder{Report: p.report, Compile: p.value, Spelling: p.spelling}
+		step.Fragment = builder.Build(source.fragment, step.Self, source.fragmentAt)
+	}
+	if len(step.Paths[0].Path)+len(step.Each) == 0 {
+		p.checkReadOnly(source)
+	}
+	return &step
+}
+
+func (p *planner) targetPaths(step *Step) ([]TargetPath, error) {
+	if step.Target == v1alpha1.TargetObject {
+		return []TargetPath{{Type: p.scope.Object}}, nil
+	}
+	if !p.kind.HasPod && p.kind.Builtin {
+		return nil, fmt.Errorf("%s has no pod", p.kind)
+	} else if !p.kind.HasPod {
+		return nil, fmt.Errorf("the CRD of %s has no containers below %s; set podTemplatePath", p.kind, fieldpath.Of(p.kind.PodPath...))
+	}
+	pod := fieldpath.Of(p.kind.PodPath...)
+	if step.Target == v1alpha1.TargetPod {
+		return []TargetPath{{Path: pod, Type: p.scope.Pod}}, nil
+	}
+	// Both lists hold the same type, and only containers is sure to be in a CRD.
+	container := p.scope.Pod.Child("spec", schema.AppContainers).Item()
+	var paths []TargetPath
+	for _, list := range schema.ContainerLists(step.Containers.Types) {
+		paths = append(paths, TargetPath{pod.Join(append(fieldpath.Of("spec", list), fieldpath.Segment{})...), container, list})
+	}
+	return paths, nil
+}
+
+func (p *planner) checkReadOnly(source stepSource) {
+	for _, keys := range schema.ReadOnly {
+		removed := slices.ContainsFunc(source.Remove, func(path fieldpath.Path) bool {
+			plain, ok := path.Keys()
+			return ok && len(plain) > 0 && len(plain) <= len(keys) && slices.Equal(plain, keys[:len(plain)])
+		})
+		if removed || source.Action == ActionSet && source.fragment.Get(keys...) != nil {
+			p.reportf(source.fragmentAt, "the API server refuses a change to %s", strings.Join(keys, "."))
+		}
+	}
+}
+
+func (p *planner) condition(at jsontree.Pointer, source string) *expr.Expression {
+	if source == "" {
+		return nil
+	}
+	e, err := p.track(expr.CompileCondition(source, p.scope))
+	p.report(at, err)
+	return e
+}
+
+func (p *planner) value(source string, want *schema.Type) (*expr.Expression, error) {
+	return p.track(expr.Compile(source, p.scope, want))
+}
+
+func (p *planner) track(e *expr.Expression, err error) (*expr.Expression, error) {
+	if err == nil && e.Uses(expr.NamespaceObject) {
+		p.rule.needsNamespace = true
+	}
+	return e, err
+}
+
+// resolve returns the type of the values that a path leads to.
+func resolve(t *schema.Type, path fieldpath.Path) (*schema.Type, error) {
+	for i, segment := range path {
+		var err error
+		switch {
+		case !segment.Items() && t.Shape == schema.List:
+			err = errors.New("this is a list; choose items first, as in [name=app] or [*]")
+		case !segment.Items():
+			t, err = t.Lookup(segment.Key)
+		case t.Shape != schema.List && t.Shape != schema.Any && !t.Guess:
+			err = fmt.Errorf("this is %s, not a list", t.Shape)
+		default:
+			t = t.Item()
+			err = checkTests(t, segment.Tests)
+		}
+		if err != nil {
+			return nil, merge.At(err, path[:i]...)
+		}
+	}
+	return t, nil
+}
+
+func checkTests(item *schema.Type, tests []fieldpath.Test) error {
+	for _, test := range tests {
+		t, err := resolve(item, fieldpath.Of(test.Field...))
+		if err != nil {
+			return err
+		}
+		if t.Shape >= schema.List {
+			return fmt.Errorf("%s compares %s with text", fieldpath.Segment{Tests: []fieldpath.Test{test}}, t.Shape)
+		}
+	}
+	return nil
+}

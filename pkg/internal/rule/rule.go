@@ -1,0 +1,113 @@
+// Package rule reads Mutations, checks them against the schema, and compiles
+// them into the one model that the engine, the linter and the exporter share.
+package rule
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/expr"
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// Rule is a compiled Mutation. It never changes, and is safe for concurrent use.
+type Rule struct {
+	Name string
+	// Spec is as it was written, with no defaults filled in.
+	Spec       v1alpha1.MutationSpec
+	Definition Definition
+	Match      Match
+	// Kinds are those that the rule matches, each once.
+	Kinds []*schema.Kind
+
+	// plans has a Plan for each version of each kind.
+	plans          map[schema.GroupKind][]*Plan
+	needsNamespace bool
+}
+
+// Audits reports whether the rule only tells what it would change.
+func (r *Rule) Audits() bool { return r.Spec.Mode == v1alpha1.ModeAudit }
+
+// Denies reports whether the rule's failure refuses the request.
+func (r *Rule) Denies() bool { return r.Spec.OnError == v1alpha1.OnErrorDeny && !r.Audits() }
+
+// NeedsNamespace reports whether the rule reads a namespace's labels or annotations.
+func (r *Rule) NeedsNamespace() bool { return r.needsNamespace }
+
+// Plans returns the rule's plans for a kind, in the order of the kind's versions.
+func (r *Rule) Plans(gk schema.GroupKind) []*Plan { return r.plans[gk] }
+
+// Plan returns the plan for one version of a kind, or nil if the rule does not match the kind.
+func (r *Rule) Plan(gk schema.GroupKind, version string) *Plan {
+	plans := r.plans[gk]
+	if plans == nil {
+		return nil
+	}
+	return plans[plans[0].Kind.Version(version)]
+}
+
+// Plan is a rule as it applies to one version of one kind.
+type Plan struct {
+	Kind    *schema.Kind
+	Version schema.Version
+	When    *expr.Expression
+	Steps   []*Step
+	// Err is why the rule, which fits another version of the kind, does not fit
+	// this one. When and Steps are then empty.
+	Err error
+}
+
+// Action is what a step does.
+type Action uint8
+
+// The actions.
+const (
+	ActionDefault Action = iota
+	ActionSet
+	ActionRemove
+)
+
+// Step is a compiled step.
+type Step struct {
+	Target v1alpha1.Target
+	// Paths lead from the top of the object to the values that the step works
+	// on. There is one for each list of containers that the step can select.
+	Paths []TargetPath
+	// Containers is set for the Containers target.
+	Containers *ContainerFilter
+	// Each leads from a target to its items. If not empty, it ends by choosing items.
+	Each fieldpath.Path
+	// Self is the type of a target or, with Each, of an item.
+	Self *schema.Type
+	When *expr.Expression
+
+	Action   Action
+	Fragment *merge.Fragment
+	Prepend  bool
+	Remove   []fieldpath.Path
+}
+
+// TargetPath is one place that a step's target stands for.
+type TargetPath struct {
+	Path fieldpath.Path
+	Type *schema.Type
+	// List is the name of the list of containers, if the target is Containers.
+	List string
+}
+
+// ContainerFilter chooses containers.
+type ContainerFilter struct {
+	Names, ExcludeNames, Images Globs
+	// Types is never empty.
+	Types []v1alpha1.ContainerType
+}
+
+// Selects reports whether the filter chooses a container of the named list.
+func (f *ContainerFilter) Selects(list string, container *jsontree.Node) bool {
+	name := container.Get("name").Text()
+	return slices.Contains(f.Types, schema.ContainerType(list, container)) &&
+		f.Names.Allow(name) && !f.ExcludeNames.Match(name) && f.Images.Allow(container.Get("image").Text())
+}
