@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/expr"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+)
+
+// apply returns the object after one rule, or as it was if the rule does not
+// match or fails.
+func (c *call) apply(r *run, object *jsontree.Node) *jsontree.Node {
+	if r.plan == nil || r.failure != nil {
+		return object
+	}
+	if r.skipped, r.failure = c.mismatchObject(r, object); r.skipped != "" || r.failure != nil {
+		return object
+	}
+	r.matched = true
+	if r.plan.Err != nil {
+		r.failure = fmt.Errorf("it does not fit version %s: %w", r.plan.Version.Name, r.plan.Err)
+		return object
+	}
+	edited := object
+	for _, step := range r.plan.Steps {
+		if edited, r.failure = c.step(r.plan, step, edited); r.failure != nil {
+			return object
+		}
+	}
+	return edited
+}
+
+// step runs a step on each of its targets. Its expressions all see the object
+// as the step found it, so the order of targets does not matter.
+func (c *call) step(plan *rule.Plan, step *rule.Step, object *jsontree.Node) (*jsontree.Node, error) {
+	if step.Target != v1alpha1.TargetObject && plan.Kind.Pod(object) == nil {
+		return object, nil
+	}
+	act := func(self *jsontree.Node) (*jsontree.Node, error) { return c.act(plan, step, object, self) }
+	edited := object
+	for _, target := range step.Paths {
+		var err error
+		edited, err = merge.Visit(edited, plan.Version.Type, target.Path, func(value *jsontree.Node) (*jsontree.Node, error) {
+			if step.Containers != nil && !step.Containers.Selects(target.List, value) {
+				return value, nil
+			}
+			return merge.Visit(value, target.Type, step.Each, act)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return edited, nil
+}
+
+func (c *call) act(plan *rule.Plan, step *rule.Step, object, self *jsontree.Node) (*jsontree.Node, error) {
+	if step.When != nil {
+		if holds, err := c.evaluator.Holds(c.ctx, step.When, c.variables(plan, object, self)); !holds {
+			return self, err
+		}
+	}
+	if step.Action == rule.ActionRemove {
+		for _, path := range step.Remove {
+			self = merge.Remove(self, step.Self, path)
+		}
+		return self, nil
+	}
+	merger := merge.Merger{
+		Overwrite: step.Action == rule.ActionSet,
+		Prepend:   step.Prepend,
+		Evaluate: func(e *expr.Expression) (*jsontree.Node, error) {
+			return c.evaluator.Value(c.ctx, e, c.variables(plan, object, self))
+		},
+	}
+	return merger.Merge(step.Fragment, self)
+}

@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	admissionv1 "k8s.io/api/admission/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/expr"
+	"github.com/kubegraft/kubegraft/pkg/internal/guard"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// call is the work on one request.
+type call struct {
+	*Engine
+	ctx     context.Context //nolint:containedctx // A call lives no longer than Mutate.
+	request *admissionv1.AdmissionRequest
+	kind    schema.GroupKind
+	// namespace is "" for a cluster-scoped object, and a Namespace's own name.
+	namespace string
+
+	sent *jsontree.Node
+	runs []*run
+	// changes are those of the latest attempt to settle, in order.
+	changes   []change
+	evaluator expr.Evaluator
+
+	// These are fetched when first needed.
+	stored, requestValue, namespaceValue func() (*jsontree.Node, error)
+}
+
+// run is what one rule does in one call.
+type run struct {
+	*rule.Rule
+	plan    *rule.Plan
+	matched bool
+	// skipped says why the rule did not match when it was last tried.
+	skipped string
+	failure error
+}
+
+// change is one rule's effect in one pass.
+type change struct {
+	run           *run
+	pass          int
+	before, after *jsontree.Node
+}
+
+func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {
+	c := &call{Engine: e, ctx: ctx, request: request, namespace: request.Namespace}
+	c.kind = schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
+	if c.kind == schema.NamespaceKind {
+		c.namespace = request.Name
+	}
+	c.stored, c.requestValue, c.namespaceValue = sync.OnceValues(c.parseStored), sync.OnceValues(c.describeRequest), sync.OnceValues(c.fetchNamespace)
+	return c
+}
+
+func (c *call) mutate() (Result, error) {
+	if reason := c.ignoredRequest(); reason != "" {
+		return c.untouched(reason), nil
+	}
+	candidates := c.rules.Candidates(c.kind, c.namespace)
+	if c.options.Explain {
+		candidates = c.rules.Rules()
+	}
+	if len(candidates) == 0 {
+		return Result{}, nil
+	}
+	var err error
+	if c.sent, err = parseObject("object", c.request.Object.Raw); err != nil {
+		return Result{}, err
+	}
+	if reason := guard.LeftAlone(c.kind, c.sent); reason != "" {
+		return c.untouched(reason), nil
+	}
+	if c.kind == schema.NamespaceKind {
+		c.namespace = cmp.Or(c.namespace, nameOf(c.sent))
+	}
+	for _, r := range candidates {
+		if reason := c.mismatchRequest(r); reason == "" {
+			c.runs = append(c.runs, &run{Rule: r, plan: r.Plan(c.kind, c.request.Kind.Version)})
+		} else if c.options.Explain {
+			c.runs = append(c.runs, &run{Rule: r, skipped: reason})
+		}
+	}
+	outcome, err := c.decide()
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := c.report(outcome)
+	return result, cmp.Or(err, c.ctx.Err())
+}
+
+func (c *call) ignoredRequest() string {
+	switch {
+	case c.request.Operation != admissionv1.Create && c.request.Operation != admissionv1.Update:
+		return "the request is not a CREATE or an UPDATE"
+	case c.request.SubResource != "":
+		return "the request is for a subresource"
+	default:
+		return ""
+	}
+}
+
+func (c *call) untouched(reason string) (result Result) {
+	if c.options.Explain {
+		for _, r := range c.rules.Rules() {
+			result.Trace = append(result.Trace, RuleTrace{Rule: r.Name, Outcome: Skipped, Reason: reason})
+		}
+	}
+	return result
+}
+
+func (c *call) parseStored() (*jsontree.Node, error) {
+	if c.request.Operation != admissionv1.Update {
+		return nil, nil
+	}
+	return parseObject("oldObject", c.request.OldObject.Raw)
+}
+
+func parseObject(name string, data []byte) (*jsontree.Node, error) {
+	object, err := jsontree.Parse(data)
+	if err == nil && object.Kind() != jsontree.Object {
+		err = errors.New("not a JSON object")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("request.%s: %w", name, err)
+	}
+	return object, nil
+}

@@ -1,0 +1,85 @@
+// Package engine runs rules on an admission request, and returns a JSON Patch
+// that it has proven against the original. It does no I/O.
+package engine
+
+import (
+	"context"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// Rules are Mutations that have passed every check.
+type Rules rule.Set
+
+// Parse compiles the Mutations in the text of a YAML or JSON file, checking
+// custom kinds against any CRDs given. Its error lists every problem by line.
+func Parse(file string, text []byte, crds ...*apiextensionsv1.CustomResourceDefinition) (*Rules, error) {
+	definitions, err := rule.Read(file, text)
+	if err != nil {
+		return nil, err
+	}
+	set, err := rule.CompileAll(definitions, schema.NewCatalog(crds...))
+	return (*Rules)(set), err
+}
+
+// Compile is Parse for Mutations that are already decoded.
+func Compile(mutations []v1alpha1.Mutation, crds ...*apiextensionsv1.CustomResourceDefinition) (*Rules, error) {
+	definitions := make([]rule.Definition, len(mutations))
+	for i := range mutations {
+		definitions[i] = rule.FromObject(&mutations[i])
+	}
+	set, err := rule.CompileAll(definitions, schema.NewCatalog(crds...))
+	return (*Rules)(set), err
+}
+
+// Namespaces looks up the namespaces that rules select on or read.
+type Namespaces interface {
+	// Metadata returns a namespace's labels and annotations. An error means that
+	// they are unknown, and fails the rules that need them.
+	Metadata(ctx context.Context, name string) (*metav1.ObjectMeta, error)
+}
+
+// Options configure an Engine. The zero value suits a webhook.
+type Options struct {
+	// Namespaces is asked at most once for a request. Without it, every namespace is unknown.
+	Namespaces Namespaces
+	// Explain adds the rules that did not match to Result.Trace, with the reason.
+	Explain bool
+	// AllowRollout lets an UPDATE restart pods, for a change that a user asked for.
+	AllowRollout bool
+}
+
+// Engine runs one set of rules. It is safe for concurrent use.
+type Engine struct {
+	rules   *rule.Set
+	options Options
+	// encode is a field so that tests can break it, and see verification work.
+	encode func([]jsontree.Edit) []byte
+}
+
+// New returns an engine for the rules.
+func New(rules *Rules, options Options) *Engine {
+	return &Engine{rules: (*rule.Set)(rules), options: options, encode: jsontree.EncodePatch}
+}
+
+// Mutate runs the rules on a request, whose Namespace is empty if its object is
+// cluster-scoped. The Result shares no memory with the request.
+//
+// A rule's failure, or a panic, is reported in the Result. An error means that
+// the request is malformed or that ctx ended.
+func (e *Engine) Mutate(ctx context.Context, request *admissionv1.AdmissionRequest) (result Result, err error) {
+	c := newCall(ctx, e, request)
+	defer func() {
+		if cause := recover(); cause != nil {
+			result, err = c.recovered(cause), nil
+		}
+	}()
+	return c.mutate()
+}

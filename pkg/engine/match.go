@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// mismatchRequest says why a rule cannot match in any pass, or returns "".
+func (c *call) mismatchRequest(r *rule.Rule) string {
+	switch {
+	case r.Plans(c.kind) == nil:
+		return "the kind is not in match.kinds"
+	case !slices.Contains(r.Match.Operations, v1alpha1.Operation(c.request.Operation)):
+		return "the operation is not in match.operations"
+	case c.namespace != "" && !r.Match.Namespaces.Allow(c.namespace):
+		return "the namespace is not in match.namespaces"
+	case c.namespace != "" && r.Match.ExcludeNamespaces.Match(c.namespace):
+		return "the namespace is in match.excludeNamespaces"
+	default:
+		return ""
+	}
+}
+
+// mismatchObject says why a rule does not match the object as it now is, or
+// returns "". What can fail is tried last, and only if the answer depends on it.
+func (c *call) mismatchObject(r *run, object *jsontree.Node) (string, error) {
+	match := &r.Match
+	switch {
+	case len(match.Names) > 0 && !match.Names.Match(nameOf(object)):
+		return "the name is not in match.names", nil
+	case match.ObjectSelector != nil && !match.ObjectSelector.Matches(labelsOf(object)):
+		return "the labels do not satisfy match.objectSelector", nil
+	case match.OS != "" && match.OS != schema.PodOS(r.plan.Kind.Pod(object)):
+		return "the pod's operating system is not match.os", nil
+	}
+	if match.NamespaceSelector != nil && c.namespace != "" {
+		namespace, err := c.namespaceOf(object)
+		if err != nil {
+			return "", err
+		}
+		if !match.NamespaceSelector.Matches(labelsOf(namespace)) {
+			return "the namespace's labels do not satisfy match.namespaceSelector", nil
+		}
+	}
+	if r.plan.When != nil {
+		if holds, err := c.evaluator.Holds(c.ctx, r.plan.When, c.variables(r.plan, object, nil)); !holds {
+			return "match.when is false", err
+		}
+	}
+	return "", nil
+}
+
+func nameOf(object *jsontree.Node) string {
+	return cmp.Or(object.Get("metadata", "name").Text(), object.Get("metadata", "generateName").Text())
+}
+
+// nodeLabels lets a selector read labels without copying them.
+type nodeLabels struct{ node *jsontree.Node }
+
+func labelsOf(object *jsontree.Node) nodeLabels { return nodeLabels{object.Get("metadata", "labels")} }
+
+func (l nodeLabels) Has(key string) bool              { return !l.node.Get(key).IsNull() }
+func (l nodeLabels) Get(key string) string            { return l.node.Get(key).Text() }
+func (l nodeLabels) Lookup(key string) (string, bool) { return l.Get(key), l.Has(key) }

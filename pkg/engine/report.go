@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+)
+
+// report turns the guarded result into the answer.
+func (c *call) report(outcome guarded) (Result, error) {
+	var result Result
+	traces := c.attribute(outcome)
+	for _, r := range c.runs {
+		trace := traces[r]
+		if r.Audits() {
+			var err error
+			if trace, err = c.audit(r, outcome); err != nil {
+				return Result{}, err
+			}
+		}
+		switch {
+		case r.failure != nil:
+			trace = &RuleTrace{Outcome: Failed, Reason: oneLine(r.failure.Error())}
+		case trace != nil:
+		case r.matched:
+			trace = &RuleTrace{Outcome: Unchanged}
+		case c.options.Explain:
+			trace = &RuleTrace{Outcome: Skipped, Reason: r.skipped}
+		default:
+			continue
+		}
+		trace.Rule = r.Name
+		result.note(*trace, r.Denies())
+	}
+	if result.Denial != "" {
+		result.dropEdits(Unchanged, "")
+	} else if outcome.kept != c.sent {
+		c.prove(&result, outcome.kept, traces)
+	}
+	return result, nil
+}
+
+// audit tries a rule on the settled object, where no other rule sees its edits.
+func (c *call) audit(r *run, enforced guarded) (*RuleTrace, error) {
+	edited := c.apply(r, enforced.settled)
+	if edited == enforced.settled {
+		return nil, nil
+	}
+	outcome, err := c.guard(edited)
+	if err != nil {
+		return nil, err
+	}
+	if outcome.parted != nil {
+		r.failure = selectorError(outcome.parted)
+	}
+	trace := newTrace(merge.Changes(r.plan.Version.Type, enforced.kept, outcome.kept), nil)
+	if trace.Paths != nil {
+		trace.Outcome = Audited
+	}
+	return trace, nil
+}
+
+func (r *Result) note(trace RuleTrace, denies bool) {
+	r.Trace = append(r.Trace, trace)
+	switch {
+	case trace.Outcome == Audited:
+		r.say(false, "rule %q (Audit) would change %s", trace.Rule, brief(trace.Paths))
+	case trace.Outcome == Failed:
+		r.say(denies, "rule %q failed: %s", trace.Rule, trace.Reason)
+	}
+}
+
+// say adds a warning or, if it denies, a reason for refusal.
+func (r *Result) say(denies bool, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	switch {
+	case !denies:
+		r.Warnings = append(r.Warnings, "kubegraft: "+message)
+	case r.Denial == "":
+		r.Denial = message
+	default:
+		r.Denial += "; " + message
+	}
+}
+
+// dropEdits corrects the trace of an answer that carries no patch after all.
+func (r *Result) dropEdits(outcome Outcome, reason string) {
+	for i, trace := range r.Trace {
+		if trace.Outcome == Applied {
+			r.Trace[i] = RuleTrace{Rule: trace.Rule, Outcome: outcome, Reason: reason}
+		}
+	}
+}
+
+func brief(list []string) string {
+	const most = 5
+	if len(list) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(list[:most], ", "), len(list)-most)
+	}
+	return strings.Join(list, ", ")
+}
+
+// oneLine also bounds a message, which may quote any amount of the object.
+func oneLine(message string) string {
+	return strings.Join(strings.Fields(fmt.Sprintf("%.1000s", message)), " ")
+}

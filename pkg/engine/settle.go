@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+)
+
+const maxPasses = 5
+
+// decide settles the rules and guards the result. Each time that a rule fails
+// after it has changed something, the rest start again from the original.
+func (c *call) decide() (guarded, error) {
+	for {
+		settled := c.settle()
+		if err := c.ctx.Err(); err != nil {
+			return guarded{}, err
+		}
+		if settled == nil {
+			continue
+		}
+		outcome, err := c.guard(settled)
+		if err != nil || outcome.parted == nil {
+			return outcome, err
+		}
+		c.blameSelector(outcome.parted)
+	}
+}
+
+// settle repeats the rules until a pass ends with the object that it began
+// with. It returns nil if it failed a rule whose edits are already in.
+func (c *call) settle() *jsontree.Node {
+	c.changes = c.changes[:0]
+	object := c.sent
+	for pass := 1; pass <= maxPasses; pass++ {
+		start := object
+		for _, r := range c.runs {
+			if r.Audits() || r.failure != nil {
+				continue
+			}
+			edited := c.apply(r, object)
+			if c.ctx.Err() != nil || r.failure != nil && slices.ContainsFunc(c.changes, func(ch change) bool { return ch.run == r }) {
+				return nil
+			}
+			if edited != object {
+				c.changes, object = append(c.changes, change{r, pass, object, edited}), edited
+			}
+		}
+		if jsontree.Equal(start, object) {
+			return object
+		}
+	}
+	c.blameUnsettled()
+	return nil
+}
+
+// blameUnsettled fails the rules whose edits in the last pass are new. Rules
+// that only overwrite each other make the same edits every time, and are spared.
+func (c *call) blameUnsettled() {
+	previous := map[*run][]byte{}
+	var active, moving []change
+	for _, ch := range c.changes {
+		if ch.pass < maxPasses-1 || jsontree.Equal(ch.before, ch.after) {
+			continue
+		}
+		patch := jsontree.EncodePatch(jsontree.Diff(ch.before, ch.after))
+		if ch.pass < maxPasses {
+			previous[ch.run] = patch
+		} else if active = append(active, ch); !bytes.Equal(patch, previous[ch.run]) {
+			moving = append(moving, ch)
+		}
+	}
+	if moving == nil {
+		moving = active
+	}
+	for _, ch := range moving {
+		path := merge.Changes(ch.run.plan.Version.Type, ch.before, ch.after)[0]
+		ch.run.failure = fmt.Errorf("%s: it does not settle: still changing after %d passes", path, maxPasses)
+	}
+}

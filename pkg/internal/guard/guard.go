@@ -1,0 +1,81 @@
+// Package guard takes back edits that would apply and still do harm: block an
+// update, restart an application, or fight a controller. Each guard looks at the
+// object as sent and as the rules left it, so it does not matter who wrote where.
+package guard
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// LeftAlone says why no rule may touch an object, or returns "".
+func LeftAlone(gk schema.GroupKind, object *jsontree.Node) string {
+	switch {
+	case !object.Get("metadata", "deletionTimestamp").IsNull():
+		return "the object is being deleted"
+	case gk == schema.PodKind && object.Get("metadata", "annotations", corev1.MirrorPodAnnotationKey) != nil:
+		return "the object is a mirror pod"
+	default:
+		return ""
+	}
+}
+
+// Write is one CREATE or UPDATE. Its methods take the object as the rules left
+// it, and return what may stay.
+type Write struct {
+	Kind *schema.Kind
+	Type *schema.Type
+	Sent *jsontree.Node
+	// Stored is nil on CREATE.
+	Stored *jsontree.Node
+	// AllowRollout is for a change that a user asked for.
+	AllowRollout bool
+}
+
+// template returns the pod template as sent, or nil if the object is no workload.
+func (w Write) template() *jsontree.Node {
+	if w.Kind.GroupKind == schema.PodKind {
+		return nil
+	}
+	return w.Kind.Pod(w.Sent)
+}
+
+// Owned keeps the template of a workload that a controller owns. A Deployment
+// finds its ReplicaSet by that template, and would make new ones without end.
+func (w Write) Owned(mutated *jsontree.Node) *jsontree.Node {
+	controls := func(owner *jsontree.Node) bool { return owner.Get("controller").Text() == "true" }
+	if template := w.template(); template != nil && slices.ContainsFunc(w.Sent.Get("metadata", "ownerReferences").Items(), controls) {
+		return mutated.Put(w.Kind.PodPath, template)
+	}
+	return mutated
+}
+
+// Frozen keeps an edit below a frozen field only if the stored object has it.
+func (w Write) Frozen(mutated *jsontree.Node) *jsontree.Node {
+	if w.Stored == nil {
+		return mutated
+	}
+	return w.restrict(site{w.Kind.Frozen, schema.Mutable, w.Type}, w.Sent, mutated, w.Stored)
+}
+
+// Rollout keeps the template as it is stored, if the request does or if the
+// edits that the stored one already has make it so.
+func (w Write) Rollout(mutated *jsontree.Node) *jsontree.Node {
+	path := w.Kind.PodPath
+	sent, edited, stored := w.template(), mutated.Get(path...), w.Stored.Get(path...)
+	if w.AllowRollout || sent == nil || stored == nil || sent == edited {
+		return mutated
+	}
+	t := w.Type.Child(path...)
+	if t.Same(sent, stored) {
+		return mutated.Put(path, sent)
+	}
+	if restored := w.restrict(site{nil, schema.Frozen, t}, sent, edited, stored); t.Same(restored, stored) {
+		return mutated.Put(path, restored)
+	}
+	return mutated
+}

@@ -1,0 +1,108 @@
+package verify
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	kjson "sigs.k8s.io/json"
+)
+
+// Region is a part of an object that Kubernetes decodes into a Go type.
+type Region struct {
+	Path []string
+	Type reflect.Type
+}
+
+var unescape = strings.NewReplacer("~1", "/", "~0", "~")
+
+func checkOperation(operation jsonpatch.Operation, regions []Region) error {
+	pointer, err := operation.Path()
+	if err != nil {
+		return ErrMalformed
+	}
+	path := strings.Split(pointer, "/")[1:]
+	for i, token := range path {
+		path[i] = unescape.Replace(token)
+	}
+	// The API server's applier differs from ours on the root and on empty keys.
+	if len(path) == 0 || slices.Contains(path, "") {
+		return ErrMalformed
+	}
+	switch operation.Kind() {
+	case "remove":
+		return nil
+	case "add", "replace":
+	default:
+		return ErrMalformed
+	}
+	value := operation["value"]
+	if value == nil {
+		return ErrMalformed
+	}
+	for _, region := range regions {
+		if !region.accepts(path, json.RawMessage(*value)) {
+			return ErrWrongType
+		}
+	}
+	return nil
+}
+
+// accepts reports whether the part of a write that falls in the region decodes.
+func (r Region) accepts(path []string, value json.RawMessage) bool {
+	shared := min(len(path), len(r.Path))
+	if !slices.Equal(path[:shared], r.Path[:shared]) {
+		return true
+	}
+	for _, key := range r.Path[shared:] {
+		var members map[string]json.RawMessage
+		if json.Unmarshal(value, &members) != nil {
+			return false
+		}
+		if value = members[key]; value == nil {
+			return true
+		}
+	}
+	t := r.Type
+	for _, token := range path[shared:] {
+		if t = typeBelow(t, token); t == nil {
+			return true // A field that we do not know passes through.
+		}
+	}
+	return kjson.UnmarshalCaseSensitivePreserveInts(value, reflect.New(t).Interface()) == nil
+}
+
+func typeBelow(t reflect.Type, token string) reflect.Type {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return typeBelow(t.Elem(), token)
+	case reflect.Map, reflect.Slice:
+		return t.Elem()
+	case reflect.Struct:
+		return fieldTypes(t)[token]
+	default:
+		return nil
+	}
+}
+
+var structFields sync.Map
+
+func fieldTypes(t reflect.Type) map[string]reflect.Type {
+	if known, ok := structFields.Load(t); ok {
+		return known.(map[string]reflect.Type)
+	}
+	fields := map[string]reflect.Type{}
+	for field := range t.Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			fields[name] = field.Type
+		} else if field.Anonymous && field.Type.Kind() == reflect.Struct {
+			maps.Copy(fields, fieldTypes(field.Type))
+		}
+	}
+	structFields.Store(t, fields)
+	return fields
+}

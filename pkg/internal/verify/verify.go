@@ -1,0 +1,58 @@
+// Package verify proves a JSON Patch before it is sent. It imports nothing that
+// builds patches, so that a fault there cannot hide itself here.
+package verify
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+)
+
+// The ways in which a patch can be wrong. They quote nothing of the object, so
+// they are safe to log.
+var (
+	ErrMalformed   = errors.New("the patch is malformed")
+	ErrApply       = errors.New("the patch does not apply")
+	ErrWrongResult = errors.New("the patch does not give the intended object")
+	ErrWrongType   = errors.New("the patch writes a value of the wrong type")
+)
+
+// Patch applies the exact bytes of patch to the whole original. The result must
+// be the intended object, and what was written in a region must decode as its type.
+func Patch(original, patch, intended []byte, regions ...Region) error {
+	operations, err := jsonpatch.DecodePatch(patch)
+	if err != nil {
+		return ErrMalformed
+	}
+	for i, operation := range operations {
+		if err := checkOperation(operation, regions); err != nil {
+			return fmt.Errorf("%w (operation %d)", err, i)
+		}
+	}
+	// Without escaping, what the patch leaves alone keeps its bytes.
+	result, err := operations.ApplyWithOptions(original, &jsonpatch.ApplyOptions{EscapeHTML: false})
+	if err != nil {
+		return ErrApply
+	}
+	if !bytes.Equal(result, intended) && !sameValue(result, intended) {
+		return ErrWrongResult
+	}
+	return nil
+}
+
+func sameValue(a, b []byte) bool {
+	x, errX := decode(a)
+	y, errY := decode(b)
+	return errX == nil && errY == nil && reflect.DeepEqual(x, y)
+}
+
+func decode(data []byte) (value any, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber() // A float64 cannot tell large integers apart.
+	err = decoder.Decode(&value)
+	return value, err
+}
