@@ -1,5 +1,166 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+	"time"
 
-func newServeCommand(Streams) *cobra.Command { return &cobra.Command{Use: "serve", Hidden: true} }
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/server"
+)
+
+const (
+	defaultPreset        = "dns-single-request-reopen"
+	defaultShutdownDelay = 5 * time.Second
+	// heapShare leaves part of the container's memory for the program's own text.
+	heapShare = 0.8
+)
+
+type serveFlags struct {
+	rules      ruleFlags
+	options    server.Options
+	logLevel   string
+	useCluster bool
+	cluster    server.ClusterOptions
+	kubeconfig string
+}
+
+func newServeCommand(streams Streams) *cobra.Command {
+	var flags serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the admission webhook",
+		Long: `Serve answers AdmissionReviews at POST /mutate, over HTTPS. Rule files and
+certificates are read again when they change; a bad edit keeps the last good ones.
+
+With no rules, presets or --cluster it runs ` + defaultPreset + `.
+With no --cert-dir it makes its own certificate. Without --cluster it reads no
+kubeconfig, contacts no cluster, and listens on loopback unless told otherwise.`,
+		Example: `  # Try it out: no cluster, certificate or file is needed.
+  kubegraft serve
+
+  # Serve a directory of rules and a preset with your own certificate.
+  kubegraft serve --rules rules/ --preset run-as-non-root --cert-dir certs/ --listen :9443
+
+  # Run the cluster's Mutations and keep the registration current, as the chart does.
+  kubegraft serve --cluster --namespace kubegraft-system`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options, err := flags.serverOptions(cmd.Flags())
+			if err != nil {
+				return err
+			}
+			if options.Logger, err = setUpLogging(streams.Err, flags.logLevel); err != nil {
+				return err
+			}
+			if _, err := memlimit.Set(memlimit.WithRatio(heapShare)); err != nil {
+				options.Logger.V(1).Info("Found no container memory limit", "cause", err.Error())
+			}
+			return server.Run(cmd.Context(), options)
+		},
+	}
+	flags.addFlags(cmd)
+	return cmd
+}
+
+func (f *serveFlags) addFlags(cmd *cobra.Command) {
+	f.rules.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.options.Listen, "listen", "127.0.0.1:9443", "`HOST:PORT` of the webhook; on every interface with --cluster")
+	flags.StringVar(&f.options.MetricsAddress, "metrics-bind-address", "127.0.0.1:9444", "`HOST:PORT` of /metrics, or 0 for none; on every interface with --cluster")
+	flags.StringVar(&f.options.HealthAddress, "health-probe-bind-address", "127.0.0.1:9445", "`HOST:PORT` of /healthz and /readyz, or 0 for none; on every interface with --cluster")
+	flags.StringVar(&f.options.CertDir, "cert-dir", "", "`DIR` with tls.crt, tls.key and optionally ca.crt")
+	flags.StringVar(&f.options.ClientCA, "client-ca", "", "admit only clients with a certificate from a CA in this `FILE`")
+	flags.DurationVar(&f.options.ShutdownDelay, "shutdown-delay", 0, "how long to go on serving, unready, after SIGTERM (default 5s with --cluster or a probe address, else 0)")
+	flags.StringVar(&f.logLevel, "log-level", "info", "`LEVEL` of the log: debug, info or error")
+	flags.BoolVar(&f.useCluster, "cluster", false, "also run the cluster's Mutations, and keep the webhook's registration current")
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "with --cluster, the kubeconfig `FILE` (default as kubectl's, else the Pod's service account)")
+	flags.StringVar(&f.cluster.Namespace, "namespace", "", "with --cluster, the `NAMESPACE` that kubegraft is installed in (default the kubeconfig's or the Pod's)")
+	flags.StringVar(&f.cluster.Name, "name", "kubegraft", "with --cluster, the `NAME` of its Service, Deployment, Lease and webhook configurations")
+	flags.BoolVar(&f.cluster.FilterByLabels, "filter-by-labels", true, "with --cluster, do not be called for objects whose labels no rule selects")
+}
+
+func (f *serveFlags) serverOptions(flags *pflag.FlagSet) (options server.Options, err error) {
+	options = f.options
+	options.Paths, options.Presets = f.rules.paths, f.rules.presets
+	if options.Catalog, err = f.rules.catalog(); err != nil {
+		return options, err
+	}
+	// Going unready first is of use only to a server that something probes.
+	probed := flags.Changed("health-probe-bind-address") && options.HealthAddress != server.Off
+	if !flags.Changed("shutdown-delay") && (probed || f.useCluster) {
+		options.ShutdownDelay = defaultShutdownDelay
+	}
+	if f.useCluster {
+		return options, f.addCluster(&options, flags)
+	}
+	for _, name := range []string{"kubeconfig", "namespace", "name", "filter-by-labels"} {
+		if flags.Changed(name) {
+			return options, fmt.Errorf("--%s needs --cluster", name)
+		}
+	}
+	if !f.rules.given() {
+		options.Presets = []string{defaultPreset}
+	}
+	return options, nil
+}
+
+func (f *serveFlags) addCluster(options *server.Options, flags *pflag.FlagSet) (err error) {
+	if flags.Changed("crd") {
+		return errors.New("--crd cannot be used with --cluster, which reads the cluster's CRDs")
+	}
+	for name, address := range map[string]*string{
+		"listen": &options.Listen, "metrics-bind-address": &options.MetricsAddress, "health-probe-bind-address": &options.HealthAddress,
+	} {
+		if !flags.Changed(name) {
+			*address = strings.TrimPrefix(*address, "127.0.0.1")
+		}
+	}
+	search := clientcmd.NewDefaultClientConfigLoadingRules()
+	search.ExplicitPath = f.kubeconfig
+	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &clientcmd.ConfigOverrides{})
+	if f.cluster.Config, err = kubeconfig.ClientConfig(); clientcmd.IsEmptyConfig(err) {
+		return errors.New("--cluster found no cluster: run in a Pod, set KUBECONFIG, or pass --kubeconfig")
+	} else if err != nil {
+		return err
+	}
+	if f.cluster.Namespace == "" {
+		f.cluster.Namespace, _, err = kubeconfig.Namespace()
+	}
+	options.Cluster = &f.cluster
+	return err
+}
+
+// logLevels stops at logr's V(1). Far below it, client-go logs whole objects.
+var logLevels = map[string]slog.Level{"debug": -1, "info": slog.LevelInfo, "error": slog.LevelError}
+
+// setUpLogging logs as JSON, or as text to a terminal, and sends the logs of
+// libraries the same way. Their notes are shown only when debugging.
+func setUpLogging(out io.Writer, levelName string) (logr.Logger, error) {
+	level, known := logLevels[levelName]
+	if !known {
+		return logr.Logger{}, fmt.Errorf("--log-level is %q, but must be debug, info or error", levelName)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	var handler slog.Handler = slog.NewJSONHandler(out, options)
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		handler = slog.NewTextHandler(out, options)
+	}
+	logger := logr.FromSlogHandler(handler)
+	slog.SetDefault(slog.New(handler))
+	controllerlog.SetLogger(logger.V(1))
+	klog.SetLogger(logger.V(1))
+	return logger, nil
+}

@@ -1,0 +1,65 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/source"
+)
+
+// newManager returns a manager whose cache holds as little as it can: our own
+// objects by name, which is also all that RBAC allows, and only the names of CRDs.
+func (o *ClusterOptions) newManager(options manager.Options) (manager.Manager, error) {
+	options.Scheme = runtime.NewScheme()
+	err := errors.Join(
+		corev1.AddToScheme(options.Scheme), registrationv1.AddToScheme(options.Scheme),
+		apiextensionsv1.AddToScheme(options.Scheme), v1alpha1.AddToScheme(options.Scheme),
+	)
+	if err != nil {
+		return nil, err
+	}
+	named := func(name string) fields.Selector { return fields.OneTermEqualSelector(metav1.ObjectNameField, name) }
+	options.Cache = cache.Options{
+		DefaultTransform: cache.TransformStripManagedFields(),
+		ByObject: map[client.Object]cache.ByObject{
+			&registrationv1.MutatingWebhookConfiguration{}:   {Field: named(o.Name)},
+			&registrationv1.ValidatingWebhookConfiguration{}: {Field: named(o.Name)},
+			&corev1.Secret{}:     {Field: named(o.secretName()), Namespaces: map[string]cache.Config{o.Namespace: {}}},
+			source.CRDMetadata(): {Transform: identityOnly},
+		},
+	}
+	config := rest.CopyConfig(o.Config)
+	config.QPS = -1 // The API server's own flow control is the limit.
+	m, err := manager.New(config, options)
+	if err != nil {
+		return nil, fmt.Errorf("connect to the cluster: %w", err)
+	}
+	_, err = m.GetRESTMapper().RESTMapping(v1alpha1.GroupVersion.WithKind("Mutation").GroupKind(), v1alpha1.GroupVersion.Version)
+	if meta.IsNoMatchError(err) {
+		return nil, errors.New("the cluster has no Mutation CRD: install the chart, or apply config/crd")
+	}
+	return m, err
+}
+
+// identityOnly drops annotations above all, where kubectl apply keeps a whole copy of the object.
+func identityOnly(object any) (any, error) {
+	if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
+		partial.ObjectMeta = metav1.ObjectMeta{
+			Name: partial.Name, UID: partial.UID, Generation: partial.Generation, ResourceVersion: partial.ResourceVersion,
+		}
+	}
+	return object, nil
+}

@@ -1,0 +1,70 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	controllersource "sigs.k8s.io/controller-runtime/pkg/source"
+)
+
+// loop is a controller with a single item of work. It runs at the start, when
+// an object that it watches changes, when it is woken, and every period.
+type loop struct {
+	name    string
+	period  time.Duration
+	watches []client.Object
+	woken   chan event.GenericEvent
+}
+
+func newLoop(name string, period time.Duration, watches ...client.Object) *loop {
+	l := &loop{name: name, period: period, watches: watches, woken: make(chan event.GenericEvent, 1)}
+	l.wake()
+	return l
+}
+
+func (l *loop) wake() {
+	select {
+	case l.woken <- event.GenericEvent{}:
+	default: // It is due to run anyway.
+	}
+}
+
+// addLoop has the manager run a loop with sync as its work.
+func (s *server) addLoop(l *loop, sync func(context.Context) error) error {
+	log := s.Logger.WithName(l.name)
+	c, err := controller.New(l.name, s.manager, controller.Options{
+		SkipNameValidation: new(true), // One process may run the server more than once.
+		RateLimiter:        workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, 10*time.Second),
+		Reconciler: reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+			err := sync(logr.NewContext(ctx, log))
+			// A conflict only means that the cache was behind.
+			if apierrors.IsConflict(err) {
+				return reconcile.Result{RequeueAfter: time.Second}, nil
+			}
+			if err != nil {
+				return reconcile.Result{}, err
+			}
+			return reconcile.Result{RequeueAfter: l.period}, nil
+		}),
+	})
+	if err != nil {
+		return err
+	}
+	enqueue := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
+		return []reconcile.Request{{}}
+	})
+	for _, kind := range l.watches {
+		if err := c.Watch(controllersource.Kind(s.manager.GetCache(), kind, enqueue)); err != nil {
+			return err
+		}
+	}
+	return c.Watch(controllersource.Channel(l.woken, enqueue))
+}

@@ -1,0 +1,75 @@
+package server
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	controllermetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
+)
+
+// metrics are those of the server's state. pkg/webhook adds those of requests.
+type metrics struct {
+	registry *prometheus.Registry
+}
+
+func newMetrics(s *server) *metrics {
+	m := &metrics{registry: prometheus.NewRegistry()}
+	m.gauge(prometheus.GaugeOpts{Name: "kubegraft_ready", Help: "1 if the replica is ready, else 0."}, func() int64 {
+		if s.ready() != nil {
+			return 0
+		}
+		return 1
+	})
+	m.gauge(prometheus.GaugeOpts{Name: "kubegraft_rules_loaded", Help: "Rules in force."}, func() int64 {
+		if running := s.running.Load(); running != nil {
+			return int64(len(running.set.Rules()))
+		}
+		return 0
+	})
+	m.gauge(prometheus.GaugeOpts{
+		Name: "kubegraft_certificate_expiry_timestamp_seconds",
+		Help: "When the serving certificate expires, or 0 until there is one.",
+	}, func() int64 {
+		if certificate, err := s.certificate.Certificate(); err == nil {
+			return certificate.Leaf.NotAfter.Unix()
+		}
+		return 0
+	})
+	m.loadErrors("files", s.files.Errors)
+	return m
+}
+
+func (m *metrics) loadErrors(source string, count func() int64) {
+	m.gauge(prometheus.GaugeOpts{
+		Name:        "kubegraft_rule_load_errors",
+		Help:        "Problems that hold back the latest edit of the files, and rules that the cluster's state keeps from running.",
+		ConstLabels: prometheus.Labels{"source": source},
+	}, count)
+}
+
+func (m *metrics) gauge(options prometheus.GaugeOpts, value func() int64) {
+	promauto.With(m.registry).NewGaugeFunc(options, func() float64 { return float64(value()) })
+}
+
+func (s *server) serveMetrics() error {
+	if s.MetricsAddress == Off {
+		return nil
+	}
+	listener, err := net.Listen("tcp", s.MetricsAddress)
+	if err != nil {
+		return fmt.Errorf("--metrics-bind-address: %w", err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/metrics", promhttp.HandlerFor(prometheus.Gatherers{s.metrics.registry, controllermetrics.Registry}, promhttp.HandlerOpts{}))
+	return s.manager.Add(&manager.Server{
+		Name:     "metrics",
+		Listener: listener,
+		Server:   &http.Server{Handler: mux, ReadTimeout: slowClient, WriteTimeout: slowClient, IdleTimeout: 2 * time.Minute},
+	})
+}
