@@ -13,6 +13,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
+var errNoRules = errors.New("no rules: give --rules or --preset")
+
 // ruleFlags are the flags by which every command is given rules.
 type ruleFlags struct {
 	paths, presets, crds []string
@@ -31,7 +33,7 @@ func (f *ruleFlags) given() bool { return len(f.paths)+len(f.presets) > 0 }
 // load returns the rules, of which there must be some source.
 func (f *ruleFlags) load() (*rule.Set, *schema.Catalog, error) {
 	if !f.given() {
-		return nil, nil, errors.New("no rules: give --rules or --preset")
+		return nil, nil, errNoRules
 	}
 	catalog, err := f.catalog()
 	if err != nil {

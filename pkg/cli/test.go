@@ -1,5 +1,207 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
 
-func newTestCommand(Streams) *cobra.Command { return &cobra.Command{Use: "test", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+)
+
+type testOptions struct {
+	ruleFlags
+	requestFlags
+	update bool
+}
+
+func newTestCommand(streams Streams) *cobra.Command {
+	var o testOptions
+	cmd := &cobra.Command{
+		Use:   "test [DIR|FILE]...",
+		Short: "Check that rules turn input files into expected files",
+		Long: `Test finds cases in the given directories, or below the current one:
+
+  rule.yaml               the rules, unless --rules or --preset is given
+  [CASE.]input.yaml       the objects that are sent
+  [CASE.]expected.yaml    what they must become, compared as values
+  [CASE.]old.yaml         optional: the stored objects, which make it an UPDATE
+  [CASE.]namespace.yaml   optional: a Namespace, for its labels and annotations
+
+It shows a diff for each case that fails, and then exits with 1.`,
+		Example: `  # Run every case below a directory.
+  kubegraft test rules/
+
+  # Write the expected files from what the rules do now.
+  kubegraft test rules/ --update
+
+  # Try other rules on the same cases.
+  kubegraft test --rules candidate.yaml tests/`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return o.run(cmd.Context(), streams, paths) },
+	}
+	o.ruleFlags.addFlags(cmd)
+	o.requestFlags.addFlags(cmd)
+	cmd.Flags().BoolVar(&o.update, "update", false, "write the expected files that are missing or differ")
+	return cmd
+}
+
+func (o *testOptions) run(ctx context.Context, streams Streams, paths []string) error {
+	cases, err := findCases(paths)
+	if err != nil {
+		return err
+	}
+	rules, catalog, err := o.loadIfGiven()
+	if err != nil {
+		return err
+	}
+	// Every case runs before anything is printed or written, so a bad file leaves nothing half done.
+	verdicts := make([]verdict, len(cases))
+	for i, c := range cases {
+		if verdicts[i], err = o.judge(ctx, streams, c, rules, catalog); err != nil {
+			return err
+		}
+	}
+	if o.update {
+		if err := updateExpected(verdicts); err != nil {
+			return err
+		}
+	}
+	return o.report(streams, verdicts)
+}
+
+// verdict is the result of a case. If it passed, only testCase is set.
+type verdict struct {
+	testCase
+	// denial is why there was no output to compare.
+	denial error
+	// corrected is the expected file with the changes that would make the case pass.
+	corrected *manifest.File
+	// first is the text for an expected file that is missing.
+	first []byte
+}
+
+func (o *testOptions) judge(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *schema.Catalog) (verdict, error) {
+	output, values, err := o.runCase(ctx, streams, c, rules, catalog)
+	if _, denied := errors.AsType[*denialError](err); denied {
+		return verdict{testCase: c, denial: err}, nil
+	} else if err != nil {
+		return verdict{}, err
+	}
+	data, err := yamldoc.ReadFile(c.expected)
+	if errors.Is(err, fs.ErrNotExist) {
+		return verdict{testCase: c, first: output.Bytes()}, nil
+	} else if err != nil {
+		return verdict{}, err
+	}
+	expected := &manifest.File{Name: c.expected, Data: data}
+	if err := correct(expected, output, values); err != nil || !expected.Changed() {
+		return verdict{testCase: c}, err
+	}
+	return verdict{testCase: c, corrected: expected}, nil
+}
+
+// runCase returns the input as the rules leave it, and the value of each of its documents.
+func (o *testOptions) runCase(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *schema.Catalog) (*manifest.File, []*jsontree.Node, error) {
+	files, err := readManifests(streams, c.input)
+	if err != nil {
+		return nil, nil, err
+	}
+	if rules == nil {
+		if rules, err = c.loadRules(catalog); err != nil {
+			return nil, nil, err
+		}
+	}
+	cluster := &offline{
+		requestFlags: o.requestFlags, rules: rules, catalog: catalog, notes: streams.Err,
+		namespaces: &fileNamespaces{inputs: files, notes: streams.Err},
+	}
+	if err := cluster.readState(streams, c.old, c.namespace); err != nil {
+		return nil, nil, err
+	}
+	var values []*jsontree.Node
+	if err := cluster.mutateFile(ctx, files[0], func(r manifest.Revision, _ []outcome) { values = append(values, r.Value) }); err != nil {
+		return nil, nil, err
+	}
+	if len(values) == 0 {
+		return nil, nil, fmt.Errorf("%s: there is no object here to test", c.input)
+	}
+	return files[0], values, cluster.stored.checkTaken()
+}
+
+// correct edits expected until it has the values of output. So a diff shows
+// only real differences, and an update keeps the file's comments.
+func correct(expected, output *manifest.File, values []*jsontree.Node) error {
+	documents, err := yamldoc.Read(expected.Name, expected.Data)
+	if err != nil {
+		return err
+	}
+	if len(documents) != len(values) || slices.ContainsFunc(documents, func(d yamldoc.Document) bool { return d.Value.Kind() != jsontree.Object }) {
+		expected.Rewrite(yamldoc.Decode(output.Bytes()))
+		return nil
+	}
+	for i, document := range documents {
+		revision, err := manifest.Revise(document, jsontree.Diff(document.Value, values[i]))
+		if err != nil {
+			return err
+		}
+		expected.Add(revision)
+	}
+	return nil
+}
+
+func updateExpected(verdicts []verdict) error {
+	var corrected []*manifest.File
+	for _, v := range verdicts {
+		if v.corrected != nil {
+			corrected = append(corrected, v.corrected)
+		}
+	}
+	err := manifest.WriteAll(corrected)
+	for _, v := range verdicts {
+		if err == nil && v.first != nil {
+			err = os.WriteFile(v.expected, v.first, 0o666)
+		}
+	}
+	return err
+}
+
+func (o *testOptions) report(streams Streams, verdicts []verdict) error {
+	var failed, updated int
+	for _, v := range verdicts {
+		switch {
+		case v.denial != nil:
+			failed++
+			fmt.Fprintf(streams.Out, "FAIL %v\n", v.denial)
+		case v.corrected == nil && v.first == nil:
+			fmt.Fprintf(streams.Out, "ok   %s\n", v.input)
+		case o.update:
+			updated++
+			fmt.Fprintf(streams.Out, "wrote %s\n", v.expected)
+		case v.first != nil:
+			failed++
+			fmt.Fprintf(streams.Out, "FAIL %s: %s is missing; --update writes it\n", v.input, v.expected)
+		default:
+			failed++
+			fmt.Fprintf(streams.Out, "FAIL %s: the result (+) is not as expected (-)\n", v.input)
+			if err := writeDiffs(streams.Out, v.corrected); err != nil {
+				return err
+			}
+		}
+	}
+	summary := fmt.Sprintf("%d passed, %d failed", len(verdicts)-failed-updated, failed)
+	if o.update {
+		summary += fmt.Sprintf(", %d updated", updated)
+	}
+	if _, err := fmt.Fprintln(streams.Out, summary); err != nil || failed == 0 {
+		return err
+	}
+	return errFindings
+}

@@ -12,14 +12,14 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
 
-// Document is one YAML or JSON document, or one item of a List.
+// Document is one YAML or JSON document, or a part of one such as an item of a List.
 type Document struct {
 	File string
 	// Line is where the value starts, counting from 1.
 	Line int
 	// Value has its keys in the order typed, and its aliases expanded.
 	Value *jsontree.Node
-	// Path leads from the top of Source to Value. Only an item of a List has one.
+	// Path leads from the top of Source to Value. It is empty for a whole document.
 	Path   jsontree.Pointer
 	Source Source
 
@@ -87,6 +87,14 @@ func Child(parent *jsontree.Node, token string) *jsontree.Node {
 	return nil
 }
 
+// At returns the part of the document at path, which must exist.
+func (d Document) At(path ...string) Document {
+	part := d
+	part.Value, _ = d.nearest(path)
+	part.Line, part.Path = d.LineOf(path), slices.Concat(d.Path, path)
+	return part
+}
+
 // Objects returns the items of a List, and of the Lists within it. For any
 // other document it returns the document itself.
 func Objects(d Document) []Document {
@@ -96,11 +104,8 @@ func Objects(d Document) []Document {
 		return []Document{d}
 	}
 	var objects []Document
-	for i, value := range items.Items() {
-		path := jsontree.Pointer{"items", strconv.Itoa(i)}
-		item := d
-		item.Line, item.Value, item.Path = d.LineOf(path), value, slices.Concat(d.Path, path)
-		objects = append(objects, Objects(item)...)
+	for i := range items.Items() {
+		objects = append(objects, Objects(d.At("items", strconv.Itoa(i)))...)
 	}
 	return objects
 }

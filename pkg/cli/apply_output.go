@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
+)
+
+const (
+	formatYAML  = "yaml"
+	formatJSON  = "json"
+	formatPatch = "patch"
+	formatDiff  = "diff"
+)
+
+var applyFormats = []string{formatYAML, formatJSON, formatPatch, formatDiff}
+
+// applyOutput gathers what apply prints. With no format it prints nothing.
+type applyOutput struct {
+	format string
+	// values holds the output of the formats that do not come from the files' text.
+	values  []byte
+	changed []string
+}
+
+func (o *applyOutput) add(revision manifest.Revision, outcomes []outcome) {
+	if o.format == formatJSON {
+		o.values = append(o.values, indentJSON(revision.Value.JSON())...)
+	}
+	for _, outcome := range outcomes {
+		if o.format == formatPatch {
+			o.values = append(append(o.values, jsontree.EncodePatch(outcome.edits)...), '\n')
+		}
+		if len(outcome.edits) > 0 {
+			o.changed = append(o.changed, locate(outcome.object))
+		}
+	}
+}
+
+func (o *applyOutput) nameChanged(notes io.Writer, written bool) {
+	verb := "would change"
+	if written {
+		verb = "changed"
+	}
+	for _, object := range o.changed {
+		fmt.Fprintln(notes, object, verb)
+	}
+}
+
+func (o *applyOutput) write(out io.Writer, files []*manifest.File) error {
+	switch o.format {
+	case formatDiff:
+		return writeDiffs(out, files...)
+	case formatYAML:
+		o.values = manifest.Join(files)
+	}
+	_, err := out.Write(o.values)
+	return err
+}
+
+func writeDiffs(out io.Writer, files ...*manifest.File) error {
+	for _, file := range files {
+		diff, err := file.Diff()
+		if err != nil {
+			return err
+		}
+		if err := writeDiff(out, diff); err != nil {
+			return err
+		}
+	}
+	return nil
+}

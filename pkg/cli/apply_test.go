@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// session is one run of the command line in a scratch directory, and what it must do.
+type session struct {
+	files       map[string]string
+	args, stdin string
+	exit        int
+	stdout      string
+	// notes must each be in standard error. With none, that must be empty.
+	notes []string
+	// written are the files that differ afterwards.
+	written map[string]string
+}
+
+func (s session) check(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range s.files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var stdout, stderr bytes.Buffer
+	err := Run(t.Context(), strings.Fields(s.args), Streams{In: strings.NewReader(s.stdin), Out: &stdout, Err: &stderr})
+	if ExitCode(err) != s.exit {
+		t.Errorf("got exit status %d, want %d\n%s", ExitCode(err), s.exit, &stderr)
+	}
+	if diff := cmp.Diff(s.stdout, stdout.String()); diff != "" {
+		t.Errorf("standard output: %s", diff)
+	}
+	for _, note := range s.notes {
+		if !strings.Contains(stderr.String(), note) {
+			t.Errorf("standard error lacks %q:\n%s", note, &stderr)
+		}
+	}
+	if len(s.notes) == 0 && stderr.Len() > 0 {
+		t.Errorf("unexpected standard error:\n%s", &stderr)
+	}
+	if diff := cmp.Diff(overlay(s.files, s.written), filesBelow(t, ".")); diff != "" {
+		t.Errorf("files: %s", diff)
+	}
+}
+
+func filesBelow(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := os.ReadFile(path)
+		files[filepath.ToSlash(path)] = string(text)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func mutationText(spec string) string {
+	return "apiVersion: kubegraft.io/v1alpha1\nkind: Mutation\nmetadata: {name: mine}\nspec: {" + spec + "}\n"
+}
+
+const (
+	labelSteps = "steps: [{default: {metadata: {labels: {team: shop}}}}]"
+	plainMap   = "apiVersion: v1\nkind: ConfigMap # c\nmetadata:\n  name: a\n"
+	teamLabel  = "  labels:\n    team: shop\n"
+	secretText = "apiVersion: v1\nkind:    Secret\nmetadata: { name: b }\n"
+	plainJSON  = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a"}}`
+	teamPatch  = `[{"op":"add","path":"/metadata/labels","value":{"team":"shop"}}]` + "\n"
+)
+
+var labelRule = mutationText("match: {kinds: [ConfigMap]}, " + labelSteps)
+
+// withRule returns the files r.yaml, and then each name with its text.
+func withRule(rule string, namesAndTexts ...string) map[string]string {
+	files := map[string]string{"r.yaml": rule}
+	for i := 0; i < len(namesAndTexts); i += 2 {
+		files[namesAndTexts[i]] = namesAndTexts[i+1]
+	}
+	return files
+}
+
+func runSessions(t *testing.T, command string, sessions map[string]session) {
+	for name, s := range sessions {
+		if s.args = command + " " + s.args; s.files == nil {
+			s.files = withRule(labelRule)
+		}
+		t.Run(name, s.check)
+	}
+}
+
+func TestApplyOutput(t *testing.T) {
+	powerShell := func(text string) string {
+		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+		return encoded
+	}
+	item := func(text string) string {
+		return "- " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") + "\n"
+	}
+	tree := withRule(labelRule, "d/a.yaml", plainMap, "d/e/b.yml", secretText, "d/notes.txt", "{", "d/.hidden.yaml", "{")
+	runSessions(t, "apply --rules r.yaml", map[string]session{
+		"stream":      {stdin: "---\n" + secretText + "---\n---\n" + plainMap, stdout: "---\n" + secretText + "---\n---\n" + plainMap + teamLabel},
+		"empty":       {args: "-f -"},
+		"settled":     {stdin: plainMap + teamLabel, stdout: plainMap + teamLabel},
+		"kube-system": {args: "-n kube-system", stdin: plainMap, stdout: plainMap + teamLabel},
+		"PowerShell":  {files: withRule(powerShell(labelRule)), stdin: powerShell(plainMap), stdout: powerShell(plainMap + teamLabel)},
+		"JSON":        {stdin: plainJSON, stdout: strings.Replace(plainJSON, `"a"`, `"a","labels":{"team":"shop"}`, 1)},
+		"List": {
+			stdin:  "kind: List\nitems:\n" + item(plainMap) + item(secretText) + item(plainMap),
+			stdout: "kind: List\nitems:\n" + item(plainMap+teamLabel) + item(secretText) + item(plainMap+teamLabel)},
+		"directory": {files: tree, args: "-f d -f d/a.yaml", stdout: plainMap + teamLabel + "---\n" + secretText},
+		"as JSON": {args: "-o json", stdin: plainMap, stdout: `{
+  "apiVersion": "v1",
+  "kind": "ConfigMap",
+  "metadata": {
+    "name": "a",
+    "labels": {
+      "team": "shop"
+    }
+  }
+}
+`},
+		"as patches": {args: "-o patch", stdin: secretText + "---\nkind: List\nitems:\n" + item(plainMap), stdout: "[]\n" + teamPatch},
+		"as a diff": {files: tree, args: "-f d -o diff",
+			stdout: "--- d/a.yaml\n+++ d/a.yaml\n@@ -2,3 +2,5 @@\n kind: ConfigMap # c\n metadata:\n   name: a\n+  labels:\n+    team: shop\n"},
+		"check":         {files: tree, args: "-f d --check", exit: 1, notes: []string{"d/a.yaml:1: ConfigMap a would change"}},
+		"check, clean":  {args: "--check", stdin: secretText},
+		"in place":      {files: tree, args: "-f d --in-place", notes: []string{"ConfigMap a changed"}, written: map[string]string{"d/a.yaml": plainMap + teamLabel}},
+		"kustomization": {files: withRule(labelRule, "d/kustomization.yaml", "resources: []\n"), args: "-f d --check"},
+	})
+}
+
+func TestApplyRefusals(t *testing.T) {
+	bad := func(args, text, note string) session {
+		return session{files: withRule(labelRule, "d/a.yaml", plainMap, "d/z.yaml", plainMap+"---\n"+text), args: args, exit: 2, notes: []string{note}}
+	}
+	failing := "match: {kinds: [ConfigMap]}, steps: [{set: {data: {k: {$cel: object.data.absent}}}}]"
+	runSessions(t, "apply --rules r.yaml", map[string]session{
+		"syntax":            bad("-f d", "a: 1\n b: 2\n", "d/z.yaml:7: invalid YAML"),
+		"syntax, in place":  bad("-f d -i", "a: [\n", "d/z.yaml:6: invalid YAML"),
+		"Helm template":     bad("-f d -o json", "kind: {{ .Values.kind }}\n", "d/z.yaml:6: this is not YAML but an unrendered Helm template"),
+		"no kind":           bad("-f d -o patch", "apiVersion: v1\n", "d/z.yaml:6: this is not a Kubernetes object: it has no kind"),
+		"item of a List":    bad("-f d", "kind: List\nitems:\n- 5\n", "d/z.yaml:8: this is a number"),
+		"absent file":       bad("-f d -f absent.yaml", "", "absent.yaml"),
+		"argument":          bad("d", "", "put -f before"),
+		"format":            bad("-f d -o xml", "", `unknown output format "xml"`),
+		"in place of stdin": bad("-i", "", "--in-place cannot change standard input"),
+		"in place as JSON":  bad("-f d -i -o json", "", "--in-place keeps each file's format"),
+		"stdin twice":       bad("-f - --old -", "", "only once"),
+		"unrelated --old":   {files: withRule(labelRule, "old.yaml", secretText), args: "--old old.yaml", stdin: plainMap, exit: 2, notes: []string{"old.yaml: no object"}},
+		"failure":           {files: withRule(mutationText(failing)), stdin: plainMap, stdout: plainMap, notes: []string{"<stdin>:1: ConfigMap a: warning:", "mine"}},
+		"denial":            {files: withRule(mutationText("onError: Deny, " + failing)), stdin: plainMap, exit: 2, notes: []string{"<stdin>:1: ConfigMap a is denied:", "mine"}},
+	})
+	t.Run("no rules", session{args: "apply", stdin: plainMap, exit: 2, notes: []string{"--rules or --preset"}}.check)
+}
+
+func TestApplyRequest(t *testing.T) {
+	const namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, labels: {tier: gold}}\n"
+	matching := func(match string, namesAndTexts ...string) map[string]string {
+		return withRule(mutationText("match: {kinds: [ConfigMap, ClusterRole], "+match+"}, "+labelSteps), namesAndTexts...)
+	}
+	const gold = "namespaceSelector: {matchLabels: {tier: gold}}"
+	runSessions(t, "apply --rules r.yaml -o patch", map[string]session{
+		"default namespace":   {files: matching(`when: "object.metadata.namespace == 'default'"`), stdin: plainMap, stdout: teamPatch},
+		"given namespace":     {files: matching("namespaces: [shop]"), args: "-n shop", stdin: plainMap + "---\n" + plainMap + "  namespace: own\n", stdout: teamPatch + "[]\n"},
+		"cluster-scoped":      {files: matching("namespaces: [shop]"), stdin: "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: a}", stdout: teamPatch},
+		"labels by flag":      {files: matching(gold), args: "--namespace-labels a=b,tier=gold", stdin: plainMap, stdout: teamPatch},
+		"labels by file":      {files: matching(gold, "ns.yaml", namespace), args: "--namespace-file ns.yaml", stdin: plainMap, stdout: teamPatch},
+		"labels in the input": {files: matching(gold), args: "-n shop", stdin: plainMap + "---\n" + namespace, stdout: teamPatch + "[]\n"},
+		"labels unknown":      {files: matching(gold), stdin: plainMap, stdout: "[]\n", notes: []string{`reads namespace "default"`}},
+		"user":                {files: matching(`when: "request.userInfo.username == 'ci' && 'ops' in request.userInfo.groups"`), args: "--as ci --as-group ops", stdin: plainMap, stdout: teamPatch},
+		"update": {files: matching("operations: [UPDATE]", "old.yaml", plainMap+"  namespace: default\n"), args: "--old old.yaml",
+			stdin: plainMap + "---\n" + strings.Replace(plainMap, "name: a", "name: new", 1), stdout: teamPatch + "[]\n"},
+	})
+}
+
+func TestApplyExplains(t *testing.T) {
+	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i}]}\n"
+	session{
+		files: withRule(mutationText("match: {kinds: [Pod]}, "+labelSteps), "old.yaml", pod),
+		args:  "apply --rules r.yaml --preset dns-single-request-reopen --old old.yaml -o patch --explain",
+		stdin: pod + "---\n" + secretText, stdout: teamPatch + "[]\n",
+		notes: []string{
+			"<stdin>:1: Pod p (UPDATE)\n", "  mine: matched\n    changed metadata.labels", "    held back spec.dnsConfig", "(frozen guard: ",
+			"<stdin>:6: Secret b (CREATE)\n", "  mine: not matched: ",
+		},
+	}.check(t)
+}
+
+func TestApplyKnowsTheScopeOfACRD(t *testing.T) {
+	const crd = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: zones.example.com}
+spec:
+  group: example.com
+  names: {kind: Zone, plural: zones}
+  scope: Cluster
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+`
+	const zone = "apiVersion: example.com/v1\nkind: Zone\nmetadata: {name: z}\n"
+	files := withRule(mutationText("match: {kinds: [example.com/Zone], namespaces: [shop]}, "+labelSteps), "crd.yaml", crd)
+	runSessions(t, "apply --rules r.yaml -o patch", map[string]session{
+		"with":    {files: files, args: "--crd crd.yaml", stdin: zone, stdout: teamPatch},
+		"without": {files: files, stdin: zone, stdout: "[]\n"},
+	})
+}
+
+func TestColourDiff(t *testing.T) {
+	want := "\x1b[36m@@ -1 +1 @@\x1b[0m\n a\n\x1b[31m-b\x1b[0m\n\x1b[32m+c\x1b[0m\n"
+	if diff := cmp.Diff(want, colourDiff("@@ -1 +1 @@\n a\n-b\n+c\r\n")); diff != "" {
+		t.Error(diff)
+	}
+}

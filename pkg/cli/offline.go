@@ -1,0 +1,185 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+)
+
+// requestFlags give the parts of a request that a manifest does not.
+type requestFlags struct {
+	user    authenticationv1.UserInfo
+	explain bool
+}
+
+func (f *requestFlags) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.user.Username, "as", defaultUser, "the user name that rules see in request.userInfo")
+	flags.StringArrayVar(&f.user.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
+	flags.BoolVar(&f.explain, "explain", false, "say why each rule matched or not, what it changed, and what a guard held back")
+}
+
+// loadIfGiven is load for a command that may find rules elsewhere. With none given, the set is nil.
+func (f *ruleFlags) loadIfGiven() (*rule.Set, *schema.Catalog, error) {
+	if f.given() {
+		return f.load()
+	}
+	catalog, err := f.catalog()
+	return nil, catalog, err
+}
+
+// offline stands in for the API server: it sends the objects of manifests to the engine.
+type offline struct {
+	requestFlags
+	rules      *rule.Set
+	catalog    *schema.Catalog
+	namespaces *fileNamespaces
+	// namespace is that of objects that name none.
+	namespace string
+	stored    storedObjects
+	notes     io.Writer
+}
+
+// outcome is what the rules did to one object.
+type outcome struct {
+	object yamldoc.Document
+	// edits have paths from the top of the object.
+	edits []jsontree.Edit
+}
+
+// mutateFile runs the rules on a file's objects, records the changes in it, and
+// shows each document to visit.
+func (o *offline) mutateFile(ctx context.Context, file *manifest.File, visit func(manifest.Revision, []outcome)) error {
+	for document, err := range yamldoc.Documents(file.Name, file.Data) {
+		if err != nil {
+			return err
+		}
+		revision, outcomes, err := o.mutateDocument(ctx, document)
+		if err != nil {
+			return err
+		}
+		if revision.Reencoded {
+			fmt.Fprintf(o.notes, "%s:%d: note: the edits could not be spliced in, so this document lost its comments and layout\n", file.Name, document.Line)
+		}
+		file.Add(revision)
+		visit(revision, outcomes)
+	}
+	return nil
+}
+
+func (o *offline) mutateDocument(ctx context.Context, document yamldoc.Document) (manifest.Revision, []outcome, error) {
+	rules, err := withFunctionConfig(o.rules, o.catalog, document)
+	if err != nil {
+		return manifest.Revision{}, nil, err
+	}
+	if rules == nil {
+		return manifest.Revision{}, nil, errNoRules
+	}
+	mutator := engine.New((*engine.Rules)(rules), engine.Options{Namespaces: o.namespaces, Explain: o.explain})
+	var outcomes []outcome
+	var edits []jsontree.Edit
+	for _, object := range yamldoc.Objects(document) {
+		own, err := o.mutateObject(ctx, mutator, object)
+		if err != nil {
+			return manifest.Revision{}, nil, fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
+		}
+		outcomes = append(outcomes, outcome{object, own})
+		for _, edit := range own {
+			edit.Path = slices.Concat(object.Path, edit.Path)
+			edits = append(edits, edit)
+		}
+	}
+	revision, err := manifest.Revise(document, edits)
+	return revision, outcomes, err
+}
+
+func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, object yamldoc.Document) ([]jsontree.Edit, error) {
+	if isBareKustomization(object) {
+		return nil, nil
+	}
+	request, err := o.request(object.Value)
+	if err != nil {
+		return nil, err
+	}
+	result, err := mutator.Mutate(ctx, request)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", objectName(object.Value), err)
+	}
+	if o.explain {
+		fmt.Fprintf(o.notes, "%s (%s)\n", locate(object), request.Operation)
+		writeTrace(o.notes, result.Trace)
+	}
+	switch {
+	case result.Denial != "":
+		return nil, &denialError{objectName(object.Value), result.Denial}
+	case result.Fault != nil:
+		return nil, fmt.Errorf("%s: internal error (%s): %s", objectName(object.Value), result.Fault.Kind, result.Fault.Detail)
+	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintf(o.notes, "%s: warning: %s\n", locate(object), warning)
+	}
+	if result.Patch == nil {
+		return nil, nil
+	}
+	edits, err := manifest.ParsePatch(result.Patch)
+	if err != nil {
+		return nil, err
+	}
+	return keepPipelineAnnotations(object.Value, result.Object, edits)
+}
+
+func (o *offline) request(object *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
+	object, id, err := o.place(object)
+	if err != nil {
+		return nil, err
+	}
+	request, err := newRequest(o.catalog, object, o.stored.take(id))
+	if err != nil {
+		return nil, err
+	}
+	request.Namespace, request.UserInfo = id.namespace, o.user
+	return request, nil
+}
+
+// place works out which namespace an object goes to, and fills it in as the API
+// server does before admission. A custom kind without its CRD is taken to have one.
+func (o *offline) place(object *jsontree.Node) (*jsontree.Node, objectID, error) {
+	gvk, err := kindOfObject(object)
+	if err != nil {
+		return nil, objectID{}, err
+	}
+	metadata := object.Get("metadata")
+	id := objectID{kind: gvk.GroupKind(), name: metadata.Get("name").Text()}
+	if o.catalog.Kind(id.kind).Scope == schema.Cluster {
+		return object, id, nil
+	}
+	id.namespace = cmp.Or(metadata.Get("namespace").Text(), o.namespace, metav1.NamespaceDefault)
+	if metadata.Kind() == jsontree.Object {
+		object = object.Put([]string{"metadata", "namespace"}, jsontree.NewString(id.namespace))
+	}
+	return object, id, nil
+}
+
+// locate names an object and its place, as in "web.yaml:12: Deployment web".
+func locate(object yamldoc.Document) string {
+	return fmt.Sprintf("%s:%d: %s", object.File, object.Line, objectName(object.Value))
+}
+
+// denialError is the refusal of an object by a rule with onError: Deny.
+type denialError struct{ object, reason string }
+
+func (e *denialError) Error() string { return e.object + " is denied: " + e.reason }

@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+)
+
+// objectsIn yields the objects of files, with Lists unwrapped. It ends at the first error.
+func objectsIn(files ...*manifest.File) iter.Seq2[yamldoc.Document, error] {
+	return func(yield func(yamldoc.Document, error) bool) {
+		for _, file := range files {
+			for document, err := range yamldoc.Documents(file.Name, file.Data) {
+				if err != nil {
+					yield(document, err)
+					return
+				}
+				for _, object := range yamldoc.Objects(document) {
+					if !yield(object, nil) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+type objectID struct {
+	kind            schema.GroupKind
+	namespace, name string
+}
+
+// storedObjects are what the cluster is supposed to hold already.
+type storedObjects struct {
+	objects map[objectID]*jsontree.Node
+	from    string
+	taken   bool
+}
+
+// take returns the stored object, or nil if there is none.
+func (s *storedObjects) take(id objectID) *jsontree.Node {
+	s.taken = s.taken || s.objects[id] != nil
+	return s.objects[id]
+}
+
+// checkTaken refuses to pass creates off as the update that was asked for.
+func (s *storedObjects) checkTaken() error {
+	if s.from != "" && !s.taken {
+		return fmt.Errorf("%s: no object here has the kind, namespace and name of one in the input", s.from)
+	}
+	return nil
+}
+
+// readState reads the stored objects and the Namespaces, from the paths that are not empty.
+func (o *offline) readState(streams Streams, oldPath, namespacePath string) error {
+	if namespacePath != "" {
+		if err := o.readNamespaces(streams, namespacePath); err != nil {
+			return err
+		}
+	}
+	if oldPath == "" {
+		return nil
+	}
+	files, err := readManifests(streams, oldPath)
+	if err != nil {
+		return err
+	}
+	return o.store(files)
+}
+
+// readNamespaces also takes a lone Namespace for that of objects that name none.
+func (o *offline) readNamespaces(streams Streams, path string) error {
+	files, err := readManifests(streams, path)
+	if err != nil {
+		return err
+	}
+	names, err := o.namespaces.learn(files)
+	switch {
+	case err != nil:
+		return err
+	case len(names) == 0:
+		return fmt.Errorf("%s: there is no Namespace object here", path)
+	case len(names) == 1 && o.namespace == "":
+		o.namespace = names[0]
+	}
+	return nil
+}
+
+// store makes an update of each request for one of the objects in files.
+func (o *offline) store(files []*manifest.File) error {
+	o.stored = storedObjects{objects: map[objectID]*jsontree.Node{}, from: files[0].Name}
+	for object, err := range objectsIn(files...) {
+		if err != nil {
+			return err
+		}
+		placed, id, err := o.place(object.Value)
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
+		}
+		if o.stored.objects[id] != nil {
+			return fmt.Errorf("%s is stored twice", locate(object))
+		}
+		o.stored.objects[id] = placed
+	}
+	return nil
+}
+
+// fileNamespaces gives the engine the labels and annotations of namespaces.
+type fileNamespaces struct {
+	// inputs are searched for Namespace objects when a rule first asks.
+	inputs []*manifest.File
+	known  map[string]metav1.ObjectMeta
+	// labels and annotations are added to those of every namespace.
+	labels, annotations map[string]string
+	notes               io.Writer
+}
+
+// learn reads the Namespaces in files, and returns their names. What is already known stands.
+func (n *fileNamespaces) learn(files []*manifest.File) (names []string, err error) {
+	if n.known == nil {
+		n.known = map[string]metav1.ObjectMeta{}
+	}
+	for object, err := range objectsIn(files...) {
+		if err != nil {
+			return nil, err
+		}
+		if gvk, _ := kindOfObject(object.Value); gvk.GroupKind() != schema.NamespaceKind {
+			continue
+		}
+		var metadata metav1.ObjectMeta
+		if err := json.Unmarshal(object.Value.Get("metadata").JSON(), &metadata); err != nil {
+			return nil, fmt.Errorf("%s: %w", locate(object), err)
+		}
+		if _, known := n.known[metadata.Name]; !known {
+			n.known[metadata.Name] = metadata
+		}
+		names = append(names, metadata.Name)
+	}
+	return names, nil
+}
+
+// Metadata implements engine.Namespaces.
+func (n *fileNamespaces) Metadata(_ context.Context, name string) (*metav1.ObjectMeta, error) {
+	inputs := n.inputs
+	n.inputs = nil
+	if _, err := n.learn(inputs); err != nil {
+		return nil, err
+	}
+	given, known := n.known[name]
+	if !known && len(n.labels)+len(n.annotations) == 0 {
+		fmt.Fprintf(n.notes, "note: a rule reads namespace %q, but no labels or annotations were given for it\n", name)
+		n.known[name] = given
+	}
+	return &metav1.ObjectMeta{
+		Name:        name,
+		Labels:      overlay(given.Labels, n.labels, map[string]string{corev1.LabelMetadataName: name}),
+		Annotations: overlay(given.Annotations, n.annotations),
+	}, nil
+}
+
+func overlay(layers ...map[string]string) map[string]string {
+	merged := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(merged, layer)
+	}
+	return merged
+}
