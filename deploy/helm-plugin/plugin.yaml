@@ -1,0 +1,10 @@
+# A Helm 4 post-renderer. It runs the kubegraft that is on PATH.
+apiVersion: v1
+type: postrenderer/v1
+name: kubegraft
+version: 0.1.0
+runtime: subprocess
+runtimeConfig:
+  platformCommand:
+    - command: kubegraft
+      args: [apply]
