@@ -1,0 +1,77 @@
+package integration_test
+
+import (
+	"context"
+	"os"
+	"testing"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/webhook"
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+// username is the one that kubegraft test gives to the samples.
+const username = "kubegraft"
+
+// embedded is kubegraft in the test's own process, where its results can be
+// seen. A warning fails the test, since it tells of a rule that was dropped.
+type embedded struct {
+	t      *testing.T
+	engine *engine.Engine
+}
+
+// embed has the API server call the rules in a file until the test ends.
+func embed(t *testing.T, file string) embedded {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	testenv.Must(t, err)
+	rules, err := engine.Parse(file, text)
+	testenv.Must(t, err)
+	e := embedded{t, engine.New(rules, engine.Options{Namespaces: liveNamespaces{}})}
+	cluster.Register(t, listen(t, webhook.NewHandler(e, webhook.Options{})))
+	return e
+}
+
+func (e embedded) Mutate(ctx context.Context, request *admissionv1.AdmissionRequest) (engine.Result, error) {
+	result, err := e.engine.Mutate(ctx, request)
+	for _, warning := range result.Warnings {
+		e.t.Errorf("%s of a %s: %s", request.Operation, request.Kind.Kind, warning)
+	}
+	return result, err
+}
+
+// wantNoSecondPatch offers a stored object as a new one, so that no guard can
+// hide a rule that would change it again.
+func (e embedded) wantNoSecondPatch(stored *unstructured.Unstructured) {
+	e.t.Helper()
+	raw, err := stored.MarshalJSON()
+	testenv.Must(e.t, err)
+	result, err := e.Mutate(e.t.Context(), &admissionv1.AdmissionRequest{
+		Operation: admissionv1.Create,
+		Kind:      metav1.GroupVersionKind(stored.GroupVersionKind()),
+		Namespace: stored.GetNamespace(),
+		Name:      stored.GetName(),
+		UserInfo:  authenticationv1.UserInfo{Username: username},
+		Object:    runtime.RawExtension{Raw: raw},
+	})
+	testenv.Must(e.t, err)
+	if result.Patch != nil {
+		e.t.Errorf("a second call patches the %s again: %s", stored.GetKind(), result.Patch)
+	}
+}
+
+type liveNamespaces struct{}
+
+func (liveNamespaces) Metadata(ctx context.Context, name string) (*metav1.ObjectMeta, error) {
+	var namespace corev1.Namespace
+	err := cluster.Client.Get(ctx, client.ObjectKey{Name: name}, &namespace)
+	return &namespace.ObjectMeta, err
+}
