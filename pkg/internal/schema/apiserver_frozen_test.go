@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
@@ -65,15 +67,28 @@ func testFrozenFields(t *testing.T, api client.Client) {
 }
 
 // entryFor returns the most specific entry of the table at or above a path.
-func entryFor(kind GroupKind, path string) (string, Freeze) {
-	keys := strings.Split(path, ".")
-	for length := len(keys); length > 0; length-- {
-		entry := strings.Join(keys[:length], ".")
-		if freeze, ok := frozenByKind[kind][entry]; ok {
-			return entry, freeze
+func entryFor(kind GroupKind, path string) (entry string, freeze Freeze) {
+	keys, freeze := keysOf(path), mutable
+	for candidate, policy := range frozenByKind[kind] {
+		patterns := keysOf(candidate)
+		covers := len(patterns) <= len(keys) && slices.EqualFunc(patterns, keys[:len(patterns)], func(pattern, key string) bool {
+			prefix, open := strings.CutSuffix(pattern, "*")
+			return pattern == key || open && strings.HasPrefix(key, prefix)
+		})
+		if covers && len(candidate) > len(entry) {
+			entry, freeze = candidate, policy
 		}
 	}
-	return "", mutable
+	return entry, freeze
+}
+
+func keysOf(text string) []string {
+	path, err := fieldpath.Parse(text)
+	if err != nil {
+		panic(err)
+	}
+	keys, _ := path.Keys()
+	return keys
 }
 
 func answersOf(freeze Freeze) []bool {
@@ -126,27 +141,27 @@ func (u update) try(t *testing.T, api client.Client, before *unstructured.Unstru
 func (u update) before(fixture *unstructured.Unstructured) *unstructured.Unstructured {
 	object := creatable(fixture)
 	for path, value := range u.With {
-		put(object.Object, path, value)
+		put(object.Object, keysOf(path), value)
 	}
 	if u.From != nil {
-		put(object.Object, u.Path, u.From)
+		put(object.Object, keysOf(u.Path), u.From)
 	}
 	return object
 }
 
 func (u update) after(before *unstructured.Unstructured) *unstructured.Unstructured {
 	object := before.DeepCopy()
-	put(object.Object, u.Path, u.To)
+	put(object.Object, keysOf(u.Path), u.To)
 	for path, value := range u.Also {
-		put(object.Object, path, value)
+		put(object.Object, keysOf(path), value)
 	}
 	return object
 }
 
-// put sets the value at a dotted path, which enters a list at its first item.
-func put(parent map[string]any, path string, value any) {
-	key, rest, nested := strings.Cut(path, ".")
-	if !nested {
+// put sets the value at a path, which enters a list at its first item.
+func put(parent map[string]any, path []string, value any) {
+	key, rest := path[0], path[1:]
+	if len(rest) == 0 {
 		parent[key] = runtime.DeepCopyJSONValue(value)
 		return
 	}

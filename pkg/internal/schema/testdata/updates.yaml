@@ -10,6 +10,9 @@
       initContainers: [{name: setup, image: a}]
   updates:
     - {path: metadata.labels, to: {a: b}}
+    - {path: metadata.annotations.note, to: a}
+    - {path: &appArmor 'metadata.annotations["container.apparmor.security.beta.kubernetes.io/app"]', to: runtime/default}
+    - {path: *appArmor, from: runtime/default}
     - {path: spec.dnsConfig, to: {options: [{name: edns0}]}}
     - {path: spec.containers.env, to: [{name: A}]}
     - {path: spec.containers.resources, to: {requests: {cpu: 1}}}
@@ -115,6 +118,7 @@
 
 - object: {apiVersion: v1, kind: PersistentVolumeClaim, spec: *claim}
   updates:
+    - {path: 'metadata.annotations["volume.beta.kubernetes.io/storage-class"]', to: a}
     - {path: spec.accessModes, to: [ReadWriteMany]}
     - {path: spec.resources.requests.storage, to: 2Gi}
     - {path: spec.volumeName, to: a}
