@@ -1,0 +1,37 @@
+package docs_test
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+// cookbookRow captures a task's sample and its mark in the column Exports.
+var cookbookRow = regexp.MustCompile(`(?m)^\|.*\(\.\./config/samples/([^/)]+)/rule\.yaml\) \| (yes|no) \|$`)
+
+func TestCookbookMarksTheSamplesThatExport(t *testing.T) {
+	cookbook, err := os.ReadFile(testenv.Path("docs/cookbook.md"))
+	testenv.Must(t, err)
+	marks := map[string][]string{}
+	for _, row := range cookbookRow.FindAllStringSubmatch(string(cookbook), -1) {
+		marks[row[1]] = append(marks[row[1]], row[2])
+	}
+	for _, sample := range testenv.Samples(t) {
+		t.Run(sample.Name, func(t *testing.T) {
+			t.Parallel()
+			output, err := exec.CommandContext(t.Context(), testenv.Binary(t), "export", "--rules", sample.RuleFile).CombinedOutput()
+			want := "no"
+			if err == nil && strings.Contains(string(output), "kind: MutatingAdmissionPolicy\n") {
+				want, output = "yes", nil
+			}
+			if got := slices.Compact(marks[sample.Name]); !slices.Equal(got, []string{want}) {
+				t.Errorf("the cookbook's rows say %q, want %q\n%s", got, want, output)
+			}
+		})
+	}
+}
