@@ -1,5 +1,54 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
 
-func newLintCommand(Streams) *cobra.Command { return &cobra.Command{Use: "lint", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/lint"
+)
+
+func newLintCommand(streams Streams) *cobra.Command {
+	var flags ruleFlags
+	cmd := &cobra.Command{
+		Use:   "lint [FILE|DIR]... [--rules FILE|DIR]... [--preset NAME]...",
+		Short: "Check rules, and warn of those that load but will hurt",
+		Long: `Lint runs the checks that the server runs at load. Then it warns of two rules
+that set one path differently, of a default for a field that the API server
+always fills in first, and of a field that Knative forbids.
+
+It exits with 1 if there are warnings, and with 2 if a rule does not load.`,
+		Example: `  # Check a directory of rules, beside a preset that will run with them.
+  kubegraft lint rules/ --preset dns-single-request-reopen
+
+  # Check rules for a custom kind against its CRD.
+  kubegraft lint --rules rollouts.yaml --crd crds/`,
+		RunE: func(_ *cobra.Command, paths []string) error {
+			flags.paths = append(flags.paths, paths...)
+			rules, _, err := flags.load()
+			if err != nil {
+				return err
+			}
+			warnings := lint.Check(rules)
+			for _, warning := range warnings {
+				warning.Message = "warning: " + warning.Message
+				fmt.Fprintln(streams.Out, warning)
+			}
+			if warnings != nil {
+				return errFindings
+			}
+			fmt.Fprintln(streams.Err, count(len(rules.Rules()), "rule"), "checked, no problems")
+			return nil
+		},
+	}
+	flags.addFlags(cmd)
+	return cmd
+}
+
+// count returns a number with its noun, as in "1 rule" and "2 rules".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

@@ -1,0 +1,105 @@
+package lint
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// write is one value of a step's fragment, as it lands in one kind.
+type write struct {
+	rule *rule.Rule
+	kind *schema.Kind
+	step *rule.Step
+	// at is the value's place in the rule, and path its place in an object.
+	at            jsontree.Pointer
+	path          fieldpath.Path
+	value, parent *merge.Fragment
+	// inNewItem is set below a list item that the fragment itself brings, and
+	// vague if that item cannot be told from others until the rule runs.
+	inNewItem, vague bool
+}
+
+func writesOf(r *rule.Rule) (writes []write) {
+	for _, kind := range r.Kinds {
+		// A rule loads only if it fits some version.
+		plans := r.Plans(kind.GroupKind)
+		plan := plans[slices.IndexFunc(plans, func(plan *rule.Plan) bool { return plan.Err == nil })]
+		for i, step := range plan.Steps {
+			if step.Action == rule.ActionRemove {
+				continue
+			}
+			at := jsontree.Pointer{"spec", "steps", strconv.Itoa(i), verb(step)}
+			for _, target := range step.Paths {
+				top := write{rule: r, kind: kind, step: step, at: at, path: target.Path.Join(step.Each...), value: step.Fragment}
+				writes = top.collect(writes)
+			}
+		}
+	}
+	return writes
+}
+
+func verb(step *rule.Step) string {
+	if step.Action == rule.ActionSet {
+		return "set"
+	}
+	return "default"
+}
+
+// collect appends w and the writes below it.
+func (w write) collect(writes []write) []write {
+	writes = append(writes, w)
+	for _, field := range w.value.Fields {
+		writes = w.below(field.Key, fieldpath.Segment{Key: field.Key}, field.Value).collect(writes)
+	}
+	for i, item := range w.value.Items {
+		segment, known := identify(w.value.Type.Identity, item)
+		below := w.below(strconv.Itoa(i), segment, item)
+		below.inNewItem, below.vague = true, w.vague || !known
+		writes = below.collect(writes)
+	}
+	return writes
+}
+
+func (w write) below(token string, segment fieldpath.Segment, value *merge.Fragment) write {
+	w.at, w.path = append(slices.Clip(w.at), token), w.path.Join(segment)
+	w.parent, w.value = w.value, value
+	return w
+}
+
+// identify returns a segment that tests every key of an item, if all are literal.
+func identify(identity *schema.Identity, item *merge.Fragment) (segment fieldpath.Segment, known bool) {
+	if identity == nil || len(identity.Keys) == 0 || item.Expr != nil {
+		return segment, false
+	}
+	for _, key := range identity.Keys {
+		var keys *jsontree.Node
+		if field := item.Get(key.Path[0]); field != nil {
+			if keys = keys.Put(key.Path[:1], field.Literal); field.Literal == nil {
+				return segment, false
+			}
+		}
+		segment.Tests = append(segment.Tests, fieldpath.Test{Field: key.Path, Value: key.Of(keys)})
+	}
+	return segment, true
+}
+
+// isLeaf reports whether the value is written whole rather than merged.
+func (w write) isLeaf() bool {
+	return w.value.Expr != nil || w.value.Scalar != nil || w.value.Kind == jsontree.Array && w.value.Type.Identity == nil
+}
+
+// keys returns the path without its list items.
+func (w write) keys() (keys []string) {
+	for _, segment := range w.path {
+		if !segment.Items() {
+			keys = append(keys, segment.Key)
+		}
+	}
+	return keys
+}

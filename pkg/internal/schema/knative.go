@@ -1,0 +1,76 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+)
+
+// The annotations of a pod template that bound a Knative revision's scale.
+const (
+	KnativeMinScale = knativeAutoscaling + "min-scale"
+	KnativeMaxScale = knativeAutoscaling + "max-scale"
+
+	knativeAutoscaling = "autoscaling.knative.dev/"
+)
+
+// IsKnative reports whether the kind is one of Knative Serving's that have a pod template.
+func (k *Kind) IsKnative() bool {
+	return k.Group == "serving.knative.dev" && (k.Kind == "Service" || k.Kind == "Configuration")
+}
+
+// knativeFeatures has the fields of a pod's spec that Knative refuses by default,
+// each with the entry of its config-features that allows it, if there is one.
+var knativeFeatures = map[string]string{
+	"activeDeadlineSeconds": "", "hostname": "", "hostUsers": "", "nodeName": "", "os": "", "overhead": "",
+	"preemptionPolicy": "", "priority": "", "readinessGates": "", "resourceClaims": "", "resources": "",
+	"restartPolicy": "", "schedulingGates": "", "setHostnameAsFQDN": "", "subdomain": "", "terminationGracePeriodSeconds": "",
+
+	"containers.lifecycle": "", "containers.stdin": "", "containers.stdinOnce": "", "containers.tty": "",
+	"containers.volumeDevices": "", "containers.resizePolicy": "", "containers.restartPolicy": "",
+	"containers.ports.hostIP": "", "containers.ports.hostPort": "",
+	"containers.volumeMounts.subPathExpr": "", "containers.volumeMounts.recursiveReadOnly": "",
+
+	"affinity":                  "kubernetes.podspec-affinity",
+	"dnsConfig":                 "kubernetes.podspec-dnsconfig",
+	"dnsPolicy":                 "kubernetes.podspec-dnspolicy",
+	"hostAliases":               "kubernetes.podspec-hostaliases",
+	"hostIPC":                   "kubernetes.podspec-hostipc",
+	"hostNetwork":               "kubernetes.podspec-hostnetwork",
+	"hostPID":                   "kubernetes.podspec-hostpid",
+	"initContainers":            "kubernetes.podspec-init-containers",
+	"nodeSelector":              "kubernetes.podspec-nodeselector",
+	"priorityClassName":         "kubernetes.podspec-priorityclassname",
+	"runtimeClassName":          "kubernetes.podspec-runtimeclassname",
+	"schedulerName":             "kubernetes.podspec-schedulername",
+	"securityContext":           "kubernetes.podspec-securitycontext",
+	"shareProcessNamespace":     "kubernetes.podspec-shareprocessnamespace",
+	"tolerations":               "kubernetes.podspec-tolerations",
+	"topologySpreadConstraints": "kubernetes.podspec-topologyspreadconstraints",
+
+	"containers.env.valueFrom.fieldRef":         "kubernetes.podspec-fieldref",
+	"containers.env.valueFrom.resourceFieldRef": "kubernetes.podspec-fieldref",
+	"containers.volumeMounts.mountPropagation":  "kubernetes.podspec-volumes-mount-propagation",
+	"volumes.csi":                   "kubernetes.podspec-volumes-csi",
+	"volumes.hostPath":              "kubernetes.podspec-volumes-hostpath",
+	"volumes.persistentVolumeClaim": "kubernetes.podspec-persistent-volume-claim",
+}
+
+// KnativeRefusal says why Knative refuses an object of the kind that has the
+// field at keys, which pass over list items. It returns "" if there is no reason.
+func (k *Kind) KnativeRefusal(keys []string) string {
+	if !k.IsKnative() {
+		return ""
+	}
+	if len(keys) == 3 && slices.Equal(keys[:2], []string{"metadata", "annotations"}) && strings.HasPrefix(keys[2], knativeAutoscaling) {
+		return "Knative refuses autoscaling annotations here; they belong in spec.template.metadata.annotations"
+	}
+	field, inPod := strings.CutPrefix(strings.Join(keys, "."), "spec.template.spec.")
+	switch feature, refused := knativeFeatures[field]; {
+	case !inPod || !refused:
+		return ""
+	case feature == "":
+		return "Knative forbids this field; match its Pods instead"
+	default:
+		return "Knative forbids this field unless " + feature + " is enabled; match its Pods instead"
+	}
+}
