@@ -1,5 +1,130 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
 
-func newAuditCommand(Streams) *cobra.Command { return &cobra.Command{Use: "audit", Hidden: true} }
+	"github.com/spf13/cobra"
+	"golang.org/x/time/rate"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/audit"
+	"github.com/kubegraft/kubegraft/pkg/internal/live"
+)
+
+const formatTable = "table"
+
+type auditOptions struct {
+	liveFlags
+	scanner       audit.Scanner
+	allNamespaces bool
+	output        string
+}
+
+func newAuditCommand(streams Streams) *cobra.Command {
+	var o auditOptions
+	cmd := &cobra.Command{
+		Use:   "audit [--rules FILE|DIR]... [--preset NAME]... [--mutations]",
+		Short: "List the live objects that rules would still change",
+		Long: `Audit lists the objects that are older than a rule, or that were written while
+the webhook was down, and says what each needs: any update, a rollout, or to be
+re-created. It only reads, and looks in every namespace unless -n names one.
+With no --rules or --preset it uses the cluster's Mutations.
+
+It exits with 1 if an object is stale, a rule fails, or a kind may not be listed.`,
+		Example: `  # See which objects the cluster's Mutations have missed.
+  kubegraft audit
+
+  # See what a new rule would find in one namespace, path by path.
+  kubegraft audit --rules new-rule.yaml -n shop -o json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), streams) },
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&o.output, "output", "o", formatTable, "the `format`: table or json")
+	flags.StringVarP(&o.scanner.Query.Selector, "selector", "l", "", "check only the objects that this label selector matches")
+	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "look in every namespace, as is the default without -n")
+	flags.StringSliceVar(&o.scanner.ExcludeNamespaces, "exclude-namespace", nil, "a `namespace` to leave out, besides kube-system; may be repeated")
+	flags.StringVar(&o.scanner.OptOutLabel, "opt-out-label", "kubegraft.io/ignore", `leave out objects and namespaces that have this label set to "true"`)
+	flags.IntVar(&o.scanner.Query.PageSize, "chunk-size", live.DefaultPageSize, "how many objects to read at a time")
+	o.addFlags(cmd)
+	return cmd
+}
+
+func (o *auditOptions) complete() error {
+	switch {
+	case o.output != formatTable && o.output != formatJSON:
+		return fmt.Errorf("unknown output format %q; use table or json", o.output)
+	case o.scanner.Query.PageSize < 1:
+		return errors.New("--chunk-size must be at least 1")
+	}
+	if !o.allNamespaces {
+		o.scanner.Query.Namespace = *o.connection.Namespace
+	}
+	if o.scanner.Query.Namespace == "" {
+		o.scanner.ExcludeNamespaces = append(o.scanner.ExcludeNamespaces, metav1.NamespaceSystem)
+	}
+	o.mutations = o.mutations || !o.given()
+	return nil
+}
+
+func (o *auditOptions) run(ctx context.Context, streams Streams) error {
+	if err := o.complete(); err != nil {
+		return err
+	}
+	client, err := live.Connect(o.connection, streams.Err)
+	if err != nil {
+		return err
+	}
+	rules, requester, err := o.loadLive(ctx, client, streams.Err)
+	if err != nil {
+		return err
+	}
+	if len(rules.Rules()) == 0 {
+		return errors.New("there are no rules to audit with; give --rules or --preset")
+	}
+	progress := newProgress(streams.Err)
+	o.scanner.Client, o.scanner.NewRequest, o.scanner.Progress = client, requester, progress.show
+	report, err := o.scanner.Scan(ctx, rules)
+	if progress.erase(); err != nil {
+		return err
+	}
+	if o.output == formatJSON {
+		encoder := json.NewEncoder(streams.Out)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(report)
+	} else {
+		err = report.WriteTable(streams.Out)
+	}
+	if report.WriteNotes(streams.Err); err == nil && !report.Clean() {
+		return errFindings
+	}
+	return err
+}
+
+// progress is a line on a terminal that is written over as a scan goes on.
+type progress struct {
+	terminal io.Writer
+	pace     rate.Sometimes
+}
+
+const eraseLine = "\r\x1b[K"
+
+func newProgress(notes io.Writer) *progress {
+	if !isTerminal(notes) {
+		notes = io.Discard
+	}
+	return &progress{terminal: notes, pace: rate.Sometimes{Interval: 100 * time.Millisecond}}
+}
+
+func (p *progress) show(resource live.Resource, sofar *audit.Report) {
+	p.pace.Do(func() {
+		fmt.Fprintf(p.terminal, "%s%s: %d checked, %d stale", eraseLine, resource.Plural, sofar.Checked, len(sofar.Stale))
+	})
+}
+
+func (p *progress) erase() { fmt.Fprint(p.terminal, eraseLine) }

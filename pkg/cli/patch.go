@@ -1,5 +1,167 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
 
-func newPatchCommand(Streams) *cobra.Command { return &cobra.Command{Use: "patch", Hidden: true} }
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/live"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+type patchOptions struct {
+	liveFlags
+	assignmentFlags
+	patch, dryRun, output string
+}
+
+func newPatchCommand(streams Streams) *cobra.Command {
+	var o patchOptions
+	cmd := &cobra.Command{
+		Use:   "patch TYPE/NAME (--set PATH=VALUE... | --patch PATCH | --rules FILE|DIR...)",
+		Short: "Change a live object",
+		Long: `Patch changes one live object: by --set, by a JSON Patch, which is repaired
+first, or by rules. It creates missing parents and gives values their types.
+
+The patch is verified, and holds only for the version of the object that it was
+made for. If another writer comes first, it is made again. A change may start a
+rollout, and then says so; one to a frozen field is refused.`,
+		Example: `  # Set a Knative Service's scale, whether or not it has annotations.
+  kubegraft patch ksvc/hello --min-scale 1 --max-scale 5
+
+  # Set a variable of one container.
+  kubegraft patch deploy/web --set 'spec.template.spec.containers[name=app].env[name=PORT].value=8080'
+
+  # See what a rule would do to an object that is older than it.
+  kubegraft patch deploy/web --preset dns-single-request-reopen --dry-run=server -o diff`,
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), streams, args) },
+	}
+	o.assignmentFlags.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVarP(&o.patch, "patch", "p", "", patchFlagUsage)
+	flags.StringVar(&o.dryRun, "dry-run", string(live.DryRunNone), "client to send nothing, or server to have the patch admitted but not stored")
+	flags.StringVarP(&o.output, "output", "o", formatPatch, "the `format`: patch (as it was sent), diff, or json or yaml (the object)")
+	o.liveFlags.addFlags(cmd)
+	return cmd
+}
+
+func (o *patchOptions) check() error {
+	sources := slices.DeleteFunc([]bool{o.assigns(), o.patch != "", o.given() || o.mutations}, func(given bool) bool { return !given })
+	switch {
+	case len(sources) != 1:
+		return errors.New("give just one of: --set, --min-scale or --max-scale; --patch; --rules, --preset or --mutations")
+	case !slices.Contains([]live.DryRun{live.DryRunNone, live.DryRunClient, live.DryRunServer}, live.DryRun(o.dryRun)):
+		return fmt.Errorf("unknown --dry-run %q; use none, client or server", o.dryRun)
+	case !slices.Contains(applyFormats, o.output):
+		return fmt.Errorf("unknown output format %q; use patch, diff, json or yaml", o.output)
+	}
+	return nil
+}
+
+func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) error {
+	typeName, name, _ := strings.Cut(strings.Join(args, "/"), "/")
+	if typeName == "" || name == "" || strings.Contains(name, "/") {
+		return errors.New("name one object as TYPE/NAME, such as deployment/web")
+	}
+	if err := o.check(); err != nil {
+		return err
+	}
+	client, err := live.Connect(o.connection, streams.Err)
+	if err != nil {
+		return err
+	}
+	object := live.Reference{Name: name}
+	if object.Namespace, _, err = o.connection.ToRawKubeConfigLoader().Namespace(); err != nil {
+		return err
+	}
+	if object.Resource, err = client.Resolve(typeName); err != nil {
+		return err
+	}
+	plan, err := o.planner(ctx, streams, client, object.Resource)
+	if err != nil {
+		return err
+	}
+	update, err := client.Update(ctx, object, plan, live.DryRun(o.dryRun))
+	if err != nil {
+		return fmt.Errorf("%s: %w", object, err)
+	}
+	for _, note := range update.Notes {
+		fmt.Fprintln(streams.Err, note)
+	}
+	fmt.Fprintln(streams.Err, object, o.status(update))
+	return o.print(streams.Out, object, update)
+}
+
+func (o *patchOptions) planner(ctx context.Context, streams Streams, client *live.Client, resource live.Resource) (live.Planner, error) {
+	if o.given() || o.mutations {
+		rules, requester, err := o.loadLive(ctx, client, streams.Err)
+		if err != nil {
+			return nil, err
+		}
+		return resource.ByRules(rules, requester, client.Namespaces()), nil
+	}
+	kind := schema.NewCatalog().Kind(resource.GroupKind())
+	catalog, err := o.catalogFor(ctx, client, kind)
+	if err != nil {
+		return nil, err
+	}
+	if o.patch != "" {
+		patch, err := readPatch(streams, o.patch)
+		return resource.ByPatch(patch, catalog), err
+	}
+	assignments, err := o.assignments(kind)
+	return resource.ByAssignments(assignments, catalog), err
+}
+
+func (o *patchOptions) status(update live.Update) string {
+	status := "patched"
+	if update.Patch == nil {
+		status = "unchanged"
+	} else if jsontree.Equal(update.Stored, update.Object) {
+		status = "unchanged: the API server took the patch, but kept none of it"
+	}
+	if update.Conflicts > 0 {
+		status += " after " + count(update.Conflicts, "conflict")
+	}
+	if live.DryRun(o.dryRun) != live.DryRunNone {
+		status += " (" + o.dryRun + " dry run)"
+	}
+	return status
+}
+
+func (o *patchOptions) print(out io.Writer, object live.Reference, update live.Update) (err error) {
+	var text []byte
+	switch o.output {
+	case formatDiff:
+		before, errBefore := yaml.JSONToYAML(withoutManagedFields(update.Stored))
+		after, errAfter := yaml.JSONToYAML(withoutManagedFields(update.Object))
+		if err := errors.Join(errBefore, errAfter); err != nil {
+			return err
+		}
+		return writeDiff(out, udiff.Unified(object.String(), object.String(), string(before), string(after)))
+	case formatJSON:
+		text = indentJSON(withoutManagedFields(update.Object))
+	case formatYAML:
+		text, err = yaml.JSONToYAML(withoutManagedFields(update.Object))
+	default:
+		text = fmt.Appendln(nil, cmp.Or(string(update.Patch), "[]"))
+	}
+	if err == nil {
+		_, err = out.Write(text)
+	}
+	return err
+}
+
+// withoutManagedFields returns an object's text as kubectl shows it.
+func withoutManagedFields(object *jsontree.Node) []byte {
+	return object.Put([]string{"metadata", "managedFields"}, nil).JSON()
+}

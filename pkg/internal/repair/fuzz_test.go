@@ -2,22 +2,14 @@ package repair
 
 import (
 	"bytes"
-	"flag"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/test/property"
 )
-
-func TestMain(m *testing.M) {
-	// A default, which the command line overrides.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 func FuzzPatch(f *testing.F) {
 	for _, test := range mends {
@@ -65,7 +57,7 @@ func TestRandomPatches(t *testing.T) {
 	})
 	const object = `{"a":[1,{"a":{},"b":null},[{}]],"b":{"a":"x","0":[]}}`
 	tree, _ := jsontree.Parse([]byte(object))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 100, func(t *rapid.T) {
 		// Operations with no single meaning are left out, or few patches would be long.
 		var kept []string
 		for _, next := range rapid.SliceOfN(operation, 20, 40).Draw(t, "operations") {

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/live"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// liveFlags are for the commands that run rules on a cluster's objects.
+type liveFlags struct {
+	ruleFlags
+	mutations  bool
+	connection *genericclioptions.ConfigFlags
+}
+
+func (f *liveFlags) addFlags(cmd *cobra.Command) {
+	f.ruleFlags.addFlags(cmd)
+	cmd.Flags().BoolVar(&f.mutations, "mutations", false, "use the Mutations that are stored in the cluster")
+	f.connection = genericclioptions.NewConfigFlags(true)
+	f.connection.AddFlags(cmd.Flags())
+	cmd.Flags().SortFlags = false // Keeps the command's own flags apart from kubectl's.
+}
+
+// catalogFor knows the CRDs given as files and, for the other kinds, the cluster's.
+func (f *liveFlags) catalogFor(ctx context.Context, client *live.Client, kinds ...*schema.Kind) (*schema.Catalog, error) {
+	given, err := f.readCRDs()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := client.CRDs(ctx, kinds...)
+	return schema.NewCatalog(slices.Concat(stored, given)...), err
+}
+
+// loadLive returns the rules, checked against the cluster's CRDs.
+func (f *liveFlags) loadLive(ctx context.Context, client *live.Client, notes io.Writer) (*rule.Set, live.Requester, error) {
+	var stored []rule.Definition
+	files, err := rule.Gather(f.paths, f.presets)
+	if err == nil && f.mutations {
+		stored, err = client.Mutations(ctx)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	// Which CRDs to read is known only once the rules are compiled without them.
+	catalog, err := f.catalog()
+	if err != nil {
+		return nil, nil, err
+	}
+	rules, err := compileLive(files, stored, catalog, io.Discard)
+	if err != nil {
+		return nil, nil, err
+	}
+	if catalog, err = f.catalogFor(ctx, client, live.KindsOf(rules)...); err != nil {
+		return nil, nil, err
+	}
+	rules, err = compileLive(files, stored, catalog, notes)
+	return rules, func(object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
+		return newRequest(catalog, object, old)
+	}, err
+}
+
+// compileLive leaves out the stored rules that the server would not run either.
+func compileLive(files, stored []rule.Definition, catalog *schema.Catalog, notes io.Writer) (*rule.Set, error) {
+	fromFiles, err := rule.CompileAll(files, catalog)
+	if err != nil {
+		return nil, err
+	}
+	rules := slices.Clone(fromFiles.Rules())
+	for _, definition := range stored {
+		if slices.ContainsFunc(files, func(d rule.Definition) bool { return d.Name() == definition.Name() }) {
+			fmt.Fprintf(notes, "warning: Mutation %s is left out: a file or preset has its name\n", definition.Name())
+		} else if r, err := rule.Compile(definition, catalog); err != nil {
+			fmt.Fprintf(notes, "warning: Mutation %s is left out: %v\n", definition.Name(), err)
+		} else {
+			rules = append(rules, r)
+		}
+	}
+	return rule.NewSet(rules...)
+}

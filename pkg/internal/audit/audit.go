@@ -1,0 +1,106 @@
+// Package audit finds the live objects that rules would still change. It only reads.
+package audit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/live"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// Scanner goes through a cluster's objects.
+type Scanner struct {
+	Client     *live.Client
+	NewRequest live.Requester
+	Query      live.Query
+	// ExcludeNamespaces and OptOutLabel name what the webhook is never sent.
+	ExcludeNamespaces []string
+	OptOutLabel       string
+	// Progress is called after each object.
+	Progress func(resource live.Resource, sofar *Report)
+
+	namespaces engine.Namespaces
+	trials     []trial
+}
+
+// Scan checks every object of the kinds that the rules match. A kind that the
+// user may not list is reported, and does not stop the others.
+func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
+	report := &Report{Stale: []Stale{}, Failures: []Failure{}, Unlisted: []Unlisted{}}
+	s.namespaces = s.Client.Namespaces()
+	var err error
+	if s.trials, report.notes, err = newTrials(rules, s.namespaces); err != nil {
+		return nil, err
+	}
+	for _, kind := range live.KindsOf(rules) {
+		switch err := s.scan(ctx, kind, report); {
+		case meta.IsNoMatchError(err):
+			report.notes = append(report.notes, "the cluster does not serve "+kind.String())
+		case apierrors.IsForbidden(err), apierrors.IsMethodNotSupported(err):
+			report.Unlisted = append(report.Unlisted, Unlisted{kind.String(), err.Error()})
+		case err != nil:
+			return nil, fmt.Errorf("list %s: %w", kind, err)
+		}
+	}
+	return report, nil
+}
+
+func (s *Scanner) scan(ctx context.Context, kind *schema.Kind, report *Report) error {
+	resource, err := s.Client.ResourceOf(kind.GroupKind)
+	if err != nil {
+		return err
+	}
+	if s.Query.Namespace != "" && !resource.Namespaced {
+		report.notes = append(report.notes, kind.String()+" is in no namespace, and was not checked")
+		return nil
+	}
+	for object, err := range s.Client.List(ctx, resource, s.Query) {
+		if err != nil {
+			return err
+		}
+		id := identify(object)
+		namespace := id.Namespace
+		if resource.GroupKind() == schema.NamespaceKind {
+			namespace = id.Name
+		}
+		if slices.Contains(s.ExcludeNamespaces, namespace) {
+			continue
+		}
+		changes, failures, err := s.judge(ctx, object)
+		if err != nil {
+			return err
+		}
+		// Only now, so that a namespace with nothing to report is never fetched.
+		if len(changes)+len(failures) > 0 && !s.optsOut(ctx, object) {
+			report.add(id, changes, failures)
+		}
+		report.Checked++
+		s.Progress(resource, report)
+	}
+	return nil
+}
+
+// optsOut reports whether the object or its namespace has the opt-out label. A
+// namespace that cannot be read has not, so that nothing stale is hidden.
+func (s *Scanner) optsOut(ctx context.Context, object *jsontree.Node) bool {
+	if s.OptOutLabel == "" {
+		return false
+	}
+	if object.Get("metadata", "labels", s.OptOutLabel).Text() == "true" {
+		return true
+	}
+	name := object.Get("metadata", "namespace").Text()
+	if name == "" {
+		return false
+	}
+	namespace, err := s.namespaces.Metadata(ctx, name)
+	return err == nil && namespace.Labels[s.OptOutLabel] == "true"
+}
