@@ -268,6 +268,8 @@ metadata:
     app.kubernetes.io/name: "kubegraft"
     app.kubernetes.io/instance: "kubegraft"
     app.kubernetes.io/version: "0.1.0"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: mutate.kubegraft.io
     clientConfig:
@@ -309,6 +311,8 @@ metadata:
     app.kubernetes.io/name: "kubegraft"
     app.kubernetes.io/instance: "kubegraft"
     app.kubernetes.io/version: "0.1.0"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: validate.kubegraft.io
     clientConfig:

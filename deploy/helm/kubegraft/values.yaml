@@ -42,7 +42,9 @@ webhook:
   # if a rule selects on a label that a later webhook adds.
   filterByLabels: true
   # Annotations for both webhook configurations.
-  annotations: {}
+  annotations:
+    # AKS would otherwise rewrite namespaceSelector, and then Helm 4 cannot upgrade.
+    admissions.enforcer/disabled: "true"
 
 # By default the replicas make their own CA and certificates, and renew them.
 certificates:

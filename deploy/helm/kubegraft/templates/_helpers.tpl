@@ -47,12 +47,13 @@ labels:
 {{/*
 The rules, as a map of file name to text. JSON keeps every string exactly, which
 toYaml does not: Helm trims a final line break, and deletes the text "<no value>".
+U+0085 is the one line break of YAML's that JSON leaves unescaped.
 */}}
 {{- define "kubegraft.ruleFiles" -}}
 {{- range $name, $spec := .Values.rules }}
 {{- if $spec }}
 {{- $rule := dict "apiVersion" "kubegraft.io/v1alpha1" "kind" "Mutation" "metadata" (dict "name" $name) "spec" $spec }}
-{{ printf "%s.json" $name | quote }}: {{ toPrettyJson $rule | quote }}
+{{ printf "%s.json" $name | quote }}: {{ toPrettyJson $rule | replace "\u0085" `\u0085` | quote }}
 {{- end }}
 {{- end }}
 {{- end }}
