@@ -153,14 +153,21 @@ func setUpLogging(out io.Writer, levelName string) (logr.Logger, error) {
 	if !known {
 		return logr.Logger{}, fmt.Errorf("--log-level is %q, but must be debug, info or error", levelName)
 	}
-	options := &slog.HandlerOptions{Level: level}
-	var handler slog.Handler = slog.NewJSONHandler(out, options)
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		handler = slog.NewTextHandler(out, options)
+	handler := newLogHandler(out, level)
+	libraries := logr.FromSlogHandler(handler)
+	if level == slog.LevelInfo {
+		libraries = logr.FromSlogHandler(newLogHandler(out, slog.LevelError))
 	}
-	logger := logr.FromSlogHandler(handler)
-	slog.SetDefault(slog.New(handler))
-	controllerlog.SetLogger(logger.V(1))
-	klog.SetLogger(logger.V(1))
-	return logger, nil
+	slog.SetDefault(slog.New(handler)) // net/http reports failed handshakes this way.
+	controllerlog.SetLogger(libraries)
+	klog.SetLogger(libraries)
+	return logr.FromSlogHandler(handler), nil
+}
+
+func newLogHandler(out io.Writer, level slog.Level) slog.Handler {
+	options := &slog.HandlerOptions{Level: level}
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return slog.NewTextHandler(out, options)
+	}
+	return slog.NewJSONHandler(out, options)
 }

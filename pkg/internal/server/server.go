@@ -115,7 +115,6 @@ func (s *server) setUp() (err error) {
 
 func (s *server) newManager() (manager.Manager, error) {
 	options := manager.Options{
-		Logger:                  s.Logger.V(1),
 		HealthProbeBindAddress:  s.HealthAddress,
 		Metrics:                 metricsserver.Options{BindAddress: Off}, // It can serve only the global registry.
 		GracefulShutdownTimeout: new(drainTimeout),
