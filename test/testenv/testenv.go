@@ -6,6 +6,7 @@ package testenv
 import (
 	"context"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
@@ -80,4 +81,12 @@ func FreeAddress(tb testing.TB) string {
 	Must(tb, err)
 	defer listener.Close()
 	return listener.Addr().String()
+}
+
+// WriteFile writes a file and the directories above it, and returns its path.
+func WriteFile(tb testing.TB, file, text string) string {
+	tb.Helper()
+	Must(tb, os.MkdirAll(filepath.Dir(file), 0o700))
+	Must(tb, os.WriteFile(file, []byte(text), 0o600))
+	return file
 }

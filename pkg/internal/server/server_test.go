@@ -1,0 +1,110 @@
+package server
+
+import (
+	"bufio"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+func header(path string) string {
+	return fmt.Sprintf("POST %s HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\nContent-Length: %d\r\n", path, len(review))
+}
+
+func (r *running) dial(text string) net.Conn {
+	r.t.Helper()
+	connection, err := tls.Dial("tcp", r.Listen, trustAnyone())
+	testenv.Must(r.t, err)
+	r.t.Cleanup(func() { connection.Close() })
+	_, err = io.WriteString(connection, text)
+	testenv.Must(r.t, err)
+	return connection
+}
+
+func readResponse(t *testing.T, connection net.Conn, status int) (closes bool) {
+	t.Helper()
+	response, err := http.ReadResponse(bufio.NewReader(connection), nil)
+	testenv.Must(t, err)
+	defer response.Body.Close()
+	if response.StatusCode != status {
+		t.Fatalf("status %s, want %d", response.Status, status)
+	}
+	return response.Close
+}
+
+func TestStoppingTurnsUnreadyServesOnAndThenDrains(t *testing.T) {
+	t.Parallel()
+	r := start(t, Options{ShutdownDelay: 5 * time.Second})
+	inFlight := r.dial(header("/mutate?timeout=30s") + "Expect: 100-continue\r\n\r\n")
+	readResponse(t, inFlight, http.StatusContinue)
+
+	r.stop()
+	if r.probe("/readyz") == nil {
+		t.Error("it is still ready")
+	}
+	testenv.Must(t, r.probe("/healthz"))
+	if !readResponse(t, r.dial(header("/mutate")+"\r\n"+review), http.StatusOK) {
+		t.Error("the caller was not told to take its next request elsewhere")
+	}
+
+	testenv.Eventually(t, func() error {
+		if r.writes("") == nil {
+			return errors.New("it still accepts connections")
+		}
+		return nil
+	})
+	_, err := io.WriteString(inFlight, review)
+	testenv.Must(t, err)
+	readResponse(t, inFlight, http.StatusOK)
+	<-r.done
+}
+
+func TestStalledClientsAreCutOff(t *testing.T) {
+	t.Parallel()
+	r := start(t, Options{})
+	silent := func(address string) net.Conn {
+		connection, err := net.Dial("tcp", address)
+		testenv.Must(t, err)
+		t.Cleanup(func() { connection.Close() })
+		return connection
+	}
+	var group sync.WaitGroup
+	for where, connection := range map[string]net.Conn{
+		"before the handshake":     silent(r.Listen),
+		"in the header":            r.dial(header("/mutate")),
+		"in the body":              r.dial(header("/mutate") + "\r\n{"),
+		"in the body, on no route": r.dial(header("/other") + "\r\n{"),
+		"at the metrics":           silent(r.MetricsAddress),
+		"at the probes":            silent(r.HealthAddress),
+	} {
+		group.Go(func() {
+			_ = connection.SetReadDeadline(time.Now().Add(2 * time.Minute))
+			if _, err := io.Copy(io.Discard, connection); errors.Is(err, os.ErrDeadlineExceeded) {
+				t.Errorf("a client that stalls %s keeps its connection", where)
+			}
+		})
+	}
+	testenv.Must(t, r.writes(""))
+	group.Wait()
+}
+
+func TestItSpeaksOnlyHTTP1(t *testing.T) {
+	t.Parallel()
+	config := trustAnyone()
+	config.NextProtos = []string{"h2", "http/1.1"}
+	connection, err := tls.Dial("tcp", start(t, Options{}).Listen, config)
+	testenv.Must(t, err)
+	defer connection.Close()
+	if got := connection.ConnectionState().NegotiatedProtocol; got != "http/1.1" {
+		t.Errorf("negotiated %q", got)
+	}
+}

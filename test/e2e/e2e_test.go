@@ -1,0 +1,246 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+const (
+	apps = "e2e"
+	// values make a write that misses the webhook an error, and leave a slow machine time to answer.
+	values = `
+presets: [dns-single-request-reopen, resolv-conf-poststart, nfs-path-pattern]
+webhook: {failurePolicy: Fail, timeoutSeconds: 25}
+rules:
+  from-chart:
+    match: {kinds: [ConfigMap], namespaces: [e2e]}
+    steps: [{set: {metadata: {annotations: {chart: "${a} {{ b }}"}}}}]
+`
+	option = "single-request-reopen"
+)
+
+// TestKubegraft follows one cluster from install to uninstall. Each step builds on those before.
+func TestKubegraft(t *testing.T) {
+	c := startCluster(t)
+	apply(t, "{apiVersion: v1, kind: Namespace, metadata: {name: e2e}}")
+	t.Cleanup(func() {
+		if t.Failed() {
+			showState(t)
+		}
+		testenv.Must(t, helm(t, "", "uninstall", "kubegraft", "--ignore-not-found"))
+		kubectl(t, "delete", "--ignore-not-found", patience, "namespace/"+apps, "namespace/"+home, "storageclass/e2e", "crd/mutations.kubegraft.io")
+	})
+	for _, step := range []struct {
+		name string
+		run  func(*testing.T)
+	}{
+		{"install", c.install},
+		{"presets", c.presets},
+		{"mutations", c.mutations},
+		{"rolling restart", c.missingNoWrite(restart)},
+		{"helm upgrade", c.missingNoWrite(c.changeRules)},
+		{"helm upgrade to a bad rule", c.missingNoWrite(upgradeToBadRule)},
+		{"CA rotation", c.missingNoWrite(rotateCA)},
+		{"every replica down", c.outage},
+		{"uninstall", c.uninstall},
+		{"reinstall", c.reinstall},
+		{"plain manifests", c.plainManifests},
+	} {
+		if !t.Run(step.name, step.run) {
+			return
+		}
+	}
+}
+
+// annotated checks the annotation that a new ConfigMap would get; "" is none.
+func (c *cluster) annotated(key, want string) func() error {
+	return func() error {
+		object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "write-", Namespace: apps}}
+		if err := c.client.Create(context.Background(), object, client.DryRunAll); err != nil {
+			return err
+		}
+		if got := object.Annotations[key]; got != want {
+			return fmt.Errorf("annotation %s is %q, want %q", key, got, want)
+		}
+		return nil
+	}
+}
+
+func (c *cluster) chartRuleApplies() error { return c.annotated("chart", "${a} {{ b }}")() }
+
+func stamp(value string) string {
+	return `{apiVersion: kubegraft.io/v1alpha1, kind: Mutation, metadata: {name: stamp},
+spec: {match: {kinds: [ConfigMap]}, steps: [{set: {metadata: {annotations: {stamp: ` + value + `}}}}]}}`
+}
+
+// install uses the default values, and expects the option in a running container.
+func (c *cluster) install(t *testing.T) {
+	testenv.Must(t, upgrade(t, "{}"))
+	c.awaitDefaultPreset(t)
+	if got := c.resolvConf(t, "default-values", "{}"); strings.Count(got, option) != 1 {
+		t.Errorf("/etc/resolv.conf should have the option once:\n%s", got)
+	}
+}
+
+// awaitDefaultPreset allows for a ready Service refusing connections for a moment.
+func (c *cluster) awaitDefaultPreset(t *testing.T) {
+	t.Helper()
+	awaitOutput(t, option, "-n", apps, "run", "probe", "--image=any", "--dry-run=server", "-o", "jsonpath={.spec.dnsConfig.options[0].name}")
+}
+
+// resolvConf runs a Deployment, and returns the file as its container sees it.
+func (c *cluster) resolvConf(t *testing.T, name, securityContext string) string {
+	t.Helper()
+	apply(t, fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: %[1]s, namespace: e2e},
+spec: {selector: {matchLabels: {app: %[1]s}}, template: {metadata: {labels: {app: %[1]s}}, spec: {
+  terminationGracePeriodSeconds: 1, securityContext: %[2]s, containers: [{name: app, image: %[3]q, command: [sleep, "3600"]}]}}}}`,
+		name, securityContext, c.shell))
+	kubectl(t, "-n", apps, "rollout", "status", "deployment/"+name, patience)
+	return kubectl(t, "-n", apps, "exec", "deployment/"+name, "--", "cat", "/etc/resolv.conf")
+}
+
+func (c *cluster) presets(t *testing.T) {
+	testenv.Must(t, upgrade(t, values))
+	awaitRollout(t)
+	testenv.Eventually(t, c.chartRuleApplies)
+
+	if got := c.resolvConf(t, "root", "{}"); strings.Count(got, option) != 2 {
+		t.Errorf("as root, /etc/resolv.conf should have the option from dnsConfig and from the hook:\n%s", got)
+	}
+	if got := c.resolvConf(t, "non-root", "{runAsUser: 1000}"); strings.Count(got, option) != 1 {
+		t.Errorf("as another user, /etc/resolv.conf should have the option from dnsConfig alone:\n%s", got)
+	}
+	awaitOutput(t, "0", "-n", apps, "get", "pods", "-l", "app=non-root", "-o", "jsonpath={..restartCount}{..postStart}")
+
+	apply(t, "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: e2e}, provisioner: k8s-sigs.io/nfs-subdir-external-provisioner}")
+	awaitOutput(t, "${.PVC.namespace}/${.PVC.name}", "get", "storageclass/e2e", "-o", "jsonpath={.parameters.pathPattern}")
+
+	// This Deployment is older than the hook's rule. Its controller updates it and its ReplicaSet.
+	kubectl(t, "-n", apps, "scale", "deployment/default-values", "--replicas=2")
+	kubectl(t, "-n", apps, "rollout", "status", "deployment/default-values", patience)
+	if got := kubectl(t, "-n", apps, "get", "replicasets", "-o", "jsonpath={.items[*].metadata.labels.app}"); got != "default-values non-root root" {
+		t.Errorf("want one ReplicaSet for each Deployment, got: %s", got)
+	}
+	kubectl(t, "-n", apps, "delete", "deployments", "--all")
+}
+
+func (c *cluster) mutations(t *testing.T) {
+	for _, value := range []string{"applied", "edited"} {
+		apply(t, stamp(value))
+		kubectl(t, "wait", "--for=condition=Ready", "mutation/stamp", patience)
+		testenv.Eventually(t, c.annotated("stamp", value))
+	}
+	kubectl(t, "delete", "mutation/stamp")
+	testenv.Eventually(t, c.annotated("stamp", ""))
+
+	_, err := try(strings.Replace(stamp("misspelt"), "annotations", "anotations", 1), testenv.Tool(t, "kubectl"), "apply", "-f", "-")
+	if err == nil || !strings.Contains(err.Error(), `did you mean "annotations"`) {
+		t.Errorf("a misspelt rule: %v", err)
+	}
+}
+
+func (c *cluster) missingNoWrite(action func(*testing.T)) func(*testing.T) {
+	return func(t *testing.T) {
+		testenv.Throughout(t, c.chartRuleApplies, func() { action(t) })
+	}
+}
+
+func restart(t *testing.T) {
+	kubectl(t, "-n", home, "rollout", "restart", "deployment/kubegraft")
+	awaitRollout(t)
+}
+
+func (c *cluster) changeRules(t *testing.T) {
+	testenv.Must(t, upgrade(t, values+"  added: {match: {kinds: [ConfigMap]}, steps: [{set: {metadata: {annotations: {added: later}}}}]}"))
+	awaitRollout(t)
+	testenv.Must(t, c.annotated("added", "later")())
+}
+
+func upgradeToBadRule(t *testing.T) {
+	if upgrade(t, values+"  bad: {match: {kinds: [ConfigMpa]}, steps: [{remove: [data]}]}", "--timeout=15s") == nil {
+		t.Error("the upgrade succeeded")
+	}
+	testenv.Eventually(t, func() error {
+		if pods := kubectl(t, "-n", home, "describe", "pods"); !strings.Contains(pods, `unknown kind "ConfigMpa"`) {
+			return fmt.Errorf("no Pod says what is wrong:\n%s", pods)
+		}
+		return nil
+	})
+	testenv.Must(t, helm(t, "", "rollback", "kubegraft", "--wait", patience))
+	awaitRollout(t)
+}
+
+// rotateCA ends with the old CA withdrawn, and with new connections to prove the new one.
+func rotateCA(t *testing.T) {
+	moves := func() int {
+		log := kubectl(t, "-n", home, "logs", "-l", "app.kubernetes.io/name=kubegraft", "--tail=-1")
+		return strings.Count(log, "Serving a certificate from the CA")
+	}
+	before := moves()
+	kubectl(t, "-n", home, "delete", "secret/kubegraft-ca")
+	testenv.Eventually(t, func() error {
+		if moves() < before+2 {
+			time.Sleep(time.Second) // Each look costs the kubelet two log streams.
+			return errors.New("not every replica has moved to the new CA")
+		}
+		return nil
+	})
+	ca := kubectl(t, "-n", home, "get", "secret/kubegraft-ca", "-o", `jsonpath={.data.ca\.crt}`)
+	kubectl(t, "patch", "mutatingwebhookconfiguration/kubegraft", "--type=json",
+		"-p", `[{"op": "replace", "path": "/webhooks/0/clientConfig/caBundle", "value": "`+ca+`"}]`)
+}
+
+func (c *cluster) outage(t *testing.T) {
+	awaitOutput(t, "Fail", "get", "mutatingwebhookconfiguration/kubegraft", "-o", "jsonpath={.webhooks[0].failurePolicy}")
+	kubectl(t, "-n", home, "scale", "deployment/kubegraft", "--replicas=0")
+	awaitOutput(t, "", "-n", home, "get", "pods", "-o", "name")
+	if _, err := try("", testenv.Tool(t, "kubectl"), "-n", apps, "run", "probe", "--image=any", "--dry-run=server"); err == nil {
+		t.Fatal("a Pod was admitted with no replica running")
+	}
+	kubectl(t, "-n", home, "scale", "deployment/kubegraft", "--replicas=2")
+	awaitRollout(t)
+	testenv.Eventually(t, c.chartRuleApplies)
+}
+
+func (c *cluster) uninstall(t *testing.T) {
+	apply(t, stamp("kept"))
+	testenv.Must(t, helm(t, "", "uninstall", "kubegraft", "--wait", patience))
+	awaitOutput(t, "", "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations,clusterroles,clusterrolebindings",
+		"-l", "app.kubernetes.io/name=kubegraft", "-o", "name")
+	awaitOutput(t, "", "-n", home, "get", "all,secrets,leases", "-o", "name")
+	testenv.Must(t, c.annotated("chart", "")())
+	kubectl(t, "get", "mutation/stamp")
+}
+
+func (c *cluster) reinstall(t *testing.T) {
+	testenv.Must(t, upgrade(t, values))
+	testenv.Eventually(t, c.annotated("stamp", "kept"))
+
+	// The emergency removal, and the way back.
+	kubectl(t, "delete", "mutatingwebhookconfiguration", "kubegraft")
+	testenv.Eventually(t, c.annotated("stamp", ""))
+	testenv.Must(t, upgrade(t, values))
+	testenv.Eventually(t, c.annotated("stamp", "kept"))
+	testenv.Must(t, helm(t, "", "uninstall", "kubegraft", "--wait", patience))
+}
+
+func (c *cluster) plainManifests(t *testing.T) {
+	kubectl(t, "apply", "-f", "deploy/manifests")
+	kubectl(t, "-n", home, "set", "image", "deployment/kubegraft", "kubegraft="+image)
+	awaitRollout(t)
+	c.awaitDefaultPreset(t)
+	kubectl(t, "delete", "-f", "deploy/manifests/kubegraft.yaml", patience)
+	kubectl(t, "get", "mutation/stamp")
+}
