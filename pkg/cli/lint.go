@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -28,6 +29,9 @@ It exits with 1 if there are warnings, and with 2 if a rule does not load.`,
 			rules, _, err := flags.load()
 			if err != nil {
 				return err
+			}
+			if len(rules.Rules()) == 0 {
+				return errors.New("found no rules to check")
 			}
 			warnings := lint.Check(rules)
 			for _, warning := range warnings {

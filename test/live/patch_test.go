@@ -120,4 +120,13 @@ func TestPatchOfWhatOnlyLooksFrozen(t *testing.T) {
 	s.create(pod)
 	s.run("patch", "pod/solo", "--set", "spec.containers[name=app].image=web:2").expect(t, 0, "patched", "restart")
 	s.run("patch", "pod/solo", "--patch", `[{"op": "add", "path": "/spec/tolerations/-", "value": {"key": "a", "operator": "Exists"}}]`).expect(t, 0, "patched")
+
+	s.create(strings.Replace(job, "spec: {template", "spec: {suspend: true, template", 1))
+	s.run("patch", "job/once", "--set", "spec.template.spec.nodeSelector.disk=ssd").expect(t, 0, "patched")
+}
+
+func TestPatchThatTheServerIgnores(t *testing.T) {
+	s := newSpace(t, nil)
+	s.create(deployment)
+	s.run("patch", "deploy/web", "--set", "status.replicas=2").expect(t, 0, "kept none of it")
 }

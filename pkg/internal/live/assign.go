@@ -49,7 +49,7 @@ func (a Assignment) apply(node *jsontree.Node, t *schema.Type) (*jsontree.Node, 
 	if found || err != nil {
 		return changed, err
 	}
-	if !canAdd(list, a.Path[at]) {
+	if !canAdd(keys, list, a.Path[at]) {
 		// Setting an empty list changes nothing that is kept, and finds a misspelt key.
 		_, err := set(nil, t, keys, jsontree.NewArray())
 		return nil, cmp.Or(err, merge.At(errors.New("no item matches"), a.Path[:at+1]...))
@@ -66,8 +66,9 @@ func (a Assignment) apply(node *jsontree.Node, t *schema.Type) (*jsontree.Node, 
 
 // canAdd reports whether a segment that selects nothing describes an item to
 // add. A container's name is far more often misspelt than new.
-func canAdd(list *schema.Type, segment fieldpath.Segment) bool {
-	return list.Identity != nil && len(segment.Tests) > 0 && list.Item().Fields["image"] == nil
+func canAdd(keys []string, list *schema.Type, segment fieldpath.Segment) bool {
+	containers := slices.Contains(keys, schema.AppContainers) || slices.Contains(keys, schema.InitContainers)
+	return list.Identity != nil && len(segment.Tests) > 0 && !containers
 }
 
 // read takes text as it is where a string is wanted, or one stands and no

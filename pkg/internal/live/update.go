@@ -32,7 +32,7 @@ type Change struct {
 	Object *jsontree.Node
 	Notes  []string
 	// Frozen, if set, says why the API server is expected to refuse the change.
-	// The server still has the last word: it lets a bound claim grow, for one.
+	// The server still has the last word: it lets a suspended Job be moved, for one.
 	Frozen error
 }
 

@@ -19,8 +19,9 @@ type mender struct {
 	input  []*jsontree.Node
 	root   hint
 	object *jsontree.Node
-	// index is the operation of input in hand.
+	// index is the operation of input in hand, and noted is set once it has a note.
 	index  int
+	noted  bool
 	copied int
 
 	output []operation
@@ -44,8 +45,10 @@ func (m *mender) explain(format string, args ...any) {
 }
 
 func (m *mender) note(kind, format string, args ...any) {
-	label := m.written(m.index).label(m.index)
-	m.notes = append(m.notes, kind+": "+label+": "+printable(fmt.Sprintf(format, args...)))
+	if !m.noted {
+		m.notes, m.noted = append(m.notes, m.written(m.index).label(m.index)+":"), true
+	}
+	m.notes = append(m.notes, "  "+kind+": "+printable(fmt.Sprintf(format, args...)))
 }
 
 func (m *mender) blame(index int, err error) error {

@@ -24,7 +24,7 @@ type Result struct {
 	Patch []byte
 	// Object is the object as Patch leaves it.
 	Object *jsontree.Node
-	// Notes explain each mend and give each warning, one line apiece.
+	// Notes are lines: one that names an operation, then its mends and warnings.
 	Notes []string
 }
 
@@ -37,6 +37,7 @@ func Patch(object *jsontree.Node, patch yamldoc.Document, catalog *schema.Catalo
 	written, isJSON := asTyped(patch)
 	m := mender{source: patch, input: written.Items(), object: object, root: hintFor(object, catalog)}
 	for m.index = range m.input {
+		m.noted = false
 		if err := m.mend(m.written(m.index)); err != nil {
 			return Result{}, m.blame(m.index, err)
 		}

@@ -149,7 +149,7 @@ func TestMends(t *testing.T) {
 			if diff := cmp.Diff(test.want, string(got.Patch)); diff != "" {
 				t.Errorf("patch (-want +got):\n%s", diff)
 			}
-			if notes := strings.Join(got.Notes, "\n"); !strings.Contains(notes, test.says) || !strings.HasPrefix(notes, "mended: operation 1 (") {
+			if notes := strings.Join(got.Notes, "\n"); !strings.Contains(notes, test.says) || !strings.HasPrefix(notes, "operation 1 (") {
 				t.Errorf("notes = %q, want a mend of operation 1 that says %q", notes, test.says)
 			}
 		})
@@ -190,7 +190,7 @@ func TestWarnsOfWipe(t *testing.T) {
 		list(from("copy", "/metadata/labels", "/spec/template")): "wipes spec;",
 	} {
 		got, err := mend(deployment, patch)
-		if err != nil || string(got.Patch) != patch || len(got.Notes) != 1 || !strings.HasPrefix(got.Notes[0], "warning: ") || !strings.Contains(got.Notes[0], lost) {
+		if err != nil || string(got.Patch) != patch || len(got.Notes) != 2 || !strings.HasPrefix(got.Notes[1], "  warning: ") || !strings.Contains(got.Notes[1], lost) {
 			t.Errorf("%s: got %s, notes %q, error %v; want the same patch and a warning with %q", patch, got.Patch, got.Notes, err, lost)
 		}
 	}
