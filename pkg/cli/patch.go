@@ -49,6 +49,7 @@ rollout, and then says so; one to a frozen field is refused.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&o.patch, "patch", "p", "", patchFlagUsage)
 	flags.StringVar(&o.dryRun, "dry-run", string(live.DryRunNone), "client to send nothing, or server to have the patch admitted but not stored")
+	flags.Lookup("dry-run").NoOptDefVal = string(live.DryRunClient)
 	flags.StringVarP(&o.output, "output", "o", formatPatch, "the `format`: patch (as it was sent), diff, or json or yaml (the object)")
 	o.liveFlags.addFlags(cmd)
 	return cmd

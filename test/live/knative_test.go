@@ -1,6 +1,7 @@
 package live
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os/exec"
@@ -56,7 +57,7 @@ func TestNaivePatchFailsAndRepairedOneApplies(t *testing.T) {
 	escaped := `[{"op": "add", "path": "/spec/template/metadata/annotations/autoscaling.knative.dev~1min-scale", "value": "1"}]`
 	for _, patch := range []string{naivePatch, escaped} {
 		err := cluster.Client.Patch(t.Context(), service.DeepCopy(), client.RawPatch(types.JSONPatchType, []byte(patch)))
-		if status, ok := err.(*apierrors.StatusError); !ok || status.ErrStatus.Code != http.StatusUnprocessableEntity { //nolint:errorlint // The client does not wrap it.
+		if status, ok := errors.AsType[*apierrors.StatusError](err); !ok || status.ErrStatus.Code != http.StatusUnprocessableEntity {
 			t.Fatalf("%s: error = %v, want a 422", patch, err)
 		}
 	}

@@ -40,6 +40,17 @@ func TestPatchOfClusterScopedObjectKeepsText(t *testing.T) {
 	}
 }
 
+func TestPatchWithUnknownMembersAndEscapes(t *testing.T) {
+	s := newSpace(t, nil)
+	settings := s.create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a: x > y}}`)
+	run(t, `[{"op": "test", "path": "/data/a", "value": "x > y", "why": "a"}, {"op": "test", "path": "/data/b", "value": null},
+		{"op": "move", "from": "/data/a", "path": "/data/b"}]`,
+		"patch", "cm/a", "--patch", "-", "--kubeconfig", s.kubeconfig, "-n", s.namespace).expect(t, 0, "patched")
+	if diff := cmp.Diff(map[string]any{"b": "x > y"}, s.reread(settings).Object["data"]); diff != "" {
+		t.Errorf("data (-want +got):\n%s", diff)
+	}
+}
+
 func TestDryRun(t *testing.T) {
 	s := newSpace(t, nil)
 	web := s.create(deployment)
@@ -90,7 +101,7 @@ func TestPatchRefusals(t *testing.T) {
 		{"labels parted from the selector", []string{"deploy/web", "--set=spec.template.metadata.labels.app=other"}, []string{"selector"}},
 		{"a rule that fails", []string{"deploy/web", "--rules", failing}, []string{"failing", "absent"}},
 		{"a misspelt field", []string{"deploy/web", "--set=spec.replica=2"}, []string{`did you mean "replicas"`}},
-		{"a misspelt field in a patch", []string{"deploy/web", `--patch=[{"op": "add", "path": "/spec/replica", "value": 2}]`}, []string{"spec.replica"}},
+		{"a misspelt field in a patch", []string{"deploy/web", `--patch=[{"op": "add", "path": "/spec/replica", "value": 2}]`}, []string{`deployment.apps/web: the API server refuses the result: strict decoding error: unknown field "spec.replica"`}},
 		{"a field that the CRD lacks", []string{"ksvc/hello", "--set=spec.template.spec.timeout=2"}, []string{`unknown field "timeout"`}},
 		{"a failed test", []string{"deploy/web", `--patch=[{"op": "test", "path": "/spec/replicas", "value": 2}]`}, []string{"operation 1", "the test fails"}},
 		{"a precondition of the patch's own", []string{"deploy/web", `--patch=[{"op": "add", "path": "/metadata/resourceVersion", "value": "1"}]`}, []string{"is for resourceVersion 1"}},

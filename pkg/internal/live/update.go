@@ -1,11 +1,15 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -76,12 +80,12 @@ func (c *Client) Update(ctx context.Context, object Reference, plan Planner, dry
 		}
 		answer, err := c.patch(ctx, object, update.Patch, dryRun)
 		// A patch that no longer applies to a newer version is a 422, not a 409.
-		if apierrors.IsConflict(err) || apierrors.IsInvalid(err) && !hasCauses(err) {
+		if apierrors.IsConflict(err) || apierrors.IsInvalid(err) && causesOf(err) == nil {
 			rejection = err
 			return false, nil
 		}
-		if apierrors.IsInvalid(err) && update.Frozen != nil {
-			err = update.Frozen
+		if apierrors.IsInvalid(err) {
+			return true, cmp.Or(update.Frozen, withoutObject(err))
 		}
 		update.Object = answer
 		return true, err
@@ -92,11 +96,25 @@ func (c *Client) Update(ctx context.Context, object Reference, plan Planner, dry
 	return update, err
 }
 
-// hasCauses reports whether the server named the fields at fault, which it does
-// only for a patch that applied.
-func hasCauses(err error) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && status.ErrStatus.Details != nil && len(status.ErrStatus.Details.Causes) > 0
+// causesOf returns the faults that the server names, which it does only for a
+// patch that applied.
+func causesOf(err error) []metav1.StatusCause {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
+		return status.ErrStatus.Details.Causes
+	}
+	return nil
+}
+
+// withoutObject shortens the error for a result that does not decode, in which
+// the server quotes the whole object, be it a Secret.
+func withoutObject(err error) error {
+	const endOfObject = `}": `
+	for _, cause := range causesOf(err) {
+		if i := strings.LastIndex(cause.Message, endOfObject); cause.Field == "patch" && i >= 0 {
+			return errors.New("the API server refuses the result: " + cause.Message[i+len(endOfObject):])
+		}
+	}
+	return err
 }
 
 var versionPath = jsontree.Pointer{"metadata", "resourceVersion"}
@@ -114,19 +132,22 @@ func planOnCondition(ctx context.Context, plan Planner, stored *jsontree.Node) (
 	if own := version(change.Object); own != "" && own != version(stored) {
 		return Change{}, fmt.Errorf("the patch is for resourceVersion %s, but the object is at %s", own, version(stored))
 	}
-	operations, err := jsontree.Parse(change.Patch)
-	if err != nil {
+	// Decoding drops unknown members, which strict validation would refuse.
+	var operations []operation
+	if err := json.Unmarshal(change.Patch, &operations); err != nil {
 		return Change{}, err
 	}
 	// To the API server, a replace also adds a key that the patch has removed.
-	last, err := jsontree.Parse(jsontree.EncodePatch([]jsontree.Edit{
-		{Op: jsontree.Replace, Path: versionPath, Value: stored.Get(versionPath...)},
-	}))
-	if err != nil {
-		return Change{}, err
-	}
-	change.Patch = jsontree.NewArray(append(operations.Items(), last.Items()...)...).JSON()
-	return change, nil
+	precondition := operation{Op: "replace", Path: versionPath.String(), Value: stored.Get(versionPath...).JSON()}
+	change.Patch, err = json.Marshal(append(operations, precondition), jsontext.PreserveRawStrings(true))
+	return change, err
+}
+
+type operation struct {
+	Op    string         `json:"op"`
+	From  jsontext.Value `json:"from,omitzero"`
+	Path  string         `json:"path"`
+	Value jsontext.Value `json:"value,omitzero"`
 }
 
 func (c *Client) patch(ctx context.Context, object Reference, patch []byte, dryRun DryRun) (*jsontree.Node, error) {
