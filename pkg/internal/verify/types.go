@@ -42,7 +42,7 @@ func checkOperation(operation jsonpatch.Operation, regions []Region) error {
 	}
 	value := operation["value"]
 	if value == nil {
-		return ErrMalformed
+		return nil // It is null: DecodePatch refuses an operation with none.
 	}
 	for _, region := range regions {
 		if !region.accepts(path, json.RawMessage(*value)) {

@@ -1,0 +1,46 @@
+package patch
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+)
+
+// Path is a place in a document. It keeps keys and indices apart, so that a
+// missing parent is never created with the wrong shape.
+type Path struct {
+	steps []step
+}
+
+type step struct {
+	key     string
+	index   int
+	isIndex bool
+}
+
+// Field returns the path through the given keys, which need no escaping.
+func Field(keys ...string) Path { return Path{}.Field(keys...) }
+
+// Field returns the path continued through the given keys.
+func (p Path) Field(keys ...string) Path {
+	steps := slices.Clip(p.steps)
+	for _, key := range keys {
+		steps = append(steps, step{key: key})
+	}
+	return Path{steps}
+}
+
+// Index returns the path continued to a list's item.
+func (p Path) Index(i int) Path {
+	return Path{append(slices.Clip(p.steps), step{key: strconv.Itoa(i), index: i, isIndex: true})}
+}
+
+// String returns the path as a JSON Pointer.
+func (p Path) String() string {
+	pointer := make(jsontree.Pointer, len(p.steps))
+	for i, s := range p.steps {
+		pointer[i] = s.key
+	}
+	return pointer.String()
+}
