@@ -14,6 +14,19 @@ spec:
     kinds: [Workloads, Pod]
     os: linux
   steps:
+    # A later pass, or another webhook, can harden a container that already has
+    # the hook. So take this very hook out first, with a lifecycle that has no other.
+    - target: Containers
+      when: >-
+        !self.?lifecycle.?preStop.hasValue() && !self.?lifecycle.?stopSignal.hasValue()
+        && self.?lifecycle.?postStart.?exec.?command.orValue([])
+        == ['/bin/sh', '-c', "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf"]
+      remove: [lifecycle]
+    - target: Containers
+      when: >-
+        self.?lifecycle.?postStart.?exec.?command.orValue([])
+        == ['/bin/sh', '-c', "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf"]
+      remove: [lifecycle.postStart]
     - target: Containers
       when: >-
         !self.?securityContext.?readOnlyRootFilesystem.orValue(false)

@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	jsonpatchv4 "gopkg.in/evanphx/json-patch.v4"
 	"pgregory.net/rapid"
+
+	"github.com/kubegraft/kubegraft/test/property"
 )
 
 func TestPatch(t *testing.T) {
@@ -89,7 +91,7 @@ func TestPatch(t *testing.T) {
 func TestListEditsMatchASlice(t *testing.T) {
 	type item struct{ N int }
 	type document struct{ List []item }
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 300, func(t *rapid.T) {
 		items := rapid.Custom(func(t *rapid.T) item { return item{rapid.IntRange(0, 3).Draw(t, "n")} })
 		model := rapid.SliceOfN(items, 1, 5).Draw(t, "list")
 		original, _ := json.Marshal(document{model})

@@ -9,6 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"pgregory.net/rapid"
+
+	"github.com/kubegraft/kubegraft/test/property"
 )
 
 func parse(t rapid.TB, text string) *Node {
@@ -52,7 +54,7 @@ func TestDeepValuesAreReadable(t *testing.T) {
 }
 
 func TestLargeMapsFindTheirKeysAfterEdits(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 300, func(t *rapid.T) {
 		n, model := NewObject(), map[string]string{}
 		for i := range 300 {
 			key := fmt.Sprint(rapid.Uint64().Draw(t, "key") * 2654435761 % 150)
@@ -102,7 +104,7 @@ func objects(depth int) *rapid.Generator[map[string]any] {
 }
 
 func TestDiffOfAnyTwoObjectsApplies(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 300, func(t *rapid.T) {
 		before, _ := FromValue(objects(3).Draw(t, "before"))
 		want := objects(3).Draw(t, "after")
 		after, _ := FromValue(want)

@@ -128,13 +128,21 @@ var ownFacts = map[reflect.Type]facts{
 	reflect.TypeFor[appsv1.StatefulSetSpec](): {defaults: defaults{
 		"replicas": integer(1), "revisionHistoryLimit": integer(10), "podManagementPolicy": text("OrderedReady"),
 	}},
-	reflect.TypeFor[appsv1.StatefulSetUpdateStrategy](): {variants: rollingUpdate},
-	reflect.TypeFor[appsv1.DaemonSetSpec]():             {defaults: defaults{"revisionHistoryLimit": integer(10)}},
-	reflect.TypeFor[appsv1.DaemonSetUpdateStrategy]():   {variants: rollingUpdate},
+	reflect.TypeFor[appsv1.StatefulSetUpdateStrategy]():        {variants: rollingUpdate, defaults: defaults{"type": text("RollingUpdate")}},
+	reflect.TypeFor[appsv1.RollingUpdateStatefulSetStrategy](): {defaults: defaults{"partition": integer(0)}},
+	reflect.TypeFor[appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy](): {defaults: defaults{
+		"whenDeleted": text("Retain"), "whenScaled": text("Retain"),
+	}},
+	reflect.TypeFor[appsv1.ReplicaSetSpec]():          {defaults: defaults{"replicas": integer(1)}},
+	reflect.TypeFor[appsv1.DaemonSetSpec]():           {defaults: defaults{"revisionHistoryLimit": integer(10)}},
+	reflect.TypeFor[appsv1.DaemonSetUpdateStrategy](): {variants: rollingUpdate, defaults: defaults{"type": text("RollingUpdate")}},
+	reflect.TypeFor[appsv1.RollingUpdateDaemonSet]():  {defaults: defaults{"maxSurge": integer(0), "maxUnavailable": integer(1)}},
 	reflect.TypeFor[batchv1.CronJobSpec](): {defaults: defaults{
 		"concurrencyPolicy": text("Allow"), "successfulJobsHistoryLimit": integer(3), "failedJobsHistoryLimit": integer(1),
+		"suspend": jsontree.NewBool(false),
 	}},
 
+	reflect.TypeFor[corev1.Secret]():                    {defaults: defaults{"type": text("Opaque")}},
 	reflect.TypeFor[corev1.ServiceAccount]():            {identities: identities{"imagePullSecrets": byName}},
 	reflect.TypeFor[corev1.ServiceSpec]():               {defaults: defaults{"type": text("ClusterIP"), "sessionAffinity": text("None")}},
 	reflect.TypeFor[corev1.ServicePort]():               {defaults: defaults{"protocol": text("TCP"), "targetPort": nil}},

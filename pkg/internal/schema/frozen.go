@@ -130,6 +130,13 @@ var frozenByKind = map[GroupKind]freezes{
 	{Group: "storage.k8s.io", Kind: "StorageClass"}: {
 		"provisioner": frozen, "parameters": frozen, "reclaimPolicy": frozen, "volumeBindingMode": frozen,
 	},
+	{Group: "storage.k8s.io", Kind: "CSIDriver"}:                     {"spec.attachRequired": frozen, "spec.volumeLifecycleModes": frozen},
+	{Group: "storage.k8s.io", Kind: "CSIStorageCapacity"}:            {"storageClassName": frozen, "nodeTopology": frozen},
+	{Group: "storage.k8s.io", Kind: "VolumeAttributesClass"}:         {"driverName": frozen, "parameters": frozen},
+	{Group: "storage.k8s.io", Kind: "VolumeAttachment"}:              {"spec": frozen},
+	{Group: "resource.k8s.io", Kind: "ResourceClaim"}:                {"spec": frozen},
+	{Group: "resource.k8s.io", Kind: "ResourceClaimTemplate"}:        {"spec": frozen},
+	{Group: "apps", Kind: "ControllerRevision"}:                      {"data": frozen},
 	{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}:        frozenRoleRef,
 	{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}: frozenRoleRef,
 	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}:              {"value": frozen, "preemptionPolicy": frozen},

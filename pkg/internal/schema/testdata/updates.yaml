@@ -207,3 +207,29 @@
   updates:
     - {path: addressType, to: IPv6}
     - {path: ports, to: [{port: 80}]}
+
+- object: {apiVersion: storage.k8s.io/v1, kind: CSIDriver, spec: {}}
+  updates:
+    - {path: spec.attachRequired, to: false}
+    - {path: spec.volumeLifecycleModes, to: [Ephemeral]}
+    - {path: spec.podInfoOnMount, to: true}
+- object: {apiVersion: storage.k8s.io/v1, kind: VolumeAttributesClass, driverName: example.com, parameters: {a: b}}
+  updates:
+    - {path: driverName, to: example.org}
+    - {path: parameters, to: {a: c}}
+- object: {apiVersion: storage.k8s.io/v1, kind: VolumeAttachment, spec: {attacher: a, nodeName: a, source: {persistentVolumeName: a}}}
+  updates:
+    - {path: spec.nodeName, to: b}
+- object: {apiVersion: storage.k8s.io/v1, kind: CSIStorageCapacity, storageClassName: a}
+  updates:
+    - {path: storageClassName, to: b}
+    - {path: nodeTopology, to: {matchLabels: {a: b}}}
+- object: {apiVersion: resource.k8s.io/v1, kind: ResourceClaim, spec: &devices {devices: {requests: [{name: a, exactly: {deviceClassName: a}}]}}}
+  updates:
+    - {path: spec.devices.requests.name, to: b}
+- object: {apiVersion: resource.k8s.io/v1, kind: ResourceClaimTemplate, spec: {spec: *devices}}
+  updates:
+    - {path: spec.spec.devices.requests.name, to: b}
+- object: {apiVersion: apps/v1, kind: ControllerRevision, revision: 1, data: {a: b}}
+  updates:
+    - {path: data.a, to: c}

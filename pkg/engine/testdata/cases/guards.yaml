@@ -1,0 +1,162 @@
+# The guards, leaf by leaf.
+objects:
+  - &pod
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: web}
+    spec:
+      containers: [{name: app, image: "nginx:1"}]
+  - &deployment
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: web}
+    spec:
+      selector: {matchLabels: {app: web}}
+      template:
+        metadata: {labels: {app: web}}
+        spec:
+          containers: [{name: app, image: "nginx:1"}]
+  - &mirror
+    mirror: {match: {kinds: [Pod]}, steps: [{target: Containers, set: {image: {$cel: "images.withRegistry(self.image, 'mirror.example')"}}}]}
+  - &rename {match: {kinds: [Workloads]}, onError: Deny, steps: [{target: Pod, set: {metadata: {labels: {app: other}}}}]}
+
+cases:
+  the trace names each held edit and its guard:
+    rules:
+      both: {match: {kinds: [Pod]}, steps: [{set: {metadata: {labels: {a: b}}, spec: {hostname: a}}}]}
+      held: {match: {kinds: [Pod]}, steps: [{target: Containers, default: {env: [{name: A, value: a}]}}]}
+    object: *pod
+    stored: {}
+    want: {/metadata/labels: {a: b}}
+    trace: ["both applied metadata.labels frozen:spec.hostname", "held guarded frozen:spec.containers[name=app].env"]
+
+  a Pod can gain a toleration, lose a gate and get a shorter deadline:
+    rules:
+      allowed:
+        match: {kinds: [Pod]}
+        steps:
+          - set: {spec: {activeDeadlineSeconds: 60, tolerations: [{key: a, tolerationSeconds: 5}, {key: b}]}}
+          - remove: ["spec.schedulingGates[name=a]"]
+    object: &running
+      apiVersion: v1
+      kind: Pod
+      metadata: {name: web}
+      spec: {activeDeadlineSeconds: 90, tolerations: [{key: a}], schedulingGates: [{name: a}, {name: b}], containers: [{name: app}]}
+    stored: {}
+    want: {/spec/activeDeadlineSeconds: 60, /spec/tolerations: [{key: a, tolerationSeconds: 5}, {key: b}], /spec/schedulingGates: [{name: b}]}
+
+  a Pod cannot lose a toleration, gain a gate or get a longer deadline:
+    rules:
+      refused:
+        match: {kinds: [Pod]}
+        steps: [{set: {spec: {activeDeadlineSeconds: 120, schedulingGates: [{name: c}]}}}, {remove: [spec.tolerations]}]
+    object: *running
+    stored: {}
+
+  a Pod's AppArmor annotations are frozen:
+    rules:
+      armor: {match: {kinds: [Pod]}, steps: [{set: {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/app: unconfined, a: b}}}}]}
+    object: *pod
+    stored: {}
+    want: {/metadata/annotations: {a: b}}
+
+  an image that the request changes is mirrored:
+    rules: *mirror
+    object: *pod
+    with: {/spec/containers/0/image: "nginx:2"}
+    stored: {}
+    want: {/spec/containers/0/image: "mirror.example/library/nginx:2"}
+
+  an item that is stored with another value is not half added:
+    rules:
+      tz: {match: {kinds: [Pod]}, steps: [{target: Containers, default: {env: [{name: TZ, value: UTC}]}}]}
+    object: *pod
+    stored: {/spec/containers/0/env: [{name: TZ, value: CET}]}
+
+  a removal is repeated only if the stored object has it:
+    rules:
+      drop: {match: {kinds: [Pod]}, steps: [{remove: ["spec.volumes[*]"]}]}
+    object: *pod
+    with: {/spec/volumes: [{name: gone}, {name: stays}]}
+    stored: {/spec/volumes: [{name: stays}]}
+    want: {/spec/volumes: [{name: stays}]}
+
+  a frozen list without an identity is one value:
+    rules:
+      args: {match: {kinds: [Pod]}, steps: [{target: Containers, set: {args: [a, b]}}]}
+    object: *pod
+    with: {/spec/containers/0/args: [c, d]}
+    stored: {/spec/containers/0/args: [a, d]}
+
+  a sidecar that the API server has defaulted still counts as stored:
+    presets: [run-as-non-root]
+    rules:
+      logs: {match: {kinds: [Deployment]}, steps: [{target: Pod, default: {spec: {containers: [{name: logs, image: l, resources: {limits: {cpu: 0.5}}}]}}}]}
+    object: *deployment
+    stored:
+      /spec/template/spec/containers:
+        - {name: app, image: "nginx:1"}
+        - {name: logs, image: l, resources: {limits: {cpu: 500m}}, imagePullPolicy: Always, terminationMessagePolicy: File}
+    want: {/spec/template/spec/containers: [{name: app, image: "nginx:1"}, {name: logs, image: l, resources: {limits: {cpu: 0.5}}}]}
+
+  an immutable ConfigMap keeps its data:
+    rules: &data
+      data: {match: {kinds: [ConfigMap]}, steps: [{default: {data: {a: b}}}]}
+    object: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}, immutable: true}
+    stored: {}
+
+  a ConfigMap that only now becomes immutable can change:
+    rules: *data
+    object: {apiVersion: v1, kind: ConfigMap, metadata: {name: a}}
+    with: {/immutable: true}
+    stored: {}
+    want: {/data: {a: b}}
+
+  an owned workload's own metadata can change:
+    rules:
+      both: {match: {kinds: [Workloads]}, steps: [{set: {metadata: {labels: {a: b}}, spec: {template: {spec: {hostname: a}}}}}]}
+    object: *deployment
+    with: {/metadata/ownerReferences: [{uid: "1", controller: true}]}
+    want: {/metadata/labels: {a: b}}
+    trace: ["both applied metadata.labels owned:spec.template.spec.hostname"]
+
+  an audit does not report what a guard would hold:
+    rules:
+      trial: {mode: Audit, match: {kinds: [Deployment]}, steps: [{target: Pod, set: {spec: {hostname: a}}}]}
+    object: *deployment
+    stored: {}
+
+  only the rule that parts labels from the selector fails:
+    rules:
+      a: {match: {kinds: [Workloads]}, steps: [{target: Pod, set: {metadata: {labels: {a: b}}}}]}
+      b: {match: {kinds: [Workloads]}, steps: [{set: {spec: {template: {metadata: {labels: {app: other}}}}}}]}
+      c: {match: {kinds: [Workloads]}, steps: [{target: Pod, set: {metadata: {labels: {c: d}}}}]}
+    object: *deployment
+    want: {/spec/template/metadata/labels/a: b, /spec/template/metadata/labels/c: d}
+    says: '^kubegraft: rule "b" failed: spec.template.metadata.labels: [^"]*spec.selector$'
+
+  a selector and its labels can change together on CREATE:
+    rules: &together
+      both: {match: {kinds: [Deployment]}, steps: [{set: {spec: {selector: {matchLabels: {app: b}}, template: {metadata: {labels: {app: b}}}}}}]}
+    object: *deployment
+    want: {/spec/selector/matchLabels/app: b, /spec/template/metadata/labels/app: b}
+
+  but not on UPDATE, where the selector is frozen:
+    rules: *together
+    object: *deployment
+    with: {/spec/template/spec/hostname: new}
+    stored: {}
+    says: both.*selector
+
+  a ReplicationController's selector is a plain map:
+    rules: {rename: *rename}
+    object: *deployment
+    with: {/apiVersion: v1, /kind: ReplicationController, /spec/selector: {app: web}}
+    denied: true
+    says: rename.*selector
+
+  a held edit cannot fail the selector check, so scaling works:
+    rules: {rename: *rename}
+    object: *deployment
+    with: {/spec/replicas: 3}
+    stored: {}
