@@ -5,6 +5,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
 // This file is the merge written as plainly as it can be, on plain maps, with
@@ -153,7 +155,7 @@ func onContainers(do func(container any) any) func(any) any {
 
 // referenceSettle returns nil if the steps do not settle.
 func referenceSettle(pod any, steps []referenceStep) any {
-	for range maxPasses {
+	for range rule.MaxPasses {
 		start := pod
 		for _, step := range steps {
 			pod = step.do(pod)

@@ -7,9 +7,8 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
-
-const maxPasses = 5
 
 // decide settles the rules and guards the result. Each time that a rule fails
 // after it has changed something, the rest start again from the original.
@@ -35,7 +34,7 @@ func (c *call) decide() (guarded, error) {
 func (c *call) settle() *jsontree.Node {
 	c.changes = c.changes[:0]
 	object := c.sent
-	for pass := 1; pass <= maxPasses; pass++ {
+	for pass := 1; pass <= rule.MaxPasses; pass++ {
 		start := object
 		for _, r := range c.runs {
 			if r.Audits() || r.failure != nil {
@@ -63,11 +62,11 @@ func (c *call) blameUnsettled() {
 	previous := map[*run][]byte{}
 	var active, moving []change
 	for _, ch := range c.changes {
-		if ch.pass < maxPasses-1 || jsontree.Equal(ch.before, ch.after) {
+		if ch.pass < rule.MaxPasses-1 || jsontree.Equal(ch.before, ch.after) {
 			continue
 		}
 		patch := jsontree.EncodePatch(jsontree.Diff(ch.before, ch.after))
-		if ch.pass < maxPasses {
+		if ch.pass < rule.MaxPasses {
 			previous[ch.run] = patch
 		} else if active = append(active, ch); !bytes.Equal(patch, previous[ch.run]) {
 			moving = append(moving, ch)
@@ -78,6 +77,6 @@ func (c *call) blameUnsettled() {
 	}
 	for _, ch := range moving {
 		path := merge.Changes(ch.run.plan.Version.Type, ch.before, ch.after)[0]
-		ch.run.failure = fmt.Errorf("%s: it does not settle: still changing after %d passes", path, maxPasses)
+		ch.run.failure = fmt.Errorf("%s: it does not settle: still changing after %d passes", path, rule.MaxPasses)
 	}
 }

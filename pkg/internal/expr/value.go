@@ -30,13 +30,18 @@ func toVal(node *jsontree.Node) ref.Val {
 		float, _ := strconv.ParseFloat(node.Text(), 64) // Out of range is infinity.
 		return types.Double(float)
 	case jsontree.Array:
-		return types.NewDynamicList(adapter{}, node.Items())
+		return listVal{types.NewDynamicList(adapter{}, node.Items())}
 	case jsontree.Object:
 		return mapVal{node}
 	default:
 		return types.NullValue
 	}
 }
+
+// listVal hides the Fold method of CEL's list, which would bypass our adapter.
+type listVal struct{ traits.Lister }
+
+func (l listVal) IsZeroValue() bool { return l.Size() == types.IntZero }
 
 type adapter struct{}
 

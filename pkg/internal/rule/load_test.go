@@ -86,7 +86,7 @@ var refusals = map[string]string{
 	withStep("set: {spec: {volumes: [{name: a}, {name: a}]}}"):  "[name=a] is in this list twice",
 	withStep("set: {spec: {hostname: {$cel: a, b: c}}}"):        "$cel must be the only key of its map",
 	withStep("set: {spec: {hostname: {$cel: '[1]'}}}"):          `want a string, but "[1]" gives list(int)`,
-	withStep("set: {spec: {hostname: {$cel: self.spec.Host}}}"): `CEL 1:10: unknown field "Host"; did you mean "hostIPC"?`,
+	withStep("set: {spec: {hostname: {$cel: self.spec.Host}}}"): `CEL 1:10: unknown field "Host"; did you mean "hostAliases"?`,
 
 	withStep("set: {spec: {volumes: [{name: a, emptyDir: {}, secret: {}}]}}"): "emptyDir and this secret exclude each other",
 

@@ -13,6 +13,9 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
+// MaxPasses is how many times rules run before those that still change the object fail.
+const MaxPasses = 5
+
 // Rule is a compiled Mutation. It never changes, and is safe for concurrent use.
 type Rule struct {
 	Name string

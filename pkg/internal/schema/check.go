@@ -33,7 +33,7 @@ func (t *Type) Lookup(key string) (*Type, error) {
 	}
 	nearest, distance := Nearest(key, slices.Sorted(maps.Keys(t.Fields)))
 	switch {
-	case t.Unknown == PassUnlessTypo && distance > 1+len(key)/8:
+	case t.Unknown == PassUnlessTypo && (distance > 1+len(key)/8 || len(nearest) > len(key)+2):
 		return Untyped, nil
 	case nearest == "":
 		return nil, fmt.Errorf("unknown field %q", key)
@@ -42,11 +42,21 @@ func (t *Type) Lookup(key string) (*Type, error) {
 	}
 }
 
-// Nearest returns the name that is fewest edits from a wrong one, ignoring case.
+// Nearest returns the name that a wrong one most likely stands for, and how
+// many edits apart they are, ignoring case.
 func Nearest(wrong string, names []string) (nearest string, distance int) {
 	wrong = strings.ToLower(wrong[:min(len(wrong), 64)])
+	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
 	for _, name := range names {
-		if d := levenshtein.ComputeDistance(wrong, strings.ToLower(name)); nearest == "" || d < distance {
+		lower := strings.ToLower(name)
+		d := levenshtein.ComputeDistance(wrong, lower)
+		switch {
+		case d == 2 && slices.Equal(letters(wrong), letters(lower)):
+			d = 1 // Swapping two letters is one slip.
+		case d > 2 && len(wrong) > 2 && strings.Contains(lower, wrong):
+			d = 2 // A part of a name beats a short name that has nothing to do with it.
+		}
+		if nearest == "" || d < distance {
 			nearest, distance = name, d
 		}
 	}
@@ -116,13 +126,13 @@ func (t *Type) validate(value *jsontree.Node) error {
 		if _, ok := quantity(value); !ok {
 			return fmt.Errorf("%s is not a quantity such as 500m, 2 or 128Mi", Describe(value))
 		}
-	case t.enum != nil && !slices.Contains(t.enum, value.Text()):
-		return fmt.Errorf("want one of %s, got %s", strings.Join(t.enum, ", "), Describe(value))
-	case t.label && validation.IsValidLabelValue(value.Text()) != nil:
+	case t.Enum != nil && !slices.Contains(t.Enum, value.Text()):
+		return fmt.Errorf("want one of %s, got %s", strings.Join(t.Enum, ", "), Describe(value))
+	case t.Label && validation.IsValidLabelValue(value.Text()) != nil:
 		return fmt.Errorf(`%s is not a label value: at most 63 letters, digits and inner "-", "_" or "."`, Describe(value))
-	case t.goType != nil:
-		if err := json.UnmarshalCaseSensitivePreserveInts(value.JSON(), reflect.New(t.goType).Interface()); err != nil {
-			return fmt.Errorf("%s is not a valid %s", Describe(value), goTypeName(t.goType))
+	case t.Go != nil:
+		if err := json.UnmarshalCaseSensitivePreserveInts(value.JSON(), reflect.New(t.Go).Interface()); err != nil {
+			return fmt.Errorf("%s is not a valid %s", Describe(value), goTypeName(t.Go))
 		}
 	}
 	return nil

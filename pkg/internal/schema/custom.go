@@ -64,7 +64,7 @@ func fromOpenAPI(name string, props *apiextensionsv1.JSONSchemaProps) *Type {
 		}
 	}
 	for _, value := range props.Enum {
-		t.enum = append(t.enum, textOf(&value))
+		t.Enum = append(t.Enum, textOf(&value))
 	}
 	return t
 }
@@ -162,7 +162,7 @@ func overlay(crd, known *Type) *Type {
 		return crd
 	}
 	return crd.with(func(t *Type) {
-		t.OneOf, t.Variants, t.MaxItems, t.label = known.OneOf, known.Variants, known.MaxItems, known.label
+		t.OneOf, t.Variants, t.MaxItems, t.Label = known.OneOf, known.Variants, known.MaxItems, known.Label
 		if t.Identity == nil {
 			t.Identity = known.Identity
 		}

@@ -152,7 +152,7 @@ var ownFacts = map[reflect.Type]facts{
 	reflect.TypeFor[storagev1.StorageClass]():           {defaults: defaults{"reclaimPolicy": text("Delete"), "volumeBindingMode": text("Immediate")}},
 }
 
-var labelValue = &Type{Shape: String, label: true}
+var labelValue = &Type{Shape: String, Label: true}
 
 func (f facts) describe(name string, field *Field) {
 	if keys, ok := f.identities[name]; ok {

@@ -42,7 +42,7 @@ func fromGo(goType reflect.Type) *Type {
 		t.Elem = fromGo(goType.Elem())
 	case Int, IntOrString, String:
 		if goType.Kind() != reflect.String {
-			t.goType = goType
+			t.Go = goType
 		}
 	}
 	return t

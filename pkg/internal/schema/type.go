@@ -63,10 +63,12 @@ type Type struct {
 	// MaxItems, if not zero, is the longest List that the API server accepts.
 	MaxItems int
 
-	// goType, if set, is what the API server decodes a scalar into.
-	goType reflect.Type
-	enum   []string
-	label  bool
+	// Go, if set, is what the API server decodes a scalar into.
+	Go reflect.Type
+	// Enum, if set, has the text of each value that a scalar may take.
+	Enum []string
+	// Label marks a String that must be a valid label value.
+	Label bool
 }
 
 // Discriminator is the field that chooses among a Type's Variants.

@@ -114,7 +114,7 @@ cases:
 
   an owned workload's own metadata can change:
     rules:
-      both: {match: {kinds: [Workloads]}, steps: [{set: {metadata: {labels: {a: b}}, spec: {template: {spec: {hostname: a}}}}}]}
+      both: {match: {kinds: [Deployment]}, steps: [{set: {metadata: {labels: {a: b}}, spec: {template: {spec: {hostname: a}}}}}]}
     object: *deployment
     with: {/metadata/ownerReferences: [{uid: "1", controller: true}]}
     want: {/metadata/labels: {a: b}}
@@ -129,7 +129,7 @@ cases:
   only the rule that parts labels from the selector fails:
     rules:
       a: {match: {kinds: [Workloads]}, steps: [{target: Pod, set: {metadata: {labels: {a: b}}}}]}
-      b: {match: {kinds: [Workloads]}, steps: [{set: {spec: {template: {metadata: {labels: {app: other}}}}}}]}
+      b: {match: {kinds: [Deployment]}, steps: [{set: {spec: {template: {metadata: {labels: {app: other}}}}}}]}
       c: {match: {kinds: [Workloads]}, steps: [{target: Pod, set: {metadata: {labels: {c: d}}}}]}
     object: *deployment
     want: {/spec/template/metadata/labels/a: b, /spec/template/metadata/labels/c: d}
