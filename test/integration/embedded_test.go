@@ -28,14 +28,19 @@ type embedded struct {
 	engine *engine.Engine
 }
 
-// embed has the API server call the rules in a file until the test ends.
-func embed(t *testing.T, file string) embedded {
+func load(t *testing.T, file string, namespaces engine.Namespaces) embedded {
 	t.Helper()
 	text, err := os.ReadFile(file)
 	testenv.Must(t, err)
 	rules, err := engine.Parse(file, text)
 	testenv.Must(t, err)
-	e := embedded{t, engine.New(rules, engine.Options{Namespaces: liveNamespaces{}})}
+	return embedded{t, engine.New(rules, engine.Options{Namespaces: namespaces})}
+}
+
+// embed has the API server call the rules in a file until the test ends.
+func embed(t *testing.T, file string) embedded {
+	t.Helper()
+	e := load(t, file, liveNamespaces{})
 	cluster.Register(t, listen(t, webhook.NewHandler(e, webhook.Options{})))
 	return e
 }
@@ -48,24 +53,35 @@ func (e embedded) Mutate(ctx context.Context, request *admissionv1.AdmissionRequ
 	return result, err
 }
 
-// wantNoSecondPatch offers a stored object as a new one, so that no guard can
-// hide a rule that would change it again.
-func (e embedded) wantNoSecondPatch(stored *unstructured.Unstructured) {
+// offer sends an object as a new one, so that no guard can hide what a rule does to it.
+func (e embedded) offer(object *unstructured.Unstructured) engine.Result {
 	e.t.Helper()
-	raw, err := stored.MarshalJSON()
+	raw, err := object.MarshalJSON()
 	testenv.Must(e.t, err)
 	result, err := e.Mutate(e.t.Context(), &admissionv1.AdmissionRequest{
 		Operation: admissionv1.Create,
-		Kind:      metav1.GroupVersionKind(stored.GroupVersionKind()),
-		Namespace: stored.GetNamespace(),
-		Name:      stored.GetName(),
+		Kind:      metav1.GroupVersionKind(object.GroupVersionKind()),
+		Namespace: object.GetNamespace(),
+		Name:      object.GetName(),
 		UserInfo:  authenticationv1.UserInfo{Username: username},
 		Object:    runtime.RawExtension{Raw: raw},
 	})
 	testenv.Must(e.t, err)
-	if result.Patch != nil {
-		e.t.Errorf("a second call patches the %s again: %s", stored.GetKind(), result.Patch)
+	return result
+}
+
+func (e embedded) wantNoSecondPatch(mutated *unstructured.Unstructured) {
+	e.t.Helper()
+	if patch := e.offer(mutated).Patch; patch != nil {
+		e.t.Errorf("a second call patches the %s again: %s", mutated.GetKind(), patch)
 	}
+}
+
+// everyNamespace gives each namespace the same labels.
+type everyNamespace map[string]string
+
+func (labels everyNamespace) Metadata(_ context.Context, name string) (*metav1.ObjectMeta, error) {
+	return &metav1.ObjectMeta{Name: name, Labels: labels}, nil
 }
 
 type liveNamespaces struct{}

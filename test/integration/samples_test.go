@@ -1,6 +1,7 @@
 package integration_test
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"testing"
@@ -120,6 +121,31 @@ func runsOnUpdate(t *testing.T, ruleFile string) bool {
 	var rule v1alpha1.Mutation
 	testenv.Must(t, yaml.UnmarshalStrict(text, &rule))
 	return len(rule.Spec.Match.Operations) == 0 || slices.Contains(rule.Spec.Match.Operations, "UPDATE")
+}
+
+// A rule meets objects that its author did not think of. The other samples' stand in for those.
+func TestEverySampleSettlesOnEveryInputWithoutFailing(t *testing.T) {
+	samples := testenv.Samples(t)
+	var inputs []*unstructured.Unstructured
+	labels := everyNamespace{}
+	for _, sample := range samples {
+		for _, c := range sample.Cases {
+			inputs = append(inputs, c.Input)
+			if c.Namespace != nil {
+				maps.Copy(labels, c.Namespace.GetLabels())
+			}
+		}
+	}
+	for _, sample := range samples {
+		t.Run(sample.Name, func(t *testing.T) {
+			kubegraft := load(t, sample.RuleFile, labels)
+			for _, input := range inputs {
+				if mutated := kubegraft.offer(input).Object; mutated != nil {
+					kubegraft.wantNoSecondPatch(testenv.Object(t, string(mutated)))
+				}
+			}
+		})
+	}
 }
 
 // The API server mounts the token before it calls a webhook, and again after one that changes the Pod.
