@@ -4,7 +4,6 @@ FUZZTIME ?= 30s
 
 export CGO_ENABLED = 0
 SHELL = bash
-.SHELLFLAGS = -euo pipefail -c
 
 LDFLAGS = -s -w -X github.com/kubegraft/kubegraft/pkg/cli.version=$(VERSION)
 # Prints the paths of programs, and installs the missing ones outside the checkout.
@@ -36,8 +35,8 @@ generate: ## Write the generated files
 
 verify: ## Check that the generated files are current
 	@copy=$$(mktemp -d); trap 'rm -rf "$$copy"' EXIT; \
-	tar -cf - --exclude=./.git --exclude=./bin --exclude=./dist . | tar -xf - -C "$$copy"; \
-	$(MAKE) --no-print-directory -C "$$copy" generate; \
+	tar -cf - --exclude=./.git --exclude=./bin --exclude=./dist . | tar -xf - -C "$$copy" && \
+	$(MAKE) --no-print-directory -C "$$copy" generate || exit; \
 	diff -ru -x .git -x bin -x dist . "$$copy" || { echo 'Out of date: run make generate.' >&2; exit 1; }
 
 image: ## Build IMAGE from a binary built here; needs no base image
@@ -55,5 +54,5 @@ bench: ## Measure serve beside a plain webhook, and apply beside kustomize
 
 fuzz: ## Run each fuzz test for FUZZTIME
 	@grep -rEo --include='*_test.go' '^func Fuzz\w+' pkg | sed 's/:func / /' | while read -r file name; do \
-		go test -run='^$$' -fuzz="^$$name$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=2s "./$$(dirname "$$file")"; \
+		go test -run='^$$' -fuzz="^$$name$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=2s "./$$(dirname "$$file")" || exit; \
 	done
