@@ -34,12 +34,11 @@ var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // String returns the pointer as RFC 6901 writes it.
 func (p Pointer) String() string {
-	var text strings.Builder
+	text := make([]byte, 0, 128)
 	for _, token := range p {
-		text.WriteByte('/')
-		text.WriteString(pointerEscaper.Replace(token))
+		text = append(append(text, '/'), pointerEscaper.Replace(token)...)
 	}
-	return text.String()
+	return string(text)
 }
 
 // Diff returns the edits that turn before into after, to be applied in order.
@@ -101,13 +100,14 @@ func (d *differ) value(before, after *Node) {
 }
 
 func (d *differ) members(before, after *Node) {
-	for i, m := range before.Members() {
-		if after.getNear(m.Key, i) == nil {
+	shared := sharedMembers(before, after)
+	for i, m := range before.Members()[shared:] {
+		if after.getNear(m.Key, shared+i) == nil {
 			d.below(m.Key, m.Value, nil)
 		}
 	}
-	for i, m := range after.Members() {
-		old := before.getNear(m.Key, i)
+	for i, m := range after.Members()[shared:] {
+		old := before.getNear(m.Key, shared+i)
 		if old.IsNull() && !m.Value.IsNull() {
 			old = nil // Appliers differ on replacing a null; all of them can add over it.
 		}

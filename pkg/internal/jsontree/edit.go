@@ -14,7 +14,7 @@ func (n *Node) With(changes ...Member) *Node {
 			continue
 		}
 		if edited == nil {
-			edited = n.copyMap(len(changes))
+			edited = n.copyMap(changes)
 		}
 		if i < 0 {
 			edited.members = append(edited.members, change)
@@ -34,13 +34,34 @@ func (n *Node) With(changes ...Member) *Node {
 	return edited
 }
 
-func (n *Node) copyMap(room int) *Node {
-	members := n.Members()
-	copied := &Node{kind: Object, members: append(make([]Member, 0, len(members)+room), members...)}
-	if n.Kind() == Object {
-		copied.origin, copied.index = n.lineage(), n.index
+// copyMap returns a copy of n to make the changes in.
+func (n *Node) copyMap(changes []Member) *Node {
+	if n.Kind() != Object {
+		return &Node{kind: Object, members: make([]Member, 0, len(changes))}
+	}
+	copied := &Node{kind: Object, members: n.members, origin: n.lineage(), index: n.index}
+	if !n.canExtend(changes) {
+		copied.members = append(make([]Member, 0, len(n.members)+len(n.members)/8+len(changes)), n.members...)
 	}
 	return copied
+}
+
+// canExtend reports whether a copy can share n's members, because the changes
+// only add keys and no other copy has taken the room after them. It keeps the
+// work linear when many rules each add a key to one large map.
+func (n *Node) canExtend(changes []Member) bool {
+	room := n.members[len(n.members):cap(n.members)]
+	return len(n.members) > scanLimit && len(room) > 0 && room[0].Value == nil &&
+		!slices.ContainsFunc(changes, func(change Member) bool { return n.find(change.Key) >= 0 })
+}
+
+// sharedMembers returns how many leading members two maps have in one array.
+func sharedMembers(a, b *Node) int {
+	x, y := a.Members(), b.Members()
+	if len(x) == 0 || len(y) == 0 || &x[0] != &y[0] {
+		return 0
+	}
+	return min(len(x), len(y))
 }
 
 // WithItems returns the list with other items, and keeps the slice. Unlike a

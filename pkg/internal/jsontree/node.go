@@ -31,8 +31,9 @@ func (k Kind) String() string {
 
 // Node is a JSON value. A nil Node is an absent value, and reads as null.
 //
-// A parsed tree expands as it is read, so it belongs to one goroutine. A tree
-// made only with the New functions may be shared.
+// A parsed tree expands as it is read, and a large map lends its spare room to
+// the next edit, so a tree belongs to one goroutine. One made only with the New
+// functions may be shared.
 type Node struct {
 	kind Kind
 	// folded marks a map or list whose text has not been split yet.
@@ -176,7 +177,8 @@ func (n *Node) reindex() {
 
 // JSON returns the value's text. What was not edited keeps its bytes.
 func (n *Node) JSON() []byte {
-	return n.appendJSON(make([]byte, 0, len(n.lineage().rawOrNil())+512))
+	size := len(n.lineage().rawOrNil())
+	return n.appendJSON(make([]byte, 0, size+size/32+512)) // Room for most edits.
 }
 
 func (n *Node) rawOrNil() []byte {

@@ -14,6 +14,14 @@ import (
 // text again, so anything deeper is parsed in one go to keep the work linear.
 const lazyDepth = 12
 
+// Nearly every rule reads the maps that lead from the root to a pod's spec, so
+// Parse splits that many levels of maps while it is there. It spares a text so
+// large that nodes which nobody reads could take real memory.
+const (
+	eagerDepth = 3
+	eagerBytes = 256 << 10
+)
+
 // Parse validates one JSON value and returns its tree, which keeps data.
 // Duplicate keys and invalid UTF-8 are errors.
 func Parse(data []byte) (*Node, error) {
@@ -58,7 +66,13 @@ type parser struct {
 	data    []byte
 	buffer  bytes.Buffer
 	decoder jsontext.Decoder
+	eager   bool
+	// spare are unused nodes. They are allocated together, as they die together.
+	spare []Node
 }
+
+// fewMembers is about how many members a map in a Kubernetes object has.
+const fewMembers = 8
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
@@ -66,12 +80,13 @@ func newParser(data []byte, validated bool) *parser {
 	p := parsers.Get().(*parser)
 	// The decoder reads a bytes.Buffer in place.
 	p.data, p.buffer = data, *bytes.NewBuffer(data)
+	p.eager = !validated && len(data) <= eagerBytes
 	p.decoder.Reset(&p.buffer, jsontext.AllowDuplicateNames(validated))
 	return p
 }
 
 func (p *parser) release() {
-	p.data, p.buffer = nil, bytes.Buffer{}
+	p.data, p.buffer, p.spare = nil, bytes.Buffer{}, nil
 	p.decoder.Reset(&p.buffer)
 	parsers.Put(p)
 }
@@ -101,17 +116,24 @@ func (p *parser) open(n *Node) error {
 }
 
 func (p *parser) child(parent *Node) error {
-	n := &Node{depth: min(parent.depth+1, lazyDepth)}
+	if len(p.spare) == 0 {
+		p.spare = make([]Node, fewMembers)
+	}
+	n := &p.spare[0]
+	n.depth, p.spare = min(parent.depth+1, lazyDepth), p.spare[1:]
 	if parent.kind == Object {
 		key, err := p.decoder.ReadValue()
 		if err != nil {
 			return err
 		}
+		if parent.members == nil {
+			parent.members = make([]Member, 0, fewMembers)
+		}
 		parent.members = append(parent.members, Member{unquote(key), n})
 	} else {
 		parent.items = append(parent.items, n)
 	}
-	if parent.depth == lazyDepth {
+	if parent.depth == lazyDepth || p.eager && n.depth <= eagerDepth && p.decoder.PeekKind() == '{' {
 		return p.open(n)
 	}
 	return p.skim(n)
