@@ -27,7 +27,9 @@ func checkOperation(operation jsonpatch.Operation, regions []Region) error {
 	}
 	path := strings.Split(pointer, "/")[1:]
 	for i, token := range path {
-		path[i] = unescape.Replace(token)
+		if strings.Contains(token, "~") {
+			path[i] = unescape.Replace(token)
+		}
 	}
 	// The API server's applier differs from ours on the root and on empty keys.
 	if len(path) == 0 || slices.Contains(path, "") {

@@ -10,6 +10,7 @@ import (
 	"reflect"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // The ways in which a patch can be wrong. They quote nothing of the object, so
@@ -33,6 +34,9 @@ func Patch(original, patch, intended []byte, regions ...Region) error {
 			return fmt.Errorf("%w (operation %d)", err, i)
 		}
 	}
+	if len(original) > respellAbove {
+		original, intended = respell(original), respell(intended)
+	}
 	// Without escaping, what the patch leaves alone keeps its bytes.
 	result, err := operations.ApplyWithOptions(original, &jsonpatch.ApplyOptions{EscapeHTML: false})
 	if err != nil {
@@ -42,6 +46,23 @@ func Patch(original, patch, intended []byte, regions ...Region) error {
 		return ErrWrongResult
 	}
 	return nil
+}
+
+// respellAbove is the size from which the applier's memory matters: it copies
+// the text several times at each level that a patch descends.
+const respellAbove = 1 << 20
+
+// respell returns the same JSON value with the fewest escapes. The API server
+// writes <, > and & as six bytes each, which is what makes a review huge.
+func respell(text []byte) []byte {
+	if !bytes.Contains(text, []byte(`\u00`)) {
+		return text
+	}
+	short, err := jsontext.AppendFormat(nil, text)
+	if err != nil {
+		return text // The replay reports it.
+	}
+	return short
 }
 
 func sameValue(a, b []byte) bool {

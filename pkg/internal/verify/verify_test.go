@@ -3,6 +3,7 @@ package verify
 import (
 	"errors"
 	"reflect"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +12,7 @@ import (
 func TestPatch(t *testing.T) {
 	pod := Region{Type: reflect.TypeFor[corev1.Pod]()}
 	template := Region{Path: []string{"spec", "template"}, Type: reflect.TypeFor[corev1.PodTemplateSpec]()}
+	huge := `{"x":"` + strings.Repeat(`\u003c`, respellAbove/5) + `"`
 	tests := map[string]struct {
 		original, patch, intended string
 		region                    Region
@@ -21,6 +23,12 @@ func TestPatch(t *testing.T) {
 		},
 		"order, spaces and escapes do not matter": {
 			`{ "x": "<" }`, `[{"op":"add","path":"/y","value":1}]`, `{"y":1,"x":"\u003c"}`, pod, nil,
+		},
+		"a huge object": {
+			huge + `}`, `[{"op":"add","path":"/y","value":"\u003e"}]`, huge + `,"y":"\u003e"}`, pod, nil,
+		},
+		"a lost digit in a huge object": {
+			huge + `,"y":9007199254740992}`, `[{"op":"add","path":"/z","value":1}]`, huge + `,"y":9007199254740993,"z":1}`, pod, ErrWrongResult,
 		},
 		"a missing parent": {
 			`{}`, `[{"op":"add","path":"/spec/hostname","value":"a"}]`, `{"spec":{"hostname":"a"}}`, pod, ErrApply,
