@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"runtime"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -23,6 +24,8 @@ const (
 	mediumBody = 1 << 20
 	// laneBytes is what the reviews in one lane may hold between them.
 	laneBytes = 4 << 20
+	// mediumWorkers is the most medium reviews that are worked on at once.
+	mediumWorkers = 4
 )
 
 // intake bounds the memory that reviews hold until they are answered.
@@ -31,7 +34,7 @@ type intake struct {
 }
 
 func newIntake() *intake {
-	return &intake{medium: newLane(), large: newLane()}
+	return &intake{medium: newLane(min(runtime.GOMAXPROCS(0), mediumWorkers)), large: newLane(1)}
 }
 
 // lane is a budget that reviews draw on as their bytes arrive, so that to
@@ -39,10 +42,17 @@ func newIntake() *intake {
 // and wait on each other for ever, so one at a time may go beyond it.
 type lane struct {
 	budget, overdraft *semaphore.Weighted
+	// workers admits reviews that have arrived whole. Verifying one takes many
+	// times its size, so it is best begun only when it can also be finished.
+	workers *semaphore.Weighted
 }
 
-func newLane() lane {
-	return lane{budget: semaphore.NewWeighted(laneBytes), overdraft: semaphore.NewWeighted(1)}
+func newLane(workers int) lane {
+	return lane{
+		budget:    semaphore.NewWeighted(laneBytes),
+		overdraft: semaphore.NewWeighted(1),
+		workers:   semaphore.NewWeighted(int64(workers)),
+	}
 }
 
 var smallBuffers = sync.Pool{New: func() any { return new([smallBody]byte) }}
@@ -57,6 +67,7 @@ type body struct {
 	lane      lane
 	drawn     int64
 	overdrawn bool
+	working   bool
 }
 
 // newBody returns an empty body for a request of the given length, which is
@@ -81,12 +92,16 @@ func (b *body) release() {
 	if b.overdrawn {
 		b.lane.overdraft.Release(1)
 	}
+	if b.working {
+		b.lane.workers.Release(1)
+	}
 }
 
+// read returns once the text has arrived and its turn has come.
 func (b *body) read(ctx context.Context, from io.Reader) *refusal {
 	for {
 		if len(b.data) == cap(b.data) && b.grow(ctx) != nil {
-			return &refusal{status: http.StatusServiceUnavailable, reason: "too many large reviews are in flight"}
+			return tooBusy
 		}
 		n, err := from.Read(b.data[len(b.data):cap(b.data)])
 		b.data = b.data[:len(b.data)+n]
@@ -94,13 +109,23 @@ func (b *body) read(ctx context.Context, from io.Reader) *refusal {
 		case len(b.data) >= b.limit:
 			return tooLarge
 		case errors.Is(err, io.EOF):
-			return nil
+			return b.awaitWorker(ctx)
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return &refusal{status: http.StatusRequestTimeout, reason: "the review did not arrive within the timeout"}
 		case err != nil:
 			return malformed("the review was cut short", err)
 		}
 	}
+}
+
+func (b *body) awaitWorker(ctx context.Context) *refusal {
+	if len(b.data) < smallBody {
+		return nil
+	}
+	if b.working = b.lane.workers.Acquire(ctx, 1) == nil; !b.working {
+		return tooBusy
+	}
+	return nil
 }
 
 // grow makes room for more text, and waits if the lane has none.

@@ -170,8 +170,8 @@ func TestABurstTakesTurns(t *testing.T) {
 			if served, shed := counts[http.StatusOK], counts[http.StatusServiceUnavailable]; served < 7 || shed == 0 || served+shed != 30 {
 				t.Errorf("statuses %v; want those with time served and the rest shed", counts)
 			}
-			if peak > laneBytes+size {
-				t.Errorf("%d bytes were in flight", peak)
+			if peak > size {
+				t.Errorf("%d bytes were worked on at once", peak)
 			}
 			if status := <-send(t, handler, reviewOfSize(2*laneBytes), 2*laneBytes); status != http.StatusOK {
 				t.Errorf("HTTP %d after the burst", status)

@@ -19,7 +19,10 @@ type refusal struct {
 	cause error
 }
 
-var tooLarge = &refusal{status: http.StatusRequestEntityTooLarge, reason: "the review is larger than the limit of 32 MiB"}
+var (
+	tooLarge = &refusal{status: http.StatusRequestEntityTooLarge, reason: "the review is larger than the limit of 32 MiB"}
+	tooBusy  = &refusal{status: http.StatusServiceUnavailable, reason: "too many large reviews are in flight"}
+)
 
 func malformed(reason string, cause error) *refusal {
 	return &refusal{status: http.StatusBadRequest, reason: reason, cause: cause}
