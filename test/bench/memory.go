@@ -15,6 +15,8 @@ import (
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
 
+var memoryColumns = []string{"Load", "Peak resident", "Of which the program's file"}
+
 // strain is a load under which to read a new server's peak memory.
 type strain struct {
 	title   string
@@ -24,9 +26,9 @@ type strain struct {
 	length time.Duration
 }
 
-func (b *bench) steadyLoad(title string) strain {
+func (b *bench) steadyLoad(title string, names ...string) strain {
 	load := strain{title: title, clients: b.clients, length: 2 * b.round}
-	for _, name := range sampleNames {
+	for _, name := range names {
 		load.reviews = append(load.reviews, sample(name))
 	}
 	return load
@@ -40,16 +42,18 @@ func (b *bench) memory(ctx context.Context) error {
 			d.Spec.Template.Spec.Containers[0].Args = []string{value}
 		})}
 	}
-	printHeader("Load", "Peak resident")
+	printHeader(memoryColumns...)
 	for _, s := range []strain{
 		{title: "Idle, after one review"},
-		b.steadyLoad("The five reviews, without pause"),
+		b.steadyLoad("All but `large`, without pause", "small", "typical", "update", "noop"),
+		b.steadyLoad("All five, without pause", sampleNames...),
 		{title: "One 12 MB update", reviews: escaped(12), clients: 1},
-		{title: "One 12 MB create, of 340,000 list items", reviews: []review{objectSize(11_700).review}, clients: 1},
+		{title: "16 of them at once", reviews: escaped(12), clients: 16},
 		{title: "One 32 MB update", reviews: escaped(32), clients: 1},
-		{title: "24 of the 12 MB update at once", reviews: escaped(12), clients: 24},
-		{title: "8 of the 32 MB update at once", reviews: escaped(32), clients: 8},
-		{title: "200 creates of 500 kB at once", reviews: []review{objectSize(500).review}, clients: 200},
+		{title: "6 of them at once", reviews: escaped(32), clients: 6},
+		{title: "100 creates of 500 kB at once", reviews: []review{objectSize(500).review}, clients: 100},
+		{title: "One create of 3 MB, in list items", reviews: []review{objectSize(3000).review}, clients: 1},
+		{title: "One create of 12 MB, in list items", reviews: []review{objectSize(12_000).review}, clients: 1},
 	} {
 		if err := b.printPeak(ctx, s); err != nil {
 			return fmt.Errorf("%s: %w", s.title, err)
@@ -58,7 +62,6 @@ func (b *bench) memory(ctx context.Context) error {
 	return nil
 }
 
-// clusterMemory has a rule read namespace labels, so that the server caches them.
 func (b *bench) clusterMemory(ctx context.Context) error {
 	cluster, err := testenv.NewCluster(ctx, testenv.Options{CRDs: []string{testenv.MutationCRD}})
 	if err != nil {
@@ -82,8 +85,8 @@ func (b *bench) clusterMemory(ctx context.Context) error {
 	if err := os.Setenv("KUBECONFIG", cluster.Kubeconfig); err != nil {
 		return err
 	}
-	printHeader("Load", "Peak resident")
-	return b.printPeak(ctx, b.steadyLoad("The five reviews, with `--cluster` and 1,000 namespaces"), "--cluster")
+	printHeader(memoryColumns...)
+	return b.printPeak(ctx, b.steadyLoad("All five, with `--cluster` and 1,000 namespaces", sampleNames...), "--cluster")
 }
 
 func (b *bench) printPeak(ctx context.Context, s strain, flags ...string) error {
@@ -98,10 +101,10 @@ func (b *bench) printPeak(ctx context.Context, s strain, flags ...string) error 
 			return err
 		}
 	}
-	peak, err := server.peak()
+	status, err := server.proc.NewStatus()
 	if err != nil {
 		return err
 	}
-	printRow(s.title, mebibytes(peak))
+	printRow(s.title, mebibytes(status.VmHWM), mebibytes(status.RssFile))
 	return nil
 }

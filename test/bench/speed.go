@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 )
 
@@ -26,10 +27,10 @@ func (b *bench) speed(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		title := fmt.Sprintf("`%s`, %d kB", name, (len(ours.review.text)+500)/1000)
-		if err := ours.print(title, "kubegraft", "**"+ratio(ours.cpuPerRequest(), theirs.cpuPerRequest())+"**"); err != nil {
-			return err
-		}
-		if err := theirs.print("", "baseline", ""); err != nil {
+		if err := errors.Join(
+			ours.print(title, "kubegraft", "**"+ratio(ours.cpuPerRequest(), theirs.cpuPerRequest())+"**"),
+			theirs.print("", "baseline", ""),
+		); err != nil {
 			return err
 		}
 	}
