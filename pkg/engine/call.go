@@ -19,7 +19,7 @@ import (
 // call is the work on one request.
 type call struct {
 	*Engine
-	ctx     context.Context //nolint:containedctx // A call lives no longer than Mutate.
+	ctx     context.Context
 	request *admissionv1.AdmissionRequest
 	kind    schema.GroupKind
 	// namespace is "" for a cluster-scoped object, and a Namespace's own name.
@@ -66,11 +66,7 @@ func (c *call) mutate() (Result, error) {
 	if reason := c.ignoredRequest(); reason != "" {
 		return c.untouched(reason), nil
 	}
-	candidates := c.rules.Candidates(c.kind, c.namespace)
-	if c.options.Explain {
-		candidates = c.rules.Rules()
-	}
-	if len(candidates) == 0 {
+	if !c.rules.Covers(c.kind) && !c.options.Explain {
 		return Result{}, nil
 	}
 	var err error
@@ -81,14 +77,12 @@ func (c *call) mutate() (Result, error) {
 		return c.untouched(reason), nil
 	}
 	if c.kind == schema.NamespaceKind {
-		c.namespace = cmp.Or(c.namespace, nameOf(c.sent))
+		c.namespace = cmp.Or(c.namespace, schema.Name(c.sent))
 	}
-	for _, r := range candidates {
-		if reason := c.mismatchRequest(r); reason == "" {
-			c.runs = append(c.runs, &run{Rule: r, plan: r.Plan(c.kind, c.request.Kind.Version)})
-		} else if c.options.Explain {
-			c.runs = append(c.runs, &run{Rule: r, skipped: reason})
-		}
+	if c.options.Explain {
+		c.enlist(c.rules.Rules())
+	} else {
+		c.enlist(c.rules.Candidates(c.kind, c.namespace, c.sent))
 	}
 	outcome, err := c.decide()
 	if err != nil {

@@ -74,8 +74,7 @@ func (c *call) mayMatch(r *run) (may bool) {
 	if r.plan == nil || r.matched {
 		return r.matched
 	}
-	may = true
-	defer func() { _ = recover() }()
+	defer func() { may = recover() != nil || may }()
 	reason, err := c.mismatchObject(r, c.sent)
 	return reason == "" || err != nil
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
@@ -9,6 +8,28 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
+
+// enlist gives a run to each of the rules that has none and can match the
+// request, and reports whether there were any.
+func (c *call) enlist(rules []*rule.Rule) bool {
+	known := c.runs
+	for _, r := range rules {
+		if _, found := slices.BinarySearchFunc(known, r, func(a *run, b *rule.Rule) int { return rule.RunOrder(a.Rule, b) }); found {
+			continue
+		}
+		if reason := c.mismatchRequest(r); reason == "" {
+			c.runs = append(c.runs, &run{Rule: r, plan: r.Plan(c.kind, c.request.Kind.Version)})
+		} else if c.options.Explain {
+			c.runs = append(c.runs, &run{Rule: r, skipped: reason})
+		}
+	}
+	if len(c.runs) == len(known) {
+		return false
+	}
+	slices.SortFunc(c.runs, func(a, b *run) int { return rule.RunOrder(a.Rule, b.Rule) })
+	c.runs = slices.CompactFunc(c.runs, func(a, b *run) bool { return a.Rule == b.Rule })
+	return true
+}
 
 // mismatchRequest says why a rule cannot match in any pass, or returns "".
 func (c *call) mismatchRequest(r *rule.Rule) string {
@@ -31,7 +52,7 @@ func (c *call) mismatchRequest(r *rule.Rule) string {
 func (c *call) mismatchObject(r *run, object *jsontree.Node) (string, error) {
 	match := &r.Match
 	switch {
-	case len(match.Names) > 0 && !match.Names.Match(nameOf(object)):
+	case len(match.Names) > 0 && !match.Names.Match(schema.Name(object)):
 		return "the name is not in match.names", nil
 	case match.ObjectSelector != nil && !match.ObjectSelector.Matches(labelsOf(object)):
 		return "the labels do not satisfy match.objectSelector", nil
@@ -53,10 +74,6 @@ func (c *call) mismatchObject(r *run, object *jsontree.Node) (string, error) {
 		}
 	}
 	return "", nil
-}
-
-func nameOf(object *jsontree.Node) string {
-	return cmp.Or(object.Get("metadata", "name").Text(), object.Get("metadata", "generateName").Text())
 }
 
 // nodeLabels lets a selector read labels without copying them.

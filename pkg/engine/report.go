@@ -63,10 +63,10 @@ func (c *call) audit(r *run, enforced guarded) (*RuleTrace, error) {
 
 func (r *Result) note(trace RuleTrace, denies bool) {
 	r.Trace = append(r.Trace, trace)
-	switch {
-	case trace.Outcome == Audited:
+	switch trace.Outcome {
+	case Audited:
 		r.say(false, "rule %q (Audit) would change %s", trace.Rule, brief(trace.Paths))
-	case trace.Outcome == Failed:
+	case Failed:
 		r.say(denies, "rule %q failed: %s", trace.Rule, trace.Reason)
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
-// decide settles the rules and guards the result. Each time that a rule fails
-// after it has changed something, the rest start again from the original.
+// decide settles the rules and guards the result. Each new start has a rule
+// more or a rule fewer than the last, so it ends.
 func (c *call) decide() (guarded, error) {
 	for {
 		settled := c.settle()
@@ -30,7 +30,8 @@ func (c *call) decide() (guarded, error) {
 }
 
 // settle repeats the rules until a pass ends with the object that it began
-// with. It returns nil if it failed a rule whose edits are already in.
+// with. It returns nil if it must start again: a rule failed whose edits are
+// already in, or a new label brought in rules that the index had left out.
 func (c *call) settle() *jsontree.Node {
 	c.changes = c.changes[:0]
 	object := c.sent
@@ -44,9 +45,13 @@ func (c *call) settle() *jsontree.Node {
 			if c.ctx.Err() != nil || r.failure != nil && slices.ContainsFunc(c.changes, func(ch change) bool { return ch.run == r }) {
 				return nil
 			}
-			if edited != object {
-				c.changes, object = append(c.changes, change{r, pass, object, edited}), edited
+			if edited == object {
+				continue
 			}
+			if edited.Get("metadata") != object.Get("metadata") && c.enlist(c.rules.Selected(c.kind, edited)) {
+				return nil
+			}
+			c.changes, object = append(c.changes, change{r, pass, object, edited}), edited
 		}
 		if jsontree.Equal(start, object) {
 			return object

@@ -110,7 +110,7 @@ func (m *Merger) object(f *Fragment, current *jsontree.Node) (*jsontree.Node, er
 		if err != nil {
 			return nil, At(err, fieldpath.Segment{Key: field.Key})
 		}
-		if value != old && !(old.IsNull() && f.Type.Drops(field.Key, value)) {
+		if value != old && (!old.IsNull() || !f.Type.Drops(field.Key, value)) {
 			changes = append(changes, jsontree.Member{Key: field.Key, Value: value})
 		}
 		if exclusive {

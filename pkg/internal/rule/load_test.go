@@ -68,7 +68,7 @@ var refusals = map[string]string{
 	withStep("remove: [metadata]"):                 "the API server refuses a change to metadata.resourceVersion",
 	withStep("remove: [.]"):                        `remove[0]: "." is a list item, so it needs each or target: Containers`,
 	withStep("remove: ['spec.volumes[0]']"):        "never by index",
-	withStep("remove: ['spec.volumes[nmae=a]']"):   `spec.volumes: unknown field "nmae"; did you mean "name"?`,
+	withStep("remove: ['spec.volumes[naem=a]']"):   `spec.volumes: unknown field "naem"; did you mean "name"?`,
 	withStep("remove: ['spec.volumes[=a]']"):       "[=a] compares a map with text",
 	withStep("remove: [spec.volumes.name]"):        "choose items first, as in [name=app] or [*]",
 	withStep("each: spec.hostname, remove: ['.']"): "each: spec.hostname: this is a string, not a list",

@@ -12,18 +12,11 @@ import (
 // Set is rules with distinct names, in the order that they run. It never changes.
 type Set struct {
 	rules  []*Rule
-	byKind map[schema.GroupKind]*bucket
+	byKind map[schema.GroupKind]*index
 }
 
-// bucket indexes one kind's rules, so that those for other namespaces cost nothing.
-type bucket struct {
-	all []*Rule
-	// named has the rules that list their namespaces, and unnamed the others.
-	named   map[string][]*Rule
-	unnamed []*Rule
-}
-
-func runOrder(a, b *Rule) int {
+// RunOrder compares rules by the order in which they run.
+func RunOrder(a, b *Rule) int {
 	return cmp.Or(cmp.Compare(a.Spec.Order, b.Spec.Order), cmp.Compare(a.Name, b.Name))
 }
 
@@ -36,11 +29,11 @@ func NewSet(rules ...*Rule) (*Set, error) {
 	if problems := duplicates(definitions); problems != nil {
 		return nil, problems
 	}
-	s := &Set{rules: slices.SortedFunc(slices.Values(rules), runOrder), byKind: map[schema.GroupKind]*bucket{}}
+	s := &Set{rules: slices.SortedFunc(slices.Values(rules), RunOrder), byKind: map[schema.GroupKind]*index{}}
 	for _, r := range s.rules {
 		for _, kind := range r.Kinds {
 			if s.byKind[kind.GroupKind] == nil {
-				s.byKind[kind.GroupKind] = &bucket{named: map[string][]*Rule{}}
+				s.byKind[kind.GroupKind] = newIndex()
 			}
 			s.byKind[kind.GroupKind].add(r)
 		}
@@ -61,33 +54,26 @@ func duplicates(definitions []Definition) (problems Problems) {
 	return problems
 }
 
-func (b *bucket) add(r *Rule) {
-	b.all = append(b.all, r)
-	if !r.Match.Namespaces.Literal() {
-		b.unnamed = append(b.unnamed, r)
-		return
-	}
-	for _, namespace := range r.Match.Namespaces {
-		b.named[namespace] = slices.Compact(append(b.named[namespace], r))
-	}
-}
-
 // Rules returns the rules in the order that they run. The caller must not change them.
 func (s *Set) Rules() []*Rule { return s.rules }
 
-// Candidates returns, in order, the rules that can match a kind in a namespace,
-// which is "" for a cluster-scoped object. The caller must not change them.
-func (s *Set) Candidates(gk schema.GroupKind, namespace string) []*Rule {
-	switch b := s.byKind[gk]; {
-	case b == nil:
-		return nil
-	case namespace == "":
-		return b.all
-	case b.named[namespace] == nil:
-		return b.unnamed
-	default:
-		rules := slices.Concat(b.unnamed, b.named[namespace])
-		slices.SortFunc(rules, runOrder)
-		return rules
+// Covers reports whether any rule matches the kind.
+func (s *Set) Covers(gk schema.GroupKind) bool { return s.byKind[gk] != nil }
+
+// Candidates returns, in order, the rules that may match an object of a covered
+// kind. The namespace is "" if it is cluster-scoped. The caller must not change them.
+func (s *Set) Candidates(gk schema.GroupKind, namespace string, object *jsontree.Node) []*Rule {
+	index := s.byKind[gk]
+	if namespace == "" {
+		return index.all
 	}
+	rules := append(index.forNamespace(namespace), index.forObject(object)...)
+	slices.SortFunc(rules, RunOrder)
+	return slices.Compact(rules)
+}
+
+// Selected returns those Candidates that depend on the object's name or labels,
+// which an edit can change.
+func (s *Set) Selected(gk schema.GroupKind, object *jsontree.Node) []*Rule {
+	return s.byKind[gk].forObject(object)
 }

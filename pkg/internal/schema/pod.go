@@ -71,6 +71,11 @@ func (k *Kind) PodType(version Version) *Type {
 	}
 }
 
+// Name returns an object's name or, if it has none yet, its generateName.
+func Name(object *jsontree.Node) string {
+	return cmp.Or(object.Get("metadata", "name").Text(), object.Get("metadata", "generateName").Text())
+}
+
 // PodOS returns the operating system that a pod asks for.
 func PodOS(pod *jsontree.Node) v1alpha1.OS {
 	named, selected := pod.Get("spec", "os", "name"), pod.Get("spec", "nodeSelector", corev1.LabelOSStable)

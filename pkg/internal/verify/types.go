@@ -47,7 +47,7 @@ func checkOperation(operation jsonpatch.Operation, regions []Region) error {
 		return nil // It is null: DecodePatch refuses an operation with none.
 	}
 	for _, region := range regions {
-		if !region.accepts(path, json.RawMessage(*value)) {
+		if !region.accepts(path, *value) {
 			return ErrWrongType
 		}
 	}

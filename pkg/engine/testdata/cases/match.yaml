@@ -97,6 +97,16 @@ cases:
     want: {/metadata/labels/seen: ok, /spec/hostname: seen}
     trace: [a applied spec.hostname, b applied metadata.labels.seen]
 
+  rules that were left out by label or name come in, in order, when an edit selects them:
+    rules:
+      a: {match: {kinds: [Pod], objectSelector: {matchLabels: {app: web, seen: ok}}}, steps: [{default: {metadata: {finalizers: [x/a]}}}]}
+      b: {match: {kinds: [Pod]}, steps: [{set: {metadata: {name: new, labels: {seen: ok}}}}]}
+      c: {match: {kinds: [Pod], objectSelector: {matchLabels: {seen: ok}}}, steps: [{default: {metadata: {finalizers: [x/c]}}}]}
+      d: {match: {kinds: [Pod], names: [new, new]}, steps: [{default: {metadata: {finalizers: [x/d]}}}]}
+      e: {match: {kinds: [Pod]}, steps: [{default: {metadata: {finalizers: [x/e]}}}]}
+    object: *pod
+    want: {/metadata/name: new, /metadata/labels/seen: ok, /metadata/finalizers: [x/c, x/d, x/e, x/a]}
+
   rules that undo each other leave no patch:
     rules:
       a: {match: {kinds: [Pod]}, steps: [{set: {metadata: {labels: {app: other}}}}]}

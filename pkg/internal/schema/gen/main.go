@@ -106,7 +106,7 @@ func listKeyRows() ([]string, error) {
 		if def.Map == nil || strings.HasSuffix(def.Name, "Status") {
 			continue
 		}
-		for _, field := range def.Map.Fields {
+		for _, field := range def.Fields {
 			if list := field.Type.Inlined.List; list != nil && list.ElementRelationship == smd.Associative {
 				rows = append(rows, fmt.Sprintf("%q: {%s},\n", def.Name+"."+field.Name, keysOf(typed.Schema(), list)))
 			}
