@@ -15,6 +15,7 @@ import (
 	certutil "k8s.io/client-go/util/cert"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/filewatch"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 // The names of a CA's files, and of its keys in a Secret.
@@ -70,11 +71,11 @@ func OpenDirectory(dir string) (*Directory, error) {
 	certFile, keyFile := filepath.Join(dir, corev1.TLSCertKey), filepath.Join(dir, corev1.TLSPrivateKeyKey)
 	caFile := filepath.Join(dir, caCertName)
 	read := func() (*directoryContents, error) {
-		pair, err := tls.LoadX509KeyPair(certFile, keyFile)
+		pair, err := readPair(certFile, keyFile)
 		if err != nil {
-			return nil, fmt.Errorf("read %s and %s in %s: %w", corev1.TLSCertKey, corev1.TLSPrivateKeyKey, dir, err)
+			return nil, err
 		}
-		roots, err := certutil.CertsFromFile(caFile)
+		roots, err := readRoots(caFile)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
@@ -97,8 +98,15 @@ type ClientCA struct {
 
 // OpenClientCA reads the CAs in file.
 func OpenClientCA(file string) (*ClientCA, error) {
+	read := func() (*x509.CertPool, error) {
+		text, err := readText(file)
+		if err != nil {
+			return nil, err
+		}
+		return certutil.NewPoolFromBytes(text)
+	}
 	ca := &ClientCA{}
-	return ca, ca.open(func() (*x509.CertPool, error) { return certutil.NewPool(file) }, file)
+	return ca, ca.open(read, file)
 }
 
 // Require makes config refuse any client that the latest CAs have not signed for.
@@ -109,4 +117,35 @@ func (c *ClientCA) Require(config *tls.Config) {
 		latest.ClientCAs = c.current.Load()
 		return latest, nil
 	}
+}
+
+func readPair(certFile, keyFile string) (tls.Certificate, error) {
+	certPEM, certErr := readText(certFile)
+	keyPEM, keyErr := readText(keyFile)
+	if err := errors.Join(certErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	pair, err := tls.X509KeyPair(certPEM, keyPEM)
+	if err != nil {
+		return pair, fmt.Errorf("%s and %s: %w", certFile, keyFile, err)
+	}
+	return pair, nil
+}
+
+// readRoots accepts an empty file, which is what an issuer that has no CA to name writes.
+func readRoots(file string) ([]*x509.Certificate, error) {
+	text, err := readText(file)
+	if err != nil || len(text) == 0 {
+		return nil, err
+	}
+	roots, err := certutil.ParseCertsPEM(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return roots, nil
+}
+
+func readText(file string) ([]byte, error) {
+	data, err := yamldoc.ReadFile(file)
+	return yamldoc.Decode(data), err
 }
