@@ -18,6 +18,8 @@ const interval = 300 * time.Millisecond
 type Watcher struct {
 	list     func() []string
 	reported snapshot
+	// disturbed is set if the last report must be made again.
+	disturbed bool
 }
 
 // New notes the present state of the files that list returns. Call it before
@@ -39,12 +41,19 @@ func (w *Watcher) Run(ctx context.Context, changed func()) {
 		case <-ticker.C:
 		}
 		current := take(w.list())
-		if current.equal(previous) && !current.equal(w.reported) {
-			w.reported = current
+		if current.equal(previous) && (w.disturbed || !current.equal(w.reported)) {
+			w.reported, w.disturbed = current, false
 			changed()
 		}
 		previous = current
 	}
+}
+
+// Disturbed is for changed to call after reading. It reports whether a write
+// has begun since, in which case changed will be called again.
+func (w *Watcher) Disturbed() bool {
+	w.disturbed = !take(w.list()).equal(w.reported)
+	return w.disturbed
 }
 
 // snapshot leaves out missing files, and pipes, which can be read only once.

@@ -1,8 +1,10 @@
 package filewatch
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -69,6 +71,28 @@ func TestAFileStillBeingWrittenIsNotReported(t *testing.T) {
 		time.Sleep(interval)
 		if got := changes.Load(); got != 1 {
 			t.Errorf("%d changes after the write, want 1", got)
+		}
+	})
+}
+
+func TestAReadThatAWriteDisturbedIsMadeAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		file := filepath.Join(t.TempDir(), "file")
+		watcher := New(func() []string { return []string{file} })
+		testenv.WriteFile(t, file, "text")
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+		defer stop()
+		var disturbed []bool
+		watcher.Run(ctx, func() {
+			// The file comes back just as it was reported, so no later poll sees a change.
+			if disturbed == nil {
+				testenv.Must(t, os.Rename(file, file+"~"))
+				defer func() { testenv.Must(t, os.Rename(file+"~", file)) }()
+			}
+			disturbed = append(disturbed, watcher.Disturbed())
+		})
+		if want := []bool{true, false}; !slices.Equal(disturbed, want) {
+			t.Errorf("disturbed: %v, want %v", disturbed, want)
 		}
 	})
 }

@@ -39,7 +39,9 @@ type fileRules struct {
 func OpenFiles(paths, presets []string, catalog *schema.Catalog, inCluster bool) (*Files, error) {
 	f := &Files{paths: paths, presets: presets, catalog: catalog, inCluster: inCluster}
 	f.watcher = filewatch.New(f.list)
-	return f, f.load()
+	rules, err := f.load()
+	f.good.Store(rules)
+	return f, err
 }
 
 // Set returns the last good rules.
@@ -54,12 +56,17 @@ func (f *Files) Watch(ctx context.Context, log logr.Logger, changed func()) {
 		return
 	}
 	f.watcher.Run(ctx, func() {
-		if err := f.load(); err != nil {
+		rules, err := f.load()
+		if f.watcher.Disturbed() {
+			return
+		}
+		if err != nil {
 			problems, _ := errors.AsType[rule.Problems](err)
 			f.problems.Store(int64(max(len(problems), 1)))
 			log.Error(err, "Kept the last good rules")
 			return
 		}
+		f.good.Store(rules)
 		f.problems.Store(0)
 		changed()
 	})
@@ -70,19 +77,19 @@ func (f *Files) list() []string {
 	return files
 }
 
-func (f *Files) load() (err error) {
-	next := &fileRules{}
-	if next.filled, err = f.filledFiles(); err != nil {
-		return err
+func (f *Files) load() (*fileRules, error) {
+	filled, err := f.filledFiles()
+	if err != nil {
+		return nil, err
 	}
-	if next.set, err = rule.Load(f.paths, f.presets, f.catalog); err != nil {
-		return err
+	set, err := rule.Load(f.paths, f.presets, f.catalog)
+	if err != nil {
+		return nil, err
 	}
-	if problems := needingNamespaces(next.set); problems != nil && !f.inCluster {
-		return problems
+	if problems := needingNamespaces(set); problems != nil && !f.inCluster {
+		return nil, problems
 	}
-	f.good.Store(next)
-	return nil
+	return &fileRules{set: set, filled: filled}, nil
 }
 
 // filledFiles refuses a file that has lost all its text, which is how a file
