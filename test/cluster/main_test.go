@@ -41,7 +41,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func mutation(t *testing.T, name, spec string) *unstructured.Unstructured {
+func mutation(t testing.TB, name, spec string) *unstructured.Unstructured {
 	t.Helper()
 	return testenv.Object(t, fmt.Sprintf("{apiVersion: kubegraft.io/v1alpha1, kind: Mutation, metadata: {name: %s}, spec: %s}", name, spec))
 }
@@ -52,14 +52,14 @@ func stamp(match, key, value string) string {
 }
 
 // apply creates or changes an object, and deletes it when the test ends.
-func apply(t *testing.T, object *unstructured.Unstructured) error {
+func apply(t testing.TB, object *unstructured.Unstructured) error {
 	t.Helper()
 	t.Cleanup(func() { remove(t, object) })
 	return cluster.Client.Apply(t.Context(), client.ApplyConfigurationFromUnstructured(object.DeepCopy()),
 		client.FieldOwner("test"), client.ForceOwnership)
 }
 
-func remove(t *testing.T, object client.Object) {
+func remove(t testing.TB, object client.Object) {
 	t.Helper()
 	testenv.Must(t, client.IgnoreNotFound(cluster.Client.Delete(context.Background(), object)))
 }
@@ -80,13 +80,13 @@ func admitted(object client.Object, key, want string) error {
 	return nil
 }
 
-func awaitAdmitted(t *testing.T, object client.Object, key, want string) {
+func awaitAdmitted(t testing.TB, object client.Object, key, want string) {
 	t.Helper()
 	testenv.Eventually(t, func() error { return admitted(object, key, want) })
 }
 
 // awaitReason waits for a rule's present spec to have a Ready condition with that reason.
-func awaitReason(t *testing.T, name, reason string) (ready *metav1.Condition) {
+func awaitReason(t testing.TB, name, reason string) (ready *metav1.Condition) {
 	t.Helper()
 	testenv.Eventually(t, func() error {
 		var m v1alpha1.Mutation
@@ -103,7 +103,7 @@ func awaitReason(t *testing.T, name, reason string) (ready *metav1.Condition) {
 	return ready
 }
 
-func registration(t *testing.T) *registrationv1.MutatingWebhookConfiguration {
+func registration(t testing.TB) *registrationv1.MutatingWebhookConfiguration {
 	t.Helper()
 	configuration := &registrationv1.MutatingWebhookConfiguration{}
 	testenv.Must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Name: name}, configuration))

@@ -27,7 +27,7 @@ const name, home = "kubegraft", "kubegraft-system"
 // release is the installed chart. It also plays the parts that an API server
 // lacks: the kubelet, the Service and the garbage collector.
 type release struct {
-	t            *testing.T
+	t            testing.TB
 	helmPath     string
 	chart, mount string
 	kubeconfig   string
@@ -37,12 +37,12 @@ type release struct {
 }
 
 // install installs the chart with failurePolicy Fail and values, and starts no replica.
-func install(t *testing.T, values string) *release {
+func install(t testing.TB, values string) *release {
 	t.Helper()
 	return installWith(t, "helm", values)
 }
 
-func installWith(t *testing.T, helm, values string) *release {
+func installWith(t testing.TB, helm, values string) *release {
 	t.Helper()
 	dir := t.TempDir()
 	r := &release{
@@ -212,7 +212,7 @@ func (p *replica) kill() {
 }
 
 // terminate stops the replica as the kubelet does.
-func (p *replica) terminate(t *testing.T) {
+func (p *replica) terminate(t testing.TB) {
 	t.Helper()
 	testenv.Must(t, p.process.Process.Signal(syscall.SIGTERM))
 	if <-p.exited; !p.process.ProcessState.Success() {
@@ -220,12 +220,12 @@ func (p *replica) terminate(t *testing.T) {
 	}
 }
 
-func (p *replica) metric(t *testing.T, series string) float64 {
+func (p *replica) metric(t testing.TB, series string) float64 {
 	t.Helper()
 	return testenv.Metric(t, p.metrics, series)
 }
 
-func (p *replica) awaitMetric(t *testing.T, series string, want float64) {
+func (p *replica) awaitMetric(t testing.TB, series string, want float64) {
 	t.Helper()
 	testenv.AwaitMetric(t, p.metrics, series, want)
 }
