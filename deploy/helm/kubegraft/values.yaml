@@ -85,7 +85,8 @@ resources:
     memory: 64Mi
   # No CPU limit: throttling a webhook slows every write in the cluster.
   limits:
-    memory: 256Mi
+    # Room for several of the largest legal reviews at once.
+    memory: 512Mi
 
 # The container's ports. The Service always listens on 443.
 ports:
