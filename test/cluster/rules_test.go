@@ -178,3 +178,15 @@ schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, prope
 		awaitAdmitted(t, secret, "by", "chart")
 	})
 }
+
+func TestWithOnlyTheCRDInstalled(t *testing.T) {
+	install(t, "{}").uninstall()
+	testenv.Must(t, apply(t, mutation(t, "stamp", stamp(configMaps, "seen", "it"))))
+	server := testenv.Serve(t, "--cluster", "--kubeconfig", cluster.Kubeconfig)
+	cluster.Register(t, server.Endpoint, testenv.InNamespace("default"))
+	testenv.Must(t, admitted(configMap("default", nil), "seen", "it"))
+	awaitReason(t, "stamp", "Running")
+	if log := server.Log(t); strings.Contains(log, `"ERROR"`) {
+		t.Errorf("the log has errors:\n%s", log)
+	}
+}
