@@ -43,6 +43,15 @@ type listVal struct{ traits.Lister }
 
 func (l listVal) IsZeroValue() bool { return l.Size() == types.IntZero }
 
+// Add wraps the sum, which is the inner list itself if other is empty.
+func (l listVal) Add(other ref.Val) ref.Val {
+	sum := l.Lister.Add(other)
+	if list, ok := sum.(traits.Lister); ok {
+		return listVal{list}
+	}
+	return sum
+}
+
 type adapter struct{}
 
 func (adapter) NativeToValue(value any) ref.Val {
