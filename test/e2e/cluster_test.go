@@ -2,7 +2,7 @@
 
 // Package e2e installs the chart on kind, and tests what needs a kubelet, a
 // Service or a controller. It uses the cluster that KIND_CLUSTER_NAME names, or
-// else makes one and deletes it afterwards.
+// else makes one and deletes it afterwards. make e2e puts its programs on PATH.
 package e2e
 
 import (
@@ -37,21 +37,21 @@ type cluster struct {
 
 func startCluster(t *testing.T) *cluster {
 	t.Helper()
-	kind, kubeconfig := testenv.Tool(t, "kind"), filepath.Join(t.TempDir(), "kubeconfig")
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
 	t.Setenv("KUBECONFIG", kubeconfig)
 	if os.Getenv("KIND_CLUSTER_NAME") == "" {
 		t.Setenv("KIND_CLUSTER_NAME", "kubegraft-e2e")
-		run(t, "", kind, "create", "cluster", "--wait=5m")
-		t.Cleanup(func() { run(t, "", kind, "delete", "cluster") })
+		run(t, "", "kind", "create", "cluster", "--wait=5m")
+		t.Cleanup(func() { run(t, "", "kind", "delete", "cluster") })
 	}
-	run(t, "", kind, "export", "kubeconfig")
+	run(t, "", "kind", "export", "kubeconfig")
 	run(t, "", "make", "image", "IMAGE="+image)
-	run(t, "", kind, "load", "docker-image", image)
+	run(t, "", "kind", "load", "docker-image", image)
 
 	c := &cluster{shell: onlineShell}
 	if _, err := try("", "docker", "image", "inspect", offlineShell); err == nil {
 		c.shell = offlineShell
-		run(t, "", kind, "load", "docker-image", c.shell)
+		run(t, "", "kind", "load", "docker-image", c.shell)
 	}
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	testenv.Must(t, err)
@@ -81,19 +81,19 @@ func run(t *testing.T, stdin, program string, args ...string) string {
 
 func kubectl(t *testing.T, args ...string) string {
 	t.Helper()
-	return run(t, "", testenv.Tool(t, "kubectl"), args...)
+	return run(t, "", "kubectl", args...)
 }
 
 func apply(t *testing.T, manifest string) {
 	t.Helper()
-	run(t, manifest, testenv.Tool(t, "kubectl"), "apply", "-f", "-")
+	run(t, manifest, "kubectl", "apply", "-f", "-")
 }
 
 // awaitOutput waits until kubectl prints want.
 func awaitOutput(t *testing.T, want string, args ...string) {
 	t.Helper()
 	testenv.Eventually(t, func() error {
-		got, err := try("", testenv.Tool(t, "kubectl"), args...)
+		got, err := try("", "kubectl", args...)
 		if err == nil && got != want {
 			err = fmt.Errorf("kubectl %s: got %q, want %q", strings.Join(args, " "), got, want)
 		}
@@ -101,16 +101,14 @@ func awaitOutput(t *testing.T, want string, args ...string) {
 	})
 }
 
-func helm(t *testing.T, values string, args ...string) error {
-	t.Helper()
-	_, err := try(values, testenv.Tool(t, "helm"), append(args, "--namespace", home)...)
+func helm(values string, args ...string) error {
+	_, err := try(values, "helm", append(args, "--namespace", home)...)
 	return err
 }
 
 // upgrade is the documented command, with values on standard input.
-func upgrade(t *testing.T, values string, flags ...string) error {
-	t.Helper()
-	return helm(t, values, append([]string{
+func upgrade(values string, flags ...string) error {
+	return helm(values, append([]string{
 		"upgrade", "--install", "kubegraft", "deploy/helm/kubegraft", "--create-namespace", "--wait", patience,
 		"--set", "image.repository=kubegraft,image.tag=e2e", "--values", "-",
 	}, flags...)...)
@@ -129,7 +127,7 @@ func showState(t *testing.T) {
 		"get pods,mutations -A -o wide", "get events -A --field-selector type=Warning",
 		"logs -n " + home + " -l app.kubernetes.io/name=kubegraft --prefix --tail=50",
 	} {
-		out, err := try("", testenv.Tool(t, "kubectl"), strings.Fields(args)...)
+		out, err := try("", "kubectl", strings.Fields(args)...)
 		t.Log(args, "\n", out, err)
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
@@ -39,7 +38,7 @@ func TestKubegraft(t *testing.T) {
 		if t.Failed() {
 			showState(t)
 		}
-		testenv.Must(t, helm(t, "", "uninstall", "kubegraft", "--ignore-not-found"))
+		testenv.Must(t, helm("", "uninstall", "kubegraft", "--ignore-not-found"))
 		kubectl(t, "delete", "--ignore-not-found", patience, "namespace/"+apps, "namespace/"+home, "storageclass/e2e", "crd/mutations.kubegraft.io")
 	})
 	for _, step := range []struct {
@@ -64,11 +63,11 @@ func TestKubegraft(t *testing.T) {
 	}
 }
 
-// annotated checks the annotation that a new ConfigMap would get; "" is none.
+// annotated checks the annotation that a new ConfigMap gets; "" is none.
 func (c *cluster) annotated(key, want string) func() error {
 	return func() error {
 		object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "write-", Namespace: apps}}
-		if err := c.client.Create(context.Background(), object, client.DryRunAll); err != nil {
+		if err := c.client.Create(context.Background(), object); err != nil {
 			return err
 		}
 		if got := object.Annotations[key]; got != want {
@@ -87,7 +86,7 @@ spec: {match: {kinds: [ConfigMap]}, steps: [{set: {metadata: {annotations: {stam
 
 // install uses the default values, and expects the option in a running container.
 func (c *cluster) install(t *testing.T) {
-	testenv.Must(t, upgrade(t, "{}"))
+	testenv.Must(t, upgrade("{}"))
 	c.awaitDefaultPreset(t)
 	if got := c.resolvConf(t, "default-values", "{}"); strings.Count(got, option) != 1 {
 		t.Errorf("/etc/resolv.conf should have the option once:\n%s", got)
@@ -112,7 +111,7 @@ spec: {selector: {matchLabels: {app: %[1]s}}, template: {metadata: {labels: {app
 }
 
 func (c *cluster) presets(t *testing.T) {
-	testenv.Must(t, upgrade(t, values))
+	testenv.Must(t, upgrade(values))
 	awaitRollout(t)
 	testenv.Eventually(t, c.chartRuleApplies)
 
@@ -145,7 +144,7 @@ func (c *cluster) mutations(t *testing.T) {
 	kubectl(t, "delete", "mutation/stamp")
 	testenv.Eventually(t, c.annotated("stamp", ""))
 
-	_, err := try(strings.Replace(stamp("misspelt"), "annotations", "anotations", 1), testenv.Tool(t, "kubectl"), "apply", "-f", "-")
+	_, err := try(strings.Replace(stamp("misspelt"), "annotations", "anotations", 1), "kubectl", "apply", "-f", "-")
 	if err == nil || !strings.Contains(err.Error(), `did you mean "annotations"`) {
 		t.Errorf("a misspelt rule: %v", err)
 	}
@@ -163,13 +162,13 @@ func restart(t *testing.T) {
 }
 
 func (c *cluster) changeRules(t *testing.T) {
-	testenv.Must(t, upgrade(t, values+"  added: {match: {kinds: [ConfigMap]}, steps: [{set: {metadata: {annotations: {added: later}}}}]}"))
+	testenv.Must(t, upgrade(values+"  added: {match: {kinds: [ConfigMap]}, steps: [{set: {metadata: {annotations: {added: later}}}}]}"))
 	awaitRollout(t)
 	testenv.Must(t, c.annotated("added", "later")())
 }
 
 func upgradeToBadRule(t *testing.T) {
-	if upgrade(t, values+"  bad: {match: {kinds: [ConfigMpa]}, steps: [{remove: [data]}]}", "--timeout=15s") == nil {
+	if upgrade(values+"  bad: {match: {kinds: [ConfigMpa]}, steps: [{remove: [data]}]}", "--timeout=15s") == nil {
 		t.Error("the upgrade succeeded")
 	}
 	testenv.Eventually(t, func() error {
@@ -178,7 +177,7 @@ func upgradeToBadRule(t *testing.T) {
 		}
 		return nil
 	})
-	testenv.Must(t, helm(t, "", "rollback", "kubegraft", "--wait", patience))
+	testenv.Must(t, helm("", "rollback", "kubegraft", "--wait", patience))
 	awaitRollout(t)
 }
 
@@ -206,7 +205,7 @@ func (c *cluster) outage(t *testing.T) {
 	awaitOutput(t, "Fail", "get", "mutatingwebhookconfiguration/kubegraft", "-o", "jsonpath={.webhooks[0].failurePolicy}")
 	kubectl(t, "-n", home, "scale", "deployment/kubegraft", "--replicas=0")
 	awaitOutput(t, "", "-n", home, "get", "pods", "-o", "name")
-	if _, err := try("", testenv.Tool(t, "kubectl"), "-n", apps, "run", "probe", "--image=any", "--dry-run=server"); err == nil {
+	if _, err := try("", "kubectl", "-n", apps, "run", "probe", "--image=any", "--dry-run=server"); err == nil {
 		t.Fatal("a Pod was admitted with no replica running")
 	}
 	kubectl(t, "-n", home, "scale", "deployment/kubegraft", "--replicas=2")
@@ -216,7 +215,7 @@ func (c *cluster) outage(t *testing.T) {
 
 func (c *cluster) uninstall(t *testing.T) {
 	apply(t, stamp("kept"))
-	testenv.Must(t, helm(t, "", "uninstall", "kubegraft", "--wait", patience))
+	testenv.Must(t, helm("", "uninstall", "kubegraft", "--wait", patience))
 	awaitOutput(t, "", "get", "mutatingwebhookconfigurations,validatingwebhookconfigurations,clusterroles,clusterrolebindings",
 		"-l", "app.kubernetes.io/name=kubegraft", "-o", "name")
 	awaitOutput(t, "", "-n", home, "get", "all,secrets,leases", "-o", "name")
@@ -225,15 +224,15 @@ func (c *cluster) uninstall(t *testing.T) {
 }
 
 func (c *cluster) reinstall(t *testing.T) {
-	testenv.Must(t, upgrade(t, values))
+	testenv.Must(t, upgrade(values))
 	testenv.Eventually(t, c.annotated("stamp", "kept"))
 
 	// The emergency removal, and the way back.
 	kubectl(t, "delete", "mutatingwebhookconfiguration", "kubegraft")
 	testenv.Eventually(t, c.annotated("stamp", ""))
-	testenv.Must(t, upgrade(t, values))
+	testenv.Must(t, upgrade(values))
 	testenv.Eventually(t, c.annotated("stamp", "kept"))
-	testenv.Must(t, helm(t, "", "uninstall", "kubegraft", "--wait", patience))
+	testenv.Must(t, helm("", "uninstall", "kubegraft", "--wait", patience))
 }
 
 func (c *cluster) plainManifests(t *testing.T) {
