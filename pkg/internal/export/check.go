@@ -28,17 +28,33 @@ const longestExpression = 100_000
 
 var errTooLong = fmt.Errorf("its CEL would be longer than the API server's limit of %d characters; compute or remove a smaller part", longestExpression)
 
-// source returns the text of a variable, once it is sure that an API server will take it.
-func (v variable) source() (string, error) {
+// sources lays expressions out and checks them. The policies for workloads have many in common.
+type sources map[string]string
+
+// of returns the text of a variable, once it is sure that an API server will take it.
+func (s sources) of(v variable) (text string, err error) {
+	if text = s[v.value.text]; text == "" {
+		if text, err = source(v); err != nil {
+			return "", err
+		}
+		s[v.value.text] = text
+	}
+	if v.comment != "" {
+		text = "// " + v.comment + "\n" + text
+	}
+	if len(text) > longestExpression {
+		return "", errTooLong
+	}
+	return text, nil
+}
+
+func source(v variable) (string, error) {
 	if len(v.value.text) > longestExpression {
 		return "", errTooLong
 	}
 	text, err := format(v.value)
-	if err != nil {
-		return "", err
-	}
-	if v.comment != "" {
-		text = "// " + v.comment + "\n" + text
+	if err != nil || v.repeat {
+		return text, err
 	}
 	if len(text) > longestExpression {
 		return "", errTooLong

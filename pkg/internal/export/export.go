@@ -92,11 +92,11 @@ func (e *exporter) policies() ([]*policy, error) {
 			e.refuse(problem{origin{r, below(atSpec, "mode")}, "a policy cannot warn of a change without making it"})
 		}
 	}
-	everything := programs(slices.DeleteFunc(slices.Clone(e.all), e.isRefused))
-	for candidates := everything; ; candidates = programs(slices.DeleteFunc(slices.Clone(e.all), e.isRefused)) {
+	everything, texts := e.remaining(), sources{}
+	for candidates := everything; ; candidates = e.remaining() {
 		before := len(e.refused)
 		policies := group(candidates)
-		for _, check := range []func(*policy) []problem{(*policy).refusals, (*policy).mixture, (*policy).build} {
+		for _, check := range []func(*policy) []problem{(*policy).refusals, (*policy).mixture, texts.build} {
 			if err := e.blame(policies, check); err != nil {
 				return nil, err
 			}
@@ -171,8 +171,9 @@ func (p *policy) mixture() (problems []problem) {
 	return problems
 }
 
-// programs returns one for each version of each kind that the rules match.
-func programs(rules []*rule.Rule) (all []*program) {
+// remaining returns a program for each version of each kind, of the rules that are not refused.
+func (e *exporter) remaining() (all []*program) {
+	rules := slices.DeleteFunc(slices.Clone(e.all), e.isRefused)
 	var done []schema.GroupKind
 	for _, r := range rules {
 		for _, kind := range r.Kinds {

@@ -55,7 +55,7 @@ func (c *compiler) restrictKeyedItems(s site, e edit) value {
 
 // order returns the labels of both lists as one. CEL can flatten only strings.
 func (s site) order(sent, mutated, isSent value) value {
-	renames := s.reach.item(s.t).has(rewritten)
+	renames := s.reach.item().has(rewritten)
 	switch {
 	case !renames && !s.reach.has(shrunk|cleared):
 		return mutated

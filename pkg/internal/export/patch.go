@@ -41,7 +41,10 @@ func branch(test, then, otherwise value) value {
 // patch returns the operations that turn the object as sent into result. They
 // carry as little of the object as they can, since a patch damages large integers.
 func (c *compiler) patch(r *reach, result value) value {
-	return branch(equal(sent, result), emptyList, c.patchFields(change{before: sent, after: result, t: c.t, reach: r}, nil))
+	// A test that fails makes the API server keep its object. An empty patch would have
+	// it decode a copy, in which a Job's labels are no longer those of its template.
+	unchanged := operations("test", quote("/kind"), quote("nothing to change"))
+	return branch(equal(sent, result), unchanged, c.patchFields(change{before: sent, after: result, t: c.t, reach: r}, nil))
 }
 
 func (c *compiler) patchFields(ch change, path jsontree.Pointer) value {
@@ -100,7 +103,7 @@ func (c *compiler) operationsOf(edits value) value {
 
 // editsItems reports whether the list's items are maps that may differ in part.
 func (ch change) editsItems() bool {
-	item := ch.reach.item(ch.t)
+	item := ch.reach.item()
 	shape := item.shape(ch.t.Item())
 	return item != nil && (shape == schema.Struct || shape == schema.Map)
 }
@@ -143,7 +146,7 @@ func (c *compiler) itemEdits(ch change) value {
 	return c.eachIndexed(ch.after, "transformMapEntry", func(i, item value) value {
 		before := named(code("%s[%s]", ch.before, i).text)
 		pointer := code(`%s + "/" + string(%s)`, ch.pointer, i)
-		return choose(equal(before, item), emptyMap, c.edits(change{before, item, pointer, ch.t.Item(), ch.reach.item(ch.t)}))
+		return choose(equal(before, item), emptyMap, c.edits(change{before, item, pointer, ch.t.Item(), ch.reach.item()}))
 	})
 }
 

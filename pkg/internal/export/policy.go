@@ -33,9 +33,9 @@ type policy struct {
 }
 
 // build fills in the policy's expressions, and returns what is wrong with them.
-func (p *policy) build() (problems []problem) {
+func (s sources) build(p *policy) (problems []problem) {
 	source := func(v variable) string {
-		text, err := v.source()
+		text, err := s.of(v)
 		if err != nil {
 			problems = append(problems, problem{v.origin, err.Error()})
 		}

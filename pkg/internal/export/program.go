@@ -37,6 +37,8 @@ type variable struct {
 	value         value
 	// origin has no rule if the variable is not of any one's making.
 	origin origin
+	// repeat is set if it differs from an earlier variable only in the names of others.
+	repeat bool
 }
 
 // origin is a place in a rule.
@@ -142,7 +144,7 @@ func (p *program) pass(number int, object value) value {
 		}
 		matches := compile(atMatch, func(c *compiler) value { return c.match(r, plan, p.operations, object) })
 		if matches != yes {
-			matches = p.define(variable{name + "_matches", "Rule " + r.Name + ", spec.match", matches, origin{r, atMatch}})
+			matches = p.define(variable{name + "_matches", "Rule " + r.Name + ", spec.match", matches, origin{r, atMatch}, number > 1})
 		}
 		if plan.Err != nil {
 			failed := choose(matches, failure("rule %s does not fit version %s", r.Name, p.version.Name), object)
@@ -152,7 +154,7 @@ func (p *program) pass(number int, object value) value {
 			at := below(atSpec, "steps", strconv.Itoa(i))
 			edited := compile(at, func(c *compiler) value { return c.apply(step, at, object) })
 			comment := fmt.Sprintf("The object after rule %s, spec.steps[%d]", r.Name, i)
-			object = p.define(variable{name + "_step" + strconv.Itoa(i), comment, choose(not(matches), object, edited), origin{r, at}})
+			object = p.define(variable{name + "_step" + strconv.Itoa(i), comment, choose(not(matches), object, edited), origin{r, at}, number > 1})
 		}
 	}
 	return object

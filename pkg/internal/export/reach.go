@@ -8,7 +8,7 @@ import (
 )
 
 // effect is a set of things that rules may do to a value.
-type effect uint16
+type effect uint8
 
 const (
 	// written is a value that may be created or overwritten.
@@ -26,8 +26,6 @@ const (
 	shrunk
 	// entangled is a value that is read, or whose fields exclude each other.
 	entangled
-	// targeted is a value that a step works on.
-	targeted
 )
 
 // reach is the part of an object that rules can touch. CEL cannot recurse, so
@@ -105,7 +103,7 @@ func (r *reach) field(keys ...string) *reach {
 }
 
 // item returns how an item of a list may differ from the one in its place as sent.
-func (r *reach) item(list *schema.Type) *reach {
+func (r *reach) item() *reach {
 	switch {
 	case r == nil:
 		return nil
@@ -113,8 +111,6 @@ func (r *reach) item(list *schema.Type) *reach {
 		return r.items.plus(rewritten)
 	case r.items == nil:
 		return nil
-	case list.Identity != nil && r.items.renames(list.Identity):
-		return r.items.plus(rewritten)
 	case r.has(grown) && r.has(cleared|shrunk):
 		return r.items.plus(cleared)
 	default:
@@ -122,14 +118,10 @@ func (r *reach) item(list *schema.Type) *reach {
 	}
 }
 
-// renames reports whether an item may become another. Merging finds an item by
-// its identity and so keeps it; only a step that works on the item itself can.
+// renames reports whether a step that works on an item may make it another.
 func (r *reach) renames(identity *schema.Identity) bool {
-	if !r.has(targeted) {
-		return false
-	}
-	return len(identity.Keys) == 0 && r.has(written) ||
-		slices.ContainsFunc(identity.Keys, func(key schema.Key) bool { return r.field(key.Path...) != nil })
+	return identity != nil && (len(identity.Keys) == 0 && r.has(written) ||
+		slices.ContainsFunc(identity.Keys, func(key schema.Key) bool { return r.field(key.Path...) != nil }))
 }
 
 // overlaps reports whether touching one can matter to the other.

@@ -30,7 +30,7 @@ func (e edit) get(keys ...string) edit {
 	return edit{e.sent.get(keys...), e.mutated.get(keys...), e.stored.get(keys...)}
 }
 
-func (e edit) at(key value) edit   { return edit{e.sent.at(key), e.mutated.at(key), e.stored.at(key)} }
+func (e edit) at(key value) edit { return edit{e.sent.at(key), e.mutated.at(key), e.stored.at(key)} }
 
 // letEdit names the three values, for code that uses each many times.
 func (c *compiler) letEdit(e edit, body func(edit) value) value {
@@ -57,7 +57,7 @@ func (s site) guarded() bool {
 }
 
 func (s site) item() site {
-	return site{freeze: s.freeze, policy: s.policy, t: s.t.Item(), reach: s.reach.item(s.t)}
+	return site{freeze: s.freeze, policy: s.policy, t: s.t.Item(), reach: s.reach.item()}
 }
 
 // keys are those that need code of their own. One that ends in * stands for many.

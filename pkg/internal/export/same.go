@@ -26,7 +26,7 @@ func (c *compiler) sameValues(t *schema.Type, r *reach, v, stored value) value {
 		}
 		return code("[%[1]s, %[2]s].all(q, isQuantity(string(q))) && quantity(string(%[1]s)) == quantity(string(%[2]s))", v.dyn(), stored.dyn())
 	case schema.List:
-		return c.sameParts(v, stored, false, func(_, v, stored value) value { return c.sameValues(t.Elem, r.item(t), v, stored) })
+		return c.sameParts(v, stored, false, func(_, v, stored value) value { return c.sameValues(t.Elem, r.item(), v, stored) })
 	case schema.Map:
 		return c.sameParts(v, stored, true, func(_, v, stored value) value { return c.sameValues(t.Elem, r.field("*"), v, stored) })
 	case schema.Struct:

@@ -88,7 +88,7 @@ func (c *compiler) eachContainer(spec place, visit func(place) value) value {
 		var cases []entry
 		for _, target := range c.step.Paths {
 			containers := spec.enter(target.List, v)
-			containers.t = &schema.Type{Shape: schema.List, Elem: target.Type}
+			containers.t = &schema.Type{Shape: schema.List, Elem: target.Type, Identity: containers.t.Identity}
 			cases = append(cases, entry{target.List, c.walk(containers, fieldpath.Path{{}}, false, func(container place) value {
 				return choose(c.selectsContainer(target.List, container), visit(container), container.value)
 			})})
@@ -117,7 +117,6 @@ func (c *compiler) selectsContainer(list string, container place) value {
 }
 
 func (c *compiler) act(self place, at jsontree.Pointer) value {
-	self.reach.effects |= targeted
 	when := yes
 	if c.step.When != nil {
 		when = c.evaluate(c.step.When, below(at, "when"))
@@ -193,6 +192,9 @@ func (c *compiler) walkItems(p place, segment fieldpath.Segment, rest func(place
 		edited := choose(c.passes(segment.Tests, p.t, next), rest(next), item)
 		if !edited.present {
 			p.reach.effects |= shrunk
+		}
+		if next.reach.renames(p.t.Identity) {
+			next.reach.effects |= rewritten
 		}
 		return edited
 	})
