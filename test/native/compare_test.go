@@ -1,0 +1,218 @@
+package native_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	registrationv1beta1 "k8s.io/api/admissionregistration/v1beta1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/test/internal/policies"
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+type object = unstructured.Unstructured
+
+// unmutated is a field manager that neither a policy nor the webhook acts on.
+const unmutated = "plain"
+
+// pair is one set of rules, installed both as policies and in the webhook.
+type pair struct {
+	*engines
+	rules           string
+	policy, webhook string
+	exported        []*policies.Policy
+	tally
+}
+
+// tally counts comparisons, so that a test can show that it compared something.
+type tally struct{ changed, unchanged, failed, invalid int }
+
+var names atomic.Int64
+
+func uniqueName(prefix string) string { return fmt.Sprint(prefix, names.Add(1)) }
+
+// scenario is some rules, and comparisons to make with them.
+type scenario struct {
+	name, rules string
+	compare     func(*testing.T, *pair)
+}
+
+// run installs scenarios a few at a time: the API server loads policies once a
+// second, and tries each on every write.
+func run(t *testing.T, scenarios []scenario) (total tally) {
+	webhook := serveEngines(t)
+	for batch := range slices.Chunk(scenarios, 10) {
+		var pairs []*pair
+		for _, s := range batch {
+			pairs = append(pairs, webhook.install(t, s.rules))
+		}
+		testenv.Must(t, policies.Await(t.Context(), api))
+		for i, p := range pairs {
+			t.Run(batch[i].name, func(t *testing.T) { batch[i].compare(t, p) })
+			total = tally{total.changed + p.changed, total.unchanged + p.unchanged, total.failed + p.failed, total.invalid + p.invalid}
+			for _, policy := range p.exported {
+				testenv.Must(t, policy.Delete(t.Context(), api))
+			}
+		}
+	}
+	t.Logf("comparisons: %+v", total)
+	return total
+}
+
+func (e *engines) install(t *testing.T, rules string) *pair {
+	t.Helper()
+	p := &pair{engines: e, rules: rules, policy: uniqueName("policy-"), webhook: uniqueName(webhookLane)}
+	e.load(t, p.webhook, rules)
+	var err error
+	if p.exported, err = policies.Export(t.Context(), "--name", p.policy, "--rules", writeRules(t, rules)); err != nil {
+		t.Errorf("%v\n%s", err, rules)
+	}
+	for _, policy := range p.exported {
+		policy.OnlyFor(p.policy)
+		policy.Spec.FailurePolicy = new(registrationv1beta1.Fail) // So that a failure shows.
+		testenv.Must(t, policy.Create(t.Context(), api))
+	}
+	return p
+}
+
+// wantChanges fails a test whose comparisons were all of objects left alone.
+func (p *pair) wantChanges(t *testing.T) {
+	t.Helper()
+	if p.changed == 0 || p.failed > 0 {
+		t.Errorf("comparisons: %+v; want some changed and none failed", p.tally)
+	}
+}
+
+func (e *engines) load(t *testing.T, manager, rules string) {
+	t.Helper()
+	parsed, err := engine.Parse("rules.yaml", []byte(rules))
+	if err != nil {
+		t.Fatalf("%v\n%s", err, rules)
+	}
+	e.byManager.Store(manager, engine.New(parsed, engine.Options{Namespaces: e}))
+}
+
+func writeRules(t *testing.T, rules string) string {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "rules.yaml")
+	testenv.Must(t, os.WriteFile(file, []byte(rules), 0o600))
+	return file
+}
+
+// mutations makes a file of rules from their specs, named in that order.
+func mutations(specs ...string) string {
+	var text strings.Builder
+	for i, spec := range specs {
+		fmt.Fprintf(&text, "---\n{apiVersion: kubegraft.io/v1alpha1, kind: Mutation, metadata: {name: rule-%d}, spec: {%s}}\n", i, spec)
+	}
+	return text.String()
+}
+
+// write creates the object or, if it has a resourceVersion, replaces it.
+func write(ctx context.Context, manager string, o *object, dryRun ...string) (*object, error) {
+	o = o.DeepCopy()
+	if o.GetResourceVersion() == "" {
+		return o, api.Create(ctx, o, &client.CreateOptions{FieldManager: manager, DryRun: dryRun})
+	}
+	return o, api.Update(ctx, o, &client.UpdateOptions{FieldManager: manager, DryRun: dryRun})
+}
+
+// try returns what would be stored, less what differs from write to write.
+func try(t *testing.T, manager string, o *object) (*object, error) {
+	t.Helper()
+	stored, err := write(t.Context(), manager, o, "All")
+	if err != nil {
+		return nil, err
+	}
+	for _, field := range []string{"managedFields", "creationTimestamp"} {
+		unstructured.RemoveNestedField(stored.Object, "metadata", field)
+	}
+	text, err := json.Marshal(stored)
+	testenv.Must(t, err)
+	testenv.Must(t, stored.UnmarshalJSON([]byte(strings.ReplaceAll(string(text), string(stored.GetUID()), "uid"))))
+	return stored, nil
+}
+
+// compare makes one write both ways.
+func (p *pair) compare(t *testing.T, what string, o *object) {
+	t.Helper()
+	p.failures.Delete(p.webhook)
+	want, wantErr := try(t, p.webhook, o)
+	got, err := try(t, p.policy, o)
+	failure, ruleFailed := p.failures.Load(p.webhook)
+	policyFailed := err != nil && strings.Contains(err.Error(), "with binding")
+	report := func(format string, args ...any) {
+		t.Helper()
+		sent, _ := json.Marshal(o)
+		t.Fatalf("%s: %.3000s\nrules:\n%s\nsent: %.6000s", what, fmt.Sprintf(format, args...), p.rules, sent)
+	}
+	switch {
+	case ruleFailed && !policyFailed:
+		report("a rule failed (%s), but the policy gave %v", failure, err)
+	case ruleFailed:
+		p.failed++
+	case wantErr != nil && apierrors.IsInvalid(wantErr) && apierrors.IsInvalid(err) && !policyFailed:
+		p.invalid++
+	case wantErr != nil || err != nil:
+		message := fmt.Sprint(err)
+		report("the webhook gave %v, and the policy ...%s", wantErr, message[max(0, len(message)-1200):])
+	case !cmp.Equal(want, got):
+		report("(-webhook +policy)\n%s", cmp.Diff(want, got))
+	default:
+		if plain, _ := try(t, unmutated, o); cmp.Equal(plain, want) {
+			p.unchanged++
+		} else {
+			p.changed++
+		}
+	}
+}
+
+// compareLife compares the creation of a manifest and then, for each field
+// manager that may have stored it, the updates that clients make: an edit of the
+// stored object, and replacing that with the manifest or with each of the later ones.
+func (p *pair) compareLife(t *testing.T, creators []string, manifest *object, later ...*object) {
+	t.Helper()
+	p.compare(t, "create", manifest)
+	for _, creator := range creators {
+		first := manifest.DeepCopy()
+		first.SetName(uniqueName(manifest.GetName() + "-"))
+		stored, err := write(t.Context(), creator, first)
+		if err != nil {
+			continue // As compare has found for both.
+		}
+		edited := stored.DeepCopy()
+		testenv.Must(t, unstructured.SetNestedField(edited.Object, "true", "metadata", "labels", "edited"))
+		p.compare(t, "edit what "+creator+" stored", edited)
+		for i, next := range append([]*object{manifest}, later...) {
+			next = next.DeepCopy()
+			next.SetName(stored.GetName())
+			next.SetResourceVersion(stored.GetResourceVersion())
+			p.compare(t, fmt.Sprintf("replace what %s stored with manifest %d", creator, i), next)
+		}
+	}
+}
+
+func (p *pair) creators() []string { return []string{unmutated, p.policy} }
+
+// placed returns a copy of the object in a namespace, if its kind has them.
+func placed(t *testing.T, o *object, namespace string) *object {
+	t.Helper()
+	o = o.DeepCopy()
+	namespaced, err := api.IsObjectNamespaced(o)
+	if testenv.Must(t, err); namespaced {
+		o.SetNamespace(namespace)
+	}
+	return o
+}

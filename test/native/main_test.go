@@ -1,0 +1,104 @@
+// Package native_test holds exported policies to the webhook, on a real API server.
+//
+// A write chooses what mutates it by its field manager, so that every test can
+// have its rules installed both ways at once, in one cluster.
+package native_test
+
+import (
+	"context"
+	"encoding/json"
+	"log"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	certutil "k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/webhook"
+	"github.com/kubegraft/kubegraft/test/internal/policies"
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+var (
+	cluster *testenv.Cluster
+	api     client.Client
+)
+
+func TestMain(m *testing.M) {
+	var err error
+	cluster, err = testenv.NewCluster(context.Background(), testenv.Options{
+		APIServerFlags: policies.APIServerFlags,
+		CRDs:           []string{testenv.KnativeCRD, testenv.Path("test/native/testdata/crds.yaml")},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	config := rest.CopyConfig(cluster.Config)
+	config.WarningHandlerWithContext, config.QPS = rest.NoWarnings{}, -1
+	if api, err = client.New(config, client.Options{}); err == nil {
+		m.Run()
+	}
+	if stopped := cluster.Stop(); err != nil || stopped != nil {
+		log.Print(err, stopped)
+		os.Exit(1)
+	}
+}
+
+const webhookLane = "webhook-"
+
+// engines is a webhook with one engine for each field manager.
+type engines struct {
+	byManager sync.Map
+	// failures has why a rule failed on the latest write of each field manager, or "".
+	failures sync.Map
+}
+
+func serveEngines(t *testing.T) *engines {
+	t.Helper()
+	e := &engines{}
+	server := httptest.NewTLSServer(webhook.NewHandler(e, webhook.Options{}))
+	t.Cleanup(server.Close)
+	authority, err := certutil.EncodeCertificates(server.Certificate())
+	testenv.Must(t, err)
+	cluster.Register(t, testenv.Endpoint{URL: server.URL, CABundle: authority}, func(w *registrationv1.MutatingWebhook) {
+		w.MatchConditions[0].Expression = policies.Manager + `.startsWith("` + webhookLane + `")`
+	})
+	return e
+}
+
+func (e *engines) Mutate(ctx context.Context, request *admissionv1.AdmissionRequest) (engine.Result, error) {
+	var options metav1.CreateOptions
+	if err := json.Unmarshal(request.Options.Raw, &options); err != nil {
+		return engine.Result{}, err
+	}
+	chosen, ok := e.byManager.Load(options.FieldManager)
+	if !ok {
+		return engine.Result{}, os.ErrNotExist
+	}
+	result, err := chosen.(*engine.Engine).Mutate(ctx, request)
+	var reasons []string
+	for _, trace := range result.Trace {
+		if trace.Outcome == engine.Failed {
+			reasons = append(reasons, trace.Reason)
+		}
+	}
+	if reasons != nil {
+		e.failures.Store(options.FieldManager, strings.Join(reasons, "; "))
+	}
+	return result, err
+}
+
+// Metadata reads a namespace from the cluster.
+func (*engines) Metadata(ctx context.Context, name string) (*metav1.ObjectMeta, error) {
+	namespace := &corev1.Namespace{}
+	return &namespace.ObjectMeta, api.Get(ctx, client.ObjectKey{Name: name}, namespace)
+}
