@@ -3,10 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/export"
 )
@@ -40,7 +38,8 @@ Export all of a cluster's rules together: policies run in no promised order.`,
 	flags := cmd.Flags()
 	flags.StringVar(&e.options.APIVersion, "api-version", export.APIVersions[0], "`VERSION` of the policies: v1 (Kubernetes 1.36 and later) or v1beta1 (1.34 and 1.35)")
 	flags.StringVar(&e.options.Name, "name", "kubegraft", "`NAME` that starts each policy's name, and is the value of its "+export.NameLabel+" label")
-	flags.StringSliceVar(&e.options.ExcludeNamespaces, "exclude-namespace", []string{metav1.NamespaceSystem}, "`NAMESPACE` to leave alone, in place of the default; may be repeated, or empty for none")
+	flags.StringSliceVar(&e.options.ExcludeNamespaces, "exclude-namespace", nil, "`NAMESPACE` to leave alone, besides kube-system; may be repeated")
+	flags.StringVar(&e.options.OptOutLabel, "opt-out-label", "kubegraft.io/ignore", "leave alone objects and namespaces that have this `LABEL` set to \"true\"; empty for none")
 	flags.BoolVar(&e.skipUnsupported, "skip-unsupported", false, "export the rules that can be, and list those that stay with the webhook")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("api-version", cobra.FixedCompletions(export.APIVersions, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
@@ -54,7 +53,6 @@ func (e *exportCommand) run() error {
 	if len(set.Rules()) == 0 {
 		return errors.New("no rules to export")
 	}
-	e.options.ExcludeNamespaces = slices.Compact(slices.Sorted(slices.Values(e.options.ExcludeNamespaces)))
 	result, err := export.Export(set, e.options)
 	if err != nil {
 		return err

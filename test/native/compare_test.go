@@ -139,6 +139,11 @@ func try(t *testing.T, manager string, o *object) (*object, error) {
 	for _, field := range []string{"managedFields", "creationTimestamp"} {
 		unstructured.RemoveNestedField(stored.Object, "metadata", field)
 	}
+	if stored.GetKind() == "Job" {
+		for _, label := range generatedJobLabels { // See TestJobLabels.
+			unstructured.RemoveNestedField(stored.Object, "metadata", "labels", label)
+		}
+	}
 	text, err := json.Marshal(stored)
 	testenv.Must(t, err)
 	testenv.Must(t, stored.UnmarshalJSON([]byte(strings.ReplaceAll(string(text), string(stored.GetUID()), "uid"))))

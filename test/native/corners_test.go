@@ -12,7 +12,7 @@ import (
 
 func TestCorners(t *testing.T) {
 	namespace := cluster.Namespace(t, map[string]string{"team": "blue"})
-	const app, huge = "containers: [{name: app, image: app}]", "9223372036854775807"
+	const huge = "9223372036854775807"
 	of := func(kind podKind, spec string) *object { return kind.object(t, namespace, "", spec) }
 	other := func(apiVersion, kind, body string) *object {
 		return placed(t, testenv.Object(t, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: corner}, %s}", apiVersion, kind, body)), namespace)

@@ -15,7 +15,10 @@ type podKind struct {
 	spec string
 }
 
-const selecting = "selector: {matchLabels: {app: web}}, template: %s"
+const (
+	selecting = "selector: {matchLabels: {app: web}}, template: %s"
+	app       = "containers: [{name: app, image: app}]"
+)
 
 var (
 	pod        = podKind{"v1", "Pod", ""}

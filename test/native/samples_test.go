@@ -82,7 +82,6 @@ func TestPresets(t *testing.T) {
 	for _, metadata := range []string{"", "annotations: null", "annotations: {autoscaling.knative.dev/minScale: '20'}"} {
 		objects = append(objects, knative.object(t, namespace, metadata, spec))
 	}
-	// A Job with no labels of its own shares its template's, and so gains those that the API server adds.
 	objects = append(objects, podKind{"batch/v1", "Job", "template: %s"}.object(t, namespace, "", spec))
 	objects = append(objects, testenv.Object(t, `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: nfs},
   provisioner: k8s-sigs.io/nfs-subdir-external-provisioner}`))

@@ -24,8 +24,11 @@ type Options struct {
 	// APIVersion is one of APIVersions.
 	APIVersion string
 	// Name starts the name of each policy, and is the value of its NameLabel.
-	Name              string
+	Name string
+	// ExcludeNamespaces are left alone, besides kube-system.
 	ExcludeNamespaces []string
+	// OptOutLabel, if not empty, spares the objects and namespaces on which it is "true".
+	OptOutLabel string
 }
 
 func (o Options) validate() error {
@@ -36,6 +39,9 @@ func (o Options) validate() error {
 		if validation.IsDNS1123Label(name) != nil {
 			return fmt.Errorf(`%q is not a valid name: at most 63 lower-case letters, digits and inner "-"`, name)
 		}
+	}
+	if o.OptOutLabel != "" && validation.IsQualifiedName(o.OptOutLabel) != nil {
+		return fmt.Errorf("%q is not a valid label key", o.OptOutLabel)
 	}
 	return nil
 }

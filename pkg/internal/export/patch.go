@@ -41,10 +41,7 @@ func branch(test, then, otherwise value) value {
 // patch returns the operations that turn the object as sent into result. They
 // carry as little of the object as they can, since a patch damages large integers.
 func (c *compiler) patch(r *reach, result value) value {
-	// A test that fails makes the API server keep its object. An empty patch would have
-	// it decode a copy, in which a Job's labels are no longer those of its template.
-	unchanged := operations("test", quote("/kind"), quote("nothing to change"))
-	return branch(equal(sent, result), unchanged, c.patchFields(change{before: sent, after: result, t: c.t, reach: r}, nil))
+	return branch(equal(sent, result), emptyList, c.patchFields(change{before: sent, after: result, t: c.t, reach: r}, nil))
 }
 
 func (c *compiler) patchFields(ch change, path jsontree.Pointer) value {

@@ -17,12 +17,11 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// The marks on what is exported, and the label by which objects opt out.
+// The marks on what is exported.
 const (
 	NameLabel        = "kubegraft.io/export"
-	RulesAnnotation  = "kubegraft.io/rules"
-	PassesAnnotation = "kubegraft.io/passes"
-	optOutLabel      = "kubegraft.io/ignore"
+	rulesAnnotation  = "kubegraft.io/rules"
+	passesAnnotation = "kubegraft.io/passes"
 )
 
 // policy is one program, and the others that are equal to it.
@@ -51,8 +50,10 @@ func (s sources) build(p *policy) (problems []problem) {
 		PatchType: registrationv1.PatchTypeJSONPatch,
 		JSONPatch: &registrationv1.JSONPatch{Expression: source(p.patch)},
 	}}
+	// Policies run before webhooks, and so see a container that one injects only if they run again.
 	p.spec.ReinvocationPolicy = registrationv1.IfNeededReinvocationPolicy
-	if p.spec.FailurePolicy = new(registrationv1.Ignore); p.rules[0].Denies() {
+	p.spec.FailurePolicy = new(registrationv1.Ignore)
+	if p.rules[0].Denies() {
 		p.spec.FailurePolicy = new(registrationv1.Fail)
 	}
 	return problems
@@ -79,17 +80,20 @@ func (p *policy) versions(kind *schema.Kind) (names []string) {
 	return names
 }
 
-func (p *policy) constraints(excluded []string) *registrationv1.MatchResources {
-	notOptedOut := metav1.LabelSelectorRequirement{Key: optOutLabel, Operator: metav1.LabelSelectorOpNotIn, Values: []string{"true"}}
-	namespaces := []metav1.LabelSelectorRequirement{notOptedOut}
-	if len(excluded) > 0 {
-		namespaces = append(namespaces, metav1.LabelSelectorRequirement{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: excluded})
+func (p *policy) constraints(options Options) *registrationv1.MatchResources {
+	notIn := func(key string, values ...string) metav1.LabelSelectorRequirement {
+		return metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpNotIn, Values: slices.Compact(slices.Sorted(slices.Values(values)))}
 	}
+	var notOptedOut []metav1.LabelSelectorRequirement
+	if options.OptOutLabel != "" {
+		notOptedOut = append(notOptedOut, notIn(options.OptOutLabel, "true"))
+	}
+	notExcluded := notIn(corev1.LabelMetadataName, append([]string{metav1.NamespaceSystem}, options.ExcludeNamespaces...)...)
 	match := &registrationv1.MatchResources{
 		// Under Equivalent a request would also meet the policies for other versions.
 		MatchPolicy:       new(registrationv1.Exact),
-		NamespaceSelector: &metav1.LabelSelector{MatchExpressions: namespaces},
-		ObjectSelector:    &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{notOptedOut}},
+		NamespaceSelector: &metav1.LabelSelector{MatchExpressions: slices.Insert(slices.Clone(notOptedOut), 0, notExcluded)},
+		ObjectSelector:    &metav1.LabelSelector{MatchExpressions: notOptedOut},
 	}
 	for _, kind := range p.kinds() {
 		var rule registrationv1.NamedRuleWithOperations
@@ -123,7 +127,7 @@ func (p *policy) manifest(options Options) ([]byte, error) {
 	meta := metav1.ObjectMeta{
 		Name:        p.name(options.Name),
 		Labels:      map[string]string{NameLabel: options.Name},
-		Annotations: map[string]string{RulesAnnotation: strings.Join(p.ruleNames(), ","), PassesAnnotation: strconv.Itoa(p.passes)},
+		Annotations: map[string]string{rulesAnnotation: strings.Join(p.ruleNames(), ","), passesAnnotation: strconv.Itoa(p.passes)},
 	}
 	if problems := validation.IsDNS1123Subdomain(meta.Name); problems != nil {
 		return nil, fmt.Errorf("policy name %q: %s", meta.Name, problems[0])
@@ -131,7 +135,7 @@ func (p *policy) manifest(options Options) ([]byte, error) {
 	typed := func(kind string) metav1.TypeMeta {
 		return metav1.TypeMeta{APIVersion: registrationv1.GroupName + "/" + options.APIVersion, Kind: kind}
 	}
-	p.spec.MatchConstraints = p.constraints(options.ExcludeNamespaces)
+	p.spec.MatchConstraints = p.constraints(options)
 	policy, err := yaml.Marshal(registrationv1.MutatingAdmissionPolicy{TypeMeta: typed("MutatingAdmissionPolicy"), ObjectMeta: meta, Spec: p.spec})
 	if err != nil {
 		return nil, err
