@@ -36,7 +36,7 @@ func (t *trial) percentile(p int) time.Duration {
 func (b *bench) alternate(ctx context.Context, trials ...*trial) error {
 	for _, t := range trials {
 		warmUp := trial{server: t.server, review: t.review}
-		if err := warmUp.run(ctx, b.clients, b.round/4); err != nil {
+		if err := warmUp.run(ctx, b.clients, 2*b.round); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,7 @@
 // Command bench measures kubegraft serve from outside, beside a hand-written
 // webhook, and prints the tables of docs/performance.md. It needs Linux.
 //
-//	go run ./test/bench [-rounds N] [-round DURATION] [speed|rules|scaling|memory|cluster]...
+//	go run ./test/bench [-rounds N] [-round DURATION] [speed|rules|scaling|memory]...
 package main
 
 import (
@@ -43,7 +43,6 @@ var sections = []section{
 	{"rules", (*bench).idleRules},
 	{"scaling", (*bench).scaling},
 	{"memory", (*bench).memory},
-	{"cluster", (*bench).clusterMemory},
 }
 
 func main() {
@@ -64,8 +63,8 @@ func main() {
 func run(ctx context.Context) (err error) {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "", "the kubegraft to measure (default: build the checkout)")
-	flag.IntVar(&b.rounds, "rounds", 5, "rounds for each server and review")
-	flag.DurationVar(&b.round, "round", 500*time.Millisecond, "the length of a round")
+	flag.IntVar(&b.rounds, "rounds", 25, "rounds for each server and review")
+	flag.DurationVar(&b.round, "round", 100*time.Millisecond, "the length of a round")
 	flag.IntVar(&b.clients, "clients", 4, "connections, each with one request in flight")
 	flag.Parse()
 	if b.rounds < 1 || b.round <= 0 || b.clients < 1 {
@@ -106,7 +105,7 @@ func choose(names []string) ([]section, error) {
 	for _, name := range names {
 		i := slices.IndexFunc(sections, func(s section) bool { return s.name == name })
 		if i < 0 {
-			return nil, fmt.Errorf("%q is not speed, rules, scaling, memory or cluster", name)
+			return nil, fmt.Errorf("%q is not speed, rules, scaling or memory", name)
 		}
 		chosen = append(chosen, sections[i])
 	}

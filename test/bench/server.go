@@ -64,20 +64,18 @@ func (b *bench) startBaseline(ctx context.Context) (*server, error) {
 	return b.start(ctx, func(port string) *exec.Cmd { return exec.Command(self, baselineCommand, port, b.dir) })
 }
 
-func (b *bench) startKubegraft(ctx context.Context, rules string, flags ...string) (*server, error) {
-	file, err := os.MkdirTemp(b.dir, "rules-")
+func (b *bench) startKubegraft(ctx context.Context, rules string) (*server, error) {
+	dir, err := os.MkdirTemp(b.dir, "rules-")
 	if err != nil {
 		return nil, err
 	}
-	file = filepath.Join(file, "rules.yaml")
+	file := filepath.Join(dir, "rules.yaml")
 	if err := os.WriteFile(file, []byte(rules), 0o600); err != nil {
 		return nil, err
 	}
 	return b.start(ctx, func(port string) *exec.Cmd {
-		return exec.Command(b.binary, append([]string{
-			"serve", "--rules", file, "--listen", "127.0.0.1:" + port, "--cert-dir", b.dir,
-			"--metrics-bind-address", "0", "--health-probe-bind-address", "0",
-		}, flags...)...)
+		return exec.Command(b.binary, "serve", "--rules", file, "--listen", "127.0.0.1:" + port, "--cert-dir", b.dir,
+			"--metrics-bind-address", "0", "--health-probe-bind-address", "0")
 	})
 }
 
