@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -67,12 +68,17 @@ type parser struct {
 	buffer  bytes.Buffer
 	decoder jsontext.Decoder
 	eager   bool
-	// spare are unused nodes. They are allocated together, as they die together.
-	spare []Node
+	// pending has the children of the maps and lists that are still open.
+	pending []child
 }
 
-// fewMembers is about how many members a map in a Kubernetes object has.
-const fewMembers = 8
+type child struct {
+	key  string
+	node Node
+}
+
+// pooledChildren keeps one long list from pinning its memory in the pool.
+const pooledChildren = 256
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
@@ -86,7 +92,10 @@ func newParser(data []byte, validated bool) *parser {
 }
 
 func (p *parser) release() {
-	p.data, p.buffer, p.spare = nil, bytes.Buffer{}, nil
+	if len(p.pending) > 0 || cap(p.pending) > pooledChildren {
+		p.pending = nil
+	}
+	p.data, p.buffer = nil, bytes.Buffer{}
 	p.decoder.Reset(&p.buffer)
 	parsers.Put(p)
 }
@@ -100,7 +109,7 @@ func (p *parser) open(n *Node) error {
 	if _, err := p.decoder.ReadToken(); err != nil {
 		return err
 	}
-	start := p.decoder.InputOffset() - 1
+	start, first := p.decoder.InputOffset()-1, len(p.pending)
 	n.kind = kindOf(kind)
 	for next := p.decoder.PeekKind(); next != '}' && next != ']'; next = p.decoder.PeekKind() {
 		if err := p.child(n); err != nil {
@@ -111,32 +120,47 @@ func (p *parser) open(n *Node) error {
 		return err
 	}
 	n.raw = p.data[start:p.decoder.InputOffset()]
-	n.reindex()
+	n.adopt(p.pending[first:])
+	p.pending = slices.Delete(p.pending, first, len(p.pending))
 	return nil
 }
 
-func (p *parser) child(parent *Node) error {
-	if len(p.spare) == 0 {
-		p.spare = make([]Node, fewMembers)
-	}
-	n := &p.spare[0]
-	n.depth, p.spare = min(parent.depth+1, lazyDepth), p.spare[1:]
+// child reads the next member or item of parent onto p.pending.
+func (p *parser) child(parent *Node) (err error) {
+	c := child{node: Node{depth: min(parent.depth+1, lazyDepth)}}
 	if parent.kind == Object {
 		key, err := p.decoder.ReadValue()
 		if err != nil {
 			return err
 		}
-		if parent.members == nil {
-			parent.members = make([]Member, 0, fewMembers)
-		}
-		parent.members = append(parent.members, Member{unquote(key), n})
+		c.key = unquote(key)
+	}
+	if parent.depth == lazyDepth || p.eager && c.node.depth <= eagerDepth && p.decoder.PeekKind() == '{' {
+		err = p.open(&c.node)
 	} else {
-		parent.items = append(parent.items, n)
+		err = p.skim(&c.node)
 	}
-	if parent.depth == lazyDepth || p.eager && n.depth <= eagerDepth && p.decoder.PeekKind() == '{' {
-		return p.open(n)
+	p.pending = append(p.pending, c)
+	return err
+}
+
+// adopt gives n its children, in as few allocations and bytes as can hold them.
+func (n *Node) adopt(children []child) {
+	nodes := make([]Node, len(children))
+	if n.kind == Object {
+		n.members = make([]Member, len(children))
+	} else {
+		n.items = make([]*Node, len(children))
 	}
-	return p.skim(n)
+	for i, c := range children {
+		nodes[i] = c.node
+		if n.kind == Object {
+			n.members[i] = Member{c.key, &nodes[i]}
+		} else {
+			n.items[i] = &nodes[i]
+		}
+	}
+	n.reindex()
 }
 
 // skim reads the next value into n as text alone.
