@@ -136,6 +136,18 @@ func TestDerivedConditions(t *testing.T) {
 		}
 	})
 
+	t.Run("do not fail on a cluster-scoped kind with the name of a namespaced one", func(t *testing.T) {
+		testenv.Must(t, apply(t, testenv.Object(t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: nodes.disk.example.com},
+spec: {group: disk.example.com, scope: Namespaced, names: {kind: Node, plural: nodes},
+versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`)))
+		testenv.Must(t, apply(t, mutation(t, "disks", stamp(`{kinds: [disk.example.com/Node], namespaces: [bank], excludeNamespaces: ["shop-*"]}`, "seen", "disk"))))
+		testenv.Must(t, apply(t, mutation(t, "nodes", stamp("{kinds: [Node], objectSelector: {matchLabels: {a: b}}}", "seen", "node"))))
+		awaitAdmitted(t, testenv.Object(t, "{apiVersion: disk.example.com/v1, kind: Node, metadata: {name: a, namespace: bank}}"), "seen", "disk")
+		settle(t)
+		testenv.Must(t, admitted(testenv.Object(t, "{apiVersion: v1, kind: Node, metadata: {name: a, labels: {a: b}}}"), "seen", "node"))
+		testenv.Must(t, admitted(testenv.Object(t, "{apiVersion: v1, kind: Node, metadata: {name: a}}"), "seen", ""))
+	})
+
 	t.Run("spare mirror pods and objects being deleted, and keep a user's own", func(t *testing.T) {
 		testenv.Must(t, apply(t, mutation(t, "all", stamp("{kinds: [ConfigMap, Pod]}", "seen", "it"))))
 		settle(t)

@@ -88,14 +88,16 @@ func namespaceTests(match v1alpha1.Match) []string {
 }
 
 func namespaceIn(globs rule.Globs) string {
+	// It is absent for a cluster-scoped kind of another group that has the same name.
+	const namespace = `request.?namespace.orValue("")`
 	if globs.Literal() {
-		return "request.namespace in " + list(globs)
+		return namespace + " in " + list(globs)
 	}
 	patterns := make([]string, len(globs))
 	for i, glob := range globs {
 		patterns[i] = strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*")
 	}
-	return fmt.Sprintf("request.namespace.matches(%q)", "^("+strings.Join(patterns, "|")+")$")
+	return fmt.Sprintf("%s.matches(%q)", namespace, "^("+strings.Join(patterns, "|")+")$")
 }
 
 func labelTests(selector *metav1.LabelSelector) []string {
