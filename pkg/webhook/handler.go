@@ -7,10 +7,8 @@ package webhook
 
 import (
 	"context"
-	"fmt"
 	"mime"
 	"net/http"
-	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -145,21 +143,14 @@ func limitConnection(w http.ResponseWriter, timeout time.Duration) {
 	_ = controller.SetWriteDeadline(deadline.Add(time.Second))
 }
 
-// mutate turns a panic into a result that admits the object unchanged.
+// mutate admits the object unchanged if the Mutator panics. An engine.Engine
+// recovers by itself, since only it knows whether a rule insists on running.
 func (h *handler) mutate(ctx context.Context, request *admissionv1.AdmissionRequest) (result engine.Result, err error) {
 	defer func() {
-		value := recover()
-		if value == nil {
-			return
-		}
-		// Any value but the runtime's own might quote the object.
-		cause := fmt.Sprintf("a value of type %T", value)
-		if failure, ok := value.(runtime.Error); ok {
-			cause = failure.Error()
-		}
-		result = engine.Result{
-			Warnings: []string{"kubegraft failed with an internal error, and left the object unchanged"},
-			Fault:    &engine.Fault{Kind: engine.FaultPanic, Detail: cause + "\n" + string(debug.Stack())},
+		if recover() != nil {
+			// The stack says where. The panic's value might quote the object.
+			result.Fault = &engine.Fault{Kind: engine.FaultPanic, Detail: string(debug.Stack())}
+			result.Warnings = []string{"kubegraft: internal error, so the object is unchanged; see the webhook's log"}
 		}
 	}()
 	return h.mutator.Mutate(ctx, request)

@@ -78,7 +78,7 @@ func TestAnswers(t *testing.T) {
 			func(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error) { panic("broken") },
 			admissionv1.AdmissionResponse{
 				Allowed:  true,
-				Warnings: []string{"kubegraft failed with an internal error, and left the object unchanged"},
+				Warnings: []string{"kubegraft: internal error, so the object is unchanged; see the webhook's log"},
 			},
 		},
 	}

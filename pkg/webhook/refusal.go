@@ -7,8 +7,13 @@ import (
 	"time"
 )
 
-// linger is how long a refused client may go on sending.
-const linger = 2 * time.Second
+// A refused client may go on sending up to lingerBytes, as long as each
+// lingerStep of them comes within linger.
+const (
+	linger      = 2 * time.Second
+	lingerStep  = 1 << 20
+	lingerBytes = 4 * maxBody
+)
 
 // refusal is an HTTP error in place of a review's answer.
 type refusal struct {
@@ -61,5 +66,10 @@ func (f *refusal) send(w http.ResponseWriter, r *http.Request) {
 	// If any of this fails, there is nobody left to tell.
 	_, _ = io.WriteString(w, message)
 	_ = http.NewResponseController(w).Flush()
-	_, _ = io.CopyN(io.Discard, r.Body, 4*maxBody)
+	for range lingerBytes / lingerStep {
+		if _, err := io.CopyN(io.Discard, r.Body, lingerStep); err != nil {
+			return
+		}
+		limitConnection(w, linger)
+	}
 }
