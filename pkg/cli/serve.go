@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"os"
 	"strings"
 	"time"
@@ -14,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
@@ -94,6 +97,15 @@ func (f *serveFlags) addFlags(cmd *cobra.Command) {
 
 func (f *serveFlags) serverOptions(flags *pflag.FlagSet) (options server.Options, err error) {
 	options = f.options
+	// An empty address, as from an unset variable, would open a port on every interface.
+	for name, address := range map[string]string{"metrics-bind-address": options.MetricsAddress, "health-probe-bind-address": options.HealthAddress} {
+		if _, _, err := net.SplitHostPort(address); err != nil && address != server.Off {
+			return options, fmt.Errorf("--%s is %q, but must be HOST:PORT, or 0 for none", name, address)
+		}
+	}
+	if options.ShutdownDelay < 0 {
+		return options, errors.New("--shutdown-delay cannot be negative")
+	}
 	options.Paths, options.Presets = f.rules.paths, f.rules.presets
 	if options.Catalog, err = f.rules.catalog(); err != nil {
 		return options, err
@@ -120,6 +132,11 @@ func (f *serveFlags) serverOptions(flags *pflag.FlagSet) (options server.Options
 func (f *serveFlags) addCluster(options *server.Options, flags *pflag.FlagSet) (err error) {
 	if flags.Changed("crd") {
 		return errors.New("--crd cannot be used with --cluster, which reads the cluster's CRDs")
+	}
+	for name, value := range map[string]string{"name": f.cluster.Name, "namespace": cmp.Or(f.cluster.Namespace, "default")} {
+		if validation.IsDNS1123Label(value) != nil {
+			return fmt.Errorf(`--%s is %q, but must be 1 to 63 lower-case letters, digits and inner "-"`, name, value)
+		}
 	}
 	for name, address := range map[string]*string{
 		"listen": &options.Listen, "metrics-bind-address": &options.MetricsAddress, "health-probe-bind-address": &options.HealthAddress,

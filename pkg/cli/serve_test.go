@@ -54,6 +54,11 @@ func TestServeRefusesToStart(t *testing.T) {
 		"--client-ca " + dir + "/absent":                       "--client-ca",
 		"--log-level loud":                                     "debug, info or error",
 		"--namespace a":                                        "needs --cluster",
+		"--metrics-bind-address=":                              "must be HOST:PORT, or 0",
+		"--health-probe-bind-address 8081":                     "--health-probe-bind-address is",
+		"--shutdown-delay -1s":                                 "negative",
+		"--cluster --name=":                                    "--name is",
+		"--cluster --namespace A":                              "--namespace is",
 		"--cluster":                                            "found no cluster",
 	} {
 		cmd := exec.CommandContext(t.Context(), testenv.Binary(t), strings.Fields(
