@@ -4,6 +4,7 @@ package chart
 import (
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"strings"
@@ -11,12 +12,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/util/jsonpath"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubegraft/kubegraft/config/presets"
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
 
@@ -87,6 +91,12 @@ func TestValuesAreSafeForFleetAndAllInTheSchema(t *testing.T) {
 	}
 }
 
+func TestTheSchemaKnowsEveryPreset(t *testing.T) {
+	names, err := fs.Glob(presets.FS, "*.yaml")
+	testenv.Must(t, err)
+	render(t, "kubegraft", "presets: ["+strings.ReplaceAll(strings.Join(names, ", "), ".yaml", "")+"]")
+}
+
 func TestValuesReachTheirObjects(t *testing.T) {
 	const (
 		deployment = "Deployment/kubegraft"
@@ -108,9 +118,11 @@ func TestValuesReachTheirObjects(t *testing.T) {
 			"PodDisruptionBudget/kubegraft ..maxUnavailable": "1",
 		},
 		"image: {repository: r.example/k, tag: 20260101, digest: 'sha256:ab'}": {container + ".image": "r.example/k:20260101@sha256:ab"},
-		"presets: []":         {container + ".args[-1:]": "--log-level=info"},
-		"presets: null":       {container + ".args[-1:]": "--log-level=info"},
-		"rules: {gone: null}": {pod + ".volumes": ""},
+		"image: {tag: null}":                   {container + ".image": "kubegraft:0.1.0"},
+		"certificates: {existingSecret: null}": {pod + ".volumes": ""},
+		"presets: []":                          {container + ".args[-1:]": "--log-level=info"},
+		"presets: null":                        {container + ".args[-1:]": "--log-level=info"},
+		"rules: {gone: null}":                  {pod + ".volumes": ""},
 		"{hostNetwork: true, ports: {webhook: 10260}}": {
 			pod + ".hostNetwork":                     "true",
 			container + ".ports[*].containerPort":    "10260 9444 9445",
@@ -178,12 +190,27 @@ func TestAnotherReleaseNameNamesEverything(t *testing.T) {
 	}
 }
 
+func TestTheLongestReleaseNameGivesValidNames(t *testing.T) {
+	const values = "{crds: {enabled: false}, certificates: {certManager: {enabled: true}, clientCA: a}}"
+	for name, object := range render(t, strings.Repeat("a", 53), values) {
+		problems := metav1validation.ValidateLabels(object.GetLabels(), nil)
+		if len(problems) > 0 || object.GetKind() == "Service" && validation.IsDNS1035Label(object.GetName()) != nil {
+			t.Errorf("%s is not valid: %v", name, problems)
+		}
+	}
+}
+
 func TestBadValuesAreRefused(t *testing.T) {
 	const rule = "{match: {kinds: [Pod]}, steps: [{remove: [spec.hostname]}]}"
 	for values, want := range map[string]string{
 		"replicas: 3":                                      "replicas",
 		"webhook: {failurePolicy: fail}":                   "failurePolicy",
 		"webhook: {timeout: 3}":                            "timeout",
+		"webhook: {failurePolicy: null}":                   "failurePolicy", // The API server would take it for Fail.
+		"logLevel: null":                                   "logLevel",
+		"ports: {health: null}":                            "health",
+		"presets: [dns]":                                   "dns-single-request-reopen",
+		"fullnameOverride: my.name":                        "cannot name a Service",
 		"image: {tag: 1.10}":                               "tag",
 		"rules: {Not_A_Name: " + rule + "}":                "Not_A_Name",
 		"rules: {a: {spec: " + rule + "}}":                 "spec",

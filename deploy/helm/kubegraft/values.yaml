@@ -124,6 +124,7 @@ nameOverride: ""
 fullnameOverride: ""
 podAnnotations: {}
 podLabels: {}
+# With failurePolicy Fail, choose a high one, so that a full cluster still has room.
 priorityClassName: ""
 nodeSelector:
   kubernetes.io/os: linux

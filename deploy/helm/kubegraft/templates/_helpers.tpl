@@ -30,8 +30,8 @@ labels:
 
 {{- define "kubegraft.image" -}}
 {{- with .Values.image -}}
-{{- $tag := kindIs "string" .tag | ternary .tag (int64 .tag) | toString | default $.Chart.AppVersion -}}
-{{ .repository }}:{{ $tag }}{{ with .digest }}@{{ . }}{{ end }}
+{{- $tag := .tag | default $.Chart.AppVersion -}}
+{{ .repository }}:{{ kindIs "string" $tag | ternary $tag (int64 $tag) }}{{ with .digest }}@{{ . }}{{ end }}
 {{- end }}
 {{- end }}
 
@@ -40,7 +40,7 @@ labels:
 {{- if .Values.certificates.certManager.enabled -}}
 {{ include "kubegraft.fullname" . }}-tls
 {{- else -}}
-{{ .Values.certificates.existingSecret }}
+{{ .Values.certificates.existingSecret | default "" }}
 {{- end }}
 {{- end }}
 

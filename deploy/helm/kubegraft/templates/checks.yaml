@@ -1,4 +1,9 @@
 {{/* Values that the schema allows one by one, but that cannot work together. */}}
+{{- $name := include "kubegraft.fullname" . }}
+{{- if not (regexMatch "^[a-z]([-a-z0-9]*[a-z0-9])?$" $name) }}
+{{- fail (printf "%q cannot name a Service: set fullnameOverride to lower-case letters, digits and inner dashes, beginning with a letter" $name) }}
+{{- end }}
+
 {{- with .Values.certificates }}
 {{- if and .certManager.enabled .existingSecret }}
 {{- fail "set only one of certificates.certManager.enabled and certificates.existingSecret" }}

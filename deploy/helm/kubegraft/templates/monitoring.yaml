@@ -58,6 +58,12 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: A rule does not load. See `kubectl get mutations` and the log.
+        - alert: KubegraftOutOfSync
+          expr: sum by (controller) (rate(controller_runtime_reconcile_errors_total{ {{- $ours -}} }[5m])) > 0
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: The server cannot keep its {{ "{{ $labels.controller }}" }} current. See the log.
         - alert: KubegraftCertificateExpiring
           expr: min(kubegraft_certificate_expiry_timestamp_seconds{ {{- $ours -}} } > 0) - time() < 7 * 86400
           for: 1h
