@@ -93,7 +93,7 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [kubegraft]
-    verbs: [get, update, patch]
+    verbs: [get, update]
   # The Deployment owns what the server creates, so that it goes on uninstall.
   - apiGroups: [apps]
     resources: [deployments]

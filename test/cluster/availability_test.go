@@ -1,39 +1,24 @@
 package cluster
 
 import (
-	"crypto/tls"
 	"errors"
-	"fmt"
-	"net"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	certutil "k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
 
-// servesFrom checks that a replica's certificate is for the Service, and from ca.
-func (p *replica) servesFrom(ca []byte) error {
-	roots, err := certutil.NewPoolFromBytes(ca)
-	if err != nil {
-		return err
-	}
-	connection, err := tls.Dial("tcp", p.webhook, &tls.Config{RootCAs: roots, ServerName: name + "." + home + ".svc"})
-	if err != nil {
-		return err
-	}
-	return connection.Close()
-}
+// stampRule is values with a rule that write expects to run.
+var stampRule = "rules: {stamp: " + stamp(configMaps, "seen", "it") + "}\n"
+
+func write() error { return admitted(configMap("default", nil), "seen", "it") }
 
 func TestNoWriteIsMissed(t *testing.T) {
-	r := install(t, "shutdownDelaySeconds: 2\nrules: {stamp: "+stamp(configMaps, "seen", "it")+"}")
+	r := install(t, stampRule)
 	replicas := []*replica{r.start(), r.start()}
-	write := func() error { return admitted(configMap("default", nil), "seen", "it") }
 	testenv.Eventually(t, write)
 
 	t.Run("while the Secret is deleted and a new CA takes over", func(t *testing.T) {
@@ -88,37 +73,29 @@ func TestNoWriteIsMissed(t *testing.T) {
 			}
 		})
 	})
-
-	t.Run("and what the server made goes with the Deployment", func(t *testing.T) {
-		for _, object := range []client.Object{caSecret(), leaseObject()} {
-			testenv.Must(t, cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(object), object))
-			if owners := object.GetOwnerReferences(); len(owners) != 1 || owners[0].UID != r.deployment().UID {
-				t.Errorf("%T is owned by %v", object, owners)
-			}
-		}
-	})
 }
 
-func TestOwnSecret(t *testing.T) {
-	r := install(t, "certificates: {existingSecret: own}\nrules: {stamp: "+stamp(configMaps, "seen", "it")+"}")
-	mount := func() []byte {
-		chain, key, err := certutil.GenerateSelfSignedCertKey(name+"."+home+".svc", []net.IP{net.IPv4(127, 0, 0, 1)}, nil)
-		testenv.Must(t, err)
-		for file, text := range map[string][]byte{"tls.crt": chain, "tls.key": key, "ca.crt": chain} {
-			testenv.WriteFile(t, filepath.Join(r.mount, "tls", file), string(text))
+// The garbage collector may reach the Secret and the Lease before it reaches the Pods.
+func TestWhatIsMadeAgainDuringAnUninstallStillHasAnOwner(t *testing.T) {
+	r := install(t, "{}")
+	deployment := r.deployment()
+	owned := func() error {
+		for _, object := range []client.Object{caSecret(), leaseObject()} {
+			if err := cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(object), object); err != nil {
+				return err
+			}
+			if owners := object.GetOwnerReferences(); len(owners) != 1 || owners[0].UID != deployment.UID {
+				t.Fatalf("%T is owned by %v", object, owners)
+			}
 		}
-		return chain
+		return nil
 	}
-	first := mount()
-	p := r.start()
-	awaitAdmitted(t, configMap("default", nil), "seen", "it")
-
-	second := mount()
-	testenv.Eventually(t, func() error {
-		bundle := string(registration(t).Webhooks[0].ClientConfig.CABundle)
-		if !strings.Contains(bundle, string(first)) || !strings.Contains(bundle, string(second)) {
-			return fmt.Errorf("caBundle lacks one of the CAs:\n%s", bundle)
-		}
-		return p.servesFrom(second)
-	})
+	first := r.start()
+	testenv.Eventually(t, owned)
+	r.start()
+	first.kill()
+	for _, object := range []client.Object{deployment, caSecret(), leaseObject()} {
+		remove(t, object)
+	}
+	testenv.Eventually(t, owned)
 }

@@ -41,15 +41,25 @@ func TestInstallUpgradeAndReinstall(t *testing.T) {
 
 			// With no replica, nothing can mend what an upgrade might wipe.
 			p.kill()
-			want := registration(t).Webhooks[0]
-			own := registrationv1.MatchCondition{Name: "own", Expression: `object.metadata.name != "skipped"`}
-			r.upgrade(rules + fmt.Sprintf("\nwebhook: {matchConditions: [{name: own, expression: %q}]}", own.Expression))
-			got := registration(t).Webhooks[0]
-			want.MatchConditions = append(want.MatchConditions, own)
-			byName := cmpopts.SortSlices(func(a, b registrationv1.MatchCondition) bool { return a.Name < b.Name })
-			if diff := cmp.Diff(want, got, byName); diff != "" {
-				t.Errorf("after an upgrade (-want +got):\n%s", diff)
+			installed := registration(t).Webhooks[0]
+			check := func(when string, want *registrationv1.MutatingWebhook) {
+				t.Helper()
+				byName := cmpopts.SortSlices(func(a, b registrationv1.MatchCondition) bool { return a.Name < b.Name })
+				if diff := cmp.Diff(want, &registration(t).Webhooks[0], byName); diff != "" {
+					t.Errorf("after %s (-want +got):\n%s", when, diff)
+				}
 			}
+			own := registrationv1.MatchCondition{Name: "own", Expression: `object.metadata.name != "skipped"`}
+			r.upgrade(rules + fmt.Sprintf("\nwebhook: {objectSelector: {matchLabels: {a: b}}, matchConditions: [{name: own, expression: %q}]}", own.Expression))
+			upgraded := installed.DeepCopy()
+			upgraded.MatchConditions, upgraded.ObjectSelector.MatchLabels = append(upgraded.MatchConditions, own), map[string]string{"a": "b"}
+			check("an upgrade", upgraded)
+			r.helm("", "rollback", name)
+			if helm == "helm3" {
+				// It drops the list with the last of its own items. That costs only calls, until a replica writes it again.
+				installed.MatchConditions = nil
+			}
+			check("a rollback", &installed)
 
 			r.uninstall()
 			for _, configuration := range []client.Object{

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
@@ -25,8 +26,10 @@ import (
 var cluster *testenv.Cluster
 
 func TestMain(m *testing.M) {
+	// OpenShift has this plugin on, and it asks for more rights.
+	options := testenv.Options{APIServerFlags: map[string]string{"enable-admission-plugins": "OwnerReferencesPermissionEnforcement"}}
 	var err error
-	if cluster, err = testenv.NewCluster(context.Background(), testenv.Options{}); err == nil {
+	if cluster, err = testenv.NewCluster(context.Background(), options); err == nil {
 		err = cluster.Client.Create(context.Background(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 			Name: home, Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
 		}})
@@ -89,8 +92,10 @@ func awaitAdmitted(t testing.TB, object client.Object, key, want string) {
 func awaitReason(t testing.TB, name, reason string) (ready *metav1.Condition) {
 	t.Helper()
 	testenv.Eventually(t, func() error {
-		var m v1alpha1.Mutation
-		testenv.Must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Name: name}, &m))
+		object, m := mutation(t, name, "{}"), v1alpha1.Mutation{}
+		testenv.Must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Name: name}, object))
+		delete(object.Object, "spec") // It may be one that cannot be decoded.
+		testenv.Must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &m))
 		ready = meta.FindStatusCondition(m.Status.Conditions, v1alpha1.ConditionReady)
 		if ready == nil || ready.ObservedGeneration != m.Generation || ready.Reason != reason {
 			return fmt.Errorf("%s has the condition %v, want %s", name, ready, reason)

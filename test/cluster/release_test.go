@@ -117,6 +117,7 @@ type replica struct {
 	process                  *exec.Cmd
 	exited                   chan struct{}
 	webhook, metrics, probes string
+	logFile                  string
 }
 
 // start runs a replica of the present Deployment, and waits until it is ready.
@@ -132,8 +133,11 @@ func (r *release) start() *replica {
 	}
 	p.process = exec.Command(testenv.Binary(t), append(args, "--kubeconfig", r.kubeconfig,
 		"--listen", p.webhook, "--metrics-bind-address", p.metrics, "--health-probe-bind-address", p.probes)...)
-	var log strings.Builder
-	p.process.Stderr = &log
+	p.logFile = filepath.Join(t.TempDir(), "log")
+	log, err := os.Create(p.logFile)
+	testenv.Must(t, err)
+	defer log.Close()
+	p.process.Stderr = log
 	testenv.Must(t, p.process.Start())
 	go func() {
 		_ = p.process.Wait()
@@ -141,7 +145,7 @@ func (r *release) start() *replica {
 	}()
 	t.Cleanup(func() {
 		if p.kill(); t.Failed() {
-			t.Logf("replica at %s:\n%s", p.webhook, &log)
+			t.Logf("replica at %s:\n%s", p.webhook, p.log(t))
 		}
 	})
 	testenv.Eventually(t, func() error {
@@ -204,6 +208,13 @@ func (r *release) balance(service net.Listener) {
 func (p *replica) ready() error {
 	_, err := testenv.Get("http://" + p.probes + "/readyz")
 	return err
+}
+
+func (p *replica) log(t testing.TB) string {
+	t.Helper()
+	text, err := os.ReadFile(p.logFile)
+	testenv.Must(t, err)
+	return string(text)
 }
 
 func (p *replica) kill() {

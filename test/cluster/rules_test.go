@@ -23,19 +23,22 @@ const (
 	loadErrors  = `kubegraft_rule_load_errors{source="cluster"}`
 )
 
-// awaitRegistered waits for the registration's rules, each written as "group resources operations".
+// registered checks the registration's rules, each written as "group resources operations".
+func registered(t *testing.T, want ...string) error {
+	t.Helper()
+	var got []string
+	for _, r := range registration(t).Webhooks[0].Rules {
+		got = append(got, fmt.Sprint(r.APIGroups, r.Resources, r.Operations))
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		return fmt.Errorf("registered (-want +got):\n%s", diff)
+	}
+	return nil
+}
+
 func awaitRegistered(t *testing.T, want ...string) {
 	t.Helper()
-	testenv.Eventually(t, func() error {
-		var got []string
-		for _, r := range registration(t).Webhooks[0].Rules {
-			got = append(got, fmt.Sprint(r.APIGroups, r.Resources, r.Operations))
-		}
-		if diff := cmp.Diff(want, got); diff != "" {
-			return fmt.Errorf("registered (-want +got):\n%s", diff)
-		}
-		return nil
-	})
+	testenv.Eventually(t, func() error { return registered(t, want...) })
 }
 
 func TestMutations(t *testing.T) {
@@ -68,13 +71,14 @@ func TestMutations(t *testing.T) {
 	t.Run("applied, edited and deleted", func(t *testing.T) {
 		testenv.Must(t, apply(t, mutation(t, "stamp", stamp(configMaps, "edit", "1"))))
 		awaitReason(t, "stamp", "Running")
+		// Ready comes after the registration, so there is nothing more to wait for.
+		testenv.Must(t, registered(t, "[] [configmaps] [CREATE UPDATE]", secrets))
 		awaitEveryReplica(t, rulesLoaded, 2)
-		awaitRegistered(t, "[] [configmaps] [CREATE UPDATE]", secrets)
 		awaitAdmitted(t, probe, "edit", "1")
 
 		testenv.Must(t, apply(t, mutation(t, "stamp", stamp("{kinds: [ConfigMap, Deployment], operations: [CREATE]}", "edit", "2"))))
 		awaitReason(t, "stamp", "Running")
-		awaitRegistered(t, "[] [configmaps secrets] [CREATE]", "[apps] [deployments] [CREATE]")
+		testenv.Must(t, registered(t, "[] [configmaps secrets] [CREATE]", "[apps] [deployments] [CREATE]"))
 		awaitAdmitted(t, probe, "edit", "2")
 
 		remove(t, mutation(t, "stamp", "{}"))
@@ -140,6 +144,7 @@ schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, prope
 	})
 
 	t.Run("namespace labels, even of a namespace just made", func(t *testing.T) {
+		awaitEveryReplica(t, rulesLoaded, 1)
 		gold := map[string]string{"tier": "gold"}
 		testenv.Must(t, apply(t, mutation(t, "gold", stamp("{kinds: [ConfigMap], namespaceSelector: {matchLabels: {tier: gold}}}", "tier", "gold"))))
 		changing := cluster.Namespace(t, gold)
@@ -177,6 +182,19 @@ schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, prope
 		r.helm("", "upgrade", name, r.chart, "--reuse-values")
 		awaitAdmitted(t, secret, "by", "chart")
 	})
+}
+
+func TestAMutationThatCannotBeDecodedHarmsNoOther(t *testing.T) {
+	r := install(t, "{}")
+	// The API server does not hold an integer to its format, which is int32.
+	huge := mutation(t, "huge", "{order: 2147483648, match: {kinds: [Pod]}, steps: [{remove: [spec.hostname]}]}")
+	testenv.Eventually(t, func() error { return apply(t, huge) })
+	testenv.Must(t, apply(t, mutation(t, "stamp", stamp(configMaps, "seen", "it"))))
+	r.start()
+	testenv.Eventually(t, write)
+	if message := awaitReason(t, "huge", "Invalid").Message; !strings.Contains(message, "order") {
+		t.Errorf("the message does not name the field: %s", message)
+	}
 }
 
 func TestWithOnlyTheCRDInstalled(t *testing.T) {

@@ -78,13 +78,13 @@ func (c *cluster) newReplica() *Shared {
 func (c *cluster) start(t *testing.T) *Shared {
 	t.Helper()
 	replica := c.newReplica()
-	testenv.Must(t, replica.Renew(t.Context()))
-	testenv.Must(t, replica.Follow(t.Context()))
+	testenv.Must(t, replica.Sync(t.Context()))
+	testenv.Must(t, replica.Sync(t.Context()))
 	if _, err := replica.Certificate(); err == nil {
 		t.Fatal("it serves from a CA that is not registered")
 	}
 	c.trusted = replica.Roots()
-	testenv.Must(t, replica.Follow(t.Context()))
+	testenv.Must(t, replica.Sync(t.Context()))
 	testenv.Must(t, verify(replica, "host", c.trusted))
 	return replica
 }
@@ -102,13 +102,12 @@ func TestANewCAIsUsedOnlyOnceItIsRegisteredAndHasSettled(t *testing.T) {
 				old := c.trusted
 				servesFrom := func(after time.Duration, roots []*x509.Certificate) error {
 					time.Sleep(after)
-					testenv.Must(t, replica.Follow(t.Context()))
+					testenv.Must(t, replica.Sync(t.Context()))
 					return verify(replica, "host", roots)
 				}
 
 				cause(c)
 				testenv.Must(t, servesFrom(0, old))
-				testenv.Must(t, replica.Renew(t.Context()))
 				testenv.Must(t, servesFrom(time.Hour, old))
 				if replica.Roots()[0].Equal(old[0]) {
 					t.Fatal("there is no new CA")
@@ -127,7 +126,7 @@ func TestAReplicaWhoseCAIsNoLongerTrustedMovesAtOnce(t *testing.T) {
 	replica := c.start(t)
 	c.secret.Data = nil
 	c.start(t)
-	testenv.Must(t, replica.Follow(t.Context()))
+	testenv.Must(t, replica.Sync(t.Context()))
 	testenv.Must(t, verify(replica, "host", c.trusted))
 }
 
@@ -137,8 +136,8 @@ func TestAGoodCAIsKept(t *testing.T) {
 		c.start(t)
 		time.Sleep(6 * 365 * day)
 		replica := c.newReplica()
-		testenv.Must(t, replica.Renew(t.Context()))
-		testenv.Must(t, replica.Follow(t.Context()))
+		testenv.Must(t, replica.Sync(t.Context()))
+		testenv.Must(t, replica.Sync(t.Context()))
 		testenv.Must(t, verify(replica, "host", c.trusted))
 	})
 }

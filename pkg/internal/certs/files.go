@@ -1,6 +1,7 @@
 package certs
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -135,7 +136,7 @@ func readPair(certFile, keyFile string) (tls.Certificate, error) {
 // readRoots accepts an empty file, which is what an issuer that has no CA to name writes.
 func readRoots(file string) ([]*x509.Certificate, error) {
 	text, err := readText(file)
-	if err != nil || len(text) == 0 {
+	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return nil, err
 	}
 	roots, err := certutil.ParseCertsPEM(text)

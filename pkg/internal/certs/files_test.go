@@ -23,6 +23,7 @@ func TestOpenDirectory(t *testing.T) {
 	}{
 		"no ca.crt":        {files: map[string]string{"tls.crt": cert, "tls.key": key}},
 		"an empty ca.crt":  {files: map[string]string{"tls.crt": cert, "tls.key": key, "ca.crt": ""}},
+		"a blank ca.crt":   {files: map[string]string{"tls.crt": cert, "tls.key": key, "ca.crt": "\n"}},
 		"saved on Windows": {files: map[string]string{"tls.crt": windows(cert), "tls.key": windows(key), "ca.crt": windows(cert + cert)}, roots: 2},
 		"no key":           {files: map[string]string{"tls.crt": cert}, refusal: "tls.key: no such file"},
 		"swapped":          {files: map[string]string{"tls.crt": key, "tls.key": cert}, refusal: "may have been switched"},

@@ -44,7 +44,7 @@ type SharedOptions struct {
 	RootsChanged func()
 }
 
-// NewShared returns a Source that has no certificate until Follow finds a CA.
+// NewShared returns a Source that has no certificate until Sync finds a CA.
 func NewShared(options SharedOptions) *Shared {
 	return &Shared{issuer: issuer{hosts: options.Hosts}, options: options}
 }
@@ -57,18 +57,27 @@ func (s *Shared) Roots() []*x509.Certificate {
 	return nil
 }
 
-// Renew puts a new CA in the Secret if it has none that is fit to keep. One
-// replica calls it, whenever the Secret changes.
-func (s *Shared) Renew(ctx context.Context) error {
+// Sync keeps a CA in the Secret, and moves to it once that is safe. Every replica
+// calls it, from one goroutine, every few seconds. They need no lease: of two
+// that renew the CA at once, the second gets a conflict.
+func (s *Shared) Sync(ctx context.Context) error {
 	secret := &corev1.Secret{}
 	if err := s.options.Client.Get(ctx, s.options.Secret, secret); apierrors.IsNotFound(err) {
 		return s.options.CreateSecret(ctx)
 	} else if err != nil {
 		return err
 	}
-	if ca := authorityIn(secret); ca != nil && !dueForRenewal(ca.cert) {
-		return nil
+	ca := authorityIn(secret)
+	if ca == nil {
+		return s.renew(ctx, secret)
 	}
+	if err := s.follow(ctx, ca); err != nil || !dueForRenewal(ca.cert) {
+		return err
+	}
+	return s.renew(ctx, secret)
+}
+
+func (s *Shared) renew(ctx context.Context, secret *corev1.Secret) error {
 	ca, err := newAuthority()
 	if err != nil {
 		return err
@@ -85,17 +94,7 @@ func (s *Shared) Renew(ctx context.Context) error {
 	return nil
 }
 
-// Follow moves to the CA in the Secret once that is safe. Every replica calls
-// it, from one goroutine, every few seconds.
-func (s *Shared) Follow(ctx context.Context) error {
-	secret := &corev1.Secret{}
-	if err := s.options.Client.Get(ctx, s.options.Secret, secret); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	ca := authorityIn(secret)
-	if ca == nil {
-		return nil
-	}
+func (s *Shared) follow(ctx context.Context, ca *authority) error {
 	if previous := s.stored.Swap(ca); previous == nil || !previous.cert.Equal(ca.cert) {
 		s.options.RootsChanged()
 	}

@@ -1,4 +1,4 @@
-// Package lease elects the one replica that writes to the cluster.
+// Package lease elects the one replica that writes the registration and status.
 //
 // The manager's own election stops the process when the lease is lost. A
 // replica that loses this one goes on serving, and stands again.
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -30,8 +31,10 @@ const (
 type Lease struct {
 	Client          coordinationclient.LeasesGetter
 	Namespace, Name string
+	// Owners returns the owners to give the Lease, whenever it has to be created.
+	Owners func(context.Context) ([]metav1.OwnerReference, error)
 	// Acquired is called at the start of each term.
-	Acquired func(context.Context)
+	Acquired func()
 
 	// term is the context of the latest term, which ends when the lease is lost.
 	term atomic.Pointer[context.Context]
@@ -51,7 +54,7 @@ func (l *Lease) Campaign(ctx context.Context, log logr.Logger) error {
 	}
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: &resourcelock.LeaseLock{
-			Client:     l.Client,
+			Client:     ownedLeases{l.Client.Leases(l.Namespace), l},
 			LeaseMeta:  metav1.ObjectMeta{Namespace: l.Namespace, Name: l.Name},
 			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
 		},
@@ -63,7 +66,7 @@ func (l *Lease) Campaign(ctx context.Context, log logr.Logger) error {
 			OnStartedLeading: func(term context.Context) {
 				log.Info("Became the writer", "lease", l.Namespace+"/"+l.Name)
 				l.term.Store(&term)
-				l.Acquired(term)
+				l.Acquired()
 				<-term.Done()
 				log.Info("No longer the writer")
 			},
@@ -75,4 +78,20 @@ func (l *Lease) Campaign(ctx context.Context, log logr.Logger) error {
 	}
 	wait.UntilWithContext(ctx, elector.Run, retryPeriod)
 	return nil
+}
+
+// ownedLeases gives the Lease its owners as it is created. The election makes a
+// deleted one again, even in the middle of an uninstall.
+type ownedLeases struct {
+	coordinationclient.LeaseInterface
+	lease *Lease
+}
+
+func (o ownedLeases) Leases(string) coordinationclient.LeaseInterface { return o }
+
+func (o ownedLeases) Create(ctx context.Context, lease *coordinationv1.Lease, options metav1.CreateOptions) (_ *coordinationv1.Lease, err error) {
+	if lease.OwnerReferences, err = o.lease.Owners(ctx); err != nil {
+		return nil, err
+	}
+	return o.LeaseInterface.Create(ctx, lease, options)
 }

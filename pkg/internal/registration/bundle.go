@@ -1,51 +1,122 @@
 package registration
 
 import (
+	"context"
+	"crypto/tls"
 	"crypto/x509"
+	"errors"
+	"net/url"
 	"slices"
 	"time"
 
+	registrationv1 "k8s.io/api/admissionregistration/v1"
 	certutil "k8s.io/client-go/util/cert"
 )
 
-// overlap is how long a CA stays trusted beside its successor. It outlasts both
-// a replica's move to a new CA and the kubelet's refresh of a mounted Secret.
+// overlap is how long a CA stays trusted beside its successor. It outlasts a
+// rollout, a replica's move to a new CA, and the kubelet's refresh of a Secret.
 const overlap = 10 * time.Minute
 
-// rotation remembers since when the present roots have been registered. A new
-// writer starts the clock again, which only ever lengthens the overlap.
-type rotation struct {
-	roots []*x509.Certificate
-	since time.Time
-}
-
-func (r *rotation) published(roots []*x509.Certificate, now time.Time) {
-	if !r.has(roots) {
-		r.roots, r.since = roots, now
+// Trust has the API server trust roots, and in time nothing else. With no roots
+// it leaves caBundle to someone else.
+//
+// Every replica calls it, from one goroutine, with its own roots. Were that left
+// to the lease's holder, a new replica with a new CA would wait for an old
+// replica that is waiting for it.
+func (r *Registrar) Trust(ctx context.Context, roots []*x509.Certificate) error {
+	if roots == nil {
+		return nil
 	}
-}
-
-// overlaps reports whether a replica may still be serving from an earlier CA.
-func (r *rotation) overlaps(roots []*x509.Certificate, now time.Time) bool {
-	return !r.has(roots) || now.Sub(r.since) < overlap
-}
-
-func (r *rotation) has(roots []*x509.Certificate) bool {
-	return slices.EqualFunc(r.roots, roots, (*x509.Certificate).Equal)
-}
-
-// bundle returns a caBundle with roots and, if keepOld, whatever current holds besides.
-func bundle(current []byte, roots []*x509.Certificate, keepOld bool) ([]byte, error) {
-	var trusted []*x509.Certificate
-	if keepOld {
-		trusted = parseBundle(current)
+	stored, err := r.read(ctx)
+	if err != nil {
+		return err
 	}
-	for _, root := range roots {
-		if !slices.ContainsFunc(trusted, root.Equal) {
-			trusted = append(trusted, root)
+	want := stored.deepCopy()
+	if err := r.foreign.update(want.clientConfigs(), roots, time.Now()); err != nil {
+		return err
+	}
+	return errors.Join(r.patch(ctx, stored.mutating, want.mutating), r.patch(ctx, stored.validating, want.validating))
+}
+
+// Trusts reports whether every webhook of ours has ca in its caBundle.
+func (r *Registrar) Trusts(ctx context.Context, ca *x509.Certificate) (bool, error) {
+	stored, err := r.read(ctx)
+	if err != nil {
+		return false, err
+	}
+	lacks := func(config *registrationv1.WebhookClientConfig) bool {
+		return !slices.ContainsFunc(parseBundle(config.CABundle), ca.Equal)
+	}
+	return !slices.ContainsFunc(stored.clientConfigs(), lacks), nil
+}
+
+// Verify checks a serving certificate as the API server will, once it trusts
+// roots as well. Under failurePolicy Ignore, nothing else shows that it is wrong.
+func (r *Registrar) Verify(ctx context.Context, serving *tls.Certificate, roots []*x509.Certificate) error {
+	stored, err := r.read(ctx)
+	if err != nil {
+		return err
+	}
+	intermediates := x509.NewCertPool()
+	for _, der := range serving.Certificate[1:] {
+		if cert, err := x509.ParseCertificate(der); err == nil {
+			intermediates.AddCert(cert)
 		}
 	}
-	return certutil.EncodeCertificates(trusted...)
+	for _, config := range stored.clientConfigs() {
+		options := x509.VerifyOptions{DNSName: hostOf(config), Intermediates: intermediates, Roots: x509.NewCertPool()}
+		for _, root := range slices.Concat(roots, parseBundle(config.CABundle)) {
+			options.Roots.AddCert(root)
+		}
+		if _, err := serving.Leaf.Verify(options); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func hostOf(config *registrationv1.WebhookClientConfig) string {
+	if service := config.Service; service != nil {
+		return service.Name + "." + service.Namespace + ".svc"
+	}
+	address, _ := url.Parse(*config.URL) // The API server has checked it.
+	return address.Hostname()
+}
+
+// foreignCAs has the time since which each registered CA has not been among this
+// replica's roots. A new replica starts the clock again, which only lengthens the overlap.
+type foreignCAs map[string]time.Time
+
+// update adds roots to each caBundle, and drops the CAs whose overlap is over.
+func (f *foreignCAs) update(configs []*registrationv1.WebhookClientConfig, roots []*x509.Certificate, now time.Time) (err error) {
+	last := *f
+	*f = foreignCAs{}
+	outlived := func(ca *x509.Certificate) bool {
+		if slices.ContainsFunc(roots, ca.Equal) {
+			return false
+		}
+		since, known := last[string(ca.Raw)]
+		if !known {
+			since = now
+		}
+		if now.Sub(since) >= overlap {
+			return true // Forgotten too, so that a replica that still needs it can put it back.
+		}
+		(*f)[string(ca.Raw)] = since
+		return false
+	}
+	for _, config := range configs {
+		trusted := slices.DeleteFunc(parseBundle(config.CABundle), outlived)
+		for _, root := range roots {
+			if !slices.ContainsFunc(trusted, root.Equal) {
+				trusted = append(trusted, root)
+			}
+		}
+		if config.CABundle, err = certutil.EncodeCertificates(trusted...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func parseBundle(text []byte) []*x509.Certificate {

@@ -5,12 +5,10 @@ package registration
 
 import (
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-logr/logr"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
@@ -29,40 +27,31 @@ type Registrar struct {
 	// FilterByLabels allows conditions on an object's labels.
 	FilterByLabels bool
 
-	rotation rotation
-	missing  bool
+	foreign foreignCAs
+	missing bool
 }
 
-// Sync registers for what the rules can change, and has roots trusted. With no
-// roots it leaves caBundle to someone else. It is called from one goroutine.
-func (r *Registrar) Sync(ctx context.Context, set *rule.Set, roots []*x509.Certificate) error {
-	mutating, validating, err := r.read(ctx)
+// Register asks to be called for what the rules can change. The lease's holder
+// calls it, from one goroutine.
+func (r *Registrar) Register(ctx context.Context, set *rule.Set) error {
+	stored, err := r.read(ctx)
 	if err != nil {
 		return err
 	}
 	log := logr.FromContextOrDiscard(ctx)
-	if missing := mutating.Name == ""; missing != r.missing {
+	if missing := stored.mutating.Name == ""; missing != r.missing {
 		if r.missing = missing; missing {
 			log.Info("There is no MutatingWebhookConfiguration to keep current", "name", r.Name)
 		}
 	}
-	wantMutating, wantValidating := mutating.DeepCopy(), validating.DeepCopy()
-	if roots != nil {
-		keepOld := r.rotation.overlaps(roots, time.Now())
-		for _, config := range clientConfigs(wantMutating, wantValidating) {
-			if config.CABundle, err = bundle(config.CABundle, roots, keepOld); err != nil {
-				return err
-			}
-		}
-	}
 	rules := webhookRules(log, set, r.Client.RESTMapper())
 	register := func(derived []registrationv1.MatchCondition) error {
-		want := wantMutating.DeepCopy()
+		want := stored.mutating.DeepCopy()
 		for i := range want.Webhooks {
 			webhook := &want.Webhooks[i]
 			webhook.Rules, webhook.MatchConditions = rules, withDerived(webhook.MatchConditions, derived)
 		}
-		return r.patch(ctx, mutating, want)
+		return r.patch(ctx, stored.mutating, want)
 	}
 	err = register(conditions(set, r.FilterByLabels))
 	// Conditions only save calls. A user's own may leave no room for them.
@@ -70,37 +59,41 @@ func (r *Registrar) Sync(ctx context.Context, set *rule.Set, roots []*x509.Certi
 		log.Info("Registering without derived matchConditions, which were refused", "cause", err.Error())
 		err = register(nil)
 	}
-	if err = errors.Join(err, r.patch(ctx, validating, wantValidating)); err == nil {
-		r.rotation.published(roots, time.Now())
-	}
 	return err
 }
 
-// Trusts reports whether every webhook of ours has ca in its caBundle.
-func (r *Registrar) Trusts(ctx context.Context, ca *x509.Certificate) (bool, error) {
-	mutating, validating, err := r.read(ctx)
-	if err != nil {
-		return false, err
-	}
-	lacks := func(config *registrationv1.WebhookClientConfig) bool {
-		return !slices.ContainsFunc(parseBundle(config.CABundle), ca.Equal)
-	}
-	return !slices.ContainsFunc(clientConfigs(mutating, validating), lacks), nil
+// configurations are empty where they do not exist.
+type configurations struct {
+	mutating   *registrationv1.MutatingWebhookConfiguration
+	validating *registrationv1.ValidatingWebhookConfiguration
 }
 
-// read returns an empty configuration for one that does not exist.
-func (r *Registrar) read(ctx context.Context) (
-	*registrationv1.MutatingWebhookConfiguration, *registrationv1.ValidatingWebhookConfiguration, error,
-) {
-	mutating, validating := &registrationv1.MutatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfiguration{}
+func (r *Registrar) read(ctx context.Context) (configurations, error) {
+	c := configurations{&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfiguration{}}
 	key := client.ObjectKey{Name: r.Name}
-	return mutating, validating, errors.Join(
-		client.IgnoreNotFound(r.Client.Get(ctx, key, mutating)),
-		client.IgnoreNotFound(r.Client.Get(ctx, key, validating)),
+	return c, errors.Join(
+		client.IgnoreNotFound(r.Client.Get(ctx, key, c.mutating)),
+		client.IgnoreNotFound(r.Client.Get(ctx, key, c.validating)),
 	)
 }
 
-// patch sends only the difference, so that the server comes to own nothing else.
+func (c configurations) deepCopy() configurations {
+	return configurations{c.mutating.DeepCopy(), c.validating.DeepCopy()}
+}
+
+func (c configurations) clientConfigs() []*registrationv1.WebhookClientConfig {
+	var configs []*registrationv1.WebhookClientConfig
+	for i := range c.mutating.Webhooks {
+		configs = append(configs, &c.mutating.Webhooks[i].ClientConfig)
+	}
+	for i := range c.validating.Webhooks {
+		configs = append(configs, &c.validating.Webhooks[i].ClientConfig)
+	}
+	return configs
+}
+
+// patch sends only the difference, so that the server comes to own nothing else,
+// and only to the version that was read, so that replicas cannot undo each other.
 func (r *Registrar) patch(ctx context.Context, current, want client.Object) error {
 	if equality.Semantic.DeepEqual(current, want) {
 		return nil
@@ -110,19 +103,6 @@ func (r *Registrar) patch(ctx context.Context, current, want client.Object) erro
 	}
 	logr.FromContextOrDiscard(ctx).Info("Updated the registration", "name", r.Name, "generation", want.GetGeneration())
 	return nil
-}
-
-func clientConfigs(
-	mutating *registrationv1.MutatingWebhookConfiguration, validating *registrationv1.ValidatingWebhookConfiguration,
-) []*registrationv1.WebhookClientConfig {
-	var configs []*registrationv1.WebhookClientConfig
-	for i := range mutating.Webhooks {
-		configs = append(configs, &mutating.Webhooks[i].ClientConfig)
-	}
-	for i := range validating.Webhooks {
-		configs = append(configs, &validating.Webhooks[i].ClientConfig)
-	}
-	return configs
 }
 
 // withDerived replaces our conditions among a webhook's, and moves none that stays.

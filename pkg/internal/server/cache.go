@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/source"
 )
 
@@ -24,10 +23,7 @@ import (
 // objects by name, which is also all that RBAC allows, and only the names of CRDs.
 func (o *ClusterOptions) newManager(options manager.Options) (manager.Manager, error) {
 	options.Scheme = runtime.NewScheme()
-	err := errors.Join(
-		corev1.AddToScheme(options.Scheme), registrationv1.AddToScheme(options.Scheme),
-		apiextensionsv1.AddToScheme(options.Scheme), v1alpha1.AddToScheme(options.Scheme),
-	)
+	err := errors.Join(corev1.AddToScheme(options.Scheme), registrationv1.AddToScheme(options.Scheme), apiextensionsv1.AddToScheme(options.Scheme))
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +43,8 @@ func (o *ClusterOptions) newManager(options manager.Options) (manager.Manager, e
 	if err != nil {
 		return nil, fmt.Errorf("connect to the cluster: %w", err)
 	}
-	_, err = m.GetRESTMapper().RESTMapping(v1alpha1.GroupVersion.WithKind("Mutation").GroupKind(), v1alpha1.GroupVersion.Version)
+	mutation := source.Mutation().GroupVersionKind()
+	_, err = m.GetRESTMapper().RESTMapping(mutation.GroupKind(), mutation.Version)
 	if meta.IsNoMatchError(err) {
 		return nil, errors.New("the cluster has no Mutation CRD: install the chart, or apply config/crd")
 	}

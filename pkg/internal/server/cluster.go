@@ -5,16 +5,17 @@ import (
 	"errors"
 	"time"
 
+	"github.com/go-logr/logr"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	coordinationclient "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/certs"
 	"github.com/kubegraft/kubegraft/pkg/internal/lease"
 	"github.com/kubegraft/kubegraft/pkg/internal/registration"
@@ -37,30 +38,35 @@ type ClusterOptions struct {
 
 func (o *ClusterOptions) secretName() string { return o.Name + "-ca" }
 
-// member is the server's life in a cluster. Every replica reads; the one that
-// holds the lease also writes.
+// member is the server's life in a cluster. Every replica follows the rules and
+// looks after its own certificate. The one that holds the lease also registers
+// the rules and reports on them.
 type member struct {
 	*server
 	client    client.Client
-	creator   *creator
+	owner     *owner
 	lease     *lease.Lease
-	writers   []*loop
 	registrar *registration.Registrar
-	// register and report keep the registration and the Mutations' status current.
-	register, report *loop
+	rules     *source.Cluster
+	// publishing and trusting run publish and trust.
+	publishing, trusting *loop
 }
 
 func (s *server) joinCluster() error {
 	m := &member{
-		server:   s,
-		client:   client.WithFieldOwner(s.manager.GetClient(), fieldManager),
-		lease:    &lease.Lease{Namespace: s.Cluster.Namespace, Name: s.Cluster.Name},
-		register: newLoop("registration", time.Minute, webhookConfigurations()...),
-		report:   newLoop("status", time.Hour, &v1alpha1.Mutation{}),
+		server:     s,
+		client:     client.WithFieldOwner(s.manager.GetClient(), fieldManager),
+		publishing: newLoop("registration", time.Minute, &registrationv1.MutatingWebhookConfiguration{}, source.Mutation()),
+		trusting:   newLoop("ca-bundle", time.Minute, webhookConfigurations()...),
 	}
-	m.creator = &creator{client: m.client, reader: s.manager.GetAPIReader(), deployment: m.key(s.Cluster.Name)}
+	m.owner = &owner{reader: s.manager.GetAPIReader(), key: m.key(s.Cluster.Name)}
+	// Asking now is for an uninstall, when it is too late. Whoever needs the answer meets any error.
+	_, _ = m.owner.references(s.stopping)
 	m.registrar = &registration.Registrar{Client: m.client, Name: s.Cluster.Name, FilterByLabels: s.Cluster.FilterByLabels}
-	return errors.Join(m.followRules(), m.followCertificates(), m.addWriter(m.register, m.syncRegistration), m.campaign())
+	return errors.Join(
+		m.followRules(), m.followCertificates(), m.campaign(),
+		m.addLoop(m.publishing, m.publish), m.addLoop(m.trusting, m.trust),
+	)
 }
 
 func webhookConfigurations() []client.Object {
@@ -73,82 +79,91 @@ func (m *member) key(name string) client.ObjectKey {
 
 func (m *member) followRules() error {
 	namespaces := source.Namespaces{Cache: m.manager.GetCache(), Live: m.manager.GetAPIReader()}
-	rules := source.NewCluster(m.files, m.client, m.manager.GetAPIReader(), func(set *rule.Set) {
+	m.rules = source.NewCluster(m.files, m.manager.GetCache(), m.manager.GetAPIReader(), func(set *rule.Set) {
 		m.use(set, namespaces)
-		m.register.wake()
+		m.publishing.wake()
 	})
-	m.metrics.loadErrors("cluster", rules.Errors)
-	m.https.handle("/validate", withDeadline(&admission.Webhook{Handler: admission.HandlerFunc(rules.Validate)}))
+	m.metrics.loadErrors("cluster", m.rules.Errors)
+	m.https.handle("/validate", withDeadline(&admission.Webhook{Handler: admission.HandlerFunc(m.rules.Validate)}))
 	// Asking now has the cache filled before any loop runs, and so before any request.
 	if _, err := m.manager.GetCache().GetInformer(m.stopping, source.NamespaceMetadata()); err != nil {
 		return err
 	}
-	load := newLoop("rules", time.Hour, &v1alpha1.Mutation{}, source.CRDMetadata())
-	return errors.Join(
-		m.watch("rules", m.files, load.wake),
-		m.addWriter(m.report, rules.Report),
-		m.addLoop(load, func(ctx context.Context) error {
-			defer m.report.wake()
-			return rules.Sync(ctx)
-		}),
-	)
+	load := newLoop("rules", time.Hour, source.Mutation(), source.CRDMetadata())
+	return errors.Join(m.watch("rules", m.files, load.wake), m.addLoop(load, m.rules.Sync))
+}
+
+// publish registers the rules before it reports on them, so that a write that
+// follows kubectl wait --for=condition=Ready is sent to us.
+func (m *member) publish(ctx context.Context) error {
+	latest := m.rules.Latest()
+	if latest.Set == nil || !m.lease.Held() {
+		return nil
+	}
+	err := m.registrar.Register(ctx, latest.Set)
+	if apierrors.IsConflict(err) {
+		return err
+	}
+	return errors.Join(err, latest.Report(ctx, m.manager.GetCache(), m.client.Status()))
 }
 
 func (m *member) followCertificates() error {
+	m.awaitingTrust.Store(true)
 	if m.CertDir != "" {
-		return m.useCertDir(m.register.wake)
+		return m.useCertDir(m.trusting.wake)
 	}
-	service := m.Cluster.Name + "." + m.Cluster.Namespace + ".svc"
 	shared := certs.NewShared(certs.SharedOptions{
-		Hosts:        append(m.https.hosts(), service),
+		Hosts:        append(m.https.hosts(), m.Cluster.Name+"."+m.Cluster.Namespace+".svc"),
 		Client:       m.client,
 		Secret:       m.key(m.Cluster.secretName()),
+		CreateSecret: m.createSecret,
 		Trusted:      m.registrar.Trusts,
-		RootsChanged: m.register.wake,
-		CreateSecret: func(ctx context.Context) error {
-			return m.creator.create(ctx, corev1.SchemeGroupVersion.WithKind("Secret"), m.Cluster.secretName())
-		},
+		RootsChanged: m.trusting.wake,
 	})
 	m.certificate = shared
-	return errors.Join(
-		m.addWriter(newLoop("authority", time.Hour, &corev1.Secret{}), shared.Renew),
-		m.addLoop(newLoop("certificate", 2*time.Second, append(webhookConfigurations(), &corev1.Secret{})...), shared.Follow),
-	)
+	return m.addLoop(newLoop("certificate", 2*time.Second, append(webhookConfigurations(), &corev1.Secret{})...), shared.Sync)
 }
 
-func (m *member) syncRegistration(ctx context.Context) error {
-	running := m.running.Load()
-	if running == nil {
-		return nil
+// createSecret applies, since RBAC can limit that to one name and cannot so limit a create.
+func (m *member) createSecret(ctx context.Context) error {
+	owners, err := m.owner.references(ctx)
+	if err != nil {
+		return err
 	}
-	return m.registrar.Sync(ctx, running.set, m.certificate.Roots())
+	secret := &unstructured.Unstructured{}
+	secret.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Secret"))
+	secret.SetNamespace(m.Cluster.Namespace)
+	secret.SetName(m.Cluster.secretName())
+	secret.SetOwnerReferences(owners)
+	return m.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(secret))
 }
 
-// addWriter adds a loop that runs only while this replica holds the lease.
-func (m *member) addWriter(l *loop, sync func(context.Context) error) error {
-	m.writers = append(m.writers, l)
-	return m.addLoop(l, func(ctx context.Context) error {
-		if !m.lease.Held() {
-			return nil
+// trust registers this replica's CA, and logs a certificate that is of no use even so.
+func (m *member) trust(ctx context.Context) error {
+	roots := m.certificate.Roots()
+	if serving, err := m.certificate.Certificate(); err == nil {
+		if err := m.registrar.Verify(ctx, serving, roots); err != nil {
+			logr.FromContextOrDiscard(ctx).Error(err, "The API server will refuse the certificate")
 		}
-		return sync(ctx)
-	})
+	}
+	err := m.registrar.Trust(ctx, roots)
+	if !apierrors.IsConflict(err) {
+		m.awaitingTrust.Store(false)
+	}
+	return err
 }
 
-func (m *member) campaign() (err error) {
+func (m *member) campaign() error {
 	// A request that hangs must not use up the time that there is to renew.
 	config := rest.CopyConfig(m.Cluster.Config)
 	config.Timeout = 5 * time.Second
-	if m.lease.Client, err = coordinationclient.NewForConfig(config); err != nil {
+	leases, err := coordinationclient.NewForConfig(config)
+	if err != nil {
 		return err
 	}
-	m.lease.Acquired = func(ctx context.Context) {
-		for _, writer := range m.writers {
-			writer.wake()
-		}
-		if err := m.creator.create(ctx, coordinationv1.SchemeGroupVersion.WithKind("Lease"), m.Cluster.Name); err != nil {
-			m.Logger.Error(err, "Could not mark the Lease for removal with the Deployment")
-		}
+	m.lease = &lease.Lease{
+		Client: leases, Namespace: m.Cluster.Namespace, Name: m.Cluster.Name,
+		Owners: m.owner.references, Acquired: m.publishing.wake,
 	}
 	return m.manager.Add(manager.RunnableFunc(func(ctx context.Context) error {
 		// Handing over at once lets the next version's rules be registered while this one drains.

@@ -34,9 +34,9 @@ func TestMain(m *testing.M) {
 type running struct {
 	Options
 	t *testing.T
-	// stop tells it to stop, and done is closed when it has.
-	stop context.CancelFunc
-	done chan struct{}
+	// stop tells it to stop, drain ends the shutdown delay, and done is closed at the end.
+	stop, drain context.CancelFunc
+	done        chan struct{}
 
 	mu  sync.Mutex
 	log strings.Builder
@@ -46,8 +46,9 @@ func start(t *testing.T, options Options) *running {
 	t.Helper()
 	options.Listen, options.MetricsAddress, options.HealthAddress = testenv.FreeAddress(t), testenv.FreeAddress(t), testenv.FreeAddress(t)
 	options.Catalog = schema.NewCatalog()
-	ctx, stop := context.WithCancel(t.Context())
-	r := &running{Options: options, t: t, stop: stop, done: make(chan struct{})}
+	stopping, stop := context.WithCancel(t.Context())
+	serving, drain := context.WithCancel(t.Context())
+	r := &running{Options: options, t: t, stop: stop, drain: drain, done: make(chan struct{})}
 	r.Logger = funcr.New(func(_, line string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -55,8 +56,8 @@ func start(t *testing.T, options Options) *running {
 	}, funcr.Options{})
 	go func() {
 		defer close(r.done)
-		if err := Run(ctx, r.Options); err != nil {
-			t.Errorf("Run: %v", err)
+		if err := run(stopping, serving, r.Options); err != nil {
+			t.Errorf("run: %v", err)
 		}
 	}()
 	t.Cleanup(func() { <-r.done })

@@ -42,7 +42,9 @@ func (s *server) addLoop(l *loop, sync func(context.Context) error) error {
 	log := s.Logger.WithName(l.name)
 	c, err := controller.New(l.name, s.manager, controller.Options{
 		SkipNameValidation: new(true), // One process may run the server more than once.
-		RateLimiter:        workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, 10*time.Second),
+		// A request that hangs must not stop the loop for good.
+		ReconciliationTimeout: time.Minute,
+		RateLimiter:           workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, 10*time.Second),
 		Reconciler: reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 			err := sync(logr.NewContext(ctx, log))
 			// A conflict only means that the cache was behind.

@@ -57,6 +57,8 @@ type server struct {
 	metrics     *metrics
 	// running is nil until every source of rules has been read.
 	running atomic.Pointer[runningRules]
+	// awaitingTrust is set in a cluster until the replica has first tried to register its CA.
+	awaitingTrust atomic.Bool
 	// stopping ends when the server is told to stop, which is before it does.
 	stopping context.Context
 }
@@ -69,18 +71,23 @@ type runningRules struct {
 // Run serves until ctx ends. Then it turns unready, serves on for the shutdown
 // delay, and finishes the requests in flight.
 func Run(ctx context.Context, options Options) error {
-	stopping, stop := context.WithCancel(ctx)
+	serving, drain := context.WithCancel(context.WithoutCancel(ctx))
+	defer drain()
+	defer context.AfterFunc(ctx, func() {
+		options.Logger.Info("Stopping", "delay", options.ShutdownDelay.String())
+		time.AfterFunc(options.ShutdownDelay, drain)
+	})()
+	return run(ctx, serving, options)
+}
+
+// run turns unready when stopping ends, and drains when serving does.
+func run(stopping, serving context.Context, options Options) error {
+	stopping, stop := context.WithCancel(stopping)
 	defer stop()
 	s := &server{Options: options, stopping: stopping}
 	if err := s.setUp(); err != nil {
 		return err
 	}
-	serving, drain := context.WithCancel(context.WithoutCancel(ctx))
-	defer drain()
-	defer context.AfterFunc(ctx, func() {
-		s.Logger.Info("Stopping", "delay", s.ShutdownDelay.String())
-		time.AfterFunc(s.ShutdownDelay, drain)
-	})()
 	return s.manager.Start(serving)
 }
 
@@ -192,6 +199,9 @@ func (s *server) Mutate(ctx context.Context, request *admissionv1.AdmissionReque
 func (s *server) loaded() error {
 	if s.running.Load() == nil {
 		return errors.New("the rules are not loaded yet")
+	}
+	if s.awaitingTrust.Load() {
+		return errors.New("the CA is not registered yet")
 	}
 	_, err := s.certificate.Certificate()
 	return err

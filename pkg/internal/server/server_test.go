@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ func readResponse(t *testing.T, connection net.Conn, status int) (closes bool) {
 
 func TestStoppingTurnsUnreadyServesOnAndThenDrains(t *testing.T) {
 	t.Parallel()
-	r := start(t, Options{ShutdownDelay: 5 * time.Second})
+	r := start(t, Options{})
 	inFlight := r.dial(header("/mutate?timeout=30s") + "Expect: 100-continue\r\n\r\n")
 	readResponse(t, inFlight, http.StatusContinue)
 
@@ -56,6 +57,7 @@ func TestStoppingTurnsUnreadyServesOnAndThenDrains(t *testing.T) {
 		t.Error("the caller was not told to take its next request elsewhere")
 	}
 
+	r.drain()
 	testenv.Eventually(t, func() error {
 		if r.writes("") == nil {
 			return errors.New("it still accepts connections")
@@ -66,6 +68,18 @@ func TestStoppingTurnsUnreadyServesOnAndThenDrains(t *testing.T) {
 	testenv.Must(t, err)
 	readResponse(t, inFlight, http.StatusOK)
 	<-r.done
+}
+
+func TestRunWaitsOutTheShutdownDelay(t *testing.T) {
+	t.Parallel()
+	const delay = time.Second
+	ctx, stop := context.WithCancel(t.Context())
+	began := time.Now()
+	stop()
+	testenv.Must(t, Run(ctx, Options{Listen: testenv.FreeAddress(t), MetricsAddress: Off, HealthAddress: Off, ShutdownDelay: delay}))
+	if took := time.Since(began); took < delay {
+		t.Errorf("it stopped after %v", took)
+	}
 }
 
 func TestStalledClientsAreCutOff(t *testing.T) {

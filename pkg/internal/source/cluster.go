@@ -8,10 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
@@ -21,28 +20,23 @@ import (
 // replica that has just started runs exactly what the others do.
 type Cluster struct {
 	files   *Files
-	client  client.Client
+	cache   client.Reader
 	crds    *crdFinder
 	changed func(*rule.Set)
-	state   atomic.Pointer[clusterState]
+	state   atomic.Pointer[Snapshot]
 }
 
-// clusterState is what came of one view of the files, the Mutations and the CRDs.
-type clusterState struct {
+// Snapshot is what came of one view of the files, the Mutations and the CRDs.
+type Snapshot struct {
+	// Set is the rules that run. It is nil until the first Sync.
+	Set *rule.Set
+
 	files     *fileRules
 	crds      crdSet
 	catalog   *schema.Catalog
 	fromFiles []verdict
 	objects   map[revision]verdict
 }
-
-// revision identifies one spec of one Mutation.
-type revision struct {
-	uid        types.UID
-	generation int64
-}
-
-func revisionOf(m *v1alpha1.Mutation) revision { return revision{m.UID, m.Generation} }
 
 // verdict is a rule that runs, or the reason that it does not.
 type verdict struct {
@@ -58,21 +52,20 @@ func (name nameTakenError) Error() string {
 }
 
 // NewCluster returns a source that calls changed, from Sync, with each new set of rules.
-func NewCluster(files *Files, cached client.Client, live client.Reader, changed func(*rule.Set)) *Cluster {
-	c := &Cluster{files: files, client: cached, crds: &crdFinder{cache: cached, live: live}, changed: changed}
-	c.state.Store(&clusterState{})
+func NewCluster(files *Files, cache, live client.Reader, changed func(*rule.Set)) *Cluster {
+	c := &Cluster{files: files, cache: cache, crds: &crdFinder{cache: cache, live: live}, changed: changed}
+	c.state.Store(&Snapshot{})
 	return c
 }
 
 // Sync compiles whatever has changed. It is called from one goroutine.
 func (c *Cluster) Sync(ctx context.Context) error {
-	var mutations v1alpha1.MutationList
-	if err := c.client.List(ctx, &mutations, client.UnsafeDisableDeepCopy); err != nil {
+	mutations, err := listMutations(ctx, c.cache)
+	if err != nil {
 		return err
 	}
-	last, next := c.state.Load(), &clusterState{files: c.files.good.Load(), objects: map[revision]verdict{}}
-	var err error
-	if next.crds, err = c.crds.find(ctx, kindsInUse(next.files.set, mutations.Items), last.crds); err != nil {
+	last, next := c.state.Load(), &Snapshot{files: c.files.good.Load(), objects: map[revision]verdict{}}
+	if next.crds, err = c.crds.find(ctx, kindsInUse(next.files.set, mutations), last.crds); err != nil {
 		return err
 	}
 	log := logr.FromContextOrDiscard(ctx)
@@ -82,11 +75,11 @@ func (c *Cluster) Sync(ctx context.Context) error {
 	} else {
 		next.catalog, reusable = next.crds.catalog(), nil
 		for _, r := range next.files.set.Rules() {
-			next.fromFiles = append(next.fromFiles, next.compile(r.Definition).logged(log))
+			next.fromFiles = append(next.fromFiles, compile(r.Definition, next.catalog).logged(log))
 		}
 	}
-	for i := range mutations.Items {
-		m := &mutations.Items[i]
+	for i := range mutations {
+		m := &mutations[i]
 		v, known := reusable[revisionOf(m)]
 		if !known {
 			v = next.compileObject(m).logged(log)
@@ -96,14 +89,16 @@ func (c *Cluster) Sync(ctx context.Context) error {
 	if next.catalog == last.catalog && sameKeys(next.objects, last.objects) {
 		return nil
 	}
-	set, err := rule.NewSet(next.running()...)
-	if err != nil {
+	if next.Set, err = rule.NewSet(next.running()...); err != nil {
 		return err
 	}
-	c.changed(set)
 	c.state.Store(next)
+	c.changed(next.Set)
 	return nil
 }
+
+// Latest returns the outcome of the last Sync.
+func (c *Cluster) Latest() *Snapshot { return c.state.Load() }
 
 // Errors returns how many rules do not run.
 func (c *Cluster) Errors() int64 {
@@ -111,19 +106,14 @@ func (c *Cluster) Errors() int64 {
 	return int64(len(state.fromFiles) + len(state.objects) - len(state.running()))
 }
 
-func (s *clusterState) compile(definition rule.Definition) verdict {
-	compiled, err := rule.Compile(definition, s.catalog)
-	return verdict{compiled, err}
-}
-
-func (s *clusterState) compileObject(m *v1alpha1.Mutation) verdict {
-	if s.files.has(m.Name) {
-		return verdict{err: nameTakenError(m.Name)}
+func (s *Snapshot) compileObject(m *unstructured.Unstructured) verdict {
+	if s.files.has(m.GetName()) {
+		return verdict{err: nameTakenError(m.GetName())}
 	}
-	return s.compile(rule.FromObject(m))
+	return compileMutation(m, s.catalog)
 }
 
-func (s *clusterState) running() []*rule.Rule {
+func (s *Snapshot) running() []*rule.Rule {
 	var rules []*rule.Rule
 	for _, v := range slices.AppendSeq(slices.Clone(s.fromFiles), maps.Values(s.objects)) {
 		if v.err == nil {
@@ -148,7 +138,7 @@ func sameKeys(a, b map[revision]verdict) bool {
 	return maps.EqualFunc(a, b, func(verdict, verdict) bool { return true })
 }
 
-func kindsInUse(files *rule.Set, mutations []v1alpha1.Mutation) []schema.GroupKind {
+func kindsInUse(files *rule.Set, mutations []unstructured.Unstructured) []schema.GroupKind {
 	var kinds []schema.GroupKind
 	for _, r := range files.Rules() {
 		for _, kind := range r.Kinds {
@@ -157,15 +147,6 @@ func kindsInUse(files *rule.Set, mutations []v1alpha1.Mutation) []schema.GroupKi
 	}
 	for i := range mutations {
 		kinds = append(kinds, kindsOf(&mutations[i])...)
-	}
-	return kinds
-}
-
-func kindsOf(m *v1alpha1.Mutation) []schema.GroupKind {
-	var kinds []schema.GroupKind
-	for _, name := range m.Spec.Match.Kinds {
-		named, _ := schema.ParseKinds(name) // Compiling reports a bad name.
-		kinds = append(kinds, named...)
 	}
 	return kinds
 }

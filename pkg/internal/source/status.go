@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
@@ -16,27 +18,34 @@ import (
 // maxMessage keeps a condition's message, in characters, well inside what the CRD allows.
 const maxMessage = 8000
 
-// Report writes each Mutation's Ready condition, as of the last Sync.
-func (c *Cluster) Report(ctx context.Context) error {
-	var mutations v1alpha1.MutationList
-	if err := c.client.List(ctx, &mutations, client.UnsafeDisableDeepCopy); err != nil {
+// Report writes each Mutation's Ready condition, if the snapshot has seen its present spec.
+func (s *Snapshot) Report(ctx context.Context, cache client.Reader, writer client.StatusWriter) error {
+	mutations, err := listMutations(ctx, cache)
+	if err != nil {
 		return err
 	}
 	var errs []error
-	for i := range mutations.Items {
-		cached := &mutations.Items[i]
-		v, judged := c.state.Load().objects[revisionOf(cached)]
-		if !judged {
-			continue
-		}
-		m := *cached
-		m.Status = *cached.Status.DeepCopy()
-		if meta.SetStatusCondition(&m.Status.Conditions, v.condition(m.Generation)) {
-			patch := client.MergeFromWithOptions(cached, client.MergeFromWithOptimisticLock{})
-			errs = append(errs, client.IgnoreNotFound(c.client.Status().Patch(ctx, m.DeepCopy(), patch)))
+	for i := range mutations {
+		if v, judged := s.objects[revisionOf(&mutations[i])]; judged {
+			errs = append(errs, v.report(ctx, &mutations[i], writer))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func (v verdict) report(ctx context.Context, m *unstructured.Unstructured, writer client.StatusWriter) (err error) {
+	var status v1alpha1.MutationStatus
+	if decodeField(m, "status", &status) != nil {
+		status.Conditions = nil // What cannot be read is replaced.
+	}
+	if !meta.SetStatusCondition(&status.Conditions, v.condition(m.GetGeneration())) {
+		return nil
+	}
+	want := m.DeepCopy()
+	if want.Object["status"], err = runtime.DefaultUnstructuredConverter.ToUnstructured(&status); err != nil {
+		return err
+	}
+	return client.IgnoreNotFound(writer.Patch(ctx, want, client.MergeFromWithOptions(m, client.MergeFromWithOptimisticLock{})))
 }
 
 func (v verdict) condition(generation int64) metav1.Condition {

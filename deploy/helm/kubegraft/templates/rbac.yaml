@@ -54,7 +54,7 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [{{ $name }}]
-    verbs: [get, update, patch]
+    verbs: [get, update]
   # The Deployment owns what the server creates, so that it goes on uninstall.
   - apiGroups: [apps]
     resources: [deployments]

@@ -1,0 +1,20 @@
+package source
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+// test/cluster has the rest, against an API server.
+
+func TestAPanicWhileCompilingIsTheVerdictOnOneRule(t *testing.T) {
+	definitions, err := rule.Gather(nil, []string{"run-as-non-root"})
+	testenv.Must(t, err)
+	ready := compile(definitions[0], nil).condition(1) // The missing catalog is the cause.
+	if ready.Reason != "Invalid" || !strings.Contains(ready.Message, `"run-as-non-root" met an internal error`) {
+		t.Errorf("the condition is %v", ready)
+	}
+}
