@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
@@ -78,7 +79,7 @@ func ParsePatch(patch []byte) ([]jsontree.Edit, error) {
 		if !slices.Contains([]jsontree.Op{jsontree.Add, jsontree.Replace, jsontree.Remove}, edit.Op) {
 			return nil, fmt.Errorf("a %q operation cannot be made in a manifest", edit.Op)
 		}
-		edit.Path = parsePointer(operation.Get("path").Text())
+		edit.Path = slices.Collect(jsontext.Pointer(operation.Get("path").Text()).Tokens())
 		edits = append(edits, edit)
 	}
 	return edits, nil

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -107,6 +106,8 @@ func TestSplice(t *testing.T) {
 			"a: &x {k: 1, l: 1}\nb:\n  <<: *x\n", "replace /a/l 3\nreplace /b/k 2", "a: &x {k: 1, l: 3}\nb:\n  <<: *x\n  k: 2\n  l: 1\n"},
 		"merged key is removed": {
 			"a: &x {k: 1, l: 1}\nb:\n  <<: *x\n  m: 1\n", "remove /b/k", "a: &x {k: 1, l: 1}\nb:\n  m: 1\n  l: 1\n"},
+		"repeated key": {
+			"a: 1\nb: {c: 1}\nd: 1\na: 1\nb: {c: 1}\n", "remove /a\nreplace /b/c 2", "b: {c: 2}\nd: 1\nb: {c: 2}\n"},
 		"CRLF, BOM and no final line break": {
 			"\uFEFFa: é\r\nb: 1", "add /c {d: \"p\\nq\"}", "\uFEFFa: é\r\nb: 1\r\nc:\r\n  d: |-\r\n    p\r\n    q"},
 		"block scalar with no final line break": {
@@ -152,26 +153,6 @@ func TestRefusesEditsThatDoNotFit(t *testing.T) {
 		if _, err := Revise(documents[0], must(ParsePatch(patchOf(patch)))(t)); err == nil {
 			t.Errorf("%s: got no error", patch)
 		}
-	}
-}
-
-func TestDiff(t *testing.T) {
-	file, _ := editFirst(t, "# c\n---\na: 1\nb: 2\n", "replace /a 3")
-	want := "--- f\n+++ f\n@@ -1,4 +1,4 @@\n # c\n ---\n-a: 1\n+a: 3\n b: 2\n"
-	if diff := cmp.Diff(want, must(file.Diff())(t)); diff != "" {
-		t.Error(diff)
-	}
-}
-
-func TestDiffOfALongListIsExact(t *testing.T) {
-	var patch strings.Builder
-	for i := range 500 {
-		fmt.Fprintf(&patch, "add /%d/c 3\n", i)
-	}
-	file, _ := editFirst(t, strings.Repeat("- a: 1\n  b: 2\n", 500), patch.String())
-	diff := must(file.Diff())(t)
-	if added, removed := strings.Count(diff, "\n+  c: 3"), strings.Count(diff, "\n-"); added != 500 || removed != 0 {
-		t.Errorf("got %d lines added and %d removed, want 500 and 0", added, removed)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
@@ -107,14 +106,4 @@ func (p patcher) items(list *jsontree.Node, edits []jsontree.Edit, depth int) (*
 
 func misfit(edit jsontree.Edit) error {
 	return fmt.Errorf("cannot %s %s: the document has no such place", edit.Op, edit.Path)
-}
-
-var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
-
-func parsePointer(text string) jsontree.Pointer {
-	tokens := strings.Split(text, "/")[1:]
-	for i, token := range tokens {
-		tokens[i] = pointerUnescaper.Replace(token)
-	}
-	return tokens
 }

@@ -3,9 +3,7 @@ package manifest
 import (
 	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,17 +16,8 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+	"github.com/kubegraft/kubegraft/test/property"
 )
-
-func TestMain(m *testing.M) {
-	// Defaults, which the command line overrides.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "2000", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	os.Exit(m.Run())
-}
 
 func decode(t fataler, text []byte) (value any) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -92,11 +81,14 @@ func splicesRight(t *rapid.T, text string, mostEdits int) (string, []jsontree.Ed
 	if diff := cmp.Diff(decode(t, want), decode(t, read(file.Bytes()))); diff != "" || revision.Reencoded {
 		t.Fatalf("re-encoded: %t\n%s", revision.Reencoded, diff)
 	}
+	if patched := applyDiff(t, text, file.Diff()); patched != string(revision.Text) {
+		t.Fatalf("the diff gives:\n%s", patched)
+	}
 	return string(file.Bytes()), edits
 }
 
 func TestAnyEditsInAnyStyle(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 2000, func(t *rapid.T) {
 		typed := typist{T: t, aliasing: rapid.Bool().Draw(t, "aliasing")}
 		typed.collection("", "", 0, 3, false)
 		text := typed.text()
@@ -108,7 +100,7 @@ func TestAnyEditsInAnyStyle(t *testing.T) {
 }
 
 func TestUneditedLinesStay(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 2000, func(t *rapid.T) {
 		typed := typist{T: t}
 		typed.collection("", "", 0, 3, false)
 		typed.write("/end", "end: true")
@@ -158,7 +150,7 @@ func mayChange(lines []typedLine, i int, edit jsontree.Edit) bool {
 }
 
 func TestJSONStaysInItsFormat(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, 2000, func(t *rapid.T) {
 		indent := pick(t, "", "  ", "    ", "\t")
 		format := func(text []byte) string {
 			var out bytes.Buffer
