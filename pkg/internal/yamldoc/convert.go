@@ -81,31 +81,31 @@ func (c *converter) sequence(n *yaml.Node) (*jsontree.Node, *Error) {
 }
 
 // mapping takes entries from top to bottom, as kubectl does: a merge overrides
-// the keys above it, and is overridden by those below.
+// the keys above it, and is overridden by those below. A key may be repeated,
+// as Helm charts often do with a label, but only with the same value.
 func (c *converter) mapping(n *yaml.Node) (*jsontree.Node, *Error) {
 	members := make([]jsontree.Member, 0, len(n.Content)/2)
-	typedAt := map[string]int{}
-	merged := false
+	typed := map[string]*jsontree.Node{}
 	for pair := range slices.Chunk(n.Content, 2) {
 		if IsMerge(pair[0]) {
 			inherited, err := c.merge(pair[1])
 			if err != nil {
 				return nil, err
 			}
-			members, merged = append(members, inherited...), true
+			members = append(members, inherited...)
 			continue
 		}
 		member, err := c.member(pair[0], pair[1])
 		if err != nil {
 			return nil, err
 		}
-		if first, repeated := typedAt[member.Key]; repeated {
-			return nil, errorAt(pair[0].Line, "duplicate key %q, first given on line %d", member.Key, c.source.linesBefore+first)
+		if first := typed[member.Key]; first != nil && !jsontree.Equal(first, member.Value) {
+			return nil, errorAt(pair[0].Line, "duplicate key %q, which has another value on line %d", member.Key, c.source.linesBefore+c.places[first].line)
 		}
-		typedAt[member.Key] = pair[0].Line
+		typed[member.Key] = member.Value
 		members = append(members, member)
 	}
-	if merged {
+	if len(members) > len(typed) {
 		members = lastWins(members)
 	}
 	return jsontree.NewObject(members...), nil

@@ -32,10 +32,32 @@ func diagnose(text []byte, err error) *Error {
 		line = firstBadLine(text, starts)
 	}
 	line = min(max(line, 1), len(starts))
-	if bytes.HasPrefix(bytes.TrimLeft(text[starts[line-1]:], " "), []byte("\t")) {
-		return errorAt(line, "invalid YAML: the line is indented with a tab; use spaces")
+	for _, slip := range slips {
+		for at := line; at >= max(line-slip.reach, 1); at-- {
+			if slip.line.Match(text[starts[at-1]:]) {
+				return errorAt(at, "%s", slip.cause)
+			}
+		}
 	}
 	return errorAt(line, "invalid YAML: %s", parts[2])
+}
+
+const (
+	noBreakSpace      = "\u00a0"
+	noBreakSpaceCause = "invalid YAML: the line has a no-break space (U+00A0) where a plain one belongs"
+)
+
+// slips are causes that are hard to see, or that the parser's message would hide.
+var slips = []struct {
+	line *regexp.Regexp
+	// reach is how many lines later the parser may notice it.
+	reach int
+	cause string
+}{
+	{regexp.MustCompile(`^ *\t`), 0, "invalid YAML: the line is indented with a tab; use spaces"},
+	{regexp.MustCompile(`^([ -]*|[^\r\n#"']*:)` + noBreakSpace), 1, noBreakSpaceCause},
+	{regexp.MustCompile("^```"), 0, "invalid YAML: the line is a Markdown code fence; remove it"},
+	{regexp.MustCompile(`^/[/*]`), 2, "a comment starts with # in YAML, and JSON has none"},
 }
 
 // firstBadLine returns how many lines it takes to get the error that the whole

@@ -96,16 +96,22 @@ func (d Document) At(path ...string) Document {
 }
 
 // Objects returns the items of a List, and of the Lists within it. For any
-// other document it returns the document itself.
+// other document it returns the document itself. As in kubectl, an item of a
+// PodList that does not say what it is, is a Pod.
 func Objects(d Document) []Document {
 	kind, items := d.Value.Get("kind").Text(), d.Value.Get("items")
-	isList := strings.HasSuffix(kind, "List") && items.Kind() == jsontree.Array || kind == "List" && items.IsNull()
-	if !isList {
+	itemKind, namedList := strings.CutSuffix(kind, "List")
+	// A custom kind may be named so too, but it has no items.
+	if !namedList || items.Kind() != jsontree.Array && !items.IsNull() || items == nil && itemKind != "" {
 		return []Document{d}
 	}
 	var objects []Document
 	for i := range items.Items() {
-		objects = append(objects, Objects(d.At("items", strconv.Itoa(i)))...)
+		item := d.At("items", strconv.Itoa(i))
+		if value := item.Value; itemKind != "" && value.Kind() == jsontree.Object && value.Get("apiVersion") == nil && value.Get("kind") == nil {
+			item.Value = value.Put([]string{"apiVersion"}, d.Value.Get("apiVersion")).Put([]string{"kind"}, jsontree.NewString(itemKind))
+		}
+		objects = append(objects, Objects(item)...)
 	}
 	return objects
 }

@@ -28,23 +28,24 @@ func TestRead(t *testing.T) {
 		text string
 		want []string // line:value
 	}{
-		"order of keys":    {"b: 1\na: 2", []string{`1:{"b":1,"a":2}`}},
-		"empty documents":  {"---\n# note\n---\na: 1\n--- # note\n\n---\nnull\n...\nb: 2\n---", []string{`4:{"a":1}`, `10:{"b":2}`}},
-		"nothing":          {"", nil},
-		"CRLF":             {"a: |\r\n  x\r\n---\r\nb: 2\r\n", []string{`1:{"a":"x\n"}`, `4:{"b":2}`}},
-		"CR":               {"a: 1\r---\rb: 2\r", []string{`1:{"a":1}`, `3:{"b":2}`}},
-		"joined BOMs":      {"\uFEFFa: é\n---\n\uFEFFb: 2\n\uFEFF---\nc: 3", []string{`1:{"a":"é"}`, `3:{"b":2}`, `5:{"c":3}`}},
-		"UTF-16LE":         {utf16(t, unicode.LittleEndian, "a: 😀\r\n"), []string{`1:{"a":"😀"}`}},
-		"UTF-16BE JSON":    {utf16(t, unicode.BigEndian, `{"a": "é"}`), []string{`1:{"a":"é"}`}},
-		"directive":        {"%YAML 1.1\n---\na: 1\n---\nb: 2", []string{`3:{"a":1}`, `5:{"b":2}`}},
-		"value on marker":  {"--- {a: 1}\n--- {b: 2}", []string{`1:{"a":1}`, `2:{"b":2}`}},
-		"dashes in text":   {"a: |\n  ---\n---x: 1", []string{`1:{"a":"---\n","---x":1}`}},
-		"braces in text":   {"a: '{{ .x }}'\nb: c{{ .y }}", []string{`1:{"a":"{{ .x }}","b":"c{{ .y }}"}`}},
-		"long integer":     {"a: 123456789012345678901234567890", []string{`1:{"a":123456789012345678901234567890}`}},
-		"JSON escapes":     {"{\n\t\"a\": \"\\ud83d\\ude00\\/\"\n}", []string{`1:{"a":"😀/"}`}},
-		"JSON stream":      {"{\"a\":\n1}\n\n{\"b\":\"yes\"}{\"<<\":1.0}", []string{`1:{"a":1}`, `4:{"b":"yes"}`, `4:{"<<":1}`}},
-		"JSON, then YAML":  {"{\"a\": 1}\n---\nb: 2", []string{`1:{"a":1}`, `3:{"b":2}`}},
-		"JSON with extras": {"{\"a\": 1, # note\n}", []string{`1:{"a":1}`}},
+		"order of keys":      {"b: 1\na: 2", []string{`1:{"b":1,"a":2}`}},
+		"empty documents":    {"---\n# note\n---\na: 1\n--- # note\n\n---\nnull\n...\nb: 2\n---", []string{`4:{"a":1}`, `10:{"b":2}`}},
+		"same key and value": {"a: {b: 1}\nc: 2\na: {b: 1}", []string{`1:{"a":{"b":1},"c":2}`}},
+		"nothing":            {"", nil},
+		"CRLF":               {"a: |\r\n  x\r\n---\r\nb: 2\r\n", []string{`1:{"a":"x\n"}`, `4:{"b":2}`}},
+		"CR":                 {"a: 1\r---\rb: 2\r", []string{`1:{"a":1}`, `3:{"b":2}`}},
+		"joined BOMs":        {"\uFEFFa: é\n---\n\uFEFFb: 2\n\uFEFF---\nc: 3", []string{`1:{"a":"é"}`, `3:{"b":2}`, `5:{"c":3}`}},
+		"UTF-16LE":           {utf16(t, unicode.LittleEndian, "a: 😀\r\n"), []string{`1:{"a":"😀"}`}},
+		"UTF-16BE JSON":      {utf16(t, unicode.BigEndian, `{"a": "é"}`), []string{`1:{"a":"é"}`}},
+		"directive":          {"%YAML 1.1\n---\na: 1\n---\nb: 2", []string{`3:{"a":1}`, `5:{"b":2}`}},
+		"value on marker":    {"--- {a: 1}\n--- {b: 2}", []string{`1:{"a":1}`, `2:{"b":2}`}},
+		"dashes in text":     {"a: |\n  ---\n---x: 1", []string{`1:{"a":"---\n","---x":1}`}},
+		"braces in text":     {"a: '{{ .x }}'\nb: c{{ .y }}", []string{`1:{"a":"{{ .x }}","b":"c{{ .y }}"}`}},
+		"long integer":       {"a: 123456789012345678901234567890", []string{`1:{"a":123456789012345678901234567890}`}},
+		"JSON escapes":       {"{\n\t\"a\": \"\\ud83d\\ude00\\/\"\n}", []string{`1:{"a":"😀/"}`}},
+		"JSON stream":        {"{\"a\":\n1}\n\n{\"b\":\"yes\"}{\"<<\":1.0}", []string{`1:{"a":1}`, `4:{"b":"yes"}`, `4:{"<<":1}`}},
+		"JSON, then YAML":    {"{\"a\": 1}\n---\nb: 2", []string{`1:{"a":1}`, `3:{"b":2}`}},
+		"JSON with extras":   {"{\"a\": 1, # note\n}", []string{`1:{"a":1}`}},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -70,7 +71,11 @@ func TestReadErrors(t *testing.T) {
 	}
 	const template = "this is not YAML but an unrendered Helm template"
 	tests := map[string]struct{ text, want string }{
-		"duplicate key":        {"x: 1\n---\na: 1\nb: 2\na: 3", `f:5: duplicate key "a", first given on line 3`},
+		"duplicate key":        {"x: 1\n---\na: 1\nb: 2\na: 3", `f:5: duplicate key "a", which has another value on line 3`},
+		"no-break indent":      {"a:\n\u00a0\u00a0b: 1\n", "f:2: " + noBreakSpaceCause},
+		"no-break after key":   {"a:\u00a01\nb: 1\n", "f:1: " + noBreakSpaceCause},
+		"Markdown":             {"```yaml\na: 1\n```\n", "f:1: invalid YAML: the line is a Markdown code fence"},
+		"JSON with a comment":  {"// note\n{\n\"a\": 1}", "f:1: a comment starts with #"},
 		"duplicate JSON key":   {"{\"a\": 1,\n\"a\": 2}", `f:2: duplicate key "a"`},
 		"indentation":          {"x: 1\n---\na:\n  b:\n    c: 1\n    d: 1\n   e: 2\nf: 3\n", "f:7: invalid YAML: did not find expected key"},
 		"tab":                  {"a:\n\tb: 1\n", "f:2: invalid YAML: the line is indented with a tab"},
@@ -133,6 +138,28 @@ func TestAgreesWithKubectl(t *testing.T) {
 		"a: &a {x: 1}\nb: &b {x: 2, z: 2}\nc: {<<: [*a, *b]}\nd: {<<: *a, <<: *b}", "a: &a [{x: 1}]\nb: {<<: *a}",
 	} {
 		agreeWithKubectl(t, text)
+	}
+}
+
+func TestObjects(t *testing.T) {
+	for text, want := range map[string]string{
+		"{apiVersion: v1, kind: PodList, items: [{a: 1}, {kind: Own}]}": `{"a":1,"apiVersion":"v1","kind":"Pod"}{"kind":"Own"}`,
+		"{kind: List, items: [{kind: List, items: [{a: 1}]}]}":          `{"a":1}`,
+		"{kind: PodList, items: null}":                                  "",
+		"{kind: List}":                                                  "",
+		"{kind: AllowList}":                                             `{"kind":"AllowList"}`,
+	} {
+		documents, err := Read("f", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got []byte
+		for _, object := range Objects(documents[0]) {
+			got = append(got, object.Value.JSON()...)
+		}
+		if string(got) != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
 	}
 }
 
