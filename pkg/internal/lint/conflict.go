@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/expr"
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
@@ -20,13 +21,13 @@ type field struct {
 
 // add records a write, and warns if an earlier rule can put another value there.
 func (c conflicts) add(w write) string {
-	if !w.isLeaf() || w.vague || w.rule.Audits() || w.buildsOnObject() {
+	if w.vague || w.rule.Audits() || w.choice == "" && (!w.isLeaf() || w.buildsOnObject()) {
 		return ""
 	}
 	place := field{w.kind.GroupKind, fieldpath.Of(w.keys()...).String()}
 	earlier := c[place]
 	c[place] = append(earlier, w)
-	i := slices.IndexFunc(earlier, func(e write) bool { return e.rule != w.rule && e.differsFrom(w) && e.canMeet(w) })
+	i := slices.IndexFunc(earlier, func(e write) bool { return e.rule != w.rule && e.canMeet(w) && e.differsFrom(w) })
 	if i < 0 {
 		return ""
 	}
@@ -39,6 +40,22 @@ func (c conflicts) add(w write) string {
 		w.describe(), other.rule.Name, origin.File, origin.Line, other.describe(), winner)
 }
 
+// addChoice is add for the choice that a write makes among fields that exclude
+// each other, such as value and valueFrom.
+func (c conflicts) addChoice(w write) string {
+	if w.parent == nil {
+		return ""
+	}
+	last := len(w.path) - 1
+	key := w.path[last].Key
+	group := w.parent.Type.Rivals(key)
+	if group == nil || w.value.Literal != nil && w.parent.Type.Drops(key, w.value.Literal) {
+		return ""
+	}
+	w.path, w.choice = w.path[:last].Join(fieldpath.Segment{Key: strings.Join(group, "|")}), key
+	return c.add(w)
+}
+
 // buildsOnObject reports whether the value may carry on another rule's work
 // rather than undo it.
 func (w write) buildsOnObject() bool {
@@ -47,13 +64,16 @@ func (w write) buildsOnObject() bool {
 }
 
 func (w write) differsFrom(other write) bool {
-	if w.value.Literal == nil || other.value.Literal == nil {
+	if w.choice != "" || w.value.Literal == nil || other.value.Literal == nil {
 		return w.describe() != other.describe()
 	}
 	return !w.value.Type.Same(w.value.Literal, other.value.Literal)
 }
 
 func (w write) describe() string {
+	if w.choice != "" {
+		return "a choice of " + w.choice
+	}
 	if w.value.Expr != nil {
 		return fmt.Sprintf("the result of %q", w.value.Expr.Source)
 	}

@@ -4,6 +4,7 @@ package lint
 import (
 	"slices"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
@@ -17,7 +18,7 @@ func Check(rules *rule.Set) []rule.Problem {
 	earlier := conflicts{}
 	for _, r := range rules.Rules() {
 		for _, w := range writesOf(r) {
-			for _, message := range []string{earlier.add(w), defaultedFirst(w), w.kind.KnativeRefusal(w.keys())} {
+			for _, message := range []string{earlier.add(w), earlier.addChoice(w), defaultedFirst(w), knativeRefusal(w)} {
 				if message == "" {
 					continue
 				}
@@ -28,6 +29,14 @@ func Check(rules *rule.Set) []rule.Problem {
 		}
 	}
 	return warnings
+}
+
+// knativeRefusal warns of a list that Knative forbids, and not again of each item.
+func knativeRefusal(w write) string {
+	if w.parent != nil && w.parent.Kind == jsontree.Array {
+		return ""
+	}
+	return w.kind.KnativeRefusal(w.keys())
 }
 
 // defaultedFirst warns of a default for a field that is never absent at admission.

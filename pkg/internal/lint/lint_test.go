@@ -86,6 +86,9 @@ func TestConflictsByStep(t *testing.T) {
 		{"a list that is one value", each + "set: {args: [a]}", each + "set: {args: [b]}", `this is ["b"]`},
 		{"a list that merges", each + "set: {securityContext: {capabilities: {add: [A]}}}", each + "set: {securityContext: {capabilities: {add: [B]}}}", ""},
 		{"one item", each + "set: {env: [{name: A, value: a}]}", each + "each: 'env[name=A]', set: {value: b}", `this is "b"`},
+		{"two sources of one variable", each + "set: {env: [{name: A, value: a}]}", each + "set: {env: [{name: A, valueFrom: {fieldRef: {fieldPath: b}}}]}", "this is a choice of valueFrom"},
+		{"two sorts of handler", each + "default: {lifecycle: {preStop: {exec: {command: [a]}}}}", each + "default: {lifecycle: {preStop: {sleep: {seconds: 1}}}}", "makes it a choice of exec; where both match, that rule wins"},
+		{"two handlers", each + "set: {lifecycle: {postStart: {exec: {command: [a]}}}}", each + "set: {lifecycle: {preStop: {sleep: {seconds: 1}}}}", ""},
 		{"two items", each + "set: {env: [{name: A, value: a}]}", each + "set: {env: [{name: B, value: b}]}", ""},
 		{"two items by a defaulted key", each + "set: {ports: [{containerPort: 53, name: a}]}", each + "set: {ports: [{containerPort: 53, protocol: UDP, name: b}]}", ""},
 		{"two containers", each + "containers: {names: [a]}, set: {image: a}", each + "containers: {excludeNames: [a]}, set: {image: b}", ""},
@@ -122,6 +125,7 @@ func TestSingleRules(t *testing.T) {
 
 		{knative, "target: Containers, default: {lifecycle: {postStart: {exec: {command: [a]}}}}", "default.lifecycle: Knative forbids this field; match its Pods"},
 		{knative, "target: Pod, default: {spec: {dnsConfig: {options: [{name: a}]}}}", "unless kubernetes.podspec-dnsconfig is enabled"},
+		{knative, "target: Pod, default: {spec: {tolerations: [{key: a}, {key: b}]}}", "spec.tolerations: Knative forbids"},
 		{knative, "set: {spec: {template: {spec: {volumes: [{name: a, hostPath: {path: /a}}]}}}}", "volumes[0].hostPath: Knative forbids"},
 		{knative, "set: {metadata: {annotations: {autoscaling.knative.dev/min-scale: 1}}}", "they belong in spec.template.metadata.annotations"},
 		{knative, "target: Pod, set: {metadata: {annotations: {autoscaling.knative.dev/min-scale: 1}}}", ""},

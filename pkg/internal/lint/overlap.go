@@ -45,25 +45,30 @@ func segmentsOverlap(a, b fieldpath.Segment) bool {
 
 // globsOverlap reports whether some text is allowed by both and not excluded.
 func globsOverlap(a, b, excluded rule.Globs) bool {
-	remaining := func(globs rule.Globs) rule.Globs {
-		if len(globs) == 0 {
-			globs = rule.Globs{"*"}
+	// A glob that matches another's text, stars and all, matches all that it does.
+	for _, x := range orAnything(a) {
+		for _, y := range orAnything(b) {
+			if patternsOverlap(x, y) && !excluded.Match(x) && !excluded.Match(y) {
+				return true
+			}
 		}
-		// A glob that matches another's text, stars and all, matches all that it does.
-		return slices.DeleteFunc(slices.Clone(globs), excluded.Match)
 	}
-	b = remaining(b)
-	return slices.ContainsFunc(remaining(a), func(x string) bool {
-		return slices.ContainsFunc(b, func(y string) bool { return patternsOverlap(x, y) })
-	})
+	return false
+}
+
+func orAnything(globs rule.Globs) rule.Globs {
+	if len(globs) == 0 {
+		return rule.Globs{"*"}
+	}
+	return globs
 }
 
 // patternsOverlap needs only the ends of two globs: a star takes any middle.
 func patternsOverlap(x, y string) bool {
-	xs, ys := strings.Split(x, "*"), strings.Split(y, "*")
-	if len(xs) == 1 || len(ys) == 1 {
+	if !strings.Contains(x, "*") || !strings.Contains(y, "*") {
 		return rule.Globs{x}.Match(y) || rule.Globs{y}.Match(x)
 	}
+	xs, ys := strings.Split(x, "*"), strings.Split(y, "*")
 	xEnd, yEnd := xs[len(xs)-1], ys[len(ys)-1]
 	return (strings.HasPrefix(xs[0], ys[0]) || strings.HasPrefix(ys[0], xs[0])) &&
 		(strings.HasSuffix(xEnd, yEnd) || strings.HasSuffix(yEnd, xEnd))

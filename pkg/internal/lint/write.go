@@ -23,6 +23,8 @@ type write struct {
 	// inNewItem is set below a list item that the fragment itself brings, and
 	// vague if that item cannot be told from others until the rule runs.
 	inNewItem, vague bool
+	// choice, if set, is the member of a one-of group that is compared in place of the value.
+	choice string
 }
 
 func writesOf(r *rule.Rule) (writes []write) {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
@@ -76,8 +78,6 @@ func (m *mender) locate(object *jsontree.Node, pointer string, inserting bool) (
 	return p, nil
 }
 
-var unescaper = strings.NewReplacer("~1", "/", "~0", "~")
-
 func (m *mender) split(pointer string) (jsontree.Pointer, error) {
 	switch {
 	case pointer == "":
@@ -87,10 +87,7 @@ func (m *mender) split(pointer string) (jsontree.Pointer, error) {
 	case strings.Count(pointer, "/") > maxPathDepth:
 		return nil, fmt.Errorf("the path is more than %d levels deep", maxPathDepth)
 	}
-	tokens := jsontree.Pointer(strings.Split(pointer[1:], "/"))
-	for i, token := range tokens {
-		tokens[i] = unescaper.Replace(token)
-	}
+	tokens := jsontree.Pointer(slices.Collect(jsontext.Pointer(pointer).Tokens()))
 	if tokens.String() != pointer {
 		m.explain(`a "~" in a key is now written "~0"`)
 	}
@@ -112,7 +109,7 @@ func (m *mender) position(p place, token string, inserting bool) (string, error)
 		return end, nil
 	}
 	if token == end {
-		return "", fmt.Errorf(`"-" is the end of %s, where an item can only be added`, show(p.path))
+		return "", pastTheEnd(token, p.path, length)
 	}
 	index, err := strconv.Atoi(token)
 	if err != nil {
@@ -136,6 +133,9 @@ func (m *mender) position(p place, token string, inserting bool) (string, error)
 }
 
 func pastTheEnd(token string, list jsontree.Pointer, length int) error {
+	if token == end {
+		return fmt.Errorf(`"-" is the end of %s, where a whole item can only be added`, show(list))
+	}
 	return fmt.Errorf("index %s is past the end of %s, which has length %d", token, show(list), length)
 }
 

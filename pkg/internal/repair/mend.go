@@ -21,6 +21,7 @@ func (m *mender) mend(o operation) error {
 	if err != nil {
 		return err
 	}
+	defer m.warnOfUnknownField(to)
 	o = o.at("path", to.path)
 	switch o.name() {
 	case opRemove:
@@ -107,6 +108,8 @@ func (p place) wrap(value *jsontree.Node) (*jsontree.Node, error) {
 			value = jsontree.NewObject().With(jsontree.Member{Key: token, Value: value})
 		case token != end && !isIndex(token):
 			return nil, fmt.Errorf("Kubernetes wants a list at %s, and %.50q is not an index", show(parent), token)
+		case token != end && token != "0" && !p.hints[level].known():
+			return nil, fmt.Errorf("%s does not exist, and %s could be an index or a key; add the whole list or map", show(parent), token)
 		case token != end && token != "0" || level < len(p.path)-1:
 			return nil, pastTheEnd(token, parent, 0)
 		case value == nil:

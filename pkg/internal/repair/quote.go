@@ -16,8 +16,8 @@ func (m *mender) typedValue(o operation, to place) (*jsontree.Node, error) {
 	})
 }
 
-// quote turns numbers and booleans into strings wherever h wants one. spelling
-// tells how the scalar at a path was typed, if it was.
+// quote turns numbers and booleans into strings wherever h wants one, and warns of
+// other wrong types. spelling tells how the scalar at a path was typed, if it was.
 func (m *mender) quote(value *jsontree.Node, h hint, path jsontree.Pointer, spelling func(jsontree.Pointer) string) (*jsontree.Node, error) {
 	if h.Shape == schema.String && value.IsScalar() && value.Kind() != jsontree.String {
 		if typed := spelling(path); typed != "" && typed != value.Text() {
@@ -25,6 +25,9 @@ func (m *mender) quote(value *jsontree.Node, h hint, path jsontree.Pointer, spel
 		}
 		m.explain("Kubernetes wants a string at %s, so %s is now %q", show(path), value.Text(), value.Text())
 		return jsontree.NewString(value.Text()), nil
+	}
+	if h.known() && !value.IsNull() && !h.Admits(value.Kind()) {
+		m.note("warning", "Kubernetes wants %s at %s, not %s", h.Shape, show(path), value.Kind())
 	}
 	var err error
 	members, items := slices.Clone(value.Members()), slices.Clone(value.Items())

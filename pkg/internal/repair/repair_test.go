@@ -2,6 +2,7 @@ package repair
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -196,6 +197,22 @@ func TestWarnsOfWipe(t *testing.T) {
 	}
 }
 
+func TestWarnsOfWhatKubernetesWillNotTake(t *testing.T) {
+	for operation, want := range map[string]string{
+		op("replace", "/spec/replica", `1`):                 `in /spec: unknown field "replica"; did you mean "replicas"?`,
+		op("add", pod+"/dnsConfig/option/-", `{}`):          `in /spec/template/spec/dnsConfig: unknown field "option"; did you mean "options"?`,
+		op("remove", "/metadata/lables/app", ""):            `in /metadata: unknown field "lables"; did you mean "labels"?`,
+		from("copy", "/metadata/labels", "/spec/templte/a"): `in /spec: unknown field "templte"; did you mean "template"?`,
+		op("replace", "/spec/replicas", `"3"`):              "Kubernetes wants an integer at /spec/replicas, not a string",
+		op("add", pod+"/tolerations", `{"key":"a"}`):        "Kubernetes wants a list at /spec/template/spec/tolerations, not a map",
+	} {
+		got, err := mend(deployment, list(operation))
+		if err != nil || !slices.Contains(got.Notes, "  warning: "+want) {
+			t.Errorf("%s: got notes %q, error %v; want the warning %q", operation, got.Notes, err, want)
+		}
+	}
+}
+
 var refusals = []struct{ name, object, patch, want string }{
 	{"index past the end", deployment, list(op("test", "/spec/replicas", `2`), op("add", pod+"/containers/3", `{}`)),
 		"patch:3: operation 2 (add /spec/template/spec/containers/3): index 3 is past the end of /spec/template/spec/containers, which has length 2"},
@@ -206,6 +223,8 @@ var refusals = []struct{ name, object, patch, want string }{
 	{"field of an item that is not there", deployment, list(op("add", pod+"/volumes/0/name", `"a"`)), "index 0 is past the end"},
 	{"replace in a missing list", deployment, list(op("replace", pod+"/volumes/0", `{}`)), "index 0 is past the end"},
 	{"replace of the end", deployment, list(op("replace", pod+"/containers/-", `{}`)), "can only be added"},
+	{"field of the end of a missing list", deployment, list(op("add", pod+"/volumes/-/name", `"a"`)), "a whole item can only be added"},
+	{"an index or a key", widget, list(op("add", "/spec/ports/8080", `1`)), "8080 could be an index or a key"},
 	{"name as an index", deployment, list(op("add", pod+"/containers/app/image", `"a"`)), `"app" is not an index`},
 	{"name as an index into a missing list", deployment, list(op("add", pod+"/volumes/tmp", `{}`)), `"tmp" is not an index`},
 	{"below a scalar", deployment, list(op("add", "/spec/replicas/a", `1`)), "/spec/replicas is a number"},

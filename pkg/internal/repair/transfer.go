@@ -34,6 +34,7 @@ func (m *mender) transfer(o operation) error {
 	if err != nil {
 		return err
 	}
+	defer m.warnOfUnknownField(to)
 	o = o.at("from", from.path).at("path", to.path)
 
 	typed, err := m.quote(value, to.hint(), to.path, func(jsontree.Pointer) string { return "" })

@@ -6,7 +6,22 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
+
+// warnOfUnknownField keeps a mend from hiding a misspelt path, which would
+// otherwise turn a patch that fails into one that does nothing.
+func (m *mender) warnOfUnknownField(p place) {
+	for level, token := range p.path {
+		if !m.noted || p.values[level+1] != nil || p.hints[level].Shape != schema.Struct {
+			continue
+		}
+		if _, err := p.hints[level].Lookup(token); err != nil {
+			m.note("warning", "in %s: %v", show(p.path[:level]), err)
+			return
+		}
+	}
+}
 
 // maxNamed is how many lost entries a warning names.
 const maxNamed = 5
