@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 type applyOptions struct {
@@ -46,8 +46,8 @@ post-renderer and a kustomize function too.`,
   # Fail a CI job if any manifest would change.
   kubegraft apply --rules rules/ -f manifests/ --check
 
-  # Preview an update of a live object.
-  kubectl get deployment web -o yaml | kubegraft apply --rules rules/ -f web.yaml --old -`,
+  # Preview the update from the last commit's manifest to this one.
+  git show HEAD:web.yaml | kubegraft apply --rules rules/ -f web.yaml --old -`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("unexpected argument %q; put -f before each file or directory", args[0])
@@ -65,7 +65,7 @@ func (o *applyOptions) addFlags(cmd *cobra.Command) {
 	o.requestFlags.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&o.files, "filename", "f", nil, "a manifest `FILE`, a directory of them, or - for standard input; may be repeated")
-	flags.StringVarP(&o.output, "output", "o", "", "the `FORMAT`: yaml (the input as typed; the default), json, patch or diff")
+	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: yaml (the input as typed; the default), json, patch or diff", formatYAML, formatJSON, formatPatch, formatDiff)
 	flags.BoolVarP(&o.inPlace, "in-place", "i", false, "write the changes to the files instead of printing them")
 	flags.BoolVar(&o.check, "check", false, "only name what would change, and exit with 1 if anything would")
 	flags.StringVar(&o.old, "old", "", "a `FILE` or directory of stored objects; an object that has one is an UPDATE")
@@ -73,8 +73,6 @@ func (o *applyOptions) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.namespaceFile, "namespace-file", "", "a `FILE` or directory of Namespace objects, for their labels and annotations")
 	flags.StringToStringVar(&o.namespaceLabels, "namespace-labels", nil, "labels of every namespace, as `KEY=VALUE`,...")
 	flags.StringToStringVar(&o.namespaceAnnotations, "namespace-annotations", nil, "annotations of every namespace, as `KEY=VALUE`,...")
-	cmd.MarkFlagsMutuallyExclusive("in-place", "check")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(applyFormats, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 // complete checks the flags against each other, and fills in those that depend on others.
@@ -83,18 +81,18 @@ func (o *applyOptions) complete(streams Streams) error {
 		if isTerminal(streams.In) {
 			return errors.New("give the manifests with -f, or on standard input")
 		}
-		o.files = []string{"-"}
+		o.files = []string{stdinPath}
 	}
 	if o.output == "" && !o.inPlace && !o.check {
 		o.output = formatYAML
 	}
-	fromStdin := slices.DeleteFunc(append([]string{o.old, o.namespaceFile}, o.files...), func(path string) bool { return path != "-" })
+	fromStdin := slices.DeleteFunc(append([]string{o.old, o.namespaceFile}, o.files...), func(path string) bool { return path != stdinPath })
 	switch {
-	case o.output != "" && !slices.Contains(applyFormats, o.output):
-		return fmt.Errorf("unknown output format %q; use yaml, json, patch or diff", o.output)
+	case o.inPlace && o.check:
+		return errors.New("--check changes nothing, so it does not go with --in-place")
 	case len(fromStdin) > 1:
 		return errors.New("standard input can be read only once")
-	case o.inPlace && slices.Contains(o.files, "-"):
+	case o.inPlace && slices.Contains(o.files, stdinPath):
 		return errors.New("--in-place cannot change standard input; name the files with -f")
 	case o.inPlace && o.output != "" && o.output != formatDiff:
 		return errors.New("--in-place keeps each file's format; the only output that goes with it is -o diff")
@@ -108,7 +106,7 @@ func (o *applyOptions) run(ctx context.Context, streams Streams) error {
 	}
 	notes := bufio.NewWriter(streams.Err)
 	defer notes.Flush()
-	cluster, files, err := o.prepare(Streams{In: streams.In, Err: notes})
+	cluster, files, err := o.prepare(ctx, streams.In, notes)
 	if err != nil {
 		return err
 	}
@@ -140,40 +138,17 @@ func (o *applyOptions) run(ctx context.Context, streams Streams) error {
 }
 
 // prepare loads the rules and reads every file.
-func (o *applyOptions) prepare(streams Streams) (cluster *offline, files []*manifest.File, err error) {
-	cluster = &offline{requestFlags: o.requestFlags, namespace: o.namespace, notes: streams.Err}
+func (o *applyOptions) prepare(ctx context.Context, stdin io.Reader, notes io.Writer) (cluster *offline, files []*manifest.File, err error) {
+	cluster = &offline{requestFlags: o.requestFlags, namespace: o.namespace, notes: notes}
 	if cluster.rules, cluster.catalog, err = o.loadIfGiven(); err != nil {
 		return nil, nil, err
 	}
-	if files, err = readManifests(streams, o.files...); err != nil {
+	if files, err = readManifests(ctx, stdin, o.files...); err != nil {
 		return nil, nil, err
 	}
-	cluster.namespaces = &fileNamespaces{inputs: files, labels: o.namespaceLabels, annotations: o.namespaceAnnotations, notes: streams.Err}
-	if err := cluster.readState(streams, o.old, o.namespaceFile); err != nil {
+	cluster.namespaces = &fileNamespaces{inputs: files, labels: o.namespaceLabels, annotations: o.namespaceAnnotations, notes: notes}
+	if err := cluster.readState(ctx, stdin, o.old, o.namespaceFile); err != nil {
 		return nil, nil, err
 	}
 	return cluster, files, nil
-}
-
-// readManifests reads files, the manifests in directories, and last of all standard input for "-".
-func readManifests(streams Streams, paths ...string) ([]*manifest.File, error) {
-	names, err := yamldoc.Files(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" })...)
-	if err != nil {
-		return nil, err
-	}
-	if slices.Contains(paths, "-") {
-		names = append(names, "-")
-	}
-	if len(names) == 0 {
-		return nil, fmt.Errorf("%s: there is no .yaml, .yml or .json file here", paths[0])
-	}
-	files := make([]*manifest.File, len(names))
-	for i, path := range names {
-		name, data, err := readInput(streams, path)
-		if err != nil {
-			return nil, err
-		}
-		files[i] = &manifest.File{Name: name, Data: data}
-	}
-	return files, nil
 }

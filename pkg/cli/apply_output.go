@@ -8,15 +8,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
 )
 
-const (
-	formatYAML  = "yaml"
-	formatJSON  = "json"
-	formatPatch = "patch"
-	formatDiff  = "diff"
-)
-
-var applyFormats = []string{formatYAML, formatJSON, formatPatch, formatDiff}
-
 // applyOutput gathers what apply prints. With no format it prints nothing.
 type applyOutput struct {
 	format string
@@ -58,17 +49,4 @@ func (o *applyOutput) write(out io.Writer, files []*manifest.File) error {
 	}
 	_, err := out.Write(o.values)
 	return err
-}
-
-func writeDiffs(out io.Writer, files ...*manifest.File) error {
-	for _, file := range files {
-		diff, err := file.Diff()
-		if err != nil {
-			return err
-		}
-		if err := writeDiff(out, diff); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -2,6 +2,9 @@ package cli
 
 import (
 	"bytes"
+	"context"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -123,6 +126,9 @@ func TestApplyOutput(t *testing.T) {
 		"List": {
 			stdin:  "kind: List\nitems:\n" + item(plainMap) + item(secretText) + item(plainMap),
 			stdout: "kind: List\nitems:\n" + item(plainMap+teamLabel) + item(secretText) + item(plainMap+teamLabel)},
+		"List from the API server": {
+			stdin:  "apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: a}\n",
+			stdout: "apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: a, labels: {team: shop}}\n"},
 		"directory": {files: tree, args: "-f d -f d/a.yaml", stdout: plainMap + teamLabel + "---\n" + secretText},
 		"as JSON": {args: "-o json", stdin: plainMap, stdout: `{
   "apiVersion": "v1",
@@ -158,12 +164,15 @@ func TestApplyRefusals(t *testing.T) {
 		"item of a List":    bad("-f d", "kind: List\nitems:\n- 5\n", "d/z.yaml:8: this is a number"),
 		"absent file":       bad("-f d -f absent.yaml", "", "absent.yaml"),
 		"argument":          bad("d", "", "put -f before"),
-		"format":            bad("-f d -o xml", "", `unknown output format "xml"`),
+		"format":            bad("-f d -o xml", "", "use yaml, json, patch or diff"),
 		"in place of stdin": bad("-i", "", "--in-place cannot change standard input"),
 		"in place as JSON":  bad("-f d -i -o json", "", "--in-place keeps each file's format"),
+		"check in place":    bad("-f d -i --check", "", "does not go with --in-place"),
+		"empty rule file":   {files: withRule("# to do\n"), args: "--check", stdin: plainMap, exit: 2, notes: []string{"r.yaml: there are no rules here"}},
+		"wrong apiVersion":  {args: "--check", stdin: "apiVersion: v1\nkind: Deployment\n", notes: []string{`warning: apiVersion v1 has no kind "Deployment"`}},
 		"stdin twice":       bad("-f - --old -", "", "only once"),
 		"unrelated --old":   {files: withRule(labelRule, "old.yaml", secretText), args: "--old old.yaml", stdin: plainMap, exit: 2, notes: []string{"old.yaml: no object"}},
-		"failure":           {files: withRule(mutationText(failing)), stdin: plainMap, stdout: plainMap, notes: []string{"<stdin>:1: ConfigMap a: warning:", "mine"}},
+		"failure":           {files: withRule(mutationText(failing)), stdin: plainMap, stdout: plainMap, notes: []string{"<stdin>:1: ConfigMap a: warning: rule \"mine\" failed"}},
 		"denial":            {files: withRule(mutationText("onError: Deny, " + failing)), stdin: plainMap, exit: 2, notes: []string{"<stdin>:1: ConfigMap a is denied:", "mine"}},
 	})
 	t.Run("no rules", session{args: "apply", stdin: plainMap, exit: 2, notes: []string{"--rules or --preset"}}.check)
@@ -202,22 +211,42 @@ func TestApplyExplains(t *testing.T) {
 	}.check(t)
 }
 
-func TestApplyKnowsTheScopeOfACRD(t *testing.T) {
-	const crd = `apiVersion: apiextensions.k8s.io/v1
+const zoneCRD = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: zones.example.com}
 spec:
   group: example.com
   names: {kind: Zone, plural: zones}
   scope: Cluster
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties: {spec: {type: object, properties: {ports: {type: object, additionalProperties: {type: string}}}}}
 `
+
+func TestApplyKnowsTheScopeOfACRD(t *testing.T) {
 	const zone = "apiVersion: example.com/v1\nkind: Zone\nmetadata: {name: z}\n"
-	files := withRule(mutationText("match: {kinds: [example.com/Zone], namespaces: [shop]}, "+labelSteps), "crd.yaml", crd)
+	files := withRule(mutationText("match: {kinds: [example.com/Zone], namespaces: [shop]}, "+labelSteps), "crd.yaml", zoneCRD)
 	runSessions(t, "apply --rules r.yaml -o patch", map[string]session{
 		"with":    {files: files, args: "--crd crd.yaml", stdin: zone, stdout: teamPatch},
 		"without": {files: files, stdin: zone, stdout: "[]\n"},
 	})
+}
+
+func TestWaitForInputEndsWithTheContext(t *testing.T) {
+	silent, writer := io.Pipe()
+	defer writer.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, args := range []string{"apply --preset none", "repair -f - -p []"} {
+		if err := Run(ctx, strings.Fields(args), Streams{In: silent, Out: io.Discard, Err: io.Discard}); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v, want the context's error", args, err)
+		}
+	}
 }
 
 func TestColourDiff(t *testing.T) {

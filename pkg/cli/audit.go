@@ -16,8 +16,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/live"
 )
 
-const formatTable = "table"
-
 type auditOptions struct {
 	liveFlags
 	scanner       audit.Scanner
@@ -26,7 +24,7 @@ type auditOptions struct {
 }
 
 func newAuditCommand(streams Streams) *cobra.Command {
-	var o auditOptions
+	o := auditOptions{output: formatTable}
 	cmd := &cobra.Command{
 		Use:   "audit [--rules FILE|DIR]... [--preset NAME]... [--mutations]",
 		Short: "List the live objects that rules would still change",
@@ -45,10 +43,10 @@ It exits with 1 if an object is stale, a rule fails, or a kind may not be listed
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), streams) },
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&o.output, "output", "o", formatTable, "the `format`: table or json")
+	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: table or json", formatTable, formatJSON)
 	flags.StringVarP(&o.scanner.Query.Selector, "selector", "l", "", "check only the objects that this label selector matches")
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "look in every namespace, as is the default without -n")
-	flags.StringSliceVar(&o.scanner.ExcludeNamespaces, "exclude-namespace", nil, "a `namespace` to leave out, besides kube-system; may be repeated")
+	flags.StringSliceVar(&o.scanner.ExcludeNamespaces, "exclude-namespace", []string{metav1.NamespaceSystem}, "`NAMESPACE` to leave out, in place of the default; may be repeated, or empty for none")
 	flags.StringVar(&o.scanner.OptOutLabel, "opt-out-label", "kubegraft.io/ignore", `leave out objects and namespaces that have this label set to "true"`)
 	flags.IntVar(&o.scanner.Query.PageSize, "chunk-size", live.DefaultPageSize, "how many objects to read at a time")
 	o.addFlags(cmd)
@@ -56,17 +54,11 @@ It exits with 1 if an object is stale, a rule fails, or a kind may not be listed
 }
 
 func (o *auditOptions) complete() error {
-	switch {
-	case o.output != formatTable && o.output != formatJSON:
-		return fmt.Errorf("unknown output format %q; use table or json", o.output)
-	case o.scanner.Query.PageSize < 1:
+	if o.scanner.Query.PageSize < 1 {
 		return errors.New("--chunk-size must be at least 1")
 	}
-	if !o.allNamespaces {
-		o.scanner.Query.Namespace = *o.connection.Namespace
-	}
-	if o.scanner.Query.Namespace == "" {
-		o.scanner.ExcludeNamespaces = append(o.scanner.ExcludeNamespaces, metav1.NamespaceSystem)
+	if namespace := *o.connection.Namespace; namespace != "" && !o.allNamespaces {
+		o.scanner.Query.Namespace, o.scanner.ExcludeNamespaces = namespace, nil
 	}
 	o.mutations = o.mutations || !o.given()
 	return nil
@@ -83,9 +75,6 @@ func (o *auditOptions) run(ctx context.Context, streams Streams) error {
 	rules, requester, err := o.loadLive(ctx, client, streams.Err)
 	if err != nil {
 		return err
-	}
-	if len(rules.Rules()) == 0 {
-		return errors.New("there are no rules to audit with; give --rules or --preset")
 	}
 	progress := newProgress(streams.Err)
 	o.scanner.Client, o.scanner.NewRequest, o.scanner.Progress = client, requester, progress.show

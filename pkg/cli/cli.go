@@ -79,5 +79,15 @@ Exit status is 0 for success, 1 for differences or findings, and 2 for errors.`,
 		newPresetsCommand(streams),
 		newVersionCommand(streams),
 	)
+	addCompletionCommand(root)
 	return root
+}
+
+// addCompletionCommand adds cobra's own, which alone would answer an unknown shell with success.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	cmd, _, _ := root.Find([]string{"completion"})
+	cmd.Example = "  # Complete commands and flags in this shell.\n  source <(kubegraft completion bash)"
+	cmd.Args = cobra.ArbitraryArgs
+	cmd.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -59,6 +60,9 @@ func (f *liveFlags) loadLive(ctx context.Context, client *live.Client, notes io.
 	rules, err := compileLive(files, stored, catalog, io.Discard)
 	if err != nil {
 		return nil, nil, err
+	}
+	if len(rules.Rules())+len(stored) == 0 {
+		return nil, nil, errors.New("found no rules; give some with --rules or --preset")
 	}
 	if catalog, err = f.catalogFor(ctx, client, live.KindsOf(rules)...); err != nil {
 		return nil, nil, err

@@ -33,8 +33,10 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("%s: got %q, want a script", shell, script)
 		}
 	}
+	t.Run("unknown shell", session{args: "completion bsh", exit: 2, notes: []string{"name a shell"}}.check)
 	for typed, want := range map[string]string{
 		"app": "apply", "apply -o ": "diff", "apply --preset ": "dns-single-request-reopen", "presets dns": "dns-single-request-reopen", "test --up": "--update",
+		"patch --dry-run=": "server", "audit -o ": "table",
 	} {
 		if got := printed(t, "", strings.Split("__complete "+typed, " ")...); !strings.Contains(got, want) {
 			t.Errorf("%q completes to %q, want %s", typed, got, want)

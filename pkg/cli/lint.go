@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -30,9 +29,6 @@ It exits with 1 if there are warnings, and with 2 if a rule does not load.`,
 			if err != nil {
 				return err
 			}
-			if len(rules.Rules()) == 0 {
-				return errors.New("found no rules to check")
-			}
 			warnings := lint.Check(rules)
 			for _, warning := range warnings {
 				warning.Message = "warning: " + warning.Message
@@ -47,12 +43,4 @@ It exits with 1 if there are warnings, and with 2 if a rule does not load.`,
 	}
 	flags.addFlags(cmd)
 	return cmd
-}
-
-// count returns a number with its noun, as in "1 rule" and "2 rules".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

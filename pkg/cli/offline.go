@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	admissionv1 "k8s.io/api/admission/v1"
@@ -31,15 +32,6 @@ func (f *requestFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.user.Username, "as", defaultUser, "the user name that rules see in request.userInfo")
 	flags.StringArrayVar(&f.user.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
 	flags.BoolVar(&f.explain, "explain", false, "say why each rule matched or not, what it changed, and what a guard held back")
-}
-
-// loadIfGiven is load for a command that may find rules elsewhere. With none given, the set is nil.
-func (f *ruleFlags) loadIfGiven() (*rule.Set, *schema.Catalog, error) {
-	if f.given() {
-		return f.load()
-	}
-	catalog, err := f.catalog()
-	return nil, catalog, err
 }
 
 // offline stands in for the API server: it sends the objects of manifests to the engine.
@@ -115,6 +107,10 @@ func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, obje
 	if err != nil {
 		return nil, err
 	}
+	// A custom kind's group has a dot in it, so this is a slip that would pass for a match of no rule.
+	if kind := (schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}); !strings.Contains(kind.Group, ".") && !o.catalog.Kind(kind).Builtin {
+		fmt.Fprintf(o.notes, "%s: warning: apiVersion %s has no kind %q\n", locate(object), object.Value.Get("apiVersion").Text(), kind.Kind)
+	}
 	result, err := mutator.Mutate(ctx, request)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", objectName(object.Value), err)
@@ -130,7 +126,7 @@ func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, obje
 		return nil, fmt.Errorf("%s: internal error (%s): %s", objectName(object.Value), result.Fault.Kind, result.Fault.Detail)
 	}
 	for _, warning := range result.Warnings {
-		fmt.Fprintf(o.notes, "%s: warning: %s\n", locate(object), warning)
+		fmt.Fprintf(o.notes, "%s: warning: %s\n", locate(object), strings.TrimPrefix(warning, "kubegraft: "))
 	}
 	if result.Patch == nil {
 		return nil, nil

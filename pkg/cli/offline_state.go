@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"iter"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,27 +13,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
-
-// objectsIn yields the objects of files, with Lists unwrapped. It ends at the first error.
-func objectsIn(files ...*manifest.File) iter.Seq2[yamldoc.Document, error] {
-	return func(yield func(yamldoc.Document, error) bool) {
-		for _, file := range files {
-			for document, err := range yamldoc.Documents(file.Name, file.Data) {
-				if err != nil {
-					yield(document, err)
-					return
-				}
-				for _, object := range yamldoc.Objects(document) {
-					if !yield(object, nil) {
-						return
-					}
-				}
-			}
-		}
-	}
-}
 
 type objectID struct {
 	kind            schema.GroupKind
@@ -63,16 +42,16 @@ func (s *storedObjects) checkTaken() error {
 }
 
 // readState reads the stored objects and the Namespaces, from the paths that are not empty.
-func (o *offline) readState(streams Streams, oldPath, namespacePath string) error {
+func (o *offline) readState(ctx context.Context, stdin io.Reader, oldPath, namespacePath string) error {
 	if namespacePath != "" {
-		if err := o.readNamespaces(streams, namespacePath); err != nil {
+		if err := o.readNamespaces(ctx, stdin, namespacePath); err != nil {
 			return err
 		}
 	}
 	if oldPath == "" {
 		return nil
 	}
-	files, err := readManifests(streams, oldPath)
+	files, err := readManifests(ctx, stdin, oldPath)
 	if err != nil {
 		return err
 	}
@@ -80,8 +59,8 @@ func (o *offline) readState(streams Streams, oldPath, namespacePath string) erro
 }
 
 // readNamespaces also takes a lone Namespace for that of objects that name none.
-func (o *offline) readNamespaces(streams Streams, path string) error {
-	files, err := readManifests(streams, path)
+func (o *offline) readNamespaces(ctx context.Context, stdin io.Reader, path string) error {
+	files, err := readManifests(ctx, stdin, path)
 	if err != nil {
 		return err
 	}

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/live"
+	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
@@ -25,7 +25,7 @@ type patchOptions struct {
 }
 
 func newPatchCommand(streams Streams) *cobra.Command {
-	var o patchOptions
+	o := patchOptions{dryRun: string(live.DryRunNone), output: formatPatch}
 	cmd := &cobra.Command{
 		Use:   "patch TYPE/NAME (--set PATH=VALUE... | --patch PATCH | --rules FILE|DIR...)",
 		Short: "Change a live object",
@@ -48,33 +48,22 @@ rollout, and then says so; one to a frozen field is refused.`,
 	o.assignmentFlags.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&o.patch, "patch", "p", "", patchFlagUsage)
-	flags.StringVar(&o.dryRun, "dry-run", string(live.DryRunNone), "client to send nothing, or server to have the patch admitted but not stored")
+	addChoice(cmd, &o.dryRun, "dry-run", "", "the `STRATEGY`: none, client to send nothing, or server to have the patch admitted but not stored",
+		string(live.DryRunNone), string(live.DryRunClient), string(live.DryRunServer))
 	flags.Lookup("dry-run").NoOptDefVal = string(live.DryRunClient)
-	flags.StringVarP(&o.output, "output", "o", formatPatch, "the `format`: patch (as it was sent), diff, or json or yaml (the object)")
+	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: patch (as it was sent), diff, or json or yaml (the object)", formatPatch, formatDiff, formatJSON, formatYAML)
 	o.liveFlags.addFlags(cmd)
 	return cmd
-}
-
-func (o *patchOptions) check() error {
-	sources := slices.DeleteFunc([]bool{o.assigns(), o.patch != "", o.given() || o.mutations}, func(given bool) bool { return !given })
-	switch {
-	case len(sources) != 1:
-		return errors.New("give just one of: --set, --min-scale or --max-scale; --patch; --rules, --preset or --mutations")
-	case !slices.Contains([]live.DryRun{live.DryRunNone, live.DryRunClient, live.DryRunServer}, live.DryRun(o.dryRun)):
-		return fmt.Errorf("unknown --dry-run %q; use none, client or server", o.dryRun)
-	case !slices.Contains(applyFormats, o.output):
-		return fmt.Errorf("unknown output format %q; use patch, diff, json or yaml", o.output)
-	}
-	return nil
 }
 
 func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) error {
 	typeName, name, _ := strings.Cut(strings.Join(args, "/"), "/")
 	if typeName == "" || name == "" || strings.Contains(name, "/") {
-		return errors.New("name one object as TYPE/NAME, such as deployment/web")
+		return fmt.Errorf("name one object as TYPE/NAME, such as deployment/web; got %q", args)
 	}
-	if err := o.check(); err != nil {
-		return err
+	sources := slices.DeleteFunc([]bool{o.assigns(), o.patch != "", o.given() || o.mutations}, func(given bool) bool { return !given })
+	if len(sources) != 1 {
+		return errors.New("give just one of: --set, --min-scale or --max-scale; --patch; --rules, --preset or --mutations")
 	}
 	client, err := live.Connect(o.connection, streams.Err)
 	if err != nil {
@@ -116,7 +105,7 @@ func (o *patchOptions) planner(ctx context.Context, streams Streams, client *liv
 		return nil, err
 	}
 	if o.patch != "" {
-		patch, err := readPatch(streams, o.patch)
+		patch, err := readPatch(ctx, streams.In, o.patch)
 		return resource.ByPatch(patch, catalog), err
 	}
 	assignments, err := o.assignments(kind)
@@ -148,7 +137,9 @@ func (o *patchOptions) print(out io.Writer, object live.Reference, update live.U
 		if err := errors.Join(errBefore, errAfter); err != nil {
 			return err
 		}
-		return writeDiff(out, udiff.Unified(object.String(), object.String(), string(before), string(after)))
+		file := &manifest.File{Name: object.String(), Data: before}
+		file.Rewrite(after)
+		return writeDiffs(out, file)
 	case formatJSON:
 		text = indentJSON(withoutManagedFields(update.Object))
 	case formatYAML:

@@ -1,20 +1,19 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/repair"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
-const patchFlagUsage = "a JSON Patch: a JSON or YAML file, - for standard input, or the JSON itself"
+const patchFlagUsage = "the `PATCH`: a JSON or YAML file, - for standard input, or the JSON itself"
 
 type repairOptions struct {
+	crdFlag
 	file, patch string
 }
 
@@ -37,21 +36,22 @@ meaning, such as an index past the end or a failed test, is an error.`,
   kubectl get ksvc hello -o json | kubegraft repair -f - --patch \
     '[{"op":"add","path":"/spec/template/metadata/annotations/autoscaling.knative.dev/min-scale","value":1}]'`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return o.run(streams) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), streams) },
 	}
-	cmd.Flags().StringVarP(&o.file, "filename", "f", "", "the object: a JSON or YAML file, or - for standard input")
+	cmd.Flags().StringVarP(&o.file, "filename", "f", "", "the `OBJECT`: a JSON or YAML file, or - for standard input")
 	cmd.Flags().StringVarP(&o.patch, "patch", "p", "", patchFlagUsage)
+	o.addFlags(cmd)
 	return cmd
 }
 
-func (o *repairOptions) run(streams Streams) error {
+func (o *repairOptions) run(ctx context.Context, streams Streams) error {
 	switch {
 	case o.file == "" || o.patch == "":
 		return errors.New("give the object with -f and the patch with --patch")
-	case o.file == "-" && o.patch == "-":
+	case o.file == stdinPath && o.patch == stdinPath:
 		return errors.New("only one of -f and --patch can read standard input")
 	}
-	document, err := readOneDocument(streams, o.file)
+	document, err := readDocument(ctx, streams.In, o.file)
 	if err != nil {
 		return err
 	}
@@ -59,11 +59,15 @@ func (o *repairOptions) run(streams Streams) error {
 	if err != nil {
 		return err
 	}
-	patch, err := readPatch(streams, o.patch)
+	patch, err := readPatch(ctx, streams.In, o.patch)
 	if err != nil {
 		return err
 	}
-	result, err := repair.Patch(object, patch, schema.NewCatalog())
+	catalog, err := o.catalog()
+	if err != nil {
+		return err
+	}
+	result, err := repair.Patch(object, patch, catalog)
 	if err != nil {
 		return err
 	}
@@ -72,33 +76,4 @@ func (o *repairOptions) run(streams Streams) error {
 	}
 	_, err = fmt.Fprintf(streams.Out, "%s\n", result.Patch)
 	return err
-}
-
-// readPatch reads the value of --patch.
-func readPatch(streams Streams, flag string) (yamldoc.Document, error) {
-	if text := strings.TrimSpace(flag); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		return oneDocument("--patch", []byte(flag))
-	}
-	return readOneDocument(streams, flag)
-}
-
-func readOneDocument(streams Streams, path string) (yamldoc.Document, error) {
-	name, data, err := readInput(streams, path)
-	if err != nil {
-		return yamldoc.Document{}, err
-	}
-	return oneDocument(name, data)
-}
-
-func oneDocument(name string, data []byte) (yamldoc.Document, error) {
-	documents, err := yamldoc.Read(name, data)
-	switch {
-	case err != nil:
-		return yamldoc.Document{}, err
-	case len(documents) == 0:
-		return yamldoc.Document{}, fmt.Errorf("%s: it is empty", name)
-	case len(documents) > 1:
-		return yamldoc.Document{}, fmt.Errorf("%s:%d: a second document starts here, but there must be just one", name, documents[1].Line)
-	}
-	return documents[0], nil
 }

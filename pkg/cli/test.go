@@ -95,13 +95,12 @@ func (o *testOptions) judge(ctx context.Context, streams Streams, c testCase, ru
 	} else if err != nil {
 		return verdict{}, err
 	}
-	data, err := yamldoc.ReadFile(c.expected)
+	expected, err := readFile(c.expected)
 	if errors.Is(err, fs.ErrNotExist) {
 		return verdict{testCase: c, first: output.Bytes()}, nil
 	} else if err != nil {
 		return verdict{}, err
 	}
-	expected := &manifest.File{Name: c.expected, Data: data}
 	if err := correct(expected, output, values); err != nil || !expected.Changed() {
 		return verdict{testCase: c}, err
 	}
@@ -110,7 +109,7 @@ func (o *testOptions) judge(ctx context.Context, streams Streams, c testCase, ru
 
 // runCase returns the input as the rules leave it, and the value of each of its documents.
 func (o *testOptions) runCase(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *schema.Catalog) (*manifest.File, []*jsontree.Node, error) {
-	files, err := readManifests(streams, c.input)
+	files, err := readFiles(c.input)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -123,7 +122,7 @@ func (o *testOptions) runCase(ctx context.Context, streams Streams, c testCase, 
 		requestFlags: o.requestFlags, rules: rules, catalog: catalog, notes: streams.Err,
 		namespaces: &fileNamespaces{inputs: files, notes: streams.Err},
 	}
-	if err := cluster.readState(streams, c.old, c.namespace); err != nil {
+	if err := cluster.readState(ctx, streams.In, c.old, c.namespace); err != nil {
 		return nil, nil, err
 	}
 	var values []*jsontree.Node

@@ -67,5 +67,5 @@ func (c testCase) loadRules(catalog *schema.Catalog) (*rule.Set, error) {
 	if file == "" {
 		return nil, fmt.Errorf("%s: there is no rule.yaml beside it; add one, or give --rules or --preset", c.input)
 	}
-	return rule.Load([]string{file}, nil, catalog)
+	return loadRules([]string{file}, nil, catalog)
 }

@@ -50,6 +50,9 @@ func (s *Scanner) judge(ctx context.Context, object *jsontree.Node) (changes []C
 			if err != nil {
 				return nil, nil, err
 			}
+			if result.Fault != nil {
+				return nil, []string{"internal " + string(result.Fault.Kind) + " fault: " + result.Fault.Detail}, nil
+			}
 			for _, trace := range result.Trace {
 				if seen[trace.Rule] {
 					continue

@@ -83,6 +83,9 @@ func read(text string, t *schema.Type, current *jsontree.Node) *jsontree.Node {
 
 // set merges value into node at keys.
 func set(node *jsontree.Node, t *schema.Type, keys []string, value *jsontree.Node) (*jsontree.Node, error) {
+	if value.IsNull() {
+		return nil, merge.At(errors.New("null is not a value; to delete a field, give --patch a remove operation"), fieldpath.Of(keys...)...)
+	}
 	var none *jsontree.Node
 	piece := none.Put(keys, value)
 	var err error

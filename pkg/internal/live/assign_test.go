@@ -77,6 +77,7 @@ func TestBadAssignments(t *testing.T) {
 		`spec.volumes[*].name=a`:                          "no item matches",
 		`own.parts[id=2].on=true`:                         "no item matches",
 		`spec.hostNetwork=yes`:                            `want a boolean, got "yes"`,
+		`spec.priority=null`:                              "spec.priority: null is not a value; to delete a field, give --patch",
 		`spec.priority=1.5`:                               "want an integer",
 		`metadata.labels.a=b c`:                           "not a label value",
 		`spec.containers[*].resources.limits.memory=1 GB`: "not a quantity",

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
+)
+
+// The values of --output.
+const (
+	formatYAML  = "yaml"
+	formatJSON  = "json"
+	formatPatch = "patch"
+	formatDiff  = "diff"
+	formatTable = "table"
+)
+
+// choice is the value of a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+// addChoice adds such a flag, with its completions. Its default is what value holds.
+func addChoice(cmd *cobra.Command, value *string, name, shorthand, usage string, words ...string) {
+	cmd.Flags().VarP(choice{value, words}, name, shorthand, usage)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (c choice) String() string { return *c.value }
+
+func (choice) Type() string { return "string" }
+
+func (c choice) Set(word string) error {
+	if last := len(c.words) - 1; !slices.Contains(c.words, word) {
+		return fmt.Errorf("use %s or %s", strings.Join(c.words[:last], ", "), c.words[last])
+	}
+	*c.value = word
+	return nil
+}
+
+// isTerminal reports whether one of the Streams is a terminal.
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// writeDiffs writes unified diffs, in colour on a terminal unless NO_COLOR is set.
+func writeDiffs(out io.Writer, files ...*manifest.File) error {
+	colour := isTerminal(out) && os.Getenv("NO_COLOR") == ""
+	for _, file := range files {
+		diff := file.Diff()
+		if colour {
+			diff = colourDiff(diff)
+		}
+		if _, err := io.WriteString(out, diff); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func colourDiff(diff string) string {
+	colours := map[byte]string{'-': "\x1b[31m", '+': "\x1b[32m", '@': "\x1b[36m"}
+	var coloured strings.Builder
+	for line := range strings.Lines(diff) {
+		if colour, ok := colours[line[0]]; ok {
+			line = colour + strings.TrimRight(line, "\r\n") + "\x1b[0m\n"
+		}
+		coloured.WriteString(line)
+	}
+	return coloured.String()
+}
+
+// indentJSON lays valid JSON out on lines of its own.
+func indentJSON(text []byte) []byte {
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, text, "", "  ")
+	return append(indented.Bytes(), '\n')
+}
+
+// count returns a number with its noun, as in "1 rule" and "2 rules".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
