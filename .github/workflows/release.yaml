@@ -69,4 +69,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           sha256sum kubegraft-* >checksums.txt
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes ./*
+          if [[ $VERSION == *-* ]]; then prerelease=true; else prerelease=false; fi
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$prerelease" ./*

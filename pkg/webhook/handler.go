@@ -7,6 +7,7 @@ package webhook
 
 import (
 	"context"
+	"fmt"
 	"mime"
 	"net/http"
 	"runtime/debug"
@@ -105,7 +106,7 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) (outcome, *refus
 	h.metrics.observeResult(result)
 	h.logResult(review.Request, result)
 	if err := writeReply(w, review, result); err != nil {
-		h.log.Error(err, "Could not send a reply", "uid", review.Request.UID)
+		h.log.Error(err, "Could not send a reply", "uid", clip(string(review.Request.UID)))
 		return outcomeTimeout, nil
 	}
 	return outcomeOf(result), nil
@@ -158,8 +159,8 @@ func (h *handler) mutate(ctx context.Context, request *admissionv1.AdmissionRequ
 
 func (h *handler) logResult(request *admissionv1.AdmissionRequest, result engine.Result) {
 	about := func() logr.Logger {
-		return h.log.WithValues("uid", request.UID, "operation", request.Operation,
-			"kind", request.Kind.Kind, "namespace", request.Namespace, "name", request.Name)
+		return h.log.WithValues("uid", clip(string(request.UID)), "operation", request.Operation,
+			"kind", clip(request.Kind.Kind), "namespace", clip(request.Namespace), "name", clip(request.Name))
 	}
 	if fault := result.Fault; fault != nil {
 		about().Error(nil, "Changed nothing because of an internal fault", "fault", fault.Kind, "detail", fault.Detail)
@@ -173,3 +174,6 @@ func (h *handler) logResult(request *admissionv1.AdmissionRequest, result engine
 		about().V(1).Info("Answered a review", "outcome", outcomeOf(result), "rules", appliedRules(result))
 	}
 }
+
+// clip cuts a name to the longest that is valid. The API server validates only after it has called us.
+func clip(name string) string { return fmt.Sprintf("%.253s", name) }

@@ -116,6 +116,7 @@ func TestMalformedReviewsAreRefused(t *testing.T) {
 		"list object":        {reviewOf("[{}]"), "request.object must be a JSON object"},
 		"string object":      {reviewOf(`"{}"`), "request.object must be a JSON object"},
 		"numeric oldObject":  {edited(good, "null", "7"), "request.oldObject must be"},
+		"no oldObject":       {edited(good, "CREATE", "UPDATE"), "request.oldObject is missing"},
 		"duplicate object":   {reviewOf(`{},"object":{}`), "duplicate"},
 		"duplicate key":      {reviewOf(`{"a":[{"b":1,"\u0062":2}]}`), `duplicate object member name "b"`},
 		"duplicate, old":     {edited(good, "null", `{"a":1,"a":1}`), "duplicate"},
@@ -200,5 +201,16 @@ func TestLogsHoldNothingOfTheObject(t *testing.T) {
 		if !strings.Contains(log.String(), want) {
 			t.Errorf("the log lacks %s:\n%s", want, &log)
 		}
+	}
+}
+
+func TestAHugeNameDoesNotFloodTheLog(t *testing.T) {
+	logged := 0
+	logger := funcr.New(func(_, line string) { logged += len(line) }, funcr.Options{Verbosity: 1})
+	huge := strings.Repeat("x", 100_000)
+	admit(t, NewHandler(always(patched), Options{Logger: logger}),
+		edited(reviewOf(`{}`), `"u1"`, `"`+huge+`","name":"`+huge+`","namespace":"`+huge+`"`))
+	if logged == 0 || logged > 2000 {
+		t.Errorf("logged %d bytes", logged)
 	}
 }

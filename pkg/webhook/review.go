@@ -53,6 +53,8 @@ func (r *review) problem() string {
 		return "request.kind is missing"
 	case r.Request.OldObject.Raw != nil && !isObject(r.Request.OldObject):
 		return "request.oldObject must be a JSON object or null"
+	case r.Request.OldObject.Raw == nil && r.Request.Operation == admissionv1.Update:
+		return "request.oldObject is missing, and an UPDATE needs it"
 	}
 	switch r.Request.Operation {
 	case admissionv1.Create, admissionv1.Update:
