@@ -1,7 +1,12 @@
 package cluster
 
 import (
+	"context"
 	"errors"
+	"net"
+	"os"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -72,6 +77,39 @@ func TestNoWriteIsMissed(t *testing.T) {
 				old.terminate(t)
 			}
 		})
+	})
+}
+
+func TestAReplicaThatIsCutOffServesOnAndThenCatchesUp(t *testing.T) {
+	r := install(t, stampRule)
+	gate, err := net.Listen("tcp", "127.0.0.1:0")
+	testenv.Must(t, err)
+	defer gate.Close()
+	kubeconfig, err := os.ReadFile(r.kubeconfig)
+	testenv.Must(t, err)
+	apiServer := cluster.Environment.ControlPlane.APIServer.SecureServing.HostPort()
+	testenv.WriteFile(t, r.kubeconfig, strings.ReplaceAll(string(kubeconfig), apiServer, gate.Addr().String()))
+	before, cut := context.WithCancel(t.Context())
+	defer cut()
+	var mended atomic.Bool
+	go func() {
+		for caller, err := gate.Accept(); err == nil; caller, err = gate.Accept() {
+			if !mended.Load() {
+				context.AfterFunc(before, func() { caller.Close() })
+			}
+			go forward(caller, apiServer)
+		}
+	}()
+
+	p := r.start()
+	testenv.Eventually(t, write)
+	testenv.Throughout(t, write, func() {
+		cut()
+		testenv.Must(t, apply(t, mutation(t, "meanwhile", stamp("{kinds: [Secret]}", "a", "b"))))
+		p.awaitLog(t, "No longer the writer")
+		testenv.Must(t, p.ready())
+		mended.Store(true)
+		awaitReason(t, "meanwhile", "Running")
 	})
 }
 

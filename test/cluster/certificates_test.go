@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"net"
 	"path/filepath"
@@ -60,12 +59,7 @@ func TestOwnSecret(t *testing.T) {
 		t.Fatal("a good certificate was logged as a bad one")
 	}
 	r.mountSecret("127.0.0.2")
-	testenv.Eventually(t, func() error {
-		if !strings.Contains(p.log(t), refusal) {
-			return errors.New("the log does not say that the certificate is for another host")
-		}
-		return nil
-	})
+	p.awaitLog(t, refusal)
 }
 
 // A rollout keeps the old replica, and with it the lease, until the new one is ready.

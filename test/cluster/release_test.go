@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"os"
@@ -190,19 +191,24 @@ func (r *release) balance(service net.Listener) {
 		}
 		go func() {
 			defer caller.Close()
-			ready := slices.DeleteFunc(r.running(), func(p *replica) bool { return p.ready() != nil })
-			if len(ready) == 0 {
-				return
-			}
-			if backend, err := net.Dial("tcp", ready[turn%len(ready)].webhook); err == nil {
-				go func() {
-					defer backend.Close()
-					_, _ = io.Copy(backend, caller)
-				}()
-				_, _ = io.Copy(caller, backend)
+			if ready := slices.DeleteFunc(r.running(), func(p *replica) bool { return p.ready() != nil }); len(ready) > 0 {
+				forward(caller, ready[turn%len(ready)].webhook)
 			}
 		}()
 	}
+}
+
+// forward joins a caller to an address until either hangs up.
+func forward(caller net.Conn, address string) {
+	backend, err := net.Dial("tcp", address)
+	if err != nil {
+		return
+	}
+	go func() {
+		defer backend.Close()
+		_, _ = io.Copy(backend, caller)
+	}()
+	_, _ = io.Copy(caller, backend)
 }
 
 func (p *replica) ready() error {
@@ -215,6 +221,16 @@ func (p *replica) log(t testing.TB) string {
 	text, err := os.ReadFile(p.logFile)
 	testenv.Must(t, err)
 	return string(text)
+}
+
+func (p *replica) awaitLog(t testing.TB, text string) {
+	t.Helper()
+	testenv.Eventually(t, func() error {
+		if !strings.Contains(p.log(t), text) {
+			return fmt.Errorf("the log lacks %q", text)
+		}
+		return nil
+	})
 }
 
 func (p *replica) kill() {
