@@ -143,6 +143,13 @@ schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, prope
 		awaitRegistered(t, secrets, "[apiregistration.k8s.io] [apiservices] [CREATE]")
 	})
 
+	t.Run("a kind that is never sent is named", func(t *testing.T) {
+		testenv.Must(t, apply(t, mutation(t, "exempt", stamp("{kinds: [ValidatingWebhookConfiguration]}", "seen", "it"))))
+		if message := awaitReason(t, "exempt", "Running").Message; !strings.Contains(message, "sends no ValidatingWebhookConfiguration") {
+			t.Errorf("the message is: %s", message)
+		}
+	})
+
 	t.Run("namespace labels, even of a namespace just made", func(t *testing.T) {
 		awaitEveryReplica(t, rulesLoaded, 1)
 		gold := map[string]string{"tier": "gold"}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	registrationv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -52,7 +53,7 @@ func (v verdict) condition(generation int64) metav1.Condition {
 	condition := metav1.Condition{Type: v1alpha1.ConditionReady, ObservedGeneration: generation}
 	if v.err == nil {
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, "Running", "The rule is running."
-		for _, note := range uncheckedKinds(v.rule) {
+		for _, note := range caveats(v.rule) {
 			condition.Message += " " + note
 		}
 		return condition
@@ -64,11 +65,14 @@ func (v verdict) condition(generation int64) metav1.Condition {
 	return condition
 }
 
-// uncheckedKinds names the kinds that have no CRD, since a misspelt one would never match.
-func uncheckedKinds(r *rule.Rule) []string {
+// caveats names the kinds on which a rule that is valid may never run.
+func caveats(r *rule.Rule) []string {
 	var notes []string
 	for _, kind := range r.Kinds {
-		if kind.Resource == "" {
+		switch {
+		case kind.Group == registrationv1.GroupName:
+			notes = append(notes, fmt.Sprintf("The API server sends no %s to any webhook.", kind))
+		case kind.Resource == "": // It may be misspelt.
 			notes = append(notes, fmt.Sprintf("No CRD defines %s; the rule is checked again when one does.", kind))
 		}
 	}

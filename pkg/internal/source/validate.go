@@ -26,7 +26,7 @@ func (c *Cluster) Validate(ctx context.Context, request admission.Request) admis
 	if v.err != nil {
 		return admission.Denied(v.err.Error())
 	}
-	warnings := uncheckedKinds(v.rule)
+	warnings := caveats(v.rule)
 	// Allowing this lets a rule move from the chart to an object with no gap.
 	if c.files.good.Load().has(m.GetName()) {
 		warnings = append(warnings, nameTakenError(m.GetName()).Error())
