@@ -232,7 +232,9 @@ func TestApplyKnowsTheScopeOfACRD(t *testing.T) {
 	const zone = "apiVersion: example.com/v1\nkind: Zone\nmetadata: {name: z}\n"
 	files := withRule(mutationText("match: {kinds: [example.com/Zone], namespaces: [shop]}, "+labelSteps), "crd.yaml", zoneCRD)
 	runSessions(t, "apply --rules r.yaml -o patch", map[string]session{
-		"with":    {files: files, args: "--crd crd.yaml", stdin: zone, stdout: teamPatch},
+		"with": {files: files, args: "--crd crd.yaml", stdin: zone, stdout: teamPatch},
+		"of an old sort": {files: withRule(labelRule, "crd.yaml", strings.Replace(zoneCRD, "io/v1", "io/v1beta1", 1)), args: "--crd crd.yaml",
+			exit: 2, notes: []string{"crd.yaml:1: CustomResourceDefinition zones.example.com: want apiVersion"}},
 		"without": {files: files, stdin: zone, stdout: "[]\n"},
 	})
 }

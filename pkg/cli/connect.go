@@ -61,13 +61,12 @@ func (f *liveFlags) loadLive(ctx context.Context, client *live.Client, notes io.
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(rules.Rules())+len(stored) == 0 {
-		return nil, nil, errors.New("found no rules; give some with --rules or --preset")
-	}
 	if catalog, err = f.catalogFor(ctx, client, live.KindsOf(rules)...); err != nil {
 		return nil, nil, err
 	}
-	rules, err = compileLive(files, stored, catalog, notes)
+	if rules, err = compileLive(files, stored, catalog, notes); err == nil && len(rules.Rules()) == 0 {
+		err = errors.New("found no rules to run; give some with --rules or --preset")
+	}
 	return rules, func(object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
 		return newRequest(catalog, object, old)
 	}, err

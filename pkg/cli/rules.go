@@ -94,6 +94,9 @@ func (f *crdFlag) readCRDs() ([]*apiextensionsv1.CustomResourceDefinition, error
 		if err := json.Unmarshal(object.Value.JSON(), crd); err != nil {
 			return nil, fmt.Errorf("%s: %w", locate(object), err)
 		}
+		if crd.Spec.Group == "" || crd.Spec.Names.Kind == "" || crd.APIVersion != apiextensionsv1.SchemeGroupVersion.String() {
+			return nil, fmt.Errorf("%s: want apiVersion %s, with spec.group and spec.names.kind", locate(object), apiextensionsv1.SchemeGroupVersion)
+		}
 		crds = append(crds, crd)
 	}
 	if len(f.crds) > 0 && crds == nil {

@@ -127,9 +127,7 @@ func mutation(name, spec string) string {
 }
 
 func ruleFile(t *testing.T, rules ...string) string {
-	path := filepath.Join(t.TempDir(), "rules.yaml")
-	testenv.Must(t, os.WriteFile(path, []byte(strings.Join(rules, "---\n")), 0o600))
-	return path
+	return testenv.WriteFile(t, filepath.Join(t.TempDir(), "rules.yaml"), strings.Join(rules, "---\n"))
 }
 
 const (

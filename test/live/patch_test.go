@@ -108,6 +108,7 @@ func TestPatchRefusals(t *testing.T) {
 		{"no such object", []string{"deploy/none", dnsPreset}, []string{`"none" not found`}},
 		{"no such type", []string{"gadget/web", dnsPreset}, []string{`no resource type "gadget"`}},
 		{"no name", []string{"deploy", dnsPreset}, []string{"TYPE/NAME"}},
+		{"no rules", []string{"deploy/web", "--rules", ruleFile(t)}, []string{"found no rules"}},
 		{"no change", []string{"deploy/web"}, []string{"--set"}},
 		{"two sorts of change", []string{"deploy/web", dnsPreset, "--set=spec.replicas=2"}, []string{"one of"}},
 		{"a bad dry run", []string{"deploy/web", dnsPreset, "--dry-run=maybe"}, []string{"client or server"}},

@@ -33,7 +33,7 @@ func newWorkspace(t *testing.T) workspace {
 
 func (w workspace) write(name, text string) {
 	w.t.Helper()
-	testenv.Must(w.t, os.WriteFile(filepath.Join(w.dir, name), []byte(text), 0o600))
+	testenv.WriteFile(w.t, filepath.Join(w.dir, name), text)
 }
 
 func (w workspace) try(tool string, args ...string) (stdout, stderr string, err error) {

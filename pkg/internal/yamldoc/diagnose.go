@@ -2,6 +2,7 @@ package yamldoc
 
 import (
 	"bytes"
+	"math"
 	"regexp"
 	"sort"
 	"strconv"
@@ -57,7 +58,7 @@ var slips = []struct {
 	{regexp.MustCompile(`^ *\t`), 0, "invalid YAML: the line is indented with a tab; use spaces"},
 	{regexp.MustCompile(`^([ -]*|[^\r\n#"']*:)` + noBreakSpace), 1, noBreakSpaceCause},
 	{regexp.MustCompile("^```"), 0, "invalid YAML: the line is a Markdown code fence; remove it"},
-	{regexp.MustCompile(`^/[/*]`), 2, "a comment starts with # in YAML, and JSON has none"},
+	{regexp.MustCompile(`^/[/*]`), math.MaxInt, "a comment starts with # in YAML, and JSON has none"},
 }
 
 // firstBadLine returns how many lines it takes to get the error that the whole

@@ -75,7 +75,7 @@ func TestReadErrors(t *testing.T) {
 		"no-break indent":      {"a:\n\u00a0\u00a0b: 1\n", "f:2: " + noBreakSpaceCause},
 		"no-break after key":   {"a:\u00a01\nb: 1\n", "f:1: " + noBreakSpaceCause},
 		"Markdown":             {"```yaml\na: 1\n```\n", "f:1: invalid YAML: the line is a Markdown code fence"},
-		"JSON with a comment":  {"// note\n{\n\"a\": 1}", "f:1: a comment starts with #"},
+		"JSON with a comment":  {"// note\n[\n\n{\n\"a\": 1}]", "f:1: a comment starts with #"},
 		"duplicate JSON key":   {"{\"a\": 1,\n\"a\": 2}", `f:2: duplicate key "a"`},
 		"indentation":          {"x: 1\n---\na:\n  b:\n    c: 1\n    d: 1\n   e: 2\nf: 3\n", "f:7: invalid YAML: did not find expected key"},
 		"tab":                  {"a:\n\tb: 1\n", "f:2: invalid YAML: the line is indented with a tab"},
