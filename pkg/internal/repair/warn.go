@@ -12,8 +12,11 @@ import (
 // warnOfUnknownField keeps a mend from hiding a misspelt path, which would
 // otherwise turn a patch that fails into one that does nothing.
 func (m *mender) warnOfUnknownField(p place) {
+	if !m.noted {
+		return
+	}
 	for level, token := range p.path {
-		if !m.noted || p.values[level+1] != nil || p.hints[level].Shape != schema.Struct {
+		if p.values[level+1] != nil || p.hints[level].Shape != schema.Struct {
 			continue
 		}
 		if _, err := p.hints[level].Lookup(token); err != nil {
