@@ -14,8 +14,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
@@ -56,6 +58,7 @@ func startCluster(t *testing.T) *cluster {
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	testenv.Must(t, err)
 	config.QPS = -1
+	log.SetLogger(logr.Discard())
 	c.client, err = client.New(config, client.Options{})
 	testenv.Must(t, err)
 	return c

@@ -197,8 +197,11 @@ func rotateCA(t *testing.T) {
 		return nil
 	})
 	ca := kubectl(t, "-n", home, "get", "secret/kubegraft-ca", "-o", `jsonpath={.data.ca\.crt}`)
-	kubectl(t, "patch", "mutatingwebhookconfiguration/kubegraft", "--type=json",
-		"-p", `[{"op": "replace", "path": "/webhooks/0/clientConfig/caBundle", "value": "`+ca+`"}]`)
+	// The condition shows when the API server has taken up this edit.
+	kubectl(t, "patch", "mutatingwebhookconfiguration/kubegraft", "--type=json", "-p", `[
+{"op": "replace", "path": "/webhooks/0/clientConfig/caBundle", "value": "`+ca+`"},
+{"op": "add", "path": "/webhooks/0/matchConditions/-", "value": {"name": "own", "expression": "request.?name.orValue('') != 'skipped'"}}]`)
+	awaitOutput(t, "", "-n", apps, "create", "configmap", "skipped", "--dry-run=server", "-o", "jsonpath={.metadata.annotations.chart}")
 }
 
 func (c *cluster) outage(t *testing.T) {
