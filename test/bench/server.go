@@ -74,7 +74,7 @@ func (b *bench) startKubegraft(ctx context.Context, rules string) (*server, erro
 		return nil, err
 	}
 	return b.start(ctx, func(port string) *exec.Cmd {
-		return exec.Command(b.binary, "serve", "--rules", file, "--listen", "127.0.0.1:" + port, "--cert-dir", b.dir,
+		return exec.Command(b.binary, "serve", "--rules", file, "--listen", "127.0.0.1:"+port, "--cert-dir", b.dir,
 			"--metrics-bind-address", "0", "--health-probe-bind-address", "0")
 	})
 }
