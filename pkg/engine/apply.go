@@ -13,9 +13,10 @@ import (
 // apply returns the object after one rule, or as it was if the rule does not
 // match or fails.
 func (c *call) apply(r *run, object *jsontree.Node) *jsontree.Node {
-	if r.plan == nil || r.failure != nil {
+	if r.plan == nil || r.dropped || r.failure != nil && r.triedOn == object {
 		return object
 	}
+	r.triedOn, c.replaced = object, false
 	if r.skipped, r.failure = c.mismatchObject(r, object); r.skipped != "" || r.failure != nil {
 		return object
 	}
@@ -63,10 +64,12 @@ func (c *call) act(plan *rule.Plan, step *rule.Step, object, self *jsontree.Node
 		}
 	}
 	if step.Action == rule.ActionRemove {
+		edited := self
 		for _, path := range step.Remove {
-			self = merge.Remove(self, step.Self, path)
+			edited = merge.Remove(edited, step.Self, path)
 		}
-		return self, nil
+		c.replaced = c.replaced || edited != self && object != c.sent
+		return edited, nil
 	}
 	merger := merge.Merger{
 		Overwrite: step.Action == rule.ActionSet,
@@ -75,5 +78,7 @@ func (c *call) act(plan *rule.Plan, step *rule.Step, object, self *jsontree.Node
 			return c.evaluator.Value(c.ctx, e, c.variables(plan, object, self))
 		},
 	}
-	return merger.Merge(step.Fragment, self)
+	edited, err := merger.Merge(step.Fragment, self)
+	c.replaced = c.replaced || merger.Replaced && object != c.sent
+	return edited, err
 }

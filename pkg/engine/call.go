@@ -28,7 +28,9 @@ type call struct {
 	sent *jsontree.Node
 	runs []*run
 	// changes are those of the latest attempt to settle, in order.
-	changes   []change
+	changes []change
+	// replaced is set once the running rule overwrites or removes a value after an earlier edit.
+	replaced  bool
 	evaluator expr.Evaluator
 
 	// These are fetched when first needed.
@@ -42,14 +44,21 @@ type run struct {
 	matched bool
 	// skipped says why the rule did not match when it was last tried.
 	skipped string
+	// failure is why it failed when it was last tried, which was on triedOn.
 	failure error
+	triedOn *jsontree.Node
+	// dropped makes the failure final.
+	dropped bool
 }
+
+func (r *run) drop(failure error) { r.failure, r.dropped = failure, true }
 
 // change is one rule's effect in one pass.
 type change struct {
 	run           *run
 	pass          int
 	before, after *jsontree.Node
+	replaced      bool
 }
 
 func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {
@@ -89,7 +98,18 @@ func (c *call) mutate() (Result, error) {
 		return Result{}, err
 	}
 	result, err := c.report(outcome)
-	return result, cmp.Or(err, c.ctx.Err())
+	if err = cmp.Or(err, c.ctx.Err()); err != nil {
+		return Result{}, err
+	}
+	// A replacement may omit the deletion timestamp, which the API server puts
+	// back. Looking only now spares most requests the parsing of the stored object.
+	if result.Patch != nil || result.Warnings != nil || result.Denial != "" {
+		stored, err := c.stored()
+		if reason := guard.LeftAlone(c.kind, stored); err != nil || reason != "" {
+			return c.untouched(reason), err
+		}
+	}
+	return result, nil
 }
 
 func (c *call) ignoredRequest() string {

@@ -14,6 +14,7 @@ import (
 // guarded is what the guards made of the rules' result.
 type guarded struct {
 	settled, kept *jsontree.Node
+	drafts        []*jsontree.Node
 	held          []heldEdit
 	// parted, if set, is the kind whose selector no longer matches its template.
 	parted *schema.Kind
@@ -36,8 +37,8 @@ var guards = []struct {
 
 // guard judges the net change rather than each rule's, because only the end of
 // a chain of edits can be compared with what is stored.
-func (c *call) guard(settled *jsontree.Node) (guarded, error) {
-	outcome := guarded{settled: settled, kept: settled}
+func (c *call) guard(settled *jsontree.Node, drafts []*jsontree.Node) (guarded, error) {
+	outcome := guarded{settled: settled, kept: settled, drafts: drafts}
 	if settled == c.sent {
 		return outcome, nil
 	}
@@ -45,7 +46,8 @@ func (c *call) guard(settled *jsontree.Node) (guarded, error) {
 	if err != nil {
 		return outcome, err
 	}
-	for _, write := range c.writes(stored) {
+	for _, write := range c.writes() {
+		write.Stored, write.Drafts = stored, drafts
 		for _, g := range guards {
 			kept := g.keep(write, outcome.kept)
 			for _, path := range merge.Changes(write.Type, kept, outcome.kept) {
@@ -61,13 +63,11 @@ func (c *call) guard(settled *jsontree.Node) (guarded, error) {
 }
 
 // writes has one entry, unless rules disagree on where a custom kind's pod template is.
-func (c *call) writes(stored *jsontree.Node) []guard.Write {
+func (c *call) writes() []guard.Write {
 	var writes []guard.Write
 	for _, r := range c.runs {
 		if r.plan != nil && !slices.ContainsFunc(writes, func(w guard.Write) bool { return w.Kind == r.plan.Kind }) {
-			writes = append(writes, guard.Write{
-				Kind: r.plan.Kind, Type: r.plan.Version.Type, Sent: c.sent, Stored: stored, AllowRollout: c.options.AllowRollout,
-			})
+			writes = append(writes, guard.Write{Kind: r.plan.Kind, Type: r.plan.Version.Type, Sent: c.sent, AllowRollout: c.options.AllowRollout})
 		}
 	}
 	return writes
@@ -77,8 +77,8 @@ func (c *call) writes(stored *jsontree.Node) []guard.Write {
 // The first change starts from the object as sent, where they do.
 func (c *call) blameSelector(kind *schema.Kind) {
 	for i, ch := range slices.Backward(c.changes) {
-		if before, _ := c.guard(ch.before); before.parted == nil || i == 0 {
-			ch.run.failure = selectorError(kind)
+		if before, _ := c.guard(ch.before, nil); before.parted == nil || i == 0 {
+			ch.run.drop(selectorError(kind))
 			return
 		}
 	}

@@ -155,14 +155,46 @@ func onContainers(do func(container any) any) func(any) any {
 
 // referenceSettle returns nil if the steps do not settle.
 func referenceSettle(pod any, steps []referenceStep) any {
+	sent := pod
 	for range rule.MaxPasses {
 		start := pod
 		for _, step := range steps {
 			pod = step.do(pod)
 		}
 		if reflect.DeepEqual(start, pod) {
-			return pod
+			return referenceNet("", sent, pod)
 		}
 	}
 	return nil
+}
+
+// referenceNet leaves out the new fields that ended up holding nothing.
+func referenceNet(name string, sent, settled any) any {
+	if items, ok := settled.(list); ok && name == "containers" {
+		items = slices.Clone(items)
+		for i, item := range items {
+			var old any
+			if j := slices.IndexFunc(sent.(list), func(c any) bool { return c.(object)["name"] == item.(object)["name"] }); j >= 0 {
+				old = sent.(list)[j]
+			}
+			items[i] = referenceNet("", old, item)
+		}
+		return items
+	}
+	fields, ok := settled.(object)
+	if !ok {
+		return settled
+	}
+	old, _ := sent.(object)
+	fields = maps.Clone(fields)
+	for key, value := range fields {
+		fields[key] = referenceNet(key, old[key], value)
+		if text := fmt.Sprint(fields[key]); old[key] == nil && (text == "[]" || text == "map[]" || key == "hostNetwork" && value == false) {
+			fields[key] = nil
+			if _, wasNull := old[key]; !wasNull {
+				delete(fields, key)
+			}
+		}
+	}
+	return fields
 }

@@ -3,8 +3,6 @@ package engine
 import (
 	"fmt"
 	"strings"
-
-	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 )
 
 // report turns the guarded result into the answer.
@@ -39,26 +37,6 @@ func (c *call) report(outcome guarded) (Result, error) {
 		c.prove(&result, outcome.kept, traces)
 	}
 	return result, nil
-}
-
-// audit tries a rule on the settled object, where no other rule sees its edits.
-func (c *call) audit(r *run, enforced guarded) (*RuleTrace, error) {
-	edited := c.apply(r, enforced.settled)
-	if edited == enforced.settled {
-		return nil, nil
-	}
-	outcome, err := c.guard(edited)
-	if err != nil {
-		return nil, err
-	}
-	if outcome.parted != nil {
-		r.failure = selectorError(outcome.parted)
-	}
-	trace := newTrace(merge.Changes(r.plan.Version.Type, enforced.kept, outcome.kept), nil)
-	if trace.Paths != nil {
-		trace.Outcome = Audited
-	}
-	return trace, nil
 }
 
 func (r *Result) note(trace RuleTrace, denies bool) {

@@ -2,12 +2,15 @@ package engine
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/expr"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 // decide settles the rules and guards the result. Each new start has a rule
@@ -21,13 +24,30 @@ func (c *call) decide() (guarded, error) {
 		if settled == nil {
 			continue
 		}
-		outcome, err := c.guard(settled)
+		drafts := c.drafts()
+		if drafts != nil {
+			settled = merge.Net(c.objectType(), c.sent, settled)
+		}
+		outcome, err := c.guard(settled, drafts)
 		if err != nil || outcome.parted == nil {
 			return outcome, err
 		}
 		c.blameSelector(outcome.parted)
 	}
 }
+
+// drafts returns the object as it was before each rule that may have undone an edit.
+func (c *call) drafts() (drafts []*jsontree.Node) {
+	for _, ch := range c.changes {
+		if ch.replaced {
+			drafts = append(drafts, ch.before)
+		}
+	}
+	return drafts
+}
+
+// objectType can be asked once there is a change.
+func (c *call) objectType() *schema.Type { return c.changes[0].run.plan.Version.Type }
 
 // settle repeats the rules until a pass ends with the object that it began
 // with. It returns nil if it must start again: a rule failed whose edits are
@@ -38,11 +58,11 @@ func (c *call) settle() *jsontree.Node {
 	for pass := 1; pass <= rule.MaxPasses; pass++ {
 		start := object
 		for _, r := range c.runs {
-			if r.Audits() || r.failure != nil {
+			if r.Audits() || r.dropped {
 				continue
 			}
 			edited := c.apply(r, object)
-			if c.ctx.Err() != nil || r.failure != nil && slices.ContainsFunc(c.changes, func(ch change) bool { return ch.run == r }) {
+			if c.ctx.Err() != nil || r.failure != nil && c.failed(r) {
 				return nil
 			}
 			if edited == object {
@@ -51,7 +71,7 @@ func (c *call) settle() *jsontree.Node {
 			if edited.Get("metadata") != object.Get("metadata") && c.enlist(c.rules.Selected(c.kind, edited)) {
 				return nil
 			}
-			c.changes, object = append(c.changes, change{r, pass, object, edited}), edited
+			c.changes, object = append(c.changes, change{r, pass, object, edited, c.replaced}), edited
 		}
 		if jsontree.Equal(start, object) {
 			return object
@@ -59,6 +79,15 @@ func (c *call) settle() *jsontree.Node {
 	}
 	c.blameUnsettled()
 	return nil
+}
+
+// failed decides what becomes of a rule that has just failed, and reports whether
+// it has edits to take back. One that has none gets another try in the next pass:
+// a later rule may supply what it lacks, and a second call would then patch again.
+func (c *call) failed(r *run) (hasEdits bool) {
+	hasEdits = slices.ContainsFunc(c.changes, func(ch change) bool { return ch.run == r })
+	r.dropped = hasEdits || errors.Is(r.failure, expr.ErrExpressionCost)
+	return hasEdits
 }
 
 // blameUnsettled fails the rules whose edits in the last pass are new. Rules
@@ -82,6 +111,6 @@ func (c *call) blameUnsettled() {
 	}
 	for _, ch := range moving {
 		path := merge.Changes(ch.run.plan.Version.Type, ch.before, ch.after)[0]
-		ch.run.failure = fmt.Errorf("%s: it does not settle: still changing after %d passes", path, rule.MaxPasses)
+		ch.run.drop(fmt.Errorf("%s: it does not settle: still changing after %d passes", path, rule.MaxPasses))
 	}
 }

@@ -13,7 +13,7 @@ func (c *call) attribute(outcome guarded) map[*run]*RuleTrace {
 	if len(c.changes) == 0 {
 		return nil
 	}
-	t := c.changes[0].run.plan.Version.Type
+	t := c.objectType()
 	net := merge.Changes(t, c.sent, outcome.kept)
 	if len(c.changes) == 1 {
 		return map[*run]*RuleTrace{c.changes[0].run: newTrace(net, outcome.held)}

@@ -22,6 +22,9 @@ const (
 	RequestCostLimit    = celconfig.RuntimeCELCostBudget
 )
 
+// ErrExpressionCost is the error of an evaluation that was stopped at its limit.
+var ErrExpressionCost = fmt.Errorf("over the CEL cost limit of %d", ExpressionCostLimit)
+
 // ErrRequestCost is the error of every evaluation once a request's budget is spent.
 var ErrRequestCost = fmt.Errorf("the request's CEL cost limit of %d is spent", RequestCostLimit)
 
@@ -76,7 +79,7 @@ func (v *Evaluator) eval(ctx context.Context, e *Expression, variables Variables
 		err = cmp.Or(err, v.spend(min(*cost, RequestCostLimit)))
 	}
 	if stop, ok := errors.AsType[interpreter.EvalCancelledError](err); ok && stop.Cause == interpreter.CostLimitExceeded {
-		err = fmt.Errorf("over the CEL cost limit of %d", ExpressionCostLimit)
+		err = ErrExpressionCost
 	}
 	// CEL lets || and && absorb an error, but an unknown namespace must not pass for false.
 	return result, e.wrap(cmp.Or(input.err, err))

@@ -32,6 +32,9 @@ type Write struct {
 	Sent *jsontree.Node
 	// Stored is nil on CREATE.
 	Stored *jsontree.Node
+	// Drafts are the object as it was before each rule that overwrote another's
+	// work. What is stored may be what an older rule wrote and a newer one replaces.
+	Drafts []*jsontree.Node
 	// AllowRollout is for a change that a user asked for.
 	AllowRollout bool
 }
@@ -59,7 +62,16 @@ func (w Write) Frozen(mutated *jsontree.Node) *jsontree.Node {
 	if w.Stored == nil {
 		return mutated
 	}
-	return w.restrict(site{w.Kind.Frozen, schema.Mutable, w.Type}, w.Sent, mutated, w.Stored)
+	return w.restrictAt(nil, site{w.Kind.Frozen, schema.Mutable, w.Type}, mutated)
+}
+
+// restrictAt restricts the value at path in each draft in turn, and then in mutated.
+func (w Write) restrictAt(path []string, s site, mutated *jsontree.Node) *jsontree.Node {
+	kept, stored := w.Sent.Get(path...), w.Stored.Get(path...)
+	for _, draft := range w.Drafts {
+		kept = w.restrict(s, kept, w.Owned(draft).Get(path...), stored)
+	}
+	return w.restrict(s, kept, mutated.Get(path...), stored)
 }
 
 // Rollout keeps the template as it is stored, if the request does or if the
@@ -67,14 +79,15 @@ func (w Write) Frozen(mutated *jsontree.Node) *jsontree.Node {
 func (w Write) Rollout(mutated *jsontree.Node) *jsontree.Node {
 	path := w.Kind.PodPath
 	sent, edited, stored := w.template(), mutated.Get(path...), w.Stored.Get(path...)
-	if w.AllowRollout || sent == nil || stored == nil || sent == edited {
+	if w.AllowRollout || sent == nil || stored == nil || sent == edited && len(w.Drafts) == 0 {
 		return mutated
 	}
 	t := w.Type.Child(path...)
-	if t.Same(sent, stored) {
+	untouched := t.Same(sent, stored)
+	if untouched && jsontree.Equal(sent, stored) {
 		return mutated.Put(path, sent)
 	}
-	if restored := w.restrict(site{nil, schema.Frozen, t}, sent, edited, stored); t.Same(restored, stored) {
+	if restored := w.restrictAt(path, site{nil, schema.Frozen, t}, mutated); untouched || t.Same(restored, stored) {
 		return mutated.Put(path, restored)
 	}
 	return mutated

@@ -77,7 +77,7 @@ func (m *Merger) identify(item *Fragment, identity *schema.Identity) (*Fragment,
 		if err != nil {
 			return nil, nil, At(err, fieldpath.Segment{Key: key.Path[0]})
 		}
-		if value.Get(key.Path[1:]...) == nil && field.Literal == nil && !key.Optional {
+		if value.Get(key.Path[1:]...) == nil && field.Literal == nil && (!key.Optional || key.Subject) {
 			return nil, nil, nil
 		}
 		keys = keys.Put(key.Path[:1], value)

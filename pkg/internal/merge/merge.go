@@ -18,6 +18,9 @@ type Merger struct {
 	Prepend bool
 	// Evaluate returns an expression's result, or nil to write nothing.
 	Evaluate func(*expr.Expression) (*jsontree.Node, error)
+
+	// Replaced is set once a merge has overwritten or removed a value.
+	Replaced bool
 }
 
 // Merge returns current with the fragment written into it, or current itself,
@@ -47,6 +50,7 @@ func (m *Merger) Merge(f *Fragment, current *jsontree.Node) (*jsontree.Node, err
 	if value == nil || f.Type.Same(value, current) {
 		return current, err
 	}
+	m.Replaced = m.Replaced || !current.IsNull()
 	return value, nil
 }
 
@@ -72,85 +76,55 @@ func (m *Merger) compute(f *Fragment) (*Fragment, error) {
 
 // oneValue returns a scalar, or a list without an identity.
 func (m *Merger) oneValue(f *Fragment) (*jsontree.Node, error) {
-	if f.Scalar != nil {
-		return f.Scalar, nil
+	if f.Kind == jsontree.Array && len(f.Items) == 0 {
+		return emptyList, nil
+	}
+	if f.Literal != nil {
+		return f.Literal, nil
 	}
 	items := make([]*jsontree.Node, 0, len(f.Items))
 	for _, item := range f.Items {
+		if item.Literal != nil {
+			items = append(items, item.Literal) // Even if all its values are zero, it holds its place.
+			continue
+		}
 		value, err := m.Merge(item, nil)
 		if err != nil {
 			return nil, At(err, fieldpath.Segment{})
-		}
-		if value == nil && item.Literal != nil {
-			value = item.Literal // All zero values, but it holds its place.
 		}
 		if value != nil {
 			items = append(items, value)
 		}
 	}
-	if len(items) == 0 && len(f.Items) > 0 {
+	if len(items) == 0 {
 		return nil, nil
 	}
 	return jsontree.NewArray(items...), nil
 }
 
 func (m *Merger) object(f *Fragment, current *jsontree.Node) (*jsontree.Node, error) {
-	if len(f.Fields) == 0 && current.IsNull() {
-		return f.Literal, nil
+	if current.IsNull() && (len(f.Fields) == 0 || f.Type.Significant && f.Literal != nil) {
+		current = emptyMap
+	}
+	if f.Type.OneOf != nil || f.Type.Variants != nil {
+		return m.exclusive(f, current)
 	}
 	// Changes are batched, since each batch copies the map.
 	var changes []jsontree.Member
-	exclusive := f.Type.OneOf != nil || f.Type.Variants != nil
 	for _, field := range f.Fields {
 		old := current.Get(field.Key)
-		if exclusive && !m.Overwrite && old.IsNull() && rivalIn(f.Type, field.Key, current) != "" {
-			continue
-		}
 		value, err := m.Merge(field.Value, old)
 		if err != nil {
 			return nil, At(err, fieldpath.Segment{Key: field.Key})
 		}
-		if value != old && (!old.IsNull() || !f.Type.Drops(field.Key, value)) {
+		if isChange(f.Type, field.Key, old, value) {
 			changes = append(changes, jsontree.Member{Key: field.Key, Value: value})
-		}
-		if exclusive {
-			current, changes = current.With(changes...), nil
-			if m.Overwrite && !value.IsNull() {
-				current = withoutRivals(f.Type, field.Key, current)
-			}
 		}
 	}
 	return current.With(changes...), nil
 }
 
-// rivalIn names a field of the map that leaves no room for key.
-func rivalIn(t *schema.Type, key string, object *jsontree.Node) string {
-	for _, rival := range t.Rivals(key) {
-		if value := object.Get(rival); rival != key && !t.Drops(rival, value) {
-			return rival
-		}
-	}
-	if needs, ok := t.Variants[key]; ok {
-		if has := object.Get(schema.Discriminator); !has.IsNull() && has.Text() != needs {
-			return schema.Discriminator
-		}
-	}
-	return ""
-}
-
-// withoutRivals removes the fields that key, which was just set, excludes.
-func withoutRivals(t *schema.Type, key string, object *jsontree.Node) *jsontree.Node {
-	for _, rival := range t.Rivals(key) {
-		if rival != key && !t.Drops(rival, object.Get(rival)) {
-			object = object.With(jsontree.Member{Key: rival})
-		}
-	}
-	if key == schema.Discriminator {
-		for variant, needs := range t.Variants {
-			if object.Get(key).Text() != needs {
-				object = object.With(jsontree.Member{Key: variant})
-			}
-		}
-	}
-	return object
+// isChange is false for a zero value that the API server would drop again.
+func isChange(t *schema.Type, key string, old, value *jsontree.Node) bool {
+	return value != old && (!old.IsNull() || !t.Drops(key, value))
 }

@@ -27,8 +27,10 @@ type facts struct {
 	variants map[string]string
 	// defaults are nil where the value depends on the object.
 	defaults defaults
+	alias    string
 	// labels names a map of label values.
-	labels string
+	labels      string
+	significant bool
 }
 
 type (
@@ -54,19 +56,24 @@ func optional(path, fallback string) Key {
 	return Key{Path: strings.Split(path, "."), Default: fallback, Optional: true}
 }
 
+func subject(path string) Key {
+	return Key{Path: strings.Split(path, "."), Optional: true, Subject: true}
+}
+
 var ownFacts = map[reflect.Type]facts{
-	reflect.TypeFor[metav1.ObjectMeta](): {labels: "labels"},
+	reflect.TypeFor[metav1.ObjectMeta]():    {labels: "labels"},
+	reflect.TypeFor[metav1.LabelSelector](): {significant: true},
 
 	reflect.TypeFor[corev1.PodSpec](): {
 		identities: identities{
-			"tolerations":    {optional("key", ""), optional("operator", "Equal"), optional("value", ""), optional("effect", "")},
+			"tolerations":    {subject("key"), optional("operator", "Equal"), optional("value", ""), optional("effect", "")},
 			"readinessGates": {{Path: []string{"conditionType"}}},
 		},
 		defaults: defaults{
 			"dnsPolicy": text("ClusterFirst"), "restartPolicy": text("Always"), "schedulerName": text("default-scheduler"),
 			"securityContext": jsontree.NewObject(), "terminationGracePeriodSeconds": integer(30),
 		},
-		labels: "nodeSelector",
+		alias: "serviceAccount", labels: "nodeSelector",
 	},
 	reflect.TypeFor[corev1.PodDNSConfig](): {
 		identities: identities{"options": byName, "nameservers": byValue, "searches": byValue},
@@ -81,7 +88,7 @@ var ownFacts = map[reflect.Type]facts{
 
 	reflect.TypeFor[corev1.Container](): {
 		identities: identities{
-			"envFrom":      {optional("configMapRef.name", ""), optional("secretRef.name", ""), optional("prefix", "")},
+			"envFrom":      {subject("configMapRef.name"), subject("secretRef.name"), optional("prefix", "")},
 			"resizePolicy": {{Path: []string{"resourceName"}}},
 		},
 		defaults: defaults{
@@ -114,8 +121,9 @@ var ownFacts = map[reflect.Type]facts{
 	reflect.TypeFor[corev1.DownwardAPIVolumeFile]():         {oneOf: [][]string{{"fieldRef", "resourceFieldRef"}}},
 	reflect.TypeFor[corev1.ConfigMapVolumeSource]():         {defaults: fileMode},
 	reflect.TypeFor[corev1.SecretVolumeSource]():            {defaults: fileMode},
-	reflect.TypeFor[corev1.DownwardAPIVolumeSource]():       {defaults: fileMode},
-	reflect.TypeFor[corev1.ProjectedVolumeSource]():         {defaults: fileMode},
+	reflect.TypeFor[corev1.DownwardAPIVolumeSource]():       {defaults: fileMode, significant: true},
+	reflect.TypeFor[corev1.ProjectedVolumeSource]():         {defaults: fileMode, significant: true},
+	reflect.TypeFor[corev1.EmptyDirVolumeSource]():          {significant: true},
 	reflect.TypeFor[corev1.HostPathVolumeSource]():          {defaults: defaults{"type": text("")}},
 	reflect.TypeFor[corev1.ServiceAccountTokenProjection](): {defaults: defaults{"expirationSeconds": integer(3600)}},
 	reflect.TypeFor[corev1.PersistentVolumeClaimSpec]():     {defaults: defaults{"volumeMode": text("Filesystem")}},
@@ -142,9 +150,11 @@ var ownFacts = map[reflect.Type]facts{
 		"suspend": jsontree.NewBool(false),
 	}},
 
+	reflect.TypeFor[corev1.ServiceSpec](): {defaults: defaults{
+		"type": text("ClusterIP"), "sessionAffinity": text("None"), "internalTrafficPolicy": text("Cluster"),
+	}},
 	reflect.TypeFor[corev1.Secret]():                    {defaults: defaults{"type": text("Opaque")}},
 	reflect.TypeFor[corev1.ServiceAccount]():            {identities: identities{"imagePullSecrets": byName}},
-	reflect.TypeFor[corev1.ServiceSpec]():               {defaults: defaults{"type": text("ClusterIP"), "sessionAffinity": text("None")}},
 	reflect.TypeFor[corev1.ServicePort]():               {defaults: defaults{"protocol": text("TCP"), "targetPort": nil}},
 	reflect.TypeFor[networkingv1.IngressBackend]():      {union: true},
 	reflect.TypeFor[networkingv1.ServiceBackendPort]():  {union: true},
@@ -162,4 +172,5 @@ func (f facts) describe(name string, field *Field) {
 		field.Type = &Type{Shape: Map, Elem: labelValue}
 	}
 	field.Default, field.Defaulted = f.defaults[name]
+	field.Alias = name == f.alias
 }

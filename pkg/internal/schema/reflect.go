@@ -37,6 +37,7 @@ func fromGo(goType reflect.Type) *Type {
 	switch t.Shape {
 	case Struct:
 		t.Name, t.Fields = goType.Name(), map[string]*Field{}
+		t.Significant = ownFacts[goType].significant
 		addFields(t, goType, modelName(goType))
 	case List, Map:
 		t.Elem = fromGo(goType.Elem())

@@ -37,14 +37,16 @@ func (t *Type) Same(value, stored *jsontree.Node) bool {
 
 // SameField is Same for the values of one key, either of which may be absent.
 func (t *Type) SameField(key string, value, stored *jsontree.Node) bool {
-	if !t.Drops(key, value) {
-		return t.Child(key).Same(value, stored)
-	}
-	if t.Drops(key, stored) {
+	switch field := t.Fields[key]; {
+	case field != nil && field.Alias:
 		return true
+	case !t.Drops(key, value):
+		return t.Child(key).Same(value, stored)
+	case t.Drops(key, stored):
+		return true
+	default:
+		return field != nil && field.Defaulted && (field.Default == nil || jsontree.Equal(field.Default, stored))
 	}
-	field := t.Fields[key]
-	return field != nil && field.Defaulted && (field.Default == nil || jsontree.Equal(field.Default, stored))
 }
 
 func (t *Type) sameScalar(a, b *jsontree.Node) bool {

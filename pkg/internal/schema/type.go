@@ -51,6 +51,9 @@ type Type struct {
 	// Guess marks a Struct that a custom kind need not have, so that a value of
 	// another shape is no error.
 	Guess bool
+	// Significant marks a Struct that means something even when it is empty: an
+	// empty label selector selects everything, and an absent one nothing.
+	Significant bool
 	// OneOf lists groups of fields that exclude each other.
 	OneOf [][]string
 	// Variants maps a field to the only value of Discriminator that allows it.
@@ -97,6 +100,8 @@ type Field struct {
 	// with Default or, if that is nil, with a value that depends on the object.
 	Defaulted bool
 	Default   *jsontree.Node
+	// Alias is set if the API server overwrites the field with a copy of another.
+	Alias bool
 }
 
 // Identity is what makes two list items the same item: their Keys or, if there
@@ -112,6 +117,9 @@ type Key struct {
 	Default string
 	// Optional is set if an item may leave the key out.
 	Optional bool
+	// Subject marks an Optional key that says what the item is about. A toleration
+	// that loses its key tolerates every taint.
+	Subject bool
 }
 
 // Child returns the type of a map's entry, following several keys in turn.

@@ -164,3 +164,12 @@ cases:
     object: *knative
     with: {/spec/traffic: [{percent: 100}]}
     stored: {}
+
+  an item whose subject is an empty optional is left out:
+    rules:
+      team:
+        match: {kinds: [Pod]}
+        steps:
+          - default: {spec: {tolerations: [{key: {$cel: "object.metadata.labels.?team"}, operator: Exists}]}}
+          - {target: Containers, default: {envFrom: [{secretRef: {name: {$cel: "object.metadata.labels.?team"}, optional: true}}]}}
+    object: *pod

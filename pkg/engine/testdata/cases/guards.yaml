@@ -160,3 +160,69 @@ cases:
     object: *deployment
     with: {/spec/replicas: 3}
     stored: {}
+
+  a replacement that omits the deletion timestamp is left alone:
+    rules:
+      hold: {match: {kinds: [Pod]}, steps: [{default: {metadata: {finalizers: [example.com/hold]}}}]}
+      strict: {onError: Deny, match: {kinds: [Pod], when: "object.spec.hostname == ''"}, steps: [{remove: [spec.hostname]}]}
+    object: *pod
+    stored: {/metadata/deletionTimestamp: "2026-01-01T00:00:00Z"}
+
+  a stored edit is restored even where the API server has a default:
+    rules:
+      pull: {match: {kinds: [Deployment]}, steps: [{target: Containers, set: {imagePullPolicy: Always, tty: true}}]}
+    object: *deployment
+    stored: &always {/spec/template/spec/containers/0/imagePullPolicy: Always}
+    want: *always
+
+  items are restored in the order that they are stored:
+    rules:
+      a: {match: {kinds: [Deployment]}, steps: [{target: Containers, default: {env: [{name: A}, {name: NEW}]}}]}
+      b: {match: {kinds: [Deployment]}, steps: [{target: Containers, default: {env: [{name: B}]}}]}
+    object: *deployment
+    with: {/spec/template/spec/containers/0/env: [{name: OWN}]}
+    stored: &byAge {/spec/template/spec/containers/0/env: [{name: OWN}, {name: B}, {name: A}]}
+    want: *byAge
+
+  but the request's own new order is a rollout:
+    rules:
+      a: {match: {kinds: [Deployment]}, steps: [{target: Containers, default: {env: [{name: A}, {name: NEW}]}}]}
+    object: *deployment
+    with: {/spec/template/spec/containers/0/env: [{name: TWO}, {name: ONE}]}
+    stored: {/spec/template/spec/containers/0/env: [{name: ONE}, {name: TWO}, {name: A}]}
+    want: {/spec/template/spec/containers/0/env: [{name: TWO}, {name: ONE}, {name: A}, {name: NEW}]}
+
+  an older rule's edit is restored although a newer rule overwrites or removes it:
+    rules: &generations
+      a-old: {match: {kinds: [Workloads]}, steps: [{target: Pod, default: {spec: {hostname: old, subdomain: old}}}]}
+      b-new: {match: {kinds: [Workloads]}, steps: [{target: Pod, set: {spec: {hostname: new}}}, {target: Pod, remove: [spec.subdomain]}]}
+    object: *deployment
+    stored: &old {/spec/template/spec/hostname: old, /spec/template/spec/subdomain: old}
+    want: *old
+
+  likewise in a frozen template:
+    rules: *generations
+    object: &job {apiVersion: batch/v1, kind: Job, metadata: {name: a}, spec: {template: {spec: {containers: [{name: app}]}}}}
+    stored: *old
+    want: *old
+
+  but not in an owned one:
+    rules: *generations
+    object: *job
+    with: {/metadata/ownerReferences: [{uid: "1", controller: true}]}
+    stored: *old
+
+  nor in a rollout that the user starts:
+    rules: *generations
+    object: *deployment
+    with: {/spec/template/spec/containers/0/image: "nginx:2"}
+    stored: *old
+    want: {/spec/template/spec/hostname: new}
+
+  the API server's copy of serviceAccountName is no difference:
+    presets: [run-as-non-root]
+    rules:
+      account: {match: {kinds: [Deployment]}, steps: [{target: Pod, set: {spec: {serviceAccountName: a}}}]}
+    object: *deployment
+    stored: {/spec/template/spec/serviceAccountName: a, /spec/template/spec/serviceAccount: a}
+    want: {/spec/template/spec/serviceAccountName: a}

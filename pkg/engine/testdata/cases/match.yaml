@@ -153,3 +153,48 @@ cases:
       calm: {match: {kinds: [HorizontalPodAutoscaler]}, steps: [{default: {spec: {behavior: {scaleDown: {selectPolicy: Min}}}}}]}
     object: {apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {maxReplicas: 3}}
     says: calm.*version v1.*behavior
+
+  a value that is added and removed leaves no parent behind:
+    presets: [dns-single-request-reopen, run-as-non-root]
+    rules:
+      env: {match: {kinds: [Pod]}, steps: [{target: Containers, default: {env: [{name: A, value: a}]}}]}
+      undo:
+        match: {kinds: [Pod]}
+        steps: [{remove: ["spec.dnsConfig.options[*]", spec.securityContext.runAsNonRoot, "spec.containers[*].env[name=A]"]}]
+    object: *pod
+
+  but an empty value that a rule wrote, or that means something, stays:
+    rules:
+      a: {match: {kinds: [Pod]}, steps: [{default: {spec: {securityContext: {}, volumes: [{name: a, emptyDir: {medium: Memory}}]}}}]}
+      b: {match: {kinds: [Pod]}, steps: [{remove: ["spec.volumes[*].emptyDir.medium", metadata.labels.app]}]}
+    object: *pod
+    want: {/spec/securityContext: {}, /spec/volumes: [{name: a, emptyDir: {}}], /metadata/labels: {}}
+
+  a later rule that restores a zero value or a quantity leaves no patch:
+    rules:
+      a: {match: {kinds: [Pod]}, steps: [{set: {spec: {hostNetwork: true, overhead: {cpu: 1}}}}]}
+      b: {match: {kinds: [Pod]}, steps: [{set: {spec: {hostNetwork: false, overhead: {cpu: 0.5}}}}]}
+    object: *pod
+    with: {/spec/overhead: {cpu: 500m}}
+
+  a failure that a later rule cures is none:
+    rules:
+      a: {onError: Deny, match: {kinds: [Pod]}, steps: [{set: {spec: {hostname: {$cel: object.metadata.labels.seen}}}}]}
+      b: {match: {kinds: [Pod]}, steps: *label}
+    object: *pod
+    want: {/metadata/labels/seen: ok, /spec/hostname: ok}
+
+  an audit tells what it would write before a later rule does:
+    rules:
+      a: {mode: Audit, match: {kinds: [Pod]}, steps: [{default: {spec: {hostname: a}}}]}
+      b: {match: {kinds: [Pod]}, steps: [{default: {spec: {hostname: b}}}]}
+      c: {mode: Audit, match: {kinds: [Pod]}, steps: [{default: {spec: {hostname: c}}}]}
+    object: *pod
+    want: {/spec/hostname: b}
+    says: '^kubegraft: rule "a" \(Audit\) would change spec.hostname$'
+
+  an audit names the leaves and items in a new parent:
+    rules:
+      a: {mode: Audit, match: {kinds: [Pod]}, steps: [{default: {metadata: {annotations: {a: b}}, spec: {dnsConfig: {options: [{name: x}]}}}}]}
+    object: *pod
+    says: would change metadata.annotations.a, spec.dnsConfig.options\[name=x\]$

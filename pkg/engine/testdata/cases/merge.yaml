@@ -174,3 +174,57 @@ cases:
     rules:
       parts: {match: {kinds: [example.com/Widget], when: has(object.spec.prats)}, steps: [{set: {spec: {size: huge}}}, {target: Containers, set: {tty: true}}]}
     refused: ['"prats"; did you mean "parts"', 'want one of 1, large, got "huge"', 'unknown field "tty"']
+
+  a source or selector that holds only zero values is still written:
+    rules:
+      empty:
+        match: {kinds: [Pod]}
+        steps:
+          - set:
+              spec:
+                volumes: [{name: a, emptyDir: {medium: ""}}]
+                topologySpreadConstraints: [{topologyKey: a, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {}}}]
+    object: *pod
+    with: {/spec/volumes: [{name: a, hostPath: {path: /}}]}
+    want:
+      /spec/volumes: [{name: a, emptyDir: {}}]
+      /spec/topologySpreadConstraints: [{topologyKey: a, whenUnsatisfiable: ScheduleAnyway, labelSelector: {}}]
+
+  a list that is one value is written as it stands:
+    rules:
+      peers:
+        match: {kinds: [NetworkPolicy]}
+        steps: [{set: {spec: {ingress: &ingress [{from: [{namespaceSelector: {matchLabels: {}}, podSelector: {matchLabels: {a: b}}}], ports: []}]}}}]
+    object: {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: a}, spec: {}}
+    want: {/spec/ingress: *ingress}
+
+  an empty value does not remove the rival that stands beside it:
+    rules:
+      mount: {match: {kinds: [Pod]}, steps: [{target: Containers, set: {volumeMounts: [{name: a, mountPath: /a, subPath: x, subPathExpr: ""}]}}]}
+    object: *pod
+    want: {/spec/containers/0/volumeMounts: [{name: a, mountPath: /a, subPath: x}]}
+
+  a field is not set beside a type that forbids it:
+    rules:
+      surge: {match: {kinds: [Deployment]}, steps: [{set: {spec: {strategy: {rollingUpdate: {maxSurge: 1}}}}}]}
+    object: &recreated {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {strategy: {type: Recreate}}}
+    says: "surge.*spec.strategy.rollingUpdate: this needs type RollingUpdate"
+
+  but it is with its own type:
+    rules:
+      surge: {match: {kinds: [Deployment]}, steps: [{set: {spec: {strategy: &rolling {rollingUpdate: {maxSurge: 1}, type: RollingUpdate}}}}]}
+    object: *recreated
+    want: {/spec/strategy: *rolling}
+
+  a type is not defaulted beside a field that it forbids:
+    rules:
+      recreate: {match: {kinds: [Deployment]}, steps: [{default: {spec: {strategy: {type: Recreate}}}}]}
+    object: *recreated
+    with: {/spec/strategy: {rollingUpdate: {maxSurge: 1}}}
+
+  odd keys are escaped, and an empty one passes through:
+    rules:
+      odd: {match: {kinds: [example.com/Widget]}, steps: [{set: {spec: {"-": {"0": 1}, "a~1/b": {"~": 1}}}}, {remove: ['spec["x.y"]["-"]']}]}
+    object: *widget
+    with: {/spec: {"-": {}, "a~1/b": {}, "": {"": 1}, x.y: {"-": 1}}}
+    want: {/spec: {"-": {"0": 1}, "a~1/b": {"~": 1}, "": {"": 1}, x.y: {}}}

@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+)
+
+// audit tries a rule where no other rule sees its edits: on the settled object
+// and, if it has nothing to do there, at its own turn, before later rules filled
+// in what it would have.
+func (c *call) audit(r *run, enforced guarded) (*RuleTrace, error) {
+	paths, err := c.try(r, enforced)
+	later := slices.IndexFunc(c.changes, func(ch change) bool { return ch.pass == 1 && rule.RunOrder(ch.run.Rule, r.Rule) > 0 })
+	if paths == nil && err == nil && r.failure == nil && later >= 0 {
+		var atTurn guarded
+		if atTurn, err = c.guard(c.changes[later].before, nil); err == nil {
+			// As for an enforced rule, a failure that the settled object cures is none.
+			paths, err = c.try(&run{Rule: r.Rule, plan: r.plan}, atTurn)
+		}
+	}
+	if paths == nil {
+		return nil, err
+	}
+	trace := newTrace(paths, nil)
+	trace.Outcome = Audited
+	return trace, nil
+}
+
+// try returns what the rule would change in base, once the guards have judged it.
+func (c *call) try(r *run, base guarded) ([]fieldpath.Path, error) {
+	edited := c.apply(r, base.settled)
+	if edited == base.settled {
+		return nil, nil
+	}
+	outcome, err := c.guard(edited, append(slices.Clip(base.drafts), base.settled))
+	if err != nil {
+		return nil, err
+	}
+	if outcome.parted != nil {
+		r.failure = selectorError(outcome.parted)
+		return nil, nil
+	}
+	return merge.Leaves(r.plan.Version.Type, base.kept, outcome.kept), nil
+}
