@@ -36,11 +36,11 @@ func (c *call) decide() (guarded, error) {
 	}
 }
 
-// drafts returns the object as it was before each rule that may have undone an edit.
+// drafts returns the object before and after each rule that may have undone an edit.
 func (c *call) drafts() (drafts []*jsontree.Node) {
 	for _, ch := range c.changes {
 		if ch.replaced {
-			drafts = append(drafts, ch.before)
+			drafts = append(drafts, ch.before, ch.after)
 		}
 	}
 	return drafts

@@ -61,8 +61,13 @@ func serve(t *testing.T, args ...string) {
 // ruleFile writes a rule with the given spec, and returns its path.
 func ruleFile(t *testing.T, spec string) string {
 	t.Helper()
+	return namedRuleFile(t, "test", spec)
+}
+
+func namedRuleFile(t *testing.T, name, spec string) string {
+	t.Helper()
 	file := filepath.Join(t.TempDir(), "rule.yaml")
-	text := "apiVersion: kubegraft.io/v1alpha1\nkind: Mutation\nmetadata: {name: test}\nspec:" + strings.ReplaceAll(spec, "\n", "\n  ")
+	text := "apiVersion: kubegraft.io/v1alpha1\nkind: Mutation\nmetadata: {name: " + name + "}\nspec:" + strings.ReplaceAll(spec, "\n", "\n  ")
 	testenv.Must(t, os.WriteFile(file, []byte(text), 0o600))
 	return file
 }

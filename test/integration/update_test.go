@@ -1,6 +1,7 @@
 package integration_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -138,4 +139,48 @@ func keepGeneratedSelector(t *testing.T, object, stored *unstructured.Unstructur
 	if object.GetLabels() == nil {
 		object.SetLabels(stored.GetLabels())
 	}
+}
+
+// The stored template is the work of rules of several ages, and of the API
+// server's defaults and aliases. The newest rules would change it in every way.
+func TestReplacingRestoresWhatOlderRulesWrote(t *testing.T) {
+	const (
+		match = "\nmatch: {kinds: [Deployment, Job]}\nsteps:"
+		older = `
+- {target: Pod, set: {spec: {serviceAccountName: runner}}}
+- {target: Containers, set: {imagePullPolicy: Never}}
+- {target: Containers, default: {workingDir: /old, env: [{name: %s}, {name: %s}]}}`
+		newer = `
+order: 1` + match + `
+- {target: Containers, set: {workingDir: /new, tty: true}}
+- {target: Containers, remove: ["env[name=A]"]}`
+	)
+	namespace := newNamespace(t)
+	stored := map[*unstructured.Unstructured]*unstructured.Unstructured{}
+	unregister := cluster.Register(t, testenv.Serve(t, "--rules", ruleFile(t, match+fmt.Sprintf(older, "A", "B"))).Endpoint)
+	for _, w := range []workload{deployment, job} {
+		manifest := w.manifest(t, namespace, oneContainer)
+		stored[manifest] = create(t, manifest)
+		wantField(t, stored[manifest], w.podSpec+".serviceAccount", "runner")
+	}
+	unregister()
+
+	serve(t, "--rules", ruleFile(t, match+fmt.Sprintf(older, "B", "A")), "--rules", namedRuleFile(t, "newer", newer))
+	for manifest, object := range stored {
+		wantReplaceChangesNothing(t, cluster.Client, manifest, object)
+	}
+}
+
+// The API server refuses a new finalizer on an object that is being deleted,
+// and a manifest does not show that it is.
+func TestAnObjectBeingDeletedCanBeReplaced(t *testing.T) {
+	manifest := deployment.manifest(t, newNamespace(t), oneContainer)
+	manifest.SetFinalizers([]string{"example.com/hold"})
+	testenv.Must(t, cluster.Client.Delete(t.Context(), create(t, manifest)))
+
+	serve(t, "--rules", ruleFile(t, `
+match: {kinds: [Deployment]}
+steps: [{default: {metadata: {finalizers: [example.com/new]}}}]`))
+	testenv.Must(t, cluster.Client.Update(t.Context(), manifest))
+	wantField(t, manifest, "metadata.finalizers", "[example.com/hold]")
 }

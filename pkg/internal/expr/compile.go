@@ -35,7 +35,7 @@ const (
 var Compatibility = version.MajorMinor(1, 33)
 
 var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
-	return environment.MustBaseEnvSet(Compatibility).NewExpressionsEnv().Extend(imageFunctions()...)
+	return environment.MustBaseEnvSet(Compatibility).NewExpressionsEnv().Extend(append(imageFunctions(), quantityFunctions()...)...)
 })
 
 // Scope gives the types of the variables that depend on the kind and the step.
@@ -184,6 +184,9 @@ func (c *checker) compile(parsed *cel.Ast) (*Expression, error) {
 	checked, issues := c.env.Check(parsed)
 	if issues.Err() != nil {
 		return nil, explain(issues, c.types.hints)
+	}
+	if err := checkQuantityCalls(checked); err != nil {
+		return nil, err
 	}
 	program, err := c.env.Program(checked, cel.InterruptCheckFrequency(celconfig.CheckFrequency))
 	if err != nil {

@@ -27,6 +27,9 @@ func toVal(node *jsontree.Node) ref.Val {
 		if integer, err := strconv.ParseInt(node.Text(), 10, 64); err == nil {
 			return types.Int(integer)
 		}
+		if unsigned, err := strconv.ParseUint(node.Text(), 10, 64); err == nil {
+			return types.Uint(unsigned)
+		}
 		float, _ := strconv.ParseFloat(node.Text(), 64) // Out of range is infinity.
 		return types.Double(float)
 	case jsontree.Array:

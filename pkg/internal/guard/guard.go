@@ -32,8 +32,8 @@ type Write struct {
 	Sent *jsontree.Node
 	// Stored is nil on CREATE.
 	Stored *jsontree.Node
-	// Drafts are the object as it was before each rule that overwrote another's
-	// work. What is stored may be what an older rule wrote and a newer one replaces.
+	// Drafts are states that the object went through where rules undid each other.
+	// What is stored may be what an older rule wrote and a newer one replaces.
 	Drafts []*jsontree.Node
 	// AllowRollout is for a change that a user asked for.
 	AllowRollout bool

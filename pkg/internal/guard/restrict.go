@@ -79,6 +79,8 @@ func (w Write) restrictFields(s site, sent, mutated, stored *jsontree.Node) *jso
 		value := edited
 		if !s.t.Drops(key, edited) || !s.t.Drops(key, is) {
 			value = w.restrict(w.enter(s, key), was, edited, is)
+		} else if was.IsNull() {
+			value = was // A draft's emptied list is no reason to create its parents.
 		}
 		// An empty map, such as emptyDir, is a leaf that a later edit may have filled.
 		if value == nil && edited.Kind() == jsontree.Object && isEmptyMap(is) && !s.t.SameField(key, nil, is) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -20,6 +21,8 @@ import (
 var (
 	atSpec  = jsontree.Pointer{"spec"}
 	atMatch = place(atSpec, "match")
+
+	anyKind = sync.OnceValue(func() *schema.Kind { return schema.NewCatalog().Kind(schema.GroupKind{}) })
 )
 
 // Compile checks a rule against every kind that it matches. Its error is
@@ -34,8 +37,13 @@ func Compile(d Definition, catalog *schema.Catalog) (*Rule, error) {
 	checkEnum(c, place(atSpec, "mode"), m.Spec.Mode, v1alpha1.ModeEnforce, v1alpha1.ModeAudit)
 	checkEnum(c, place(atSpec, "onError"), m.Spec.OnError, v1alpha1.OnErrorWarn, v1alpha1.OnErrorDeny)
 	r := &Rule{Name: m.Name, Spec: m.Spec, Definition: d, Match: c.match(m.Spec.Match), Kinds: c.kinds(m.Spec, catalog)}
-	r.needsNamespace = r.Match.NamespaceSelector != nil
-	c.plan(r, c.steps(m.Spec.Steps))
+	r.readsNamespace = r.Match.NamespaceSelector != nil
+	steps := c.steps(m.Spec.Steps)
+	if c.plan(r, steps); r.Kinds == nil {
+		// What holds of any kind can still be checked, so that one run tells all.
+		found, _ := errors.AsType[Problems](c.planVersion(r, anyKind(), anyKind().Versions[0], steps).Err)
+		c.problems = append(c.problems, found...)
+	}
 	if c.problems != nil {
 		slices.SortStableFunc(c.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 		return nil, c.problems
@@ -103,11 +111,19 @@ func (c *checker) kinds(spec v1alpha1.MutationSpec, catalog *schema.Catalog) []*
 	return kinds
 }
 
+func parsePath(text string) (fieldpath.Path, error) {
+	path, err := fieldpath.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%.100q: %w", text, err)
+	}
+	return path, nil
+}
+
 func parsePodPath(text string) ([]string, error) {
 	if text == "" {
 		return nil, nil
 	}
-	path, err := fieldpath.Parse(text)
+	path, err := parsePath(text)
 	if err != nil {
 		return nil, err
 	}

@@ -54,24 +54,27 @@ var refusals = map[string]string{
 	withMatch("kinds: [Pod], when: self.kind == ''"):                        "self exists only in a step; use object or pod",
 	withMatch("kinds: [Service], when: has(pod.spec)"):                      "this kind has no pod",
 	withMatch("kinds: [Pod], when: 'lists.range(1) == []'"):                 "undeclared reference to 'range'",
+	withMatch("kinds: [Pod], when: isQuantity(1)"):                          "quantity and isQuantity want a string",
 	withMatch("kinds: [Pod, Workloads], when: has(object.spec.containers)"): "(for Deployment)",
 
 	withMatch("kinds: [Pod], objectSelector: {matchExpressions: [{key: a, operator: Is}]}"): `"Is" is not a valid label selector operator`,
 
-	withStep(""):                                   "spec.steps[0]: a step needs exactly one of default, set and remove",
-	withStep("set: {}, remove: [a]"):               "spec.steps[0]: a step needs exactly one of default, set and remove",
-	withStep("target: pod, set: {}"):               `target: want one of Object, Pod, Containers, got "pod"`,
-	withStep("containers: {}, set: {}"):            "containers: this filter needs target: Containers",
-	withStep("set: null"):                          "set: null is not a value; to delete a field, use remove",
-	withStep("set: {spec: {hostname: ~}}"):         "set.spec.hostname: null is not a value; to delete a field, use remove",
-	withStep("set: {kind: Job}"):                   "the API server refuses a change to kind",
-	withStep("remove: [metadata]"):                 "the API server refuses a change to metadata.resourceVersion",
-	withStep("remove: [.]"):                        `remove[0]: "." is a list item, so it needs each or target: Containers`,
-	withStep("remove: ['spec.volumes[0]']"):        "never by index",
-	withStep("remove: ['spec.volumes[naem=a]']"):   `spec.volumes: unknown field "naem"; did you mean "name"?`,
-	withStep("remove: ['spec.volumes[=a]']"):       "[=a] compares a map with text",
-	withStep("remove: [spec.volumes.name]"):        "choose items first, as in [name=app] or [*]",
-	withStep("each: spec.hostname, remove: ['.']"): "each: spec.hostname: this is a string, not a list",
+	withStep(""):                                    "spec.steps[0]: a step needs exactly one of default, set and remove",
+	withStep("set: {}, remove: [a]"):                "spec.steps[0]: a step needs exactly one of default, set and remove",
+	withStep("target: pod, set: {}"):                `target: want one of Object, Pod, Containers, got "pod"`,
+	withStep("containers: {}, set: {}"):             "containers: this filter needs target: Containers",
+	withStep("set: null"):                           "set: null is not a value; to delete a field, use remove",
+	withStep("set: {spec: {hostname: ~}}"):          "set.spec.hostname: null is not a value; to delete a field, use remove",
+	withStep("set: {kind: Job}"):                    "the API server refuses a change to kind",
+	withStep("remove: [metadata]"):                  "the API server refuses a change to metadata.resourceVersion",
+	withStep("remove: [.]"):                         `remove[0]: "." is a list item, so it needs each or target: Containers`,
+	withStep("remove: ['spec.volumes[0]']"):         "never by index",
+	withStep("remove: ['spec.volumes[naem=a]']"):    `spec.volumes: unknown field "naem"; did you mean "name"?`,
+	withStep("remove: ['spec.volumes[=a]']"):        "[=a] compares a map with text",
+	withStep("remove: ['spec.containers[tty=on]']"): "[tty=on] compares a boolean with text",
+	withStep("remove: [/spec]"):                     `"/spec": bad path: want a field name at "/spec"`,
+	withStep("remove: [spec.volumes.name]"):         "choose items first, as in [name=app] or [*]",
+	withStep("each: spec.hostname, remove: ['.']"):  "each: spec.hostname: this is a string, not a list",
 
 	withStep("set: {metadata: {labels: {a: 1.10}}}"):            "YAML reads 1.10 as 1.1; quote it",
 	withStep("set: {metadata: {labels: {a: 1.5}}}"):             "want a string, got 1.5; quote it",
@@ -92,6 +95,7 @@ var refusals = map[string]string{
 
 	withSpec("match: {kinds: [Pod, Service]}, steps: [{target: Pod, set: {}}]"):                     "Service has no pod (for Service)",
 	withSpec("match: {kinds: [a.io/B]}, steps: [{target: Pod, set: {spec: {dnsconfig: {}}}}]"):      `did you mean "dnsConfig"?`,
+	withSpec("match: {kinds: [Pd]}, steps: [{target: Pod, set: {spec: {dnsconfig: {}}}}]"):          `did you mean "dnsConfig"?`,
 	withSpec("match: {kinds: [a.io/B]}, steps: [{set: {metadata: {lables: {}}}}]"):                  `did you mean "labels"?`,
 	withSpec("match: {kinds: [Secret]}, steps: [{set: {data: {a: plain text}}}]"):                   "is not a valid base64 string",
 	withSpec("match: {kinds: [Pod]}, podTemplatePath: spec.pod, steps: [{remove: [spec.volumes]}]"): "the rule matches none",
@@ -119,6 +123,15 @@ func TestPresetsLoadUnderTheirOwnNames(t *testing.T) {
 		set, err := Load(nil, []string{name, name, NoPreset}, catalog)
 		if err != nil || len(set.Rules()) != 1 || set.Rules()[0].Name != name {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestOnlyNamespacedKindsNeedALookUp(t *testing.T) {
+	for kinds, want := range map[string]bool{"[Namespace, Node]": false, "[Namespace, Pod]": true, "[a.io/B]": true} {
+		set, err := load(withMatch("kinds: " + kinds + ", namespaceSelector: {matchLabels: {a: b}}"))
+		if err != nil || set.Rules()[0].NeedsNamespace() != want {
+			t.Errorf("%s: want %t; error %v", kinds, want, err)
 		}
 	}
 }

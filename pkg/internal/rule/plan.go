@@ -114,7 +114,7 @@ func (p *planner) value(source string, want *schema.Type) (*expr.Expression, err
 
 func (p *planner) track(e *expr.Expression, err error) (*expr.Expression, error) {
 	if err == nil && e.Uses(expr.NamespaceObject) {
-		p.rule.needsNamespace = true
+		p.rule.readsNamespace = true
 	}
 	return e, err
 }
@@ -147,7 +147,8 @@ func checkTests(item *schema.Type, tests []fieldpath.Test) error {
 		if err != nil {
 			return err
 		}
-		if t.Shape >= schema.List {
+		written, _ := jsontree.Parse([]byte(test.Value)) // What is not JSON reads as null.
+		if t.Shape >= schema.List || (t.Shape == schema.Bool || t.Shape == schema.Int) && !t.Admits(written.Kind()) {
 			return fmt.Errorf("%s compares %s with text", fieldpath.Segment{Tests: []fieldpath.Test{test}}, t.Shape)
 		}
 	}

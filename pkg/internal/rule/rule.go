@@ -28,7 +28,7 @@ type Rule struct {
 
 	// plans has a Plan for each version of each kind.
 	plans          map[schema.GroupKind][]*Plan
-	needsNamespace bool
+	readsNamespace bool
 }
 
 // Audits reports whether the rule only tells what it would change.
@@ -37,8 +37,11 @@ func (r *Rule) Audits() bool { return r.Spec.Mode == v1alpha1.ModeAudit }
 // Denies reports whether the rule's failure refuses the request.
 func (r *Rule) Denies() bool { return r.Spec.OnError == v1alpha1.OnErrorDeny && !r.Audits() }
 
-// NeedsNamespace reports whether the rule reads a namespace's labels or annotations.
-func (r *Rule) NeedsNamespace() bool { return r.needsNamespace }
+// NeedsNamespace reports whether the rule has to look up a namespace's labels or
+// annotations. A Namespace brings its own, and other cluster-scoped kinds have none.
+func (r *Rule) NeedsNamespace() bool {
+	return r.readsNamespace && slices.ContainsFunc(r.Kinds, func(kind *schema.Kind) bool { return kind.Scope != schema.Cluster })
+}
 
 // Plans returns the rule's plans for a kind, in the order of the kind's versions.
 func (r *Rule) Plans(gk schema.GroupKind) []*Plan { return r.plans[gk] }

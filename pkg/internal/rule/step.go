@@ -55,7 +55,7 @@ func (c *checker) target(s *stepSource, step v1alpha1.Step) bool {
 }
 
 func parseEach(text string) (fieldpath.Path, error) {
-	path, err := fieldpath.Parse(text)
+	path, err := parsePath(text)
 	switch {
 	case err != nil:
 		return nil, err
@@ -109,7 +109,7 @@ func (c *checker) removals(s *stepSource, step v1alpha1.Step) {
 		c.reportf(place(s.at, "position"), "this is for default and set, which add items")
 	}
 	for i, text := range step.Remove {
-		path, err := fieldpath.Parse(text)
+		path, err := parsePath(text)
 		if err == nil && len(path) == 0 && step.Each == "" && s.Target != v1alpha1.TargetContainers {
 			err = errors.New(`"." is a list item, so it needs each or target: Containers`)
 		}

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
@@ -63,6 +64,17 @@ func testFrozenFields(t *testing.T, api client.Client) {
 				}
 			}
 		}
+	}
+}
+
+// The name is in an update's URL too, so no other entry is refused in this way.
+func testFrozenName(t *testing.T, api client.Client) {
+	object := creatable(testenv.Object(t, "{apiVersion: v1, kind: ConfigMap}"))
+	testenv.Must(t, api.Create(t.Context(), object))
+	err := api.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"name":"other"}}`)))
+	policy := frozenFields(object.GroupVersionKind().GroupKind()).Field("metadata").Field("name").Policy
+	if !apierrors.IsBadRequest(err) || policy != Frozen {
+		t.Errorf("the table has policy %d, and the API server says %v", policy, err)
 	}
 }
 

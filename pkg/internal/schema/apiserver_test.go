@@ -17,6 +17,7 @@ import (
 func TestTablesAgreeWithTheAPIServer(t *testing.T) {
 	api := client.WithFieldValidation(testenv.StartCluster(t, testenv.Options{}).Client, "Strict")
 	t.Run("frozen fields", func(t *testing.T) { testFrozenFields(t, api) })
+	t.Run("frozen name", func(t *testing.T) { testFrozenName(t, api) })
 	t.Run("defaults", func(t *testing.T) { testDefaults(t, api) })
 }
 

@@ -173,3 +173,25 @@ cases:
           - default: {spec: {tolerations: [{key: {$cel: "object.metadata.labels.?team"}, operator: Exists}]}}
           - {target: Containers, default: {envFrom: [{secretRef: {name: {$cel: "object.metadata.labels.?team"}, optional: true}}]}}
     object: *pod
+
+  quantity reads one that is written as a number:
+    rules:
+      cap:
+        match: {kinds: [Pod]}
+        steps:
+          - target: Containers
+            when: isQuantity(self.resources.limits.cpu) && quantity(self.resources.limits.cpu).isGreaterThan(quantity('1'))
+            set: {resources: {limits: {cpu: 1}}}
+    object: *pod
+    with:
+      /spec/containers:
+        - {name: a, resources: {limits: {cpu: 2}}}
+        - {name: b, resources: {limits: {cpu: 0.5}}}
+        - {name: c, resources: {limits: {cpu: 1500m}}}
+    want: {/spec/containers/0/resources/limits/cpu: 1, /spec/containers/2/resources/limits/cpu: 1}
+
+  an unsigned integer keeps every digit:
+    rules:
+      copy: {match: {kinds: [example.com/Widget]}, steps: [{set: {spec: {copy: {$cel: object.spec.seed}}}}]}
+    object: {apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, spec: {seed: 18446744073709551615}}
+    want: {/spec/copy: 18446744073709551615}

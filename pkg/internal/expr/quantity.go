@@ -1,0 +1,46 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"k8s.io/apimachinery/pkg/api/resource"
+	apiservercel "k8s.io/apiserver/pkg/cel"
+)
+
+// numberOverload starts the IDs of the overloads below.
+const numberOverload = "number_"
+
+// quantityFunctions let quantity() read `cpu: 2`. The API server has made that a
+// string by the time a policy sees it, but in a manifest or a rule it is a number.
+func quantityFunctions() (options []cel.EnvOption) {
+	parse := func(number ref.Val) ref.Val {
+		q, err := resource.ParseQuantity(fmt.Sprint(number))
+		if err != nil {
+			return types.WrapErr(err)
+		}
+		return apiservercel.Quantity{Quantity: &q}
+	}
+	parses := func(number ref.Val) ref.Val { return types.Bool(!types.IsError(parse(number))) }
+	for _, t := range []*cel.Type{cel.IntType, cel.DoubleType} {
+		id, parameters := numberOverload+t.String(), []*cel.Type{t}
+		options = append(options,
+			cel.Function("quantity", cel.Overload(id+"_to_quantity", parameters, apiservercel.QuantityType, cel.UnaryBinding(parse))),
+			cel.Function("isQuantity", cel.Overload(id+"_is_quantity", parameters, cel.BoolType, cel.UnaryBinding(parses))))
+	}
+	return options
+}
+
+// checkQuantityCalls refuses a call on what can only be a number, as the API server does.
+func checkQuantityCalls(checked *cel.Ast) error {
+	for _, reference := range checked.NativeRep().ReferenceMap() {
+		if ids := reference.OverloadIDs; len(ids) == 1 && strings.HasPrefix(ids[0], numberOverload) {
+			return errors.New("quantity and isQuantity want a string")
+		}
+	}
+	return nil
+}
