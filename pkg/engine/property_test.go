@@ -87,6 +87,22 @@ func TestSendingTheManifestAgainSkipsANewerRule(t *testing.T) {
 	})
 }
 
+// Whatever rules made the stored object, what the guards let through is final.
+func TestGuardedUpdateGetsNoSecondPatch(t *testing.T) {
+	property.Check(t, 200, func(t *rapid.T) {
+		older, _ := source{t: t}.rules("a")
+		newer, _ := source{t: t}.rules("b")
+		manifest := encode(t, drawWrapper(t, "Pod", "Deployment", "Job")(source{t: t}.pod()))
+		manifest = encode(t, asStored(decode(t, manifest)))
+		stored := replay(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
+		engine := engineFor(t, slices.Concat(older, newer))
+		got := replay(t, manifest, mutate(t, engine, newRequest(t, manifest, stored)))
+		if again := mutate(t, engine, newRequest(t, got, stored)); again.Patch != nil {
+			t.Fatalf("rules %s %s\nsent %s\nstored %s\na second call patches again: %s", older, newer, got, stored, again.Patch)
+		}
+	})
+}
+
 func expectUpdateGives(t *rapid.T, engine *Engine, manifest, stored []byte) {
 	result := mutate(t, engine, newRequest(t, manifest, stored))
 	if diff := cmp.Diff(asStored(decode(t, stored)), asStored(decode(t, replay(t, manifest, result)))); diff != "" {

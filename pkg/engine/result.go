@@ -25,7 +25,7 @@ type RuleTrace struct {
 	// object, so show it to whoever made the request and keep it out of logs.
 	Reason string
 	// Paths are what the rule changed, or would change if Audited, in the path
-	// syntax of rules.
+	// syntax of rules. They hold map keys and the identities of list items.
 	Paths []string
 	// Held are the edits that a guard took back. An Applied rule can have some too.
 	Held []Hold

@@ -161,7 +161,7 @@ func frozenFields(gk GroupKind) *Freeze {
 	maps.Copy(table, frozenByKind[gk])
 	root := &Freeze{}
 	for text, freeze := range table {
-		path, _ := fieldpath.Parse(text) // A test tries every entry on an API server.
+		path, _ := fieldpath.Parse(text) // The table is constant, and tested.
 		keys, _ := path.Keys()
 		node := root
 		for _, key := range keys {
