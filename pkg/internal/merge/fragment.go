@@ -105,6 +105,10 @@ func (b Builder) object(f *Fragment, value *jsontree.Node, at jsontree.Pointer) 
 	var literals []jsontree.Member
 	for _, m := range value.Members() {
 		t, err := f.Type.Lookup(m.Key)
+		// An annotation key that is spelt out in a rule is left to the API server.
+		if err == nil && (b.Compile == nil || f.Type.Keys != schema.AnnotationKeys) {
+			err = f.Type.CheckKey(m.Key)
+		}
 		if err != nil {
 			b.Report(below(at, m.Key), err)
 			continue

@@ -81,6 +81,7 @@ var refusals = map[string]string{
 	withStep("set: {metadata: {labels: {a: 0644}}}"):            "YAML reads 0644 as 420; quote it",
 	withStep("set: {metadata: {labels: {a: yes}}}"):             "YAML reads yes as true; quote it",
 	withStep("set: {metadata: {labels: {a: b c}}}"):             `inner "-", "_" or "."`,
+	withStep("set: {spec: {nodeSelector: {a/b/c: d}}}"):         `then at most 63 letters, digits and inner "-", "_" or "."`,
 	withStep("set: {metadata: {labels: {'': a}}}"):              "a key cannot be empty",
 	withStep("set: {spec: {priority: '1'}}"):                    `want an integer, got "1"`,
 	withStep("set: {spec: {priority: 3000000000}}"):             "3000000000 is not a valid int32",

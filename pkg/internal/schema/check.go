@@ -42,6 +42,18 @@ func (t *Type) Lookup(key string) (*Type, error) {
 	}
 }
 
+// CheckKey refuses a key that can be looked up in a Map, but not written to it.
+func (t *Type) CheckKey(key string) error {
+	name := key
+	if t.Keys == AnnotationKeys {
+		name = strings.ToLower(key) // Only an annotation's prefix may have capitals.
+	}
+	if t.Keys == AnyKeys || validation.IsQualifiedName(name) == nil {
+		return nil
+	}
+	return fmt.Errorf(`%.80q is not a valid key: an optional domain and "/", then at most 63 letters, digits and inner "-", "_" or "."`, key)
+}
+
 // Nearest returns the name that a wrong one most likely stands for, and how
 // many edits apart they are, ignoring case.
 func Nearest(wrong string, names []string) (nearest string, distance int) {

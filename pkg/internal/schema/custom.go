@@ -163,7 +163,7 @@ func overlay(crd, known *Type) *Type {
 	}
 	return crd.with(func(t *Type) {
 		t.OneOf, t.Variants, t.MaxItems, t.Label = known.OneOf, known.Variants, known.MaxItems, known.Label
-		t.Significant = known.Significant
+		t.Significant, t.Keys = known.Significant, known.Keys
 		if t.Identity == nil {
 			t.Identity = known.Identity
 		}

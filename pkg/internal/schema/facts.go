@@ -28,9 +28,9 @@ type facts struct {
 	// defaults are nil where the value depends on the object.
 	defaults defaults
 	alias    string
-	// labels names a map of label values.
-	labels      string
-	significant bool
+	// labels and annotations name maps of those.
+	labels, annotations string
+	significant         bool
 }
 
 type (
@@ -61,7 +61,7 @@ func subject(path string) Key {
 }
 
 var ownFacts = map[reflect.Type]facts{
-	reflect.TypeFor[metav1.ObjectMeta]():    {labels: "labels"},
+	reflect.TypeFor[metav1.ObjectMeta]():    {labels: "labels", annotations: "annotations"},
 	reflect.TypeFor[metav1.LabelSelector](): {significant: true},
 
 	reflect.TypeFor[corev1.PodSpec](): {
@@ -168,8 +168,11 @@ func (f facts) describe(name string, field *Field) {
 	if keys, ok := f.identities[name]; ok {
 		field.Type = field.Type.with(func(list *Type) { list.Identity, list.MaxItems = &Identity{keys}, f.maxItems[name] })
 	}
-	if name == f.labels {
-		field.Type = &Type{Shape: Map, Elem: labelValue}
+	switch name {
+	case f.labels:
+		field.Type = &Type{Shape: Map, Elem: labelValue, Keys: LabelKeys}
+	case f.annotations:
+		field.Type = &Type{Shape: Map, Elem: field.Type.Elem, Keys: AnnotationKeys}
 	}
 	field.Default, field.Defaulted = f.defaults[name]
 	field.Alias = name == f.alias

@@ -61,6 +61,8 @@ type Type struct {
 
 	// Elem is the type of a List's items or a Map's values.
 	Elem *Type
+	// Keys restricts the keys of a Map.
+	Keys KeyFormat
 	// Identity tells a List's items apart. Without one the list is one value.
 	Identity *Identity
 	// MaxItems, if not zero, is the longest List that the API server accepts.
@@ -79,6 +81,16 @@ const Discriminator = "type"
 
 // Untyped is the type of whatever no schema describes.
 var Untyped = &Type{}
+
+// KeyFormat is what the API server accepts as the keys of a Map.
+type KeyFormat uint8
+
+// The formats of keys.
+const (
+	AnyKeys KeyFormat = iota
+	LabelKeys
+	AnnotationKeys
+)
 
 // UnknownFields is a policy for fields that a Struct does not list.
 type UnknownFields uint8

@@ -195,3 +195,12 @@ cases:
       copy: {match: {kinds: [example.com/Widget]}, steps: [{set: {spec: {copy: {$cel: object.spec.seed}}}}]}
     object: {apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, spec: {seed: 18446744073709551615}}
     want: {/spec/copy: 18446744073709551615}
+
+  a computed key that the API server would refuse fails the rule:
+    rules:
+      annotation: {match: {kinds: [Pod]}, steps: [{set: {metadata: {annotations: {$cel: "{pod.spec.containers[0].image: 'a'}"}}}}]}
+      capitals: {match: {kinds: [Pod]}, steps: [{set: {metadata: {annotations: {$cel: "{'A.io/b': 'c'}"}}}}]}
+      label: {match: {kinds: [Pod]}, steps: [{set: {metadata: {labels: {$cel: "{'A.io/b': 'c'}"}}}}]}
+    object: *pod
+    want: {/metadata/annotations: {A.io/b: c}}
+    says: '"annotation" failed.*"nginx:1.27" is not a valid key.*"label" failed.*"A.io/b" is not a valid key'
