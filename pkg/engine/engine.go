@@ -15,7 +15,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// Rules are Mutations that have passed every check.
+// Rules are Mutations that have passed every check. They come from Parse or
+// Compile, never change, and can be shared among engines.
 type Rules rule.Set
 
 // Parse compiles the Mutations in the text of a YAML or JSON file, checking
@@ -41,8 +42,8 @@ func Compile(mutations []v1alpha1.Mutation, crds ...*apiextensionsv1.CustomResou
 
 // Namespaces looks up the namespaces that rules select on or read.
 type Namespaces interface {
-	// Metadata returns a namespace's labels and annotations. An error means that
-	// they are unknown, and fails the rules that need them.
+	// Metadata returns a namespace's labels and annotations, and never nil without
+	// an error. An error means that they are unknown, and fails the rules that need them.
 	Metadata(ctx context.Context, name string) (*metav1.ObjectMeta, error)
 }
 

@@ -29,7 +29,8 @@ var (
 // index counts the items that the list has by then. Values are encoded as by
 // encoding/json.
 //
-// After an edit fails, later ones do nothing and Patch returns the error.
+// After an edit fails, later ones do nothing and Patch returns the error. A
+// Builder comes from New, and is not safe for concurrent use.
 type Builder struct {
 	document         []byte
 	original, edited *jsontree.Node
@@ -45,7 +46,8 @@ func New(document []byte) *Builder {
 	return &Builder{document: document, original: root, edited: root, err: err}
 }
 
-// Set makes value the value at path.
+// Set makes value the value at path. A map replaces the one that is there rather
+// than merging with it, and nil is written as null.
 func (b *Builder) Set(path Path, value any) {
 	b.edit("set", path, func(*jsontree.Node) (*jsontree.Node, error) { return jsontree.FromValue(value) })
 }
@@ -72,7 +74,8 @@ func (b *Builder) Insert(path Path, index int, item any) {
 	b.edit("insert into", path, func(list *jsontree.Node) (*jsontree.Node, error) { return insert(list, index, item) })
 }
 
-// Remove removes the value at path. An absent one is no error.
+// Remove removes the value at path. An absent one is no error, even if an index
+// on the way is out of range.
 func (b *Builder) Remove(path Path) {
 	if b.err != nil {
 		return

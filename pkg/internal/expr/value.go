@@ -87,19 +87,18 @@ func (m mapVal) Contains(key ref.Val) ref.Val {
 	return types.Bool(found)
 }
 
-// keys are in the order of the document, so that results do not vary between calls.
-func (m mapVal) keys() traits.Lister {
-	var keys []string
+// Size and Iterator cost one unit each, so neither may copy the keys.
+func (m mapVal) Size() ref.Val {
+	size := types.IntZero
 	for _, member := range m.node.Members() {
 		if !member.Value.IsNull() {
-			keys = append(keys, member.Key)
+			size++
 		}
 	}
-	return types.NewStringList(adapter{}, keys)
+	return size
 }
 
-func (m mapVal) Iterator() traits.Iterator { return m.keys().Iterator() }
-func (m mapVal) Size() ref.Val             { return m.keys().Size() }
+func (m mapVal) Iterator() traits.Iterator { return &keyIterator{noKeys, m.node.Members()} }
 func (m mapVal) Type() ref.Type            { return types.MapType }
 func (m mapVal) Value() any                { return m }
 func (m mapVal) IsZeroValue() bool         { return m.Size() == types.IntZero }
@@ -122,6 +121,31 @@ func (m mapVal) copied() traits.Mapper {
 		entries[key] = m.Get(key)
 	}
 	return types.NewRefValMap(adapter{}, entries)
+}
+
+// keyIterator keeps the order of the document, so that results do not vary between calls.
+type keyIterator struct {
+	// Val is any of CEL's iterators, for the methods that nobody calls on one.
+	ref.Val
+	rest []jsontree.Member
+}
+
+var noKeys = types.NewStringList(adapter{}, nil).Iterator()
+
+func (it *keyIterator) HasNext() ref.Val {
+	for len(it.rest) > 0 && it.rest[0].Value.IsNull() {
+		it.rest = it.rest[1:]
+	}
+	return types.Bool(len(it.rest) > 0)
+}
+
+func (it *keyIterator) Next() ref.Val {
+	if it.HasNext() != types.True {
+		return nil
+	}
+	key := it.rest[0].Key
+	it.rest = it.rest[1:]
+	return types.String(key)
 }
 
 // toNode converts a result, and charges for its size: a cheap expression can
