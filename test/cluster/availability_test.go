@@ -87,7 +87,7 @@ func TestAReplicaThatIsCutOffServesOnAndThenCatchesUp(t *testing.T) {
 	defer gate.Close()
 	kubeconfig, err := os.ReadFile(r.kubeconfig)
 	testenv.Must(t, err)
-	apiServer := cluster.Environment.ControlPlane.APIServer.SecureServing.HostPort()
+	apiServer := cluster.Environment.ControlPlane.APIServer.HostPort()
 	testenv.WriteFile(t, r.kubeconfig, strings.ReplaceAll(string(kubeconfig), apiServer, gate.Addr().String()))
 	before, cut := context.WithCancel(t.Context())
 	defer cut()

@@ -14,8 +14,8 @@ import (
 // matchesOverlap reports whether some request for the kind passes both matches.
 func matchesOverlap(a, b rule.Match, kind *schema.Kind) bool {
 	inNamespace := kind.Scope != schema.Cluster || kind.GroupKind == schema.NamespaceKind
-	if inNamespace && !(globsOverlap(a.Namespaces, b.Namespaces, slices.Concat(a.ExcludeNamespaces, b.ExcludeNamespaces)) &&
-		selectorsOverlap(a.NamespaceSelector, b.NamespaceSelector)) {
+	if inNamespace && (!globsOverlap(a.Namespaces, b.Namespaces, slices.Concat(a.ExcludeNamespaces, b.ExcludeNamespaces)) ||
+		!selectorsOverlap(a.NamespaceSelector, b.NamespaceSelector)) {
 		return false
 	}
 	return listsOverlap(a.Operations, b.Operations) && (a.OS == "" || b.OS == "" || a.OS == b.OS) &&

@@ -40,7 +40,10 @@ func terminate(text []byte) []byte {
 		return text
 	}
 	var last yamldoc.Source
-	for document := range yamldoc.Documents("", text) {
+	for document, err := range yamldoc.Documents("", text) {
+		if err != nil {
+			return append(text, lineBreakOf(text)...)
+		}
 		last = document.Source
 	}
 	if last.Offset+len(last.Text) < len(text) {

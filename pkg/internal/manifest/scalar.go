@@ -28,7 +28,7 @@ func inline(text string, quotes yaml.Style, inFlow bool) string {
 	case quotes&yaml.DoubleQuotedStyle != 0 || strings.ContainsFunc(text, isUnprintable):
 	case quotes&yaml.SingleQuotedStyle != 0:
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-	case fitsPlain(text) && !(inFlow && strings.ContainsAny(text, ",[]{}?:")):
+	case fitsPlain(text) && (!inFlow || !strings.ContainsAny(text, ",[]{}?:")):
 		return text
 	}
 	// Go's escapes are all YAML's too.

@@ -72,7 +72,7 @@ func addResource(rules []registrationv1.RuleWithOperations, group string, u use)
 	}
 	for i, r := range rules {
 		if r.APIGroups[0] == group && slices.Equal(r.Operations, operations) {
-			rules[i].Resources = append(r.Resources, u.resource)
+			rules[i].Resources = append(rules[i].Resources, u.resource)
 			return rules
 		}
 	}

@@ -49,7 +49,7 @@ func (m *mender) testAbsent(o operation, at place) {
 // sameValue is equality as RFC 6902 has it, where 1.0 is 1.
 func sameValue(a, b *jsontree.Node) bool {
 	return equalBy(a, b, func(a, b *jsontree.Node) bool {
-		if a.Kind() == jsontree.Number && !(a.IsInteger() && b.IsInteger()) {
+		if a.Kind() == jsontree.Number && (!a.IsInteger() || !b.IsInteger()) {
 			return canonical(a) == canonical(b)
 		}
 		return a.Text() == b.Text()

@@ -150,8 +150,8 @@ func slot(list *jsontree.Node, token string) int {
 // put returns the object with value at p in place of what was there. A nil
 // value removes it.
 func (p place) put(value *jsontree.Node) *jsontree.Node {
-	for level := len(p.path) - 1; level >= 0; level-- {
-		parent, token := p.values[level], p.path[level]
+	for level, token := range slices.Backward(p.path) {
+		parent := p.values[level]
 		if parent.Kind() != jsontree.Array {
 			value = parent.With(jsontree.Member{Key: token, Value: value})
 			continue

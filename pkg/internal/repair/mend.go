@@ -103,11 +103,11 @@ func (p place) wrap(value *jsontree.Node) (*jsontree.Node, error) {
 		parent, token := p.path[:level], p.path[level]
 		switch {
 		case p.hints[level].isScalar():
-			return nil, fmt.Errorf("Kubernetes wants a single value at %s, so nothing can be below it", show(parent))
+			return nil, fmt.Errorf("%s is a single value in Kubernetes, so nothing can be below it", show(parent))
 		case !p.needsList(level):
 			value = jsontree.NewObject().With(jsontree.Member{Key: token, Value: value})
 		case token != end && !isIndex(token):
-			return nil, fmt.Errorf("Kubernetes wants a list at %s, and %.50q is not an index", show(parent), token)
+			return nil, fmt.Errorf("%s is a list in Kubernetes, and %.50q is not an index", show(parent), token)
 		case token != end && token != "0" && !p.hints[level].known():
 			return nil, fmt.Errorf("%s does not exist, and %s could be an index or a key; add the whole list or map", show(parent), token)
 		case token != end && token != "0" || level < len(p.path)-1:

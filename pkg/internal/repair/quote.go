@@ -21,7 +21,7 @@ func (m *mender) typedValue(o operation, to place) (*jsontree.Node, error) {
 func (m *mender) quote(value *jsontree.Node, h hint, path jsontree.Pointer, spelling func(jsontree.Pointer) string) (*jsontree.Node, error) {
 	if h.Shape == schema.String && value.IsScalar() && value.Kind() != jsontree.String {
 		if typed := spelling(path); typed != "" && typed != value.Text() {
-			return nil, fmt.Errorf("Kubernetes wants a string at %s, but YAML reads %s as %s; quote it", show(path), typed, value.Text())
+			return nil, fmt.Errorf("want a string at %s, but YAML reads %s as %s; quote it", show(path), typed, value.Text())
 		}
 		m.explain("Kubernetes wants a string at %s, so %s is now %q", show(path), value.Text(), value.Text())
 		return jsontree.NewString(value.Text()), nil

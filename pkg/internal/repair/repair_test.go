@@ -228,7 +228,7 @@ var refusals = []struct{ name, object, patch, want string }{
 	{"name as an index", deployment, list(op("add", pod+"/containers/app/image", `"a"`)), `"app" is not an index`},
 	{"name as an index into a missing list", deployment, list(op("add", pod+"/volumes/tmp", `{}`)), `"tmp" is not an index`},
 	{"below a scalar", deployment, list(op("add", "/spec/replicas/a", `1`)), "/spec/replicas is a number"},
-	{"below an absent scalar", deployment, list(op("add", "/spec/paused/a", `1`)), "a single value at /spec/paused"},
+	{"below an absent scalar", deployment, list(op("add", "/spec/paused/a", `1`)), "/spec/paused is a single value"},
 	{"failed test", deployment, list(op("test", "/spec/replicas", `3`)), "operation 1 (test /spec/replicas): the test fails: the value is 2, not 3"},
 	{"test of a number as text", deployment, list(op("test", "/spec/replicas", `"2"`)), "the test fails"},
 	{"test of a near integer", `{"a": 9007199254740993}`, list(op("test", "/a", `9007199254740992`)), "the test fails"},

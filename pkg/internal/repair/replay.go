@@ -15,7 +15,7 @@ import (
 // evanphx/json-patch: the API server's, and the stricter one.
 func replay(object *jsontree.Node, patch []byte, want *jsontree.Node) error {
 	results, err := applyBoth(object, patch)
-	if err == nil && !(jsontree.Equal(results[0], want) && jsontree.Equal(results[1], want)) {
+	if err == nil && (!jsontree.Equal(results[0], want) || !jsontree.Equal(results[1], want)) {
 		return errors.New("it gives another object than the one intended")
 	}
 	return err

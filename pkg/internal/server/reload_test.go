@@ -22,8 +22,8 @@ const fileErrors = `kubegraft_rule_load_errors{source="files"}`
 func project(t *testing.T, dir string, files map[string]string) {
 	t.Helper()
 	old, _ := filepath.EvalSymlinks(filepath.Join(dir, "..data"))
-	version, err := os.MkdirTemp(dir, "..version")
-	testenv.Must(t, err)
+	version := filepath.Join(dir, ".."+rand.Text())
+	testenv.Must(t, os.Mkdir(version, 0o700))
 	for name, text := range files {
 		testenv.WriteFile(t, filepath.Join(version, name), text)
 	}
@@ -75,10 +75,11 @@ func TestRulesFollowADirectory(t *testing.T) {
 func TestABadEditKeepsTheLastGoodRules(t *testing.T) {
 	t.Parallel()
 	good := sets("a", "good")
+	beforeSteps, _, _ := strings.Cut(good, "  steps")
 	for name, edit := range map[string]struct{ text, says string }{
 		"misspelt":          {strings.Replace(good, "{data", "{dada", 1), "a.yaml:6"},
 		"cut short":         {good[:len(good)-5], "a.yaml:"},
-		"cut between lines": {good[:strings.Index(good, "  steps")], "steps"},
+		"cut between lines": {beforeSteps, "steps"},
 		"emptied":           {"", "emptied"},
 		"deleted":           {says: "no such file"},
 		"needs a cluster":   {strings.Replace(good, "]}", "], namespaceSelector: {matchLabels: {a: b}}}", 1), "--cluster"},

@@ -40,18 +40,18 @@ type walker struct {
 }
 
 func (w *walker) add(path string, info fs.FileInfo) error {
-	real, err := filepath.Abs(path)
+	target, err := filepath.Abs(path)
 	if err != nil {
 		return err
 	}
 	// A pipe such as /dev/fd/63 has no real path.
-	if resolved, err := filepath.EvalSymlinks(real); err == nil {
-		real = resolved
+	if resolved, err := filepath.EvalSymlinks(target); err == nil {
+		target = resolved
 	}
-	if w.seen[real] {
+	if w.seen[target] {
 		return nil
 	}
-	w.seen[real] = true
+	w.seen[target] = true
 	if info.IsDir() {
 		return w.directory(path)
 	}

@@ -124,7 +124,7 @@ func agreeWithKubectl(t interface{ Errorf(string, ...any) }, text string) {
 }
 
 func TestAgreesWithKubectl(t *testing.T) {
-	for _, word := range strings.Fields(`yes No ON off y N tRue ~ null Null 0644 0o17 089 0x1F -0x1f 0b101 -0b11 1_000 +1 -0
+	for word := range strings.FieldsSeq(`yes No ON off y N tRue ~ null Null 0644 0o17 089 0x1F -0x1f 0b101 -0b11 1_000 +1 -0
 		1e3 1E-7 1.10 1. .5 -.5 .5_0 1.2.3 12:30:45 2001-12-14 2001-12-14T21:59:43Z 1e999 .nan +.inf - + . _1 100m 1Gi 0.1234567891`) {
 		agreeWithKubectl(t, "key: "+word+"\n")
 		if Plain(word) != nil {
