@@ -41,9 +41,13 @@ func (p Pointer) String() string {
 	return string(text)
 }
 
+// maxShifts is how many items may be added to and removed from one list, one by
+// one. Appliers copy the whole list for each, which is quadratic.
+const maxShifts = 1000
+
 // Diff returns the edits that turn before into after, to be applied in order.
-// A map that is in both is never rewritten whole, nor is a list made with
-// WithItems. What is new is one Add at its first missing level.
+// A map that is in both is never rewritten whole, nor, up to maxShifts, is a list
+// made with WithItems. What is new is one Add at its first missing level.
 func Diff(before, after *Node) []Edit {
 	d := differ{path: make(Pointer, 0, 16)}
 	d.value(before, after)
@@ -93,7 +97,11 @@ func (d *differ) value(before, after *Node) {
 	case before.kind == Object && after.kind == Object:
 		d.members(before, after)
 	case before.kind == Array && after.kind == Array && before.lineage() == after.lineage():
-		d.items(before.Items(), after.Items())
+		first := len(d.edits)
+		if d.items(before.Items(), after.Items()) > maxShifts && len(d.path) > 0 {
+			d.edits = d.edits[:first]
+			d.emit(Replace, after)
+		}
 	case !Equal(before, after):
 		d.emit(Replace, after)
 	}
@@ -117,10 +125,11 @@ func (d *differ) members(before, after *Node) {
 	}
 }
 
-// items anchors on the items that survive from before, and diffs the runs between.
-func (d *differ) items(before, after []*Node) {
+// items anchors on the items that survive from before, and diffs the runs
+// between. It returns how many items it added or removed.
+func (d *differ) items(before, after []*Node) (shifts int) {
 	if slices.EqualFunc(before, after, Equal) {
-		return
+		return 0
 	}
 	position := make(map[*Node]int, len(before))
 	for i, item := range before {
@@ -129,16 +138,16 @@ func (d *differ) items(before, after []*Node) {
 	i, j := 0, 0 // before[:i] has become after[:j].
 	for next, item := range after {
 		if old, survives := position[item.lineage()]; survives && old >= i {
-			d.run(j, before[i:old], after[j:next])
+			shifts += d.run(j, before[i:old], after[j:next])
 			d.below(strconv.Itoa(next), before[old], item)
 			i, j = old+1, next+1
 		}
 	}
-	d.run(j, before[i:], after[j:])
+	return shifts + d.run(j, before[i:], after[j:])
 }
 
 // run turns the items gone, which start at index at, into the items added.
-func (d *differ) run(at int, gone, added []*Node) {
+func (d *differ) run(at int, gone, added []*Node) (shifts int) {
 	for i, item := range added {
 		d.path = append(d.path, strconv.Itoa(at+i))
 		if i >= len(gone) {
@@ -151,4 +160,5 @@ func (d *differ) run(at int, gone, added []*Node) {
 	for i := len(gone) - 1; i >= len(added); i-- {
 		d.below(strconv.Itoa(at+i), gone[i], nil)
 	}
+	return max(len(gone)-len(added), len(added)-len(gone))
 }

@@ -2,6 +2,7 @@ package jsontree
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -43,4 +44,29 @@ func TestVersionsOfALargeMapStayApart(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAListThatShiftsTooOftenIsReplaced(t *testing.T) {
+	var items []*Node
+	for i := range maxShifts + 2 {
+		items = append(items, NewInt(int64(i)))
+	}
+	short, long := NewArray(items[0]), NewArray(items...)
+	for name, test := range map[string]struct {
+		list  *Node
+		items []*Node
+		edits int
+		op    Op
+	}{
+		"added":            {short, items[:maxShifts+1], maxShifts, Add},
+		"one more added":   {short, items, 1, Replace},
+		"removed":          {long, items[:2], maxShifts, Remove},
+		"one more removed": {long, items[:1], 1, Replace},
+	} {
+		before := NewObject(Member{"list", test.list})
+		edits := Diff(before, before.With(Member{"list", test.list.WithItems(slices.Clone(test.items))}))
+		if len(edits) != test.edits || edits[0].Op != test.op || test.op == Replace && len(edits[0].Value.Items()) != len(test.items) {
+			t.Errorf("%s: %d edits: %.200s", name, len(edits), EncodePatch(edits))
+		}
+	}
 }
