@@ -18,7 +18,7 @@ func Check(rules *rule.Set) []rule.Problem {
 	earlier := conflicts{}
 	for _, r := range rules.Rules() {
 		for _, w := range writesOf(r) {
-			for _, message := range []string{earlier.add(w), earlier.addChoice(w), defaultedFirst(w), knativeRefusal(w)} {
+			for _, message := range []string{earlier.add(w), earlier.addChoice(w), defaultedFirst(w), knativeRefusal(w), invalidKey(w)} {
 				if message == "" {
 					continue
 				}
@@ -29,6 +29,17 @@ func Check(rules *rule.Set) []rule.Problem {
 		}
 	}
 	return warnings
+}
+
+// invalidKey warns of an annotation key, which is the only kind that loads unchecked.
+func invalidKey(w write) string {
+	if w.parent == nil || w.parent.Kind != jsontree.Object {
+		return ""
+	}
+	if err := w.parent.Type.CheckKey(w.path[len(w.path)-1].Key); err != nil {
+		return "the API server will refuse the write, since " + err.Error()
+	}
+	return ""
 }
 
 // knativeRefusal warns of a list that Knative forbids, and not again of each item.

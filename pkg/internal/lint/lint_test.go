@@ -139,6 +139,11 @@ func TestSingleRules(t *testing.T) {
 	}
 }
 
+func TestAnnotationKeys(t *testing.T) {
+	expect(t, check(t, spec("kinds: [Pod]", "set: {metadata: {annotations: {a.io/b/c: x}}}")), `"a.io/b/c" is not a valid key`)
+	expect(t, check(t, spec("kinds: [Pod]", "set: {metadata: {annotations: {A.io/b: x}}}")), "")
+}
+
 func TestShippedRulesAreClean(t *testing.T) {
 	samples, err := filepath.Glob("../../../config/samples/*/rule.yaml")
 	if err != nil || len(samples) == 0 {
