@@ -18,6 +18,7 @@ type index struct {
 	byNamespacePrefix   map[string][]*Rule
 	byNamespace, byName map[string][]*Rule
 	byLabel             map[label][]*Rule
+	longestPrefix       int
 }
 
 type label struct{ key, value string }
@@ -36,6 +37,7 @@ func (x *index) add(r *Rule) {
 		for _, pattern := range match.Namespaces {
 			if prefix, _, isGlob := strings.Cut(pattern, "*"); isGlob {
 				x.byNamespacePrefix[prefix] = append(x.byNamespacePrefix[prefix], r)
+				x.longestPrefix = max(x.longestPrefix, len(prefix))
 			} else {
 				x.byNamespace[pattern] = append(x.byNamespace[pattern], r)
 			}
@@ -55,7 +57,7 @@ func (x *index) add(r *Rule) {
 
 func (x *index) forNamespace(namespace string) []*Rule {
 	rules := slices.Clone(x.byNamespace[namespace])
-	for length := range len(namespace) + 1 {
+	for length := range min(len(namespace), x.longestPrefix) + 1 {
 		rules = append(rules, x.byNamespacePrefix[namespace[:length]]...)
 	}
 	return rules
