@@ -2,12 +2,14 @@ package engine
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/expr"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 // apply returns the object after one rule, or as it was if the rule does not
@@ -31,7 +33,23 @@ func (c *call) apply(r *run, object *jsontree.Node) *jsontree.Node {
 			return object
 		}
 	}
+	if r.failure = changesReadOnly(object, edited); r.failure != nil {
+		return object
+	}
 	return edited
+}
+
+// changesReadOnly catches in a computed map what a literal is checked for at load.
+func changesReadOnly(before, after *jsontree.Node) error {
+	if before == after {
+		return nil
+	}
+	for _, keys := range schema.ReadOnly {
+		if was := before.Get(keys...); !was.IsNull() && !jsontree.Equal(was, after.Get(keys...)) {
+			return fmt.Errorf("%s: the API server refuses a change to it", strings.Join(keys, "."))
+		}
+	}
+	return nil
 }
 
 // step runs a step on each of its targets. Its expressions all see the object

@@ -66,6 +66,8 @@ func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionReque
 	c.kind = schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
 	if c.kind == schema.NamespaceKind {
 		c.namespace = request.Name
+	} else if e.rules.ClusterScoped(c.kind) {
+		c.namespace = ""
 	}
 	c.stored, c.requestValue, c.namespaceValue = sync.OnceValues(c.parseStored), sync.OnceValues(c.describeRequest), sync.OnceValues(c.fetchNamespace)
 	return c

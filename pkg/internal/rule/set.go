@@ -60,6 +60,11 @@ func (s *Set) Rules() []*Rule { return s.rules }
 // Covers reports whether any rule matches the kind.
 func (s *Set) Covers(gk schema.GroupKind) bool { return s.byKind[gk] != nil }
 
+// ClusterScoped reports whether a covered kind is known to have no namespace.
+func (s *Set) ClusterScoped(gk schema.GroupKind) bool {
+	return s.Covers(gk) && s.byKind[gk].all[0].Plans(gk)[0].Kind.Scope == schema.Cluster
+}
+
 // Candidates returns, in order, the rules that may match an object of a covered
 // kind. The namespace is "" if it is cluster-scoped. The caller must not change them.
 func (s *Set) Candidates(gk schema.GroupKind, namespace string, object *jsontree.Node) []*Rule {

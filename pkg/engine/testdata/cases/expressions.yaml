@@ -204,3 +204,10 @@ cases:
     object: *pod
     want: {/metadata/annotations: {A.io/b: c}}
     says: '"annotation" failed.*"nginx:1.27" is not a valid key.*"label" failed.*"A.io/b" is not a valid key'
+
+  a computed map cannot move an object to another namespace:
+    rules:
+      move: {match: {kinds: [Pod]}, steps: [{set: {metadata: {$cel: "dyn({'namespace': 'other'})"}}}]}
+    object: *pod
+    with: {/metadata/namespace: shop}
+    says: '"move" failed.*metadata.namespace: the API server refuses'

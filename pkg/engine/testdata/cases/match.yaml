@@ -198,3 +198,10 @@ cases:
       a: {mode: Audit, match: {kinds: [Pod]}, steps: [{default: {metadata: {annotations: {a: b}}, spec: {dnsConfig: {options: [{name: x}]}}}}]}
     object: *pod
     says: would change metadata.annotations.a, spec.dnsConfig.options\[name=x\]$
+
+  a cluster-scoped kind ignores namespace filters even if its request has a namespace:
+    rules:
+      a: {match: {kinds: [ClusterRole], namespaces: [other]}, steps: [{default: {metadata: {labels: {a: b}}}}]}
+    object: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: view}}
+    request: {namespace: shop}
+    want: {/metadata/labels: {a: b}}
