@@ -3,20 +3,18 @@ package export
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"sync"
 
 	"github.com/google/cel-go/cel"
-	"k8s.io/apiserver/pkg/cel/common"
 	"k8s.io/apiserver/pkg/cel/environment"
-	"k8s.io/apiserver/pkg/cel/library"
-	"k8s.io/apiserver/pkg/cel/mutation"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/expr"
 )
 
-// nativeEnv is the environment in which an API server compiles a policy.
+// nativeEnv is the environment in which an API server compiles a policy's variables.
 var nativeEnv = sync.OnceValues(func() (*cel.Env, error) {
-	options := []cel.EnvOption{common.ResolverEnvOption(&mutation.DynamicTypeResolver{}), library.JSONPatch()}
+	var options []cel.EnvOption
 	for _, name := range []string{expr.Object, expr.OldObject, expr.Request, expr.NamespaceObject, "variables"} {
 		options = append(options, cel.Variable(name, cel.DynType))
 	}
@@ -29,41 +27,49 @@ const longestExpression = 100_000
 var errTooLong = fmt.Errorf("its CEL would be longer than the API server's limit of %d characters; compute or remove a smaller part", longestExpression)
 
 // sources lays expressions out and checks them. The policies for workloads have many in common.
-type sources map[string]string
+type sources map[[2]string]string
 
 // of returns the text of a variable, once it is sure that an API server will take it.
 func (s sources) of(v variable) (text string, err error) {
-	if text = s[v.value.text]; text == "" {
-		if text, err = source(v); err != nil {
-			return "", err
-		}
-		s[v.value.text] = text
+	key := [2]string{v.comment, v.value.text}
+	if s[key] == "" {
+		s[key], err = source(v)
 	}
-	if v.comment != "" {
-		text = "// " + v.comment + "\n" + text
-	}
-	if len(text) > longestExpression {
-		return "", errTooLong
-	}
-	return text, nil
+	return s[key], err
 }
+
+var indentation = regexp.MustCompile(`\n +`)
 
 func source(v variable) (string, error) {
 	if len(v.value.text) > longestExpression {
 		return "", errTooLong
 	}
 	text, err := format(v.value)
-	if err != nil || v.repeat {
-		return text, err
+	if err != nil {
+		return "", err
+	}
+	if v.comment != "" {
+		text = "// " + v.comment + "\n" + text
+	}
+	if len(text) > longestExpression {
+		text = indentation.ReplaceAllString(text, "\n")
 	}
 	if len(text) > longestExpression {
 		return "", errTooLong
+	}
+	if v.repeat {
+		return text, nil
 	}
 	env, err := nativeEnv()
 	if err != nil {
 		return "", err
 	}
-	if _, issues := env.Compile(text); issues.Err() != nil {
+	// Type checking takes time that grows with the square of the length, and only a rule's own CEL can fail it.
+	parsed, issues := env.Parse(text)
+	if issues.Err() == nil && v.origin.rule != nil {
+		_, issues = env.Check(parsed)
+	}
+	if issues.Err() != nil {
 		return "", errors.New("the API server would not compile it: " + issues.Errors()[0].Message)
 	}
 	return text, nil

@@ -26,11 +26,14 @@ type compiler struct {
 	hoist func(name, comment string, v value) value
 	// everyQuantity makes same look beyond the rules' reach.
 	everyQuantity bool
+	// carried is the depth of the deepest part of the object that the patch may hold.
+	carried int
 
 	// What the expression turned out to need and to do.
 	expressions   []*expr.Expression
 	reads, writes *reach
 	refusals      []refusal
+	gaveUp        bool
 }
 
 // refusal is a place in a rule that has no exact native form.
@@ -47,13 +50,14 @@ func (c *compiler) refuse(at jsontree.Pointer, format string, args ...any) {
 	c.refusals = append(c.refusals, refusal{at, fmt.Sprintf(format, args...)})
 }
 
-// tooDeep ends the unrolling of a type that contains itself.
+// tooDeep ends all unrolling once a type is found to contain itself, since it may do so in many fields.
 func (c *compiler) tooDeep(at jsontree.Pointer) bool {
 	const deepest = 40
-	if c.depth > deepest && c.refusals == nil {
+	if c.depth > deepest && !c.gaveUp {
+		c.gaveUp = true
 		c.refuse(at, "the value's type is nested too deeply to be spelled out in CEL")
 	}
-	return c.depth > deepest || c.refusals != nil && c.depth > deepest/2
+	return c.gaveUp
 }
 
 func (c *compiler) evaluate(e *expr.Expression, at jsontree.Pointer) value {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	eventsv1 "k8s.io/api/events/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
@@ -91,6 +93,19 @@ func (e *exporter) refuse(p problem) {
 
 func (e *exporter) isRefused(r *rule.Rule) bool { return e.refused[r] != nil }
 
+const (
+	twoGroups   = "Events are served in two groups, and a policy cannot take them from both as a webhook does"
+	noWebhookOn = "the API server sends no webhook configuration to a webhook, so a policy would do what the rule does not"
+)
+
+// unlikeKinds are those whose writes a policy and a webhook do not see alike.
+var unlikeKinds = map[schema.GroupKind]string{
+	{Kind: "Event"}: twoGroups,
+	{Group: eventsv1.GroupName, Kind: "Event"}:                                twoGroups,
+	{Group: registrationv1.GroupName, Kind: "MutatingWebhookConfiguration"}:   noWebhookOn,
+	{Group: registrationv1.GroupName, Kind: "ValidatingWebhookConfiguration"}: noWebhookOn,
+}
+
 // policies starts again whenever a rule is refused, since that changes the rest.
 func (e *exporter) policies() ([]*policy, error) {
 	for _, r := range e.all {
@@ -151,7 +166,7 @@ func (e *exporter) keepOrder(everything []*program) {
 		for _, p := range everything {
 			for i, later := range p.accesses {
 				for _, earlier := range p.accesses[:i] {
-					if e.isRefused(earlier.rule) && !e.isRefused(later.rule) && (earlier.writes.overlaps(later.reads) || earlier.writes.overlaps(later.writes)) {
+					if e.isRefused(earlier.rule) && !e.isRefused(later.rule) && earlier.meets(later) {
 						reason := fmt.Sprintf("it must run after rule %q, which touches the same fields and stays with the webhook", earlier.rule.Name)
 						e.refuse(problem{origin{later.rule, below(atSpec, "order")}, reason})
 						again = true

@@ -73,7 +73,11 @@ func constant(v ref.Val) string {
 	case types.String:
 		return strconv.Quote(string(v))
 	case types.Bytes:
-		return "b" + strconv.QuoteToASCII(string(v))
+		var text strings.Builder
+		for _, b := range v {
+			fmt.Fprintf(&text, `\x%02x`, b)
+		}
+		return `b"` + text.String() + `"`
 	case types.Uint:
 		return fmt.Sprintf("%du", v)
 	case types.Double:
@@ -169,11 +173,15 @@ func (p printer) negation(e ast.Expr) string {
 }
 
 func (p printer) binary(symbol string, precedence int, args []ast.Expr) string {
-	right := precedence - 1
+	left := p.operand(args[0], precedence)
 	if symbol == "&&" || symbol == "||" {
-		right = precedence
+		return lines(left, symbol+" "+p.operand(args[1], precedence))
 	}
-	return lines(p.operand(args[0], precedence), symbol+" "+p.operand(args[1], right))
+	right := symbol + " " + p.operand(args[1], precedence-1)
+	if fits(left, right) {
+		return left + " " + right
+	}
+	return left + indent("\n"+right)
 }
 
 func fits(parts ...string) bool {

@@ -77,8 +77,12 @@ func (c *compiler) frozen(r *reach, mutated value) value {
 func (c *compiler) rollout(r *reach, mutated value) value {
 	path, top := c.kind.PodPath, edit{sent, mutated, stored}
 	s, e := site{policy: schema.Frozen, t: c.t.Child(path...), reach: c.template(r), top: &top, path: path}, top.get(path...)
-	if s.reach == nil {
-		return mutated
+	freeze := c.kind.Frozen
+	for _, key := range path {
+		freeze = freeze.Field(key)
+	}
+	if s.reach == nil || freeze != nil && freeze.Policy == schema.Frozen && freeze.Fields == nil && freeze.While == nil {
+		return mutated // A Job's template has been through the same test, as a frozen field.
 	}
 	restored := c.restrict(s, e).known()
 	c.everyQuantity = true

@@ -33,12 +33,11 @@ func (c *compiler) identify(list *schema.Type, get func(path []string) value) va
 		case t.Shape >= schema.List:
 			c.refuse(nil, "items that are known by the whole of %s cannot be told apart in CEL", t.Shape)
 			return quote("")
-		case t.Shape == schema.String:
+		case t.Shape != schema.String:
+			texts[i] = code("string(%s)", v.or(quote("")))
+		case c.nulls == nil:
 			texts[i] = v.or(quote(""))
 		default:
-			texts[i] = code("string(%s)", v.or(quote("")))
-		}
-		if c.nulls != nil && t.Shape == schema.String {
 			texts[i] = v.orNone(quote(""))
 		}
 		if key.Default != "" {

@@ -41,7 +41,11 @@ func branch(test, then, otherwise value) value {
 // patch returns the operations that turn the object as sent into result. They
 // carry as little of the object as they can, since a patch damages large integers.
 func (c *compiler) patch(r *reach, result value) value {
-	return branch(equal(sent, result), emptyList, c.patchFields(change{before: sent, after: result, t: c.t, reach: r}, nil))
+	ops := c.patchFields(change{before: sent, after: result, t: c.t, reach: r}, nil)
+	if ops == emptyList {
+		ops = code("[JSONPatch{}]") // Never reached, but the API server wants the list's type.
+	}
+	return branch(equal(sent, result), emptyList, c.copyValues(ops))
 }
 
 func (c *compiler) patchFields(ch change, path jsontree.Pointer) value {
@@ -70,6 +74,8 @@ func (c *compiler) patchValue(ch change, path jsontree.Pointer) value {
 	}
 	if ops != replace {
 		ops = branch(ch.mismatch(), replace, ops)
+	} else {
+		c.carry(ch.t, r)
 	}
 	if r.has(cleared|rewritten) || shape == schema.List && r.has(shrunk) {
 		ops = branch(ch.after.isNull(), operations("remove", ch.pointer, null), ops)
@@ -87,7 +93,10 @@ func (ch change) mismatch() value {
 	if ch.t.Shape != schema.Any && !ch.t.Guess {
 		return ch.before.isNull()
 	}
-	shape := map[bool]string{true: "list", false: "map"}[ch.reach.shape(ch.t) == schema.List]
+	shape := "map"
+	if ch.reach.shape(ch.t) == schema.List {
+		shape = "list"
+	}
 	return not(and(ch.before.is(shape), ch.after.is(shape)))
 }
 
@@ -130,6 +139,7 @@ func (c *compiler) patchItems(ch change) value {
 
 // rebuild appends items to the list, and then removes those that it had.
 func (c *compiler) rebuild(ch change, items value) value {
+	c.carry(ch.t.Item(), ch.reach.item())
 	end := code(`%s + "/-"`, ch.pointer)
 	appended := c.each(items, "map", func(item value) value {
 		from := code(`%s + "/" + string(%s.indexOf(%s))`, ch.pointer, ch.before, item)
@@ -154,17 +164,21 @@ func (c *compiler) edits(ch change) value {
 		before, after := ch.before.at(key), ch.after.at(key)
 		pointer := code(`%s + "/" + jsonpatch.escapeKey(%s)`, ch.pointer, key)
 		whole := code("{%s: %s}", pointer, after)
+		if ch.reach.open() {
+			c.carry(ch.t, ch.reach)
+		}
 		var cases []entry
 		for _, name := range ch.reach.keys() {
 			field := change{before, after, pointer, ch.t.Child(name), ch.reach.field(name)}
 			apart := or(field.mismatch(), after.isNull())
 			switch shape := field.reach.shape(field.t); {
-			case !field.fragile():
-			case shape == schema.Struct || shape == schema.Map:
+			case field.fragile() && (shape == schema.Struct || shape == schema.Map):
 				cases = append(cases, entry{name, choose(apart, whole, c.edits(field))})
-			case shape == schema.List && field.editsItems():
+				continue
+			case field.fragile() && shape == schema.List && field.editsItems():
 				cases = append(cases, entry{name, choose(or(apart, code("%s.size() != %s.size()", before, after)), whole, c.itemEdits(field))})
 			}
+			c.carry(field.t, field.reach)
 		}
 		return choose(equal(before, after), emptyMap, dispatch(key, cases, whole))
 	})

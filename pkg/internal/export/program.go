@@ -57,10 +57,20 @@ type access struct {
 	reads, writes *reach
 }
 
+// meets reports whether the order of two accesses can matter.
+func (a access) meets(b access) bool {
+	return a.writes.overlaps(b.reads) || a.writes.overlaps(b.writes) || a.reads.overlaps(b.writes)
+}
+
 func newProgram(kind *schema.Kind, version schema.Version, rules []*rule.Rule) *program {
 	p := &program{kind: kind, version: version, rules: rules, nulls: nullableFieldsOf(version)}
 	for _, r := range rules {
 		p.operations = distinct(append(p.operations, r.Match.Operations...))
+	}
+	if reason := unlikeKinds[kind.GroupKind]; reason != "" {
+		for _, r := range rules {
+			p.problems = append(p.problems, problem{origin{r, below(atMatch, "kinds")}, reason})
+		}
 	}
 	settled := p.settle()
 	all := &reach{}
@@ -105,8 +115,12 @@ func (p *program) settle() value {
 	if p.passes = 1; p.settlesAtOnce() {
 		return states[1]
 	}
-	// Each rule may wait for another, one pass is spare, and the last only confirms.
-	for p.passes < min(len(p.rules)+2, rule.MaxPasses) {
+	// Each step may wait for another, one pass is spare, and the last only confirms.
+	wanted := 2
+	for _, r := range p.rules {
+		wanted += len(p.plan(r).Steps)
+	}
+	for p.passes < min(wanted, rule.MaxPasses) {
 		p.passes++
 		states = append(states, p.pass(p.passes, states[p.passes-1]))
 	}

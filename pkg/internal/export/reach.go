@@ -102,6 +102,19 @@ func (r *reach) field(keys ...string) *reach {
 	return r
 }
 
+// anyField returns how an entry of a map may differ, whatever its key.
+func (r *reach) anyField() *reach {
+	all := r.field("*")
+	for _, key := range r.keys() {
+		merged := &reach{}
+		if merged.add(r.field(key)); all != nil {
+			merged.add(all)
+		}
+		all = merged
+	}
+	return all
+}
+
 // item returns how an item of a list may differ from the one in its place as sent.
 func (r *reach) item() *reach {
 	switch {

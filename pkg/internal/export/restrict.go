@@ -180,7 +180,10 @@ func (c *compiler) restrictFields(s site, e edit) value {
 				entries = append(entries, entry{key, c.restrictField(s, key, e.get(key))})
 			}
 		}
-		all = map[bool]value{true: e.mutated, false: e.sent}[free].with(entries...)
+		if all = e.sent; free {
+			all = e.mutated
+		}
+		all = all.with(entries...)
 	}
 	if !s.reach.has(fresh|cleared|rewritten) && s.t.Shape != schema.Any {
 		// The rules neither add nor remove this map.

@@ -147,10 +147,14 @@ func (c *compiler) mergeResultItems(r result, current place) value {
 func (c *compiler) scalar(r result, to place) value {
 	v, valid := r.value, yes
 	is := func(kind types.Kind, name string) value {
-		if !r.isScalar() {
+		switch {
+		case !r.isScalar():
 			return v.is(name)
+		case r.is(kind):
+			return yes
+		default:
+			return no
 		}
-		return map[bool]value{true: yes, false: no}[r.is(kind)]
 	}
 	text, boolean, integer := is(types.StringKind, "string"), is(types.BoolKind, "bool"), or(is(types.IntKind, "int"), is(types.UintKind, "uint"))
 	enum, label, goType := to.t.Enum, to.t.Label, to.t.Go

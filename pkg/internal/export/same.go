@@ -28,7 +28,7 @@ func (c *compiler) sameValues(t *schema.Type, r *reach, v, stored value) value {
 	case schema.List:
 		return c.sameParts(v, stored, false, func(_, v, stored value) value { return c.sameValues(t.Elem, r.item(), v, stored) })
 	case schema.Map:
-		return c.sameParts(v, stored, true, func(_, v, stored value) value { return c.sameValues(t.Elem, r.field("*"), v, stored) })
+		return c.sameParts(v, stored, true, func(_, v, stored value) value { return c.sameValues(t.Elem, r.anyField(), v, stored) })
 	case schema.Struct:
 		return c.sameFields(t, r, v, stored)
 	default:

@@ -62,6 +62,21 @@ func (s *scope) mapItems(items value, replace func(item value) value) value {
 	return withoutNulls(all)
 }
 
+// mapItemsButNulls is mapItems for a list whose null items must stay as they are.
+func (s *scope) mapItemsButNulls(items value, replace func(item value) value) value {
+	var replaced value
+	all := s.each(items, "map", func(item value) value {
+		if replaced = replace(item); replaced.present {
+			return choose(item.nullable().isNull(), null, replaced)
+		}
+		return choose(item.nullable().isNull(), code("[%s]", item), list(replaced))
+	})
+	if replaced.present {
+		return all
+	}
+	return code("%s.map(e, e.size() > 0, e[0])", all)
+}
+
 // mapKeys makes a map with an entry for each key of a or b, which may be absent.
 func (s *scope) mapKeys(a, b value, entries func(key value) value) value {
 	index, key, leave := s.enter("i", "k")

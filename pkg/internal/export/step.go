@@ -174,6 +174,7 @@ func (c *compiler) walk(p place, path fieldpath.Path, lenient bool, visit func(p
 }
 
 func (c *compiler) walkField(p place, segment fieldpath.Segment, rest func(place) value) value {
+	c.checkKey(segment.Key, nil)
 	var edited value
 	all := c.eachEntry(p.value, "transformMap", func(key, v value) value {
 		v.present = !c.nulls.has(segment.Key)
@@ -187,7 +188,11 @@ func (c *compiler) walkField(p place, segment fieldpath.Segment, rest func(place
 }
 
 func (c *compiler) walkItems(p place, segment fieldpath.Segment, rest func(place) value) value {
-	return c.mapItems(p.value, func(item value) value {
+	mapItems := c.mapItems
+	if c.nulls == nil {
+		mapItems = c.mapItemsButNulls
+	}
+	return mapItems(p.value, func(item value) value {
 		next := p.enter("", item)
 		edited := choose(c.passes(segment.Tests, p.t, next), rest(next), item)
 		if !edited.present {

@@ -1,0 +1,52 @@
+package export
+
+import (
+	"reflect"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+// nullableFields has the names of the fields that the API server can send as
+// null. It is nil for a custom kind, where any may be.
+type nullableFields map[string]bool
+
+func (n nullableFields) has(name string) bool { return n == nil || n[name] }
+
+func nullableFieldsOf(version schema.Version) nullableFields {
+	if version.Go == nil {
+		return nil
+	}
+	names, seen := nullableFields{}, map[reflect.Type]bool{}
+	var search func(reflect.Type)
+	search = func(t reflect.Type) {
+		if refers(t) {
+			search(t.Elem())
+		} else if t.Kind() == reflect.Struct && !seen[t] {
+			seen[t] = true
+			for field := range t.Fields() {
+				name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+				if name != "" && mayBeNull(field.Type, options) {
+					names[name] = true
+				}
+				search(field.Type)
+			}
+		}
+	}
+	search(version.Go)
+	return names
+}
+
+// mayBeNull takes the options of a JSON tag. A time that is not set is null even under omitempty.
+func mayBeNull(t reflect.Type, options string) bool {
+	if t == reflect.TypeFor[metav1.Time]() || t == reflect.TypeFor[metav1.MicroTime]() {
+		return !strings.Contains(options, "omitzero")
+	}
+	return refers(t) && !strings.Contains(options, "omit")
+}
+
+func refers(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
+}
