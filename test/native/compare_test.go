@@ -6,15 +6,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	registrationv1beta1 "k8s.io/api/admissionregistration/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
@@ -30,6 +34,7 @@ const unmutated = "plain"
 // pair is one set of rules, installed both as policies and in the webhook.
 type pair struct {
 	*engines
+	*lane
 	rules           string
 	policy, webhook string
 	exported        []*policies.Policy
@@ -74,16 +79,18 @@ func run(t *testing.T, scenarios []scenario) (total tally) {
 func (e *engines) install(t *testing.T, rules string) *pair {
 	t.Helper()
 	p := &pair{engines: e, rules: rules, policy: uniqueName("policy-"), webhook: uniqueName(webhookLane)}
-	e.load(t, p.webhook, rules)
 	var err error
 	if p.exported, err = policies.Export(t.Context(), "--name", p.policy, "--rules", writeRules(t, rules)); err != nil {
 		t.Errorf("%v\n%s", err, rules)
 	}
+	var libraries []library
 	for _, policy := range p.exported {
+		libraries = append(libraries, newLibrary(t, policy.Spec))
 		policy.OnlyFor(p.policy)
 		policy.Spec.FailurePolicy = new(registrationv1beta1.Fail) // So that a failure shows.
 		testenv.Must(t, policy.Create(t.Context(), api))
 	}
+	p.lane = e.load(t, p.webhook, rules, libraries...)
 	return p
 }
 
@@ -95,13 +102,15 @@ func (p *pair) wantChanges(t *testing.T) {
 	}
 }
 
-func (e *engines) load(t *testing.T, manager, rules string) {
+func (e *engines) load(t *testing.T, manager, rules string, libraries ...library) *lane {
 	t.Helper()
 	parsed, err := engine.Parse("rules.yaml", []byte(rules))
 	if err != nil {
 		t.Fatalf("%v\n%s", err, rules)
 	}
-	e.byManager.Store(manager, engine.New(parsed, engine.Options{Namespaces: e}))
+	l := &lane{engine: engine.New(parsed, engine.Options{Namespaces: e}), libraries: libraries}
+	e.lanes.Store(manager, l)
+	return l
 }
 
 func writeRules(t *testing.T, rules string) string {
@@ -123,11 +132,16 @@ func mutations(specs ...string) string {
 // write creates the object or, if it has a resourceVersion, replaces it.
 func write(ctx context.Context, manager string, o *object, dryRun ...string) (*object, error) {
 	o = o.DeepCopy()
-	if o.GetResourceVersion() == "" {
-		return o, api.Create(ctx, o, &client.CreateOptions{FieldManager: manager, DryRun: dryRun})
-	}
-	return o, api.Update(ctx, o, &client.UpdateOptions{FieldManager: manager, DryRun: dryRun})
+	// Policies are unavailable for a kind in the first seconds of its CRD.
+	return o, retry.OnError(wait.Backoff{Steps: 600, Duration: 100 * time.Millisecond}, apierrors.IsServiceUnavailable, func() error {
+		if o.GetResourceVersion() == "" {
+			return api.Create(ctx, o, &client.CreateOptions{FieldManager: manager, DryRun: dryRun})
+		}
+		return api.Update(ctx, o, &client.UpdateOptions{FieldManager: manager, DryRun: dryRun})
+	})
 }
+
+var transitionTime = regexp.MustCompile(`"lastTransitionTime":"[^"]*"`)
 
 // try returns what would be stored, less what differs from write to write.
 func try(t *testing.T, manager string, o *object) (*object, error) {
@@ -146,17 +160,26 @@ func try(t *testing.T, manager string, o *object) (*object, error) {
 	}
 	text, err := json.Marshal(stored)
 	testenv.Must(t, err)
+	text = transitionTime.ReplaceAll(text, []byte(`"lastTransitionTime":null`))
 	testenv.Must(t, stored.UnmarshalJSON([]byte(strings.ReplaceAll(string(text), string(stored.GetUID()), "uid"))))
 	return stored, nil
+}
+
+// through is try for a write that must succeed.
+func through(t *testing.T, manager string, o *object) *object {
+	t.Helper()
+	stored, err := try(t, manager, o)
+	testenv.Must(t, err)
+	return stored
 }
 
 // compare makes one write both ways.
 func (p *pair) compare(t *testing.T, what string, o *object) {
 	t.Helper()
-	p.failures.Delete(p.webhook)
+	p.failure.Store(nil)
 	want, wantErr := try(t, p.webhook, o)
 	got, err := try(t, p.policy, o)
-	failure, ruleFailed := p.failures.Load(p.webhook)
+	failure, difference := p.failure.Load(), p.difference.Swap(nil)
 	policyFailed := err != nil && strings.Contains(err.Error(), "with binding")
 	report := func(format string, args ...any) {
 		t.Helper()
@@ -164,15 +187,16 @@ func (p *pair) compare(t *testing.T, what string, o *object) {
 		t.Fatalf("%s: %.3000s\nrules:\n%s\nsent: %.6000s", what, fmt.Sprintf(format, args...), p.rules, sent)
 	}
 	switch {
-	case ruleFailed && !policyFailed:
-		report("a rule failed (%s), but the policy gave %v", failure, err)
-	case ruleFailed:
+	case difference != nil:
+		report("in the newer library: %s", shortened(*difference))
+	case failure != nil && !policyFailed:
+		report("a rule failed (%s), but the policy gave %v", *failure, err)
+	case failure != nil:
 		p.failed++
 	case wantErr != nil && apierrors.IsInvalid(wantErr) && apierrors.IsInvalid(err) && !policyFailed:
 		p.invalid++
 	case wantErr != nil || err != nil:
-		message := fmt.Sprint(err)
-		report("the webhook gave %v, and the policy ...%s", wantErr, message[max(0, len(message)-1200):])
+		report("the webhook gave %v, and the policy %s", wantErr, shortened(fmt.Sprint(err)))
 	case !cmp.Equal(want, got):
 		report("(-webhook +policy)\n%s", cmp.Diff(want, got))
 	default:
@@ -180,8 +204,32 @@ func (p *pair) compare(t *testing.T, what string, o *object) {
 			p.unchanged++
 		} else {
 			p.changed++
+			if o.GetResourceVersion() == "" {
+				p.wantSettled(t, got)
+			}
 		}
 	}
+}
+
+// wantSettled sends the policy's output again, which must change nothing.
+func (p *pair) wantSettled(t *testing.T, o *object) {
+	t.Helper()
+	o.SetUID("")
+	want, err := try(t, unmutated, o)
+	if err != nil {
+		return // A Job's generated selector, say, cannot be sent.
+	}
+	if diff := cmp.Diff(want, through(t, p.policy, o)); diff != "" {
+		t.Fatalf("a second pass: %s\nrules:\n%s", diff, p.rules)
+	}
+}
+
+// shortened drops the expression that a policy's error quotes.
+func shortened(message string) string {
+	if _, cause, ok := strings.Cut(message, "resulted in error: "); ok {
+		return cause
+	}
+	return message
 }
 
 // compareLife compares the creation of a manifest and then, for each field

@@ -72,6 +72,30 @@ func TestCorners(t *testing.T) {
 			objects: []*object{other("autoscaling/v2", "HorizontalPodAutoscaler", "spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}}")}},
 		{name: "a template elsewhere", specs: []string{onWidget + `podTemplatePath: spec.worker, steps: [{target: Containers, default: {tty: false}}]`, onWidget + `steps: [{target: Pod, set: {spec: {hostname: a}}}]`},
 			objects: []*object{aWidget("worker: {spec: {" + app + "}}, template: [text]")}},
+		{name: "a chain within one rule", specs: []string{onPod + `steps: [
+  {when: has(self.spec.subdomain), set: {spec: {priority: 0, hostIPC: true}}}, {when: has(self.spec.hostname), set: {spec: {subdomain: a}}}, {set: {spec: {hostname: a}}}]`},
+			objects: []*object{of(pod, app)}},
+		{name: "null items", specs: []string{onWidget + `steps: [{each: spec.a, set: {seen: true}}, {remove: ["spec.b[*]", "spec.c[name=x]"]}]`},
+			objects: []*object{aWidget("a: [null, {name: x}], b: [1, null], c: [{name: x}, null, {name: z}]")}},
+		{name: "null entries", specs: []string{onWidget + `steps: [{set: {status: {
+  size: {$cel: "size(self.spec.a) + self.spec.a.size() + 0"}, all: {$cel: "self.spec.a.all(k, k == 'b')"},
+  chain: {$cel: "self.?spec.a.c.hasValue() || has(self.?spec.a.c)"}, text: {$cel: "string(b'é\\x21') + string(self.spec.text.size())"}}}}]`},
+			objects: []*object{aWidget("a: {b: 1, c: null}, text: abc")}},
+		{name: "a time that is not set", specs: []string{onPod + `steps: [{each: status.conditions, when: has(self.lastProbeTime), set: {reason: a}},
+  {when: "self.?status.conditions.orValue([]).exists(c, !has(c.lastProbeTime))", set: {spec: {hostname: a}}}]`},
+			objects: []*object{other("v1", "Pod", "spec: {"+app+"}, status: {conditions: [{type: Ready, status: 'True'}]}")}},
+		{name: "lists made from lists", specs: []string{onWidget + `steps: [{set: {status: {
+  a: {$cel: "self.spec.a.map(item, string(item.name)).join()"}, b: {$cel: "([] + self.spec.b).map(text, string(text) + '.').join()"}}}}]`},
+			objects: []*object{aWidget("a: [{name: z}, {name: a}], b: [z, a]")}},
+		{name: "respelled quantity in a frozen list", specs: []string{`match: {kinds: [StatefulSet]}, steps: [{set: {spec: {volumeClaimTemplates: [
+  {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1024Mi}}}}]}}}]`},
+			objects: []*object{of(statefulSet, app)}},
+		{name: "an item removed and added again", specs: []string{onDeployment + `steps: [
+  {target: Pod, each: spec.volumes, when: has(self.hostPath), remove: [.]}, {target: Pod, default: {spec: {volumes: [{name: a, configMap: {name: a}}]}}}]`},
+			objects: []*object{of(deployment, "volumes: [{name: a, hostPath: {path: /a}}, {name: b, projected: {sources: [{downwardAPI: {items: [{path: a, fieldRef: {fieldPath: metadata.name}}]}}]}}], "+app)}},
+		{name: "a Job's template", specs: []string{`match: {kinds: [Job]}, steps: [{target: Containers, set: {resources: {limits: {memory: 1024Mi}}}}, {set: {spec: {backoffLimit: 1}}}]`},
+			objects: []*object{of(job, "containers: [{name: app, image: app, resources: {limits: {memory: 1073741824}}}]"), of(job, app)}},
+		{name: "keys in comments and names", specs: []string{onWidget + `steps: [{target: Pod, set: {spec: {"a\n+ [1/0] //\r\u2028": {"*": {"%s": 1}}}}}]`}, objects: []*object{of(widget, app)}},
 
 		{name: "never settles", fails: true, specs: []string{onPod + `steps: [{target: Containers, set: {image: {$cel: "self.image + 'x'"}}}]`}, objects: []*object{of(pod, app)}},
 		{name: "parts selector and labels", fails: true, specs: []string{onDeployment + `steps: [{target: Pod, set: {metadata: {labels: {app: other}}}}]`}, objects: []*object{of(deployment, app)}},
@@ -105,9 +129,12 @@ func TestFiftyContainers(t *testing.T) {
 	for _, name := range []string{"add-capabilities", "container-user", "default-requests", "inject-sidecar", "log4j-no-lookups", "proxy-env", "restricted-profile"} {
 		rules += "---\n" + readFile(t, testenv.Path("config/samples/"+name+"/rule.yaml"))
 	}
-	run(t, []scenario{{"seven samples", workloads.ReplaceAllString(rules, "kinds: [Deployment]"), func(t *testing.T, p *pair) {
-		manifest := deployment.object(t, cluster.Namespace(t, nil), "annotations: {example.com/agent: 'true'}", "containers: ["+strings.Join(containers, ", ")+"]")
+	spec, namespace := "containers: ["+strings.Join(containers, ", ")+"]", cluster.Namespace(t, nil)
+	run(t, []scenario{{"seven samples", workloads.ReplaceAllString(rules, "kinds: [Deployment, Pod]"), func(t *testing.T, p *pair) {
+		const optIn = "annotations: {example.com/agent: 'true'}"
+		manifest := deployment.object(t, namespace, optIn, spec)
 		p.compareLife(t, []string{p.webhook}, manifest, replaced(t, manifest, `"old"`, `"new"`))
+		p.compareLife(t, []string{unmutated}, pod.object(t, namespace, optIn, spec))
 		p.wantChanges(t)
 	}}})
 }

@@ -38,17 +38,12 @@ func TestSecondCall(t *testing.T) {
   {target: Pod, default: {spec: {containers: [{name: side, image: side}]}}},
   {target: Containers, when: has(self.imagePullPolicy), set: {tty: true}}]`)
 	run(t, []scenario{{"a rule reads a default", rules, func(t *testing.T, p *pair) {
-		through := func(manager string, o *object) *object {
-			stored, err := try(t, manager, o)
-			testenv.Must(t, err)
-			return stored
-		}
 		manifest := deployment.object(t, cluster.Namespace(t, nil), "", app)
-		once, got := through(p.webhook, manifest), through(p.policy, manifest)
+		once, got := through(t, p.webhook, manifest), through(t, p.policy, manifest)
 		if cmp.Equal(once, got) {
 			t.Error("the policy ran only once")
 		}
-		if diff := cmp.Diff(through(p.webhook, once), got); diff != "" {
+		if diff := cmp.Diff(through(t, p.webhook, once), got); diff != "" {
 			t.Errorf("(-webhook twice +policy)\n%s", diff)
 		}
 	}}})

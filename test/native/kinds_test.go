@@ -21,15 +21,16 @@ const (
 )
 
 var (
-	pod        = podKind{"v1", "Pod", ""}
-	deployment = podKind{"apps/v1", "Deployment", selecting}
-	job        = podKind{"batch/v1", "Job", "manualSelector: true, " + selecting}
-	cronJob    = podKind{"batch/v1", "CronJob", "schedule: '@daily', jobTemplate: {spec: {template: %s}}"}
-	knative    = podKind{"serving.knative.dev/v1", "Service", "template: %s"}
-	widget     = podKind{"example.com/v1", "Widget", selecting}
-	podKinds   = []podKind{
+	pod         = podKind{"v1", "Pod", ""}
+	deployment  = podKind{"apps/v1", "Deployment", selecting}
+	statefulSet = podKind{"apps/v1", "StatefulSet", selecting}
+	job         = podKind{"batch/v1", "Job", "manualSelector: true, " + selecting}
+	cronJob     = podKind{"batch/v1", "CronJob", "schedule: '@daily', jobTemplate: {spec: {template: %s}}"}
+	knative     = podKind{"serving.knative.dev/v1", "Service", "template: %s"}
+	widget      = podKind{"example.com/v1", "Widget", selecting}
+	podKinds    = []podKind{
 		pod, deployment, job, cronJob,
-		{"apps/v1", "StatefulSet", selecting}, {"apps/v1", "DaemonSet", selecting}, {"apps/v1", "ReplicaSet", selecting},
+		statefulSet, {"apps/v1", "DaemonSet", selecting}, {"apps/v1", "ReplicaSet", selecting},
 		{"v1", "ReplicationController", "selector: {app: web}, template: %s"},
 	}
 )

@@ -10,8 +10,8 @@ import (
 	"log"
 	"net/http/httptest"
 	"os"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -55,11 +55,14 @@ func TestMain(m *testing.M) {
 
 const webhookLane = "webhook-"
 
-// engines is a webhook with one engine for each field manager.
-type engines struct {
-	byManager sync.Map
-	// failures has why a rule failed on the latest write of each field manager, or "".
-	failures sync.Map
+// engines is a webhook with one lane for each field manager.
+type engines struct{ lanes sync.Map }
+
+type lane struct {
+	engine    *engine.Engine
+	libraries []library
+	// Since they were last cleared: why a rule failed, and how a library differed.
+	failure, difference atomic.Pointer[string]
 }
 
 func serveEngines(t *testing.T) *engines {
@@ -80,19 +83,24 @@ func (e *engines) Mutate(ctx context.Context, request *admissionv1.AdmissionRequ
 	if err := json.Unmarshal(request.Options.Raw, &options); err != nil {
 		return engine.Result{}, err
 	}
-	chosen, ok := e.byManager.Load(options.FieldManager)
+	chosen, ok := e.lanes.Load(options.FieldManager)
 	if !ok {
 		return engine.Result{}, os.ErrNotExist
 	}
-	result, err := chosen.(*engine.Engine).Mutate(ctx, request)
-	var reasons []string
+	l := chosen.(*lane)
+	result, err := l.engine.Mutate(ctx, request)
 	for _, trace := range result.Trace {
 		if trace.Outcome == engine.Failed {
-			reasons = append(reasons, trace.Reason)
+			l.failure.Store(&trace.Reason)
+			return result, err
 		}
 	}
-	if reasons != nil {
-		e.failures.Store(options.FieldManager, strings.Join(reasons, "; "))
+	for _, library := range l.libraries {
+		if library.covers(request) {
+			if err := library.compare(ctx, request, result); err != nil {
+				l.difference.Store(new(err.Error()))
+			}
+		}
 	}
 	return result, err
 }

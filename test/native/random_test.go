@@ -42,7 +42,8 @@ const (
 	anyEnv       = `«{name: A, value: «one|two|""»}|{name: A, valueFrom: {fieldRef: {fieldPath: metadata.name}}}», «{name: B, value: «one|two»}»`
 	anyContainer = `image: «app:1|app:2|other», «env: [` + anyEnv + `, «{name: A, value: again}||»]», «args: [«a|b»]»,
 		«resources: {limits: {memory: «1Gi|"1073741824"|2Gi»}}», «securityContext: {«runAsUser: «0|7»», «capabilities: {add: [«NET_RAW», CHOWN]}»}»,
-		«ports: [{containerPort: 80, «protocol: UDP», «name: http»}]», «lifecycle: {postStart: {«sleep: {seconds: 1}|exec: {command: [a]}»}}», «tty: true»`
+		«ports: [{containerPort: 80, «protocol: UDP», «name: http»}]», «lifecycle: {postStart: {«sleep: {seconds: 1}|exec: {command: [a]}»}}», «tty: true»,
+		«readinessProbe: {«httpGet: {port: 80, «httpHeaders: [{name: a, value: one}]»}|exec: {command: [a]}», «periodSeconds: 5»}||», «envFrom: [{secretRef: {name: a}, «prefix: A»}]||»`
 	anyPod = `containers: [{name: app, ` + anyContainer + `}, «{name: side, ` + anyContainer + `}»],
 		«initContainers: [{name: init, «restartPolicy: Always», ` + anyContainer + `}]»,
 		«volumes: [«{name: data, «emptyDir: {}|hostPath: {path: /a}|configMap: {name: a}»}», {name: tmp, emptyDir: {«medium: Memory»}}]»,
@@ -50,6 +51,8 @@ const (
 		«dnsConfig: {«options: [{name: ndots, value: "«1|5»"}]», «nameservers: [192.0.2.1, «192.0.2.2»]»}»,
 		«nodeSelector: {«pool: a», «kubernetes.io/os: «linux|linux|windows»»}», «schedulingGates: [{name: a}, «{name: b}»]||»,
 		«securityContext: {«seccompProfile: {type: Localhost, localhostProfile: a}», «supplementalGroups: [1, 2]»}»,
+		«hostAliases: [{ip: 192.0.2.1, hostnames: [a, «b»]}]||», «activeDeadlineSeconds: «10|30»||»,
+		«topologySpreadConstraints: [{topologyKey: zone, whenUnsatisfiable: DoNotSchedule, maxSkew: «1|2»}]||»,
 		«affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: «Exists|DoesNotExist»}]}]}}}»`
 	anyMetadata = `«annotations: {«a/b~c: one», note: «one|two»}»`
 
@@ -80,6 +83,15 @@ var anySteps = []string{
 	onContainers + anyAction + `: {«ports: [{containerPort: 80, name: web}]|lifecycle: {postStart: {exec: {command: [b]}}}|securityContext: {capabilities: {add: [NET_RAW, KILL]}}»}`,
 	onContainers + `remove: [«"env[name=A]"|env|"ports[protocol=TCP].name"|securityContext|"securityContext.capabilities.add[=NET_RAW]"|resources.limits», «tty»]`,
 	`target: Containers, ` + anyFilter + `each: «env|"env[name=A]"», «remove: [.]|set: {value: three}|default: {value: four}»`,
+	onPod + anyPosition + anyAction + `: {spec: {«hostAliases: [{ip: "192.0.2.«1|2»", hostnames: [b, c]}]|activeDeadlineSeconds: 20|` +
+		`topologySpreadConstraints: [{topologyKey: zone, whenUnsatisfiable: DoNotSchedule, maxSkew: 2, labelSelector: {matchLabels: {app: web}}}]»}}`,
+	onPod + anyAction + `: {spec: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: Exists}]}]}}}}}`,
+	`target: Pod, each: «spec.dnsConfig.nameservers, when: "self == '192.0.2.1'", set: 192.0.2.9|spec.tolerations, default: {«value: ""|effect: NoExecute»}»`,
+	onContainers + anyPosition + anyAction + `: {«readinessProbe: {«httpGet: {port: 80, httpHeaders: [{name: «a|b», value: two}]}|tcpSocket: {port: 80}», «timeoutSeconds: «0|1|2»»}|envFrom: [{secretRef: {name: a}}]»}`,
+	onContainers + anyPosition + anyAction + `: {«env: {$cel: "['B', 'D'].map(n, {'name': n, 'value': self.name})"}|resources: {requests: {$cel: "self.?resources.?limits"}}|` +
+		`lifecycle: {preStop: {$cel: "self.?lifecycle.?postStart"}}»}`,
+	onContainers + `remove: [«readinessProbe|readinessProbe.periodSeconds|imagePullPolicy|"envFrom[prefix=A]"|lifecycle.postStart»]`,
+	`target: Containers, containers: {names: [side, init], types: [App, Init, Sidecar]}, remove: [.]`,
 }
 
 const anyMatch = `«os: linux|operations: [«CREATE|UPDATE»]|objectSelector: {matchExpressions: [{key: tier, operator: «Exists|DoesNotExist»}]}|names: ["w*"]|when: "!has(pod.spec.dnsConfig)"|||||»`
@@ -101,7 +113,7 @@ func TestRandom(t *testing.T) {
 	var scenarios []scenario
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		d := dice{rand.New(rand.NewPCG(uint64(seed), 0))}
-		kind := []podKind{pod, deployment, widget, pod, deployment, job, cronJob}[seed%7]
+		kind := []podKind{pod, deployment, widget, pod, statefulSet, job, cronJob}[seed%7]
 		specs := d.rules(kind)
 		scenarios = append(scenarios, scenario{fmt.Sprint(seed), mutations(specs...), func(t *testing.T, p *pair) {
 			// What an earlier set of rules stored has some of the edits and not others.

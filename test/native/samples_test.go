@@ -9,7 +9,6 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kubegraft/kubegraft/test/internal/policies"
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
 
@@ -35,14 +34,15 @@ var workloads = regexp.MustCompile(`kinds: \[Workloads.*\]`)
 
 func TestSamples(t *testing.T) {
 	createClasses(t)
+	cookbook := readFile(t, testenv.Path("docs/cookbook.md"))
+	if tasks := strings.Count(cookbook, "| yes |"); tasks < 50 {
+		t.Errorf("only %d of the cookbook's tasks export", tasks)
+	}
 	var scenarios []scenario
 	for _, sample := range testenv.Samples(t) {
 		rules := readFile(t, sample.RuleFile)
-		if strings.Contains(rules, "images.") {
-			if _, err := policies.Export(t.Context(), "--rules", sample.RuleFile); err == nil {
-				t.Errorf("%s was exported, though it calls our own functions", sample.Name)
-			}
-			continue
+		if !strings.Contains(cookbook, "/"+sample.Name+"/rule.yaml) | yes |") {
+			continue // test/docs checks that it is refused.
 		}
 		// Policies for kinds that no case has would only cost time.
 		var kinds []string
