@@ -22,13 +22,20 @@ func TestCorners(t *testing.T) {
 	owned.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "v1", Kind: "Owner", Name: "a", UID: "1", Controller: new(true)}})
 	const onPod, onDeployment, onWidget = "match: {kinds: [Pod]}, ", "match: {kinds: [Deployment]}, ", "match: {kinds: [example.com/Widget]}, "
 
+	const (
+		sidecar = onPod + "steps: [{target: Pod, default: {spec: {containers: [{name: side, image: old}]}}}]"
+		setsA   = onDeployment + "steps: [{target: Containers, set: {tty: true, env: [{name: A, value: old}]}}]"
+	)
+
 	var scenarios []scenario
 	for _, c := range []struct {
 		name  string
 		specs []string
 		// The first object is created, and then replaced with each.
 		objects []*object
-		fails   bool
+		// older, if set, is the one rule that there was when an object was stored.
+		older string
+		fails bool
 	}{
 		{name: "text stays text", specs: []string{onWidget + `steps: [{set: {spec: {"\"] + [1/0] + [\"": "'\"\\ \n\t\u2028 ${a} %s // é 😀", "a/b~c": "\0\x7f", in: 1.5, "null": true}}}]`},
 			objects: []*object{aWidget("")}},
@@ -96,7 +103,24 @@ func TestCorners(t *testing.T) {
 		{name: "a Job's template", specs: []string{`match: {kinds: [Job]}, steps: [{target: Containers, set: {resources: {limits: {memory: 1024Mi}}}}, {set: {spec: {backoffLimit: 1}}}]`},
 			objects: []*object{of(job, "containers: [{name: app, image: app, resources: {limits: {memory: 1073741824}}}]"), of(job, app)}},
 		{name: "keys in comments and names", specs: []string{onWidget + `steps: [{target: Pod, set: {spec: {"a\n+ [1/0] //\r\u2028": {"*": {"%s": 1}}}}}]`}, objects: []*object{of(widget, app)}},
+		{name: "a newer rule over a stored edit", specs: []string{setsA, strings.ReplaceAll(setsA, "old", "new")}, older: setsA, objects: []*object{of(deployment, app)}},
+		{name: "a newer rule over a stored sidecar", specs: []string{onPod + `steps: [{target: Containers, containers: {names: [side]}, set: {image: new, tty: true}}]`, sidecar},
+			older: sidecar, objects: []*object{of(pod, app)}},
+		{name: "items stored in another order", specs: []string{onPod + `steps: [{target: Containers, default: {env: [{name: A}, {name: B}]}}]`},
+			older: onPod + `steps: [{target: Containers, default: {env: [{name: B}, {name: A}]}}]`, objects: []*object{of(pod, app)}},
+		{name: "edits that cancel", specs: []string{onPod + `steps: [{set: {spec: {hostname: a, dnsConfig: {options: [{name: a}]}}}}, {target: Containers, set: {securityContext: {runAsUser: 1}}}]`,
+			onPod + `steps: [{remove: ["spec.dnsConfig.options[name=a]", "spec.containers[*].securityContext.runAsUser"]}]`},
+			objects: []*object{of(pod, "containers: [{name: a, image: a}, {name: b, image: b, securityContext: {}}]")}},
+		{name: "an alias", specs: []string{onDeployment + `steps: [{target: Pod, set: {spec: {serviceAccountName: a, hostname: a}}}]`},
+			older: onDeployment + `steps: [{target: Pod, set: {spec: {serviceAccountName: a}}}]`, objects: []*object{of(deployment, app)}},
+		{name: "empty but meant", specs: []string{onPod + `steps: [{set: {spec: {
+  volumes: [{name: {$cel: "'a'"}, emptyDir: {medium: ""}}], tolerations: [{key: {$cel: "self.metadata.?labels.?absent"}, operator: Exists}]}}},
+  {target: Containers, set: {env: [{name: {$cel: "'A'"}, valueFrom: {fieldRef: {fieldPath: metadata.name}}, value: ""}]}}]`},
+			objects: []*object{of(pod, "volumes: [{name: a, hostPath: {path: /a}}], "+app)}},
 
+		{name: "invalid key", fails: true, specs: []string{onPod + `steps: [{set: {metadata: {labels: {$cel: "{'a b': 'c'}"}}}}]`}, objects: []*object{of(pod, app)}},
+		{name: "a field that the type forbids", fails: true, specs: []string{onPod + `steps: [{set: {spec: {securityContext: {seccompProfile: {localhostProfile: a}}}}}]`},
+			objects: []*object{of(pod, "securityContext: {seccompProfile: {type: RuntimeDefault}}, "+app)}},
 		{name: "never settles", fails: true, specs: []string{onPod + `steps: [{target: Containers, set: {image: {$cel: "self.image + 'x'"}}}]`}, objects: []*object{of(pod, app)}},
 		{name: "parts selector and labels", fails: true, specs: []string{onDeployment + `steps: [{target: Pod, set: {metadata: {labels: {app: other}}}}]`}, objects: []*object{of(deployment, app)}},
 		{name: "too many items", fails: true, specs: []string{onPod + `steps: [{default: {spec: {dnsConfig: {nameservers: [192.0.2.4]}}}}]`},
@@ -106,7 +130,12 @@ func TestCorners(t *testing.T) {
 		{name: "another shape", fails: true, specs: []string{onWidget + `steps: [{set: {spec: {a: {b: 1}}}}]`}, objects: []*object{aWidget("a: [1]")}},
 	} {
 		scenarios = append(scenarios, scenario{c.name, mutations(c.specs...), func(t *testing.T, p *pair) {
-			if p.compareLife(t, p.creators(), c.objects[0], c.objects[1:]...); !c.fails {
+			creators := p.creators()
+			if c.older != "" {
+				creators = append(creators, uniqueName(webhookLane))
+				p.load(t, creators[2], mutations(c.older))
+			}
+			if p.compareLife(t, creators, c.objects[0], c.objects[1:]...); !c.fails {
 				p.wantChanges(t)
 			} else if p.failed == 0 {
 				t.Errorf("comparisons: %+v; want some failed", p.tally)

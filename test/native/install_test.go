@@ -55,6 +55,9 @@ func TestWhatIsLeftAlone(t *testing.T) {
 	testenv.Must(t, err)
 	testenv.Must(t, api.Delete(t.Context(), deleted))
 	testenv.Must(t, api.Get(t.Context(), client.ObjectKeyFromObject(deleted), deleted))
+	replacement := podIn(namespace, "finalizers: [example.com/a]")
+	replacement.SetResourceVersion(deleted.GetResourceVersion())
+	replacement.Object["spec"] = deleted.Object["spec"]
 	older, err := write(t.Context(), unmutated, podIn(cluster.Namespace(t, nil), ""))
 	testenv.Must(t, err)
 
@@ -70,6 +73,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 		"opted-out object":    optedOut,
 		"mirror pod":          podIn(elsewhere, "annotations: {"+corev1.MirrorPodAnnotationKey+": a}"),
 		"being deleted":       deleted,
+		"replaced meanwhile":  replacement,
 	} {
 		if seen := through(t, unmutated, o).GetLabels()["seen"] != ""; seen != (name == "") {
 			t.Errorf("case %q: mutated is %v", name, seen)

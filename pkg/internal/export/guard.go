@@ -62,33 +62,38 @@ func (c *compiler) owned(r *reach, mutated value) value {
 	if c.template(r) == nil {
 		return mutated
 	}
-	controlled := c.each(sent.get("metadata", "ownerReferences").orNone(emptyList), "exists", func(owner value) value {
-		return equal(owner.get("controller"), yes)
-	})
-	return choose(and(controlled, c.hasPod(sent)), c.putTemplate(r, mutated, sent.get(c.kind.PodPath...).known()), mutated)
+	return choose(c.controlled(), c.putTemplate(r, mutated, sent.get(c.kind.PodPath...).known()), mutated)
+}
+
+func (c *compiler) controlled() value {
+	owners := sent.get("metadata", "ownerReferences").orNone(emptyList)
+	return and(c.each(owners, "exists", func(owner value) value { return equal(owner.get("controller"), yes) }), c.hasPod(sent))
 }
 
 func (c *compiler) frozen(r *reach, mutated value) value {
-	top := edit{sent, mutated, stored.known()}
-	kept := c.restrict(site{freeze: c.kind.Frozen, policy: schema.Mutable, t: c.t, reach: r, top: &top}, top)
+	kept := c.restrictAt(site{freeze: c.kind.Frozen, policy: schema.Mutable, t: c.t}, r, mutated)
 	return choose(stored.isNull(), mutated, kept)
 }
 
 func (c *compiler) rollout(r *reach, mutated value) value {
-	path, top := c.kind.PodPath, edit{sent, mutated, stored}
-	s, e := site{policy: schema.Frozen, t: c.t.Child(path...), reach: c.template(r), top: &top, path: path}, top.get(path...)
+	path := c.kind.PodPath
 	freeze := c.kind.Frozen
 	for _, key := range path {
 		freeze = freeze.Field(key)
 	}
-	if s.reach == nil || freeze != nil && freeze.Policy == schema.Frozen && freeze.Fields == nil && freeze.While == nil {
+	if c.template(r) == nil || freeze != nil && freeze.Policy == schema.Frozen && freeze.Fields == nil && freeze.While == nil {
 		return mutated // A Job's template has been through the same test, as a frozen field.
 	}
-	restored := c.restrict(s, e).known()
+	t := c.t.Child(path...)
+	restored := c.restrictAt(site{policy: schema.Frozen, t: t, path: path}, r, mutated).known()
 	c.everyQuantity = true
-	same := c.let("stored", e.stored, func(stored value) value { return c.same(s.t, s.reach, restored, stored) })
+	same := c.let("stored", stored.get(path...), func(stored value) value { return c.same(t, c.template(r), restored, stored) })
 	same = c.hoist("templateIsAsStored", "Whether that is the stored template, but for defaults and the spelling of quantities.", same)
-	return choose(and(not(stored.isNull()), c.hasPod(sent), not(equal(e.sent, e.mutated)), same), c.putTemplate(r, mutated, restored), mutated)
+	edited := yes
+	if c.drafts == nil {
+		edited = not(equal(sent.get(path...), mutated.get(path...)))
+	}
+	return choose(and(not(stored.isNull()), c.hasPod(sent), edited, same), c.putTemplate(r, mutated, restored), mutated)
 }
 
 func (c *compiler) selector(r *reach, mutated value) value {

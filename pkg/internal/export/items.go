@@ -34,7 +34,7 @@ func (c *compiler) labels(t *schema.Type, items value) value {
 }
 
 // restrictKeyedItems keeps the order as sent, and puts each new item after the
-// one that it follows in the mutated list.
+// one that it follows in the mutated list, unless the stored list has a place for it.
 func (c *compiler) restrictKeyedItems(s site, e edit) value {
 	three := code("[%s, %s, %s]", e.sent.dyn(), e.mutated.dyn(), e.stored.dyn())
 	items := c.let("lists", three, func(lists value) value {
@@ -44,13 +44,33 @@ func (c *compiler) restrictKeyedItems(s site, e edit) value {
 			return c.let("byLabel", index, func(index value) value {
 				nth := func(v value, n int) value { return named(code("%s[%d]", v, n).text) }
 				byLabel := edit{nth(index, 0), nth(index, 1), nth(index, 2)}
-				return c.mapItems(s.order(nth(labels, 0), nth(labels, 1), byLabel.sent), func(label value) value {
-					return c.letEdit(byLabel.at(label), func(e edit) value { return c.restrictItem(s, label, e) })
-				})
+				return c.keepItems(s, edit{nth(labels, 0), nth(labels, 1), nth(labels, 2)}, byLabel)
 			})
 		})
 	})
 	return c.unlessEmpty(items, e.sent)
+}
+
+// keepItems takes the labels of the three lists, and their items by label. It
+// prefers the stored order where guard.storedOrder does.
+func (c *compiler) keepItems(s site, labels, byLabel edit) value {
+	order := s.order(labels.sent, labels.mutated, byLabel.sent)
+	keep := func(label value) value {
+		return c.letEdit(byLabel.at(label), func(e edit) value { return c.restrictItem(s, label, e) })
+	}
+	if !s.reach.has(grown) && !s.reach.item().has(rewritten) {
+		return c.mapItems(order, keep)
+	}
+	only := func(labels, among value) value { return code("%s.filter(label, label in %s)", labels, among) }
+	return c.let("order", order, func(order value) value {
+		all := c.eachIndexed(order, "transformMapEntry", func(_, label value) value { return code("{%s: %s}", label, keep(label).dyn()) })
+		return c.let("kept", withoutNullEntries(all), func(kept value) value {
+			own := func(labels value) value { return only(only(labels, kept), byLabel.sent) }
+			asStored := and(code("%s.size() == %s.size()", only(labels.stored, kept), kept),
+				code("%s in [%s, %s]", own(labels.stored), own(order), own(labels.mutated)))
+			return code("%[1]s.map(label, label in %[2]s, %[2]s[label])", choose(asStored, labels.stored, order), kept)
+		})
+	})
 }
 
 // order returns the labels of both lists as one. CEL can flatten only strings.

@@ -77,9 +77,8 @@ func (c *compiler) want(f *merge.Fragment, current place, at jsontree.Pointer, t
 		at = below(at, merge.ComputedKey)
 		result := resultOf(f.Expr, c.evaluate(f.Expr, at), at)
 		return c.let("result", result.value, func(v value) value {
-			result.value = v
 			id := choose(v.isNull(), null, c.idOf(list, v.known()))
-			return then(wanted{id: id, merge: func(p place) value { return c.mergeResult(result, p) }})
+			return then(wanted{id: id, merge: func(p place) value { return c.mergeResult(result.holding(v), p) }})
 		})
 	}
 	item := wanted{merge: func(p place) value { return c.merge(f, p, at) }, fixed: true}
@@ -112,7 +111,7 @@ func (c *compiler) want(f *merge.Fragment, current place, at jsontree.Pointer, t
 func isOptional(identity *schema.Identity, path []string) bool {
 	for _, key := range identity.Keys {
 		if key.Path[0] == path[0] {
-			return key.Optional
+			return key.Optional && !key.Subject
 		}
 	}
 	return false

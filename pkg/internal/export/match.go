@@ -148,12 +148,12 @@ func matches(globs rule.Globs, text value) value {
 	return or(oneOf(text, exact), code("%s.matches(%s)", text, quote("^(?s:"+strings.Join(patterns, "|")+")$")))
 }
 
-// leftAlone is guard.LeftAlone.
+// leftAlone is guard.LeftAlone. A replacement may omit the marks that the stored object has.
 func leftAlone(kind *schema.Kind) []entry {
-	conditions := []entry{{"not-being-deleted", sent.get("metadata", "deletionTimestamp").isNull()}}
+	lacks := func(path ...string) value { return and(sent.get(path...).isNull(), stored.get(path...).isNull()) }
+	conditions := []entry{{"not-being-deleted", lacks("metadata", "deletionTimestamp")}}
 	if kind.GroupKind == schema.PodKind {
-		mirror := sent.get("metadata", "annotations", corev1.MirrorPodAnnotationKey)
-		conditions = append(conditions, entry{"not-a-mirror-pod", mirror.isNull()})
+		conditions = append(conditions, entry{"not-a-mirror-pod", lacks("metadata", "annotations", corev1.MirrorPodAnnotationKey)})
 	}
 	return conditions
 }

@@ -17,6 +17,8 @@ type part struct {
 	merge func(current place) value
 	// zero is set if the result may be a value that the API server stores as absent.
 	zero bool
+	// besideRival tests whether a field that this one excludes is merged too.
+	besideRival value
 }
 
 func (c *compiler) overwrites() bool { return c.step.Action == rule.ActionSet }
@@ -24,6 +26,9 @@ func (c *compiler) overwrites() bool { return c.step.Action == rule.ActionSet }
 // merge is merge.Merger.Merge.
 func (c *compiler) merge(f *merge.Fragment, current place, at jsontree.Pointer) value {
 	c.noteWrite(current)
+	if f.Literal != nil && f.Scalar == nil && len(f.Fields)+len(f.Items) == 0 {
+		current.reach.effects |= blank
+	}
 	switch {
 	case f.Expr != nil:
 		return c.mergeExpression(f.Expr, current, at)
@@ -102,7 +107,7 @@ func (c *compiler) plainList(f *merge.Fragment, current place, at jsontree.Point
 	c.replacesItems(current)
 	items := make([]value, len(f.Items))
 	for i, item := range f.Items {
-		if items[i] = c.merge(item, current.enter("", null), below(at, strconv.Itoa(i))); items[i] == null {
+		if items[i] = c.merge(item, current.enter("", null), below(at, strconv.Itoa(i))); item.Literal != nil {
 			items[i] = literal(item.Literal)
 		}
 	}
@@ -124,11 +129,19 @@ func (c *compiler) mergeFields(f *merge.Fragment, current place, at jsontree.Poi
 	if len(f.Fields) == 0 {
 		return current.or(emptyMap)
 	}
+	if f.Type.Significant && f.Literal != nil {
+		current = current.holding(current.or(emptyMap))
+	}
 	parts := make([]part, len(f.Fields))
 	for i, field := range f.Fields {
 		at := below(at, field.Key)
 		c.checkKey(field.Key, at)
-		parts[i] = part{field.Key, func(p place) value { return c.merge(field.Value, p, at) }, c.mayBeZero(f.Type, field)}
+		parts[i] = part{field.Key, func(p place) value { return c.merge(field.Value, p, at) }, c.mayBeZero(f.Type, field), no}
+		for _, rival := range rivals(f.Type, field.Key) {
+			if other := f.Get(rival); other != nil && (other.Literal == nil || !f.Type.Drops(rival, other.Literal)) {
+				parts[i].besideRival = yes
+			}
+		}
 	}
 	return c.mergeParts(parts, current)
 }
@@ -160,6 +173,14 @@ func (c *compiler) mergeParts(parts []part, current place) value {
 		}
 		for _, p := range exclusive {
 			merged = c.let("old", merged, func(v value) value { return c.mergeExclusive(p, current.holding(v)) })
+		}
+		for _, p := range exclusive {
+			if needs := current.t.Variants[p.key]; needs != "" && c.overwrites() {
+				merged = c.let("new", merged, func(v value) value {
+					forbidden := and(not(v.get(p.key).isNull()), c.hasRival(p.key, current.holding(v)))
+					return choose(forbidden, failure("%s needs %s %s", current.field(p.key).name(), schema.Discriminator, needs), v)
+				})
+			}
 		}
 		if slices.ContainsFunc(plain, func(e entry) bool { return e.value.present }) {
 			return merged
@@ -198,65 +219,10 @@ func zeroOf(t *schema.Type, key string) value {
 	return literal(zero)
 }
 
-func rivals(t *schema.Type, key string) []string {
-	return slices.DeleteFunc(slices.Clone(t.Rivals(key)), func(rival string) bool { return rival == key })
-}
-
-func (c *compiler) mergeExclusive(p part, parent place) value {
-	parent.reach.effects |= entangled
-	if !c.overwrites() {
-		blocked := and(parent.get(p.key).isNull(), c.hasRival(p.key, parent))
-		return choose(blocked, parent.or(emptyMap), parent.with(entry{p.key, c.mergePart(p, parent)}))
-	}
-	return c.let("new", p.merge(parent.field(p.key)), func(v value) value {
-		entries := []entry{{p.key, unlessDropped(p, parent, v)}}
-		for _, rival := range rivals(parent.t, p.key) {
-			entries = append(entries, entry{rival, null})
-		}
-		for _, variant := range fieldNames(parent.t) {
-			if needs := parent.t.Variants[variant]; needs != "" && p.key == schema.Discriminator {
-				entries = append(entries, entry{variant, choose(equal(v, quote(needs)), parent.get(variant), null)})
-			}
-		}
-		for _, e := range entries[1:] {
-			if parent.value != null {
-				parent.reach.enter(e.key).effects |= cleared
-			}
-		}
-		return choose(v.isNull(), parent.or(emptyMap), parent.with(entries...))
-	})
-}
-
-// hasRival tests whether a field of the map leaves no room for key.
-func (c *compiler) hasRival(key string, parent place) value {
-	if parent.value == null {
-		return no
-	}
-	var tests []value
-	var plain []string
-	for _, rival := range rivals(parent.t, key) {
-		if zero := zeroOf(parent.t, rival); zero != null {
-			tests = append(tests, not(equal(parent.get(rival).or(zero), zero)))
-		} else {
-			plain = append(plain, rival)
-		}
-	}
-	if plain != nil {
-		tests = append(tests, c.each(quoteAll(plain), "exists", func(rival value) value { return not(parent.at(rival).isNull()) }))
-	}
-	if needs, ok := parent.t.Variants[key]; ok {
-		tests = append(tests, not(equal(parent.get(schema.Discriminator).or(quote(needs)), quote(needs))))
-	}
-	return or(tests...)
-}
-
 func (c *compiler) mergeExpression(e *expr.Expression, current place, at jsontree.Pointer) value {
 	at = below(at, merge.ComputedKey)
 	result := resultOf(e, c.evaluate(e, at), at)
-	merged := c.let("result", result.value, func(v value) value {
-		result.value = v
-		return c.mergeResult(result, current)
-	})
+	merged := c.let("result", result.value, func(v value) value { return c.mergeResult(result.holding(v), current) })
 	if t := current.t; !c.overwrites() && (t.Shape < schema.List || t.Shape == schema.List && t.Identity == nil) {
 		// The expression must not run, and so perhaps fail, where it has nothing to fill in.
 		return choose(current.isNull(), merged, current.known())

@@ -29,6 +29,7 @@ type program struct {
 	nulls nullableFields
 	// accesses has the matches and steps of one pass, in order.
 	accesses []access
+	turns    []turn
 	problems []problem
 }
 
@@ -55,6 +56,8 @@ type problem struct {
 type access struct {
 	rule          *rule.Rule
 	reads, writes *reach
+	// undoes is set for a step that overwrites or removes.
+	undoes bool
 }
 
 // meets reports whether the order of two accesses can matter.
@@ -77,9 +80,11 @@ func newProgram(kind *schema.Kind, version schema.Version, rules []*rule.Rule) *
 	for _, a := range p.accesses {
 		all.add(a.writes)
 	}
-	result := p.guard(all, settled)
 	c := newCompiler(p.plan(rules[0]), p.nulls)
-	p.patch = variable{name: "patch", value: c.patch(all, result)}
+	if net := c.net(c.t, all, sent, settled); net != settled {
+		settled = p.define(variable{name: "net", comment: "Without the parents of what was added and then removed.", value: net})
+	}
+	p.patch = variable{name: "patch", value: c.patch(all, p.guard(all, settled))}
 	p.report(c, origin{})
 	return p
 }
@@ -146,12 +151,13 @@ func (p *program) settlesAtOnce() bool {
 
 func (p *program) pass(number int, object value) value {
 	for _, r := range p.rules {
+		before := object
 		plan, name := p.plan(r), fmt.Sprintf("pass%d_%s", number, r.Name)
 		compile := func(at jsontree.Pointer, build func(*compiler) value) value {
 			c := newCompiler(plan, p.nulls)
 			v := build(c)
 			if number == 1 {
-				p.accesses = append(p.accesses, access{r, c.reads, c.writes})
+				p.accesses = append(p.accesses, access{r, c.reads, c.writes, c.step != nil && c.step.Action != rule.ActionDefault})
 				p.report(c, origin{r, at})
 			}
 			return v
@@ -170,6 +176,7 @@ func (p *program) pass(number int, object value) value {
 			comment := fmt.Sprintf("The object after rule %s, spec.steps[%d]", r.Name, i)
 			object = p.define(variable{name + "_step" + strconv.Itoa(i), comment, choose(not(matches), object, edited), origin{r, at}, number > 1})
 		}
+		p.turns = append(p.turns, turn{r, number, before, object})
 	}
 	return object
 }
@@ -177,6 +184,7 @@ func (p *program) pass(number int, object value) value {
 // guard goes round once, unless rules disagree on where a custom kind's pod template is.
 func (p *program) guard(all *reach, object value) value {
 	var done []*schema.Kind
+	drafts := p.drafts(all)
 	for _, r := range p.rules {
 		plan := p.plan(r)
 		if slices.Contains(done, plan.Kind) {
@@ -188,6 +196,7 @@ func (p *program) guard(all *reach, object value) value {
 				continue
 			}
 			c := newCompiler(plan, p.nulls)
+			c.drafts = drafts
 			c.hoist = func(name, comment string, v value) value {
 				return p.define(variable{name: name, comment: comment, value: v}).nullable()
 			}

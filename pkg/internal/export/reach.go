@@ -8,7 +8,7 @@ import (
 )
 
 // effect is a set of things that rules may do to a value.
-type effect uint8
+type effect uint16
 
 const (
 	// written is a value that may be created or overwritten.
@@ -26,6 +26,12 @@ const (
 	shrunk
 	// entangled is a value that is read, or whose fields exclude each other.
 	entangled
+	// removed is a field, or a list of items, that a remove step names.
+	removed
+	// blank is a map or list that a fragment may write empty.
+	blank
+	// ignored is a value that a guard is to leave as sent, whatever the rules did.
+	ignored
 )
 
 // reach is the part of an object that rules can touch. CEL cannot recurse, so

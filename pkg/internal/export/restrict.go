@@ -46,7 +46,7 @@ func (s site) guarded() bool {
 	switch {
 	case s.reach == nil:
 		return false
-	case s.policy != schema.Mutable:
+	case s.policy != schema.Mutable || s.reach.has(ignored):
 		return true
 	case s.freeze == nil || s.freeze.Fields == nil:
 		return false
@@ -91,6 +91,9 @@ func (c *compiler) restrict(s site, e edit) value {
 	if !s.guarded() || c.tooDeep(nil) {
 		return e.mutated
 	}
+	if s.reach.has(ignored) {
+		return e.sent
+	}
 	if s.top == nil || len(s.path) == 0 || s.reach.shape(s.t) < schema.List {
 		return c.restrictHere(s, e)
 	}
@@ -130,7 +133,7 @@ func (c *compiler) restrictHere(s site, e edit) value {
 
 // sameIfWritten tests whether an edit that is not equal to what is stored comes to the same.
 func (c *compiler) sameIfWritten(s site, e edit) value {
-	if !s.reach.has(^cleared) && s.reach.items == nil {
+	if !s.reach.has(^(cleared | removed)) && s.reach.items == nil {
 		return no
 	}
 	return c.sameLoosely(s.t, s.reach, e.mutated, e.stored)
@@ -162,7 +165,7 @@ func (c *compiler) restrictField(s site, key string, e edit) value {
 		kept = choose(holds, kept, c.restrict(free, e))
 	}
 	if zero := zeroOf(s.t, key); zero != null && below.reach.has(zeroed|rewritten|shrunk) && below.guarded() {
-		return choose(and(equal(e.mutated, zero), e.stored.isNull()), e.mutated, kept)
+		return choose(and(equal(e.mutated, zero), e.stored.isNull()), choose(e.sent.isNull(), null, e.mutated), kept)
 	}
 	return kept
 }

@@ -18,22 +18,40 @@ type result struct {
 	value
 	celType *types.Type
 	at      jsontree.Pointer
+	// verbatim is set within a list without an identity, which keeps its zero values.
+	verbatim bool
 }
 
 func resultOf(e *expr.Expression, v value, at jsontree.Pointer) result {
 	celType := e.Checked.OutputType()
 	if celType.TypeName() == types.OptionalType.TypeName() {
-		return result{named(v.dyn().text + ".orValue(dyn(null))").nullable(), celType.Parameters()[0], at}
+		return result{named(v.dyn().text + ".orValue(dyn(null))").nullable(), celType.Parameters()[0], at, false}
 	}
-	return result{v.dyn(), celType, at}
+	return result{v.dyn(), celType, at, false}
+}
+
+func (r result) holding(v value) result {
+	r.value = v
+	return r
 }
 
 // part returns an item of the result, or the value of an entry.
 func (r result) part(v value) result {
+	part := result{v, types.DynType, r.at, r.verbatim}
 	if parameters := r.celType.Parameters(); r.is(types.ListKind) || r.is(types.MapKind) {
-		return result{v, parameters[len(parameters)-1], r.at}
+		part.celType = parameters[len(parameters)-1]
 	}
-	return result{v, types.DynType, r.at}
+	return part
+}
+
+// hasRival tests whether the result has a field that key excludes.
+func (r result) hasRival(t *schema.Type, key string) value {
+	var tests []value
+	for _, rival := range rivals(t, key) {
+		zero := zeroOf(t, rival)
+		tests = append(tests, not(equal(r.get(rival).or(zero), zero)))
+	}
+	return or(tests...)
 }
 
 func (r result) is(kind types.Kind) bool { return r.celType.Kind() == kind }
@@ -73,6 +91,7 @@ func (c *compiler) mergeResult(r result, current place) value {
 		merged = c.mergeResultItems(r, current)
 	case shape == schema.List:
 		c.replacesItems(current)
+		r.verbatim = true
 		items := c.mapItems(r.value, func(item value) value {
 			return c.let("new", c.mergeResult(r.part(item), current.enter("", null)), func(v value) value { return v.or(item) })
 		})
@@ -91,6 +110,9 @@ func (c *compiler) mergeResultFields(r result, current place) value {
 	if t.Unknown != schema.Refuse {
 		c.refuse(r.at, "this computes a map whose fields no schema lists; compute each field by itself")
 	}
+	if t.Significant {
+		current = current.holding(current.or(emptyMap))
+	}
 	var parts []part
 	var keys []string
 	for _, key := range fieldNames(t) {
@@ -98,8 +120,8 @@ func (c *compiler) mergeResultFields(r result, current place) value {
 		if field := r.part(r.get(key)); !field.isScalar() || t.Child(key).Shape < schema.List {
 			keys = append(keys, key)
 			parts = append(parts, part{key, func(p place) value {
-				return c.let("part", field.value, func(v value) value { return c.mergeResult(result{v, field.celType, r.at}, p) })
-			}, true})
+				return c.let("part", field.value, func(v value) value { return c.mergeResult(field.holding(v), p) })
+			}, !r.verbatim, r.hasRival(t, key)})
 		}
 	}
 	known := code("%s.all(k, %s)", r.value, oneOf(named("k"), keys))
@@ -114,13 +136,25 @@ func (c *compiler) mergeResultEntries(r result, current place) value {
 			// The reach has no name for a computed key, and rewritten stands for them all.
 			entry := current.holding(old)
 			entry.reach = &reach{}
-			return c.mergeResult(r.part(v.known()), entry.enter("*", old.at(key))).dyn()
+			merged := c.mergeResult(r.part(v.known()), entry.enter("*", old.at(key))).dyn()
+			return choose(validKey(current.t, key), merged, failure("a key computed for %s is not valid there", current.name()))
 		})
 		if old == null {
 			return withoutNullEntries(entries)
 		}
 		return old.overlay(entries, r.value.at(named("k")).isNull(), true)
 	})
+}
+
+// validKey is schema.Type.CheckKey.
+func validKey(t *schema.Type, key value) value {
+	switch t.Keys {
+	case schema.AnyKeys:
+		return not(equal(key, quote("")))
+	case schema.AnnotationKeys:
+		key = code("%s.lowerAscii()", key)
+	}
+	return code("!format.qualifiedName().validate(%s).hasValue()", key)
 }
 
 func (c *compiler) mergeResultItems(r result, current place) value {

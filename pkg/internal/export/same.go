@@ -61,6 +61,9 @@ func (c *compiler) sameFields(t *schema.Type, r *reach, v, stored value) value {
 	}
 	dropped := func(key, v, stored value) value {
 		return byField(t, key, func(name string) value {
+			if t.Fields[name].Alias {
+				return yes
+			}
 			if zero := zeroOf(t, name); zero != null && r.field(name).has(zeroed|rewritten|shrunk) {
 				return and(equal(v, zero), or(stored.isNull(), isDefault(t.Fields[name], stored)))
 			}
@@ -69,6 +72,9 @@ func (c *compiler) sameFields(t *schema.Type, r *reach, v, stored value) value {
 	}
 	filled := func(key, stored value) value {
 		return byField(t, key, func(name string) value {
+			if t.Fields[name].Alias {
+				return yes
+			}
 			if r.has(fresh) || r.field(name).open() {
 				return isDefault(t.Fields[name], stored)
 			}

@@ -142,7 +142,7 @@ func (c *compiler) remove(self place, paths []fieldpath.Path) value {
 	}
 	rest := c.walk(self, paths[0], true, func(p place) value {
 		if p.path[len(p.path)-1] != "" {
-			p.reach.effects |= cleared
+			p.reach.effects |= cleared | removed
 		}
 		return null
 	})
@@ -196,7 +196,7 @@ func (c *compiler) walkItems(p place, segment fieldpath.Segment, rest func(place
 		next := p.enter("", item)
 		edited := choose(c.passes(segment.Tests, p.t, next), rest(next), item)
 		if !edited.present {
-			p.reach.effects |= shrunk
+			p.reach.effects |= shrunk | removed
 		}
 		if next.reach.renames(p.t.Identity) {
 			next.reach.effects |= rewritten
