@@ -31,9 +31,11 @@ func newAuditCommand(streams Streams) *cobra.Command {
 		Long: `Audit lists the objects that are older than a rule, or that were written while
 the webhook was down, and says what each needs: any update, a rollout, or to be
 re-created. It only reads, and looks in every namespace unless -n names one.
-With no --rules or --preset it uses the cluster's Mutations.
 
-It exits with 1 if an object is stale, a rule fails, or a kind may not be listed.`,
+With no --rules or --preset it uses the cluster's Mutations. It does not read the
+chart's values: repeat its presets, rules and excluded namespaces here.
+
+It exits with 1 if an object is stale, a rule fails, or you may not list a kind.`,
 		Example: `  # See which objects the cluster's Mutations have missed.
   kubegraft audit
 
@@ -47,7 +49,7 @@ It exits with 1 if an object is stale, a rule fails, or a kind may not be listed
 	flags.StringVarP(&o.scanner.Query.Selector, "selector", "l", "", "check only the objects that this label selector matches")
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "look in every namespace, as is the default without -n")
 	flags.StringSliceVar(&o.scanner.ExcludeNamespaces, "exclude-namespace", []string{metav1.NamespaceSystem}, "`NAMESPACE` to leave out, in place of the default; may be repeated, or empty for none")
-	flags.StringVar(&o.scanner.OptOutLabel, "opt-out-label", "kubegraft.io/ignore", `leave out objects and namespaces that have this label set to "true"`)
+	flags.StringVar(&o.scanner.OptOutLabel, "opt-out-label", "kubegraft.io/ignore", "leave out objects and namespaces that have this `LABEL` set to \"true\"; empty for none")
 	flags.IntVar(&o.scanner.Query.PageSize, "chunk-size", live.DefaultPageSize, "how many objects to read at a time")
 	o.addFlags(cmd)
 	return cmd

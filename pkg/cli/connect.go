@@ -65,7 +65,7 @@ func (f *liveFlags) loadLive(ctx context.Context, client *live.Client, notes io.
 		return nil, nil, err
 	}
 	if rules, err = compileLive(files, stored, catalog, notes); err == nil && len(rules.Rules()) == 0 {
-		err = errors.New("found no rules to run; give some with --rules or --preset")
+		err = errors.New("found no rules to run; give some with --rules or --preset, as you must for those in the chart's values")
 	}
 	return rules, func(object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
 		return newRequest(catalog, object, old)

@@ -88,7 +88,7 @@ func (o *offline) store(files []*manifest.File) error {
 			return fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
 		}
 		if o.stored.objects[id] != nil {
-			return fmt.Errorf("%s is stored twice", locate(object))
+			return fmt.Errorf("%s is stored twice; keep one copy among the old objects", locate(object))
 		}
 		o.stored.objects[id] = placed
 	}
@@ -138,7 +138,7 @@ func (n *fileNamespaces) Metadata(_ context.Context, name string) (*metav1.Objec
 	}
 	given, known := n.known[name]
 	if !known && len(n.labels)+len(n.annotations) == 0 {
-		fmt.Fprintf(n.notes, "note: a rule reads namespace %q, but no labels or annotations were given for it\n", name)
+		fmt.Fprintf(n.notes, "note: a rule reads namespace %q, but no labels or annotations were given for it; use --namespace-file, or namespace.yaml in a test\n", name)
 		n.known[name] = given
 	}
 	return &metav1.ObjectMeta{

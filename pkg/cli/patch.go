@@ -48,7 +48,7 @@ rollout, and then says so; one to a frozen field is refused.`,
 	o.assignmentFlags.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&o.patch, "patch", "p", "", patchFlagUsage)
-	addChoice(cmd, &o.dryRun, "dry-run", "", "the `STRATEGY`: none, client to send nothing, or server to have the patch admitted but not stored",
+	addChoice(cmd, &o.dryRun, "dry-run", "", "the `STRATEGY`, after an =: none, client to send nothing, or server to have the patch admitted but not stored",
 		string(live.DryRunNone), string(live.DryRunClient), string(live.DryRunServer))
 	flags.Lookup("dry-run").NoOptDefVal = string(live.DryRunClient)
 	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: patch (as it was sent), diff, or json or yaml (the object)", formatPatch, formatDiff, formatJSON, formatYAML)
@@ -59,11 +59,11 @@ rollout, and then says so; one to a frozen field is refused.`,
 func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) error {
 	typeName, name, _ := strings.Cut(strings.Join(args, "/"), "/")
 	if typeName == "" || name == "" || strings.Contains(name, "/") {
-		return fmt.Errorf("name one object as TYPE/NAME, such as deployment/web; got %q", args)
+		return fmt.Errorf("name one object as TYPE/NAME, such as deployment/web; got %q", strings.Join(args, " "))
 	}
 	sources := slices.DeleteFunc([]bool{o.assigns(), o.patch != "", o.given() || o.mutations}, func(given bool) bool { return !given })
 	if len(sources) != 1 {
-		return errors.New("give just one of: --set, --min-scale or --max-scale; --patch; --rules, --preset or --mutations")
+		return errors.New("give the change as exactly one of: values (--set, --min-scale, --max-scale), a JSON Patch (--patch), or rules (--rules, --preset, --mutations)")
 	}
 	client, err := live.Connect(o.connection, streams.Err)
 	if err != nil {

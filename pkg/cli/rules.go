@@ -13,7 +13,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-var errNoRules = errors.New("no rules: give --rules or --preset")
+var errNoRules = errors.New("no rules: give --rules or --preset; `kubegraft presets` lists the presets")
 
 // ruleFlags are the flags by which every command is given rules.
 type ruleFlags struct {
@@ -23,8 +23,8 @@ type ruleFlags struct {
 
 func (f *ruleFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.paths, "rules", nil, "`FILE` or directory of rules; may be repeated")
-	flags.StringSliceVar(&f.presets, "preset", nil, "`NAME` of a built-in rule, or none; may be repeated")
+	flags.StringArrayVar(&f.paths, "rules", nil, "`FILE` of rules, or a directory of nothing else; may be repeated")
+	flags.StringSliceVar(&f.presets, "preset", nil, "`NAME` of a built-in rule, as kubegraft presets lists them, or none; may be repeated")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(rule.PresetNames(), cobra.ShellCompDirectiveNoFileComp)))
 	f.crdFlag.addFlags(cmd)
 }

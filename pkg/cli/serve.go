@@ -50,7 +50,8 @@ certificates are read again when they change; a bad edit keeps the last good one
 
 With no rules, presets or --cluster it runs ` + defaultPreset + `.
 With no --cert-dir it makes its own certificate. Without --cluster it reads no
-kubeconfig, contacts no cluster, and listens on loopback unless told otherwise.`,
+kubeconfig and contacts no cluster. With it, the three default addresses cover
+every interface, not just loopback.`,
 		Example: `  # Try it out: no cluster, certificate or file is needed.
   kubegraft serve
 
@@ -81,18 +82,18 @@ kubeconfig, contacts no cluster, and listens on loopback unless told otherwise.`
 func (f *serveFlags) addFlags(cmd *cobra.Command) {
 	f.rules.addFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.options.Listen, "listen", "127.0.0.1:9443", "`HOST:PORT` of the webhook; on every interface with --cluster")
-	flags.StringVar(&f.options.MetricsAddress, "metrics-bind-address", "127.0.0.1:9444", "`HOST:PORT` of /metrics, or 0 for none; on every interface with --cluster")
-	flags.StringVar(&f.options.HealthAddress, "health-probe-bind-address", "127.0.0.1:9445", "`HOST:PORT` of /healthz and /readyz, or 0 for none; on every interface with --cluster")
-	flags.StringVar(&f.options.CertDir, "cert-dir", "", "`DIR` with tls.crt, tls.key and optionally ca.crt")
+	flags.StringVar(&f.options.Listen, "listen", "127.0.0.1:9443", "`HOST:PORT` of the webhook")
+	flags.StringVar(&f.options.MetricsAddress, "metrics-bind-address", "127.0.0.1:9444", "`HOST:PORT` of /metrics, or 0 for none")
+	flags.StringVar(&f.options.HealthAddress, "health-probe-bind-address", "127.0.0.1:9445", "`HOST:PORT` of /healthz and /readyz, or 0 for none")
+	flags.StringVar(&f.options.CertDir, "cert-dir", "", "`DIR` with tls.crt, tls.key and optionally ca.crt (default a certificate of its own)")
 	flags.StringVar(&f.options.ClientCA, "client-ca", "", "admit only clients with a certificate from a CA in this `FILE`")
-	flags.DurationVar(&f.options.ShutdownDelay, "shutdown-delay", 0, "how long to go on serving, unready, after SIGTERM (default 5s with --cluster or a probe address, else 0)")
+	flags.DurationVar(&f.options.ShutdownDelay, "shutdown-delay", 0, "how long to go on serving, unready, after SIGTERM (default 5s with --cluster or a given probe address, else 0)")
 	flags.StringVar(&f.logLevel, "log-level", "info", "`LEVEL` of the log: debug, info or error")
 	flags.BoolVar(&f.useCluster, "cluster", false, "also run the cluster's Mutations, and keep the webhook's registration current")
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "with --cluster, the kubeconfig `FILE` (default as kubectl's, else the Pod's service account)")
 	flags.StringVar(&f.cluster.Namespace, "namespace", "", "with --cluster, the `NAMESPACE` that kubegraft is installed in (default the kubeconfig's or the Pod's)")
 	flags.StringVar(&f.cluster.Name, "name", "kubegraft", "with --cluster, the `NAME` of its Service, Deployment, Lease and webhook configurations")
-	flags.BoolVar(&f.cluster.FilterByLabels, "filter-by-labels", true, "with --cluster, do not be called for objects whose labels no rule selects")
+	flags.BoolVar(&f.cluster.FilterByLabels, "filter-by-labels", true, "with --cluster, have the API server skip objects whose labels no rule selects")
 }
 
 func (f *serveFlags) serverOptions(flags *pflag.FlagSet) (options server.Options, err error) {

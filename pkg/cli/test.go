@@ -38,13 +38,13 @@ func newTestCommand(streams Streams) *cobra.Command {
 
 It shows a diff for each case that fails, and then exits with 1.`,
 		Example: `  # Run every case below a directory.
-  kubegraft test rules/
+  kubegraft test tests/
 
   # Write the expected files from what the rules do now.
-  kubegraft test rules/ --update
+  kubegraft test tests/ --update
 
-  # Try other rules on the same cases.
-  kubegraft test --rules candidate.yaml tests/`,
+  # Run the cases with the rules that the server is given.
+  kubegraft test --rules rules/ tests/`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return o.run(cmd.Context(), streams, paths) },
 	}
 	o.ruleFlags.addFlags(cmd)
