@@ -48,7 +48,7 @@ It exits with 1 if an object is stale, a rule fails, or you may not list a kind.
 	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: table or json", formatTable, formatJSON)
 	flags.StringVarP(&o.scanner.Query.Selector, "selector", "l", "", "check only the objects that this label selector matches")
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "look in every namespace, as is the default without -n")
-	flags.StringSliceVar(&o.scanner.ExcludeNamespaces, "exclude-namespace", []string{metav1.NamespaceSystem}, "`NAMESPACE` to leave out, in place of the default; may be repeated, or empty for none")
+	flags.StringSliceVar(&o.scanner.ExcludeNamespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
 	flags.StringVar(&o.scanner.OptOutLabel, "opt-out-label", "kubegraft.io/ignore", "leave out objects and namespaces that have this `LABEL` set to \"true\"; empty for none")
 	flags.IntVar(&o.scanner.Query.PageSize, "chunk-size", live.DefaultPageSize, "how many objects to read at a time")
 	o.addFlags(cmd)
@@ -59,6 +59,7 @@ func (o *auditOptions) complete() error {
 	if o.scanner.Query.PageSize < 1 {
 		return errors.New("--chunk-size must be at least 1")
 	}
+	o.scanner.ExcludeNamespaces = append(o.scanner.ExcludeNamespaces, metav1.NamespaceSystem)
 	if namespace := *o.connection.Namespace; namespace != "" && !o.allNamespaces {
 		o.scanner.Query.Namespace, o.scanner.ExcludeNamespaces = namespace, nil
 	}

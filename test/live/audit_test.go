@@ -147,8 +147,8 @@ func TestAuditWithTheClustersMutations(t *testing.T) {
 
 	everywhere := run(t, "", "audit", "--kubeconfig", cluster.Kubeconfig, "-o", "json")
 	expectStale(t, everywhere.expect(t, 1, "broken"), "ConfigMap "+s.namespace+"/wide update")
-	instead := run(t, "", "audit", "--kubeconfig", cluster.Kubeconfig, "-o", "json", "--exclude-namespace", s.namespace)
-	expectStale(t, instead, "ConfigMap kube-system/wide update")
+	besides := run(t, "", "audit", "--kubeconfig", cluster.Kubeconfig, "-o", "json", "--exclude-namespace", s.namespace)
+	expectStale(t, besides.expect(t, 0))
 	expectStale(t, system.run("audit", "-o", "json"), "ConfigMap kube-system/wide update")
 	expectStale(t, optedOut.run("audit", "-o", "json", "--opt-out-label="), "ConfigMap "+optedOut.namespace+"/wide update")
 
