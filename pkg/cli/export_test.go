@@ -31,7 +31,7 @@ func TestExportSkipsUnsupported(t *testing.T) {
 	if err := Run(t.Context(), strings.Fields("export --preset nfs-path-pattern --rules r.yaml --skip-unsupported"), Streams{Out: &stdout, Err: &stderr}); err != nil {
 		t.Fatal(err)
 	}
-	if want := printed(t, "", "export", "--preset", "nfs-path-pattern"); stdout.String() != want {
+	if want := printed(t, "export", "--preset", "nfs-path-pattern"); stdout.String() != want {
 		t.Errorf("got:\n%s\nwant the preset's policy alone", &stdout)
 	}
 	if want := `stays with the webhook: r.yaml:4: rule "mine": spec.mode: `; !strings.HasPrefix(stderr.String(), want) {
@@ -48,7 +48,7 @@ func TestExportFlags(t *testing.T) {
 		"--opt-out-label example/out": {"key: example/out", "kubegraft.io/ignore"},
 		"--opt-out-label=":            {"objectSelector: {}", "kubegraft.io/ignore"},
 	} {
-		got := printed(t, "", strings.Fields("export --preset nfs-path-pattern "+flags)...)
+		got := printed(t, strings.Fields("export --preset nfs-path-pattern "+flags)...)
 		if got += strings.Join(strings.Fields(got), " "); !strings.Contains(got, want.has) || strings.Contains(got, want.lacks) {
 			t.Errorf("with %q, want %q and no %q in:\n%.1500s", flags, want.has, want.lacks, got)
 		}

@@ -44,6 +44,6 @@ func TestTestCommand(t *testing.T) {
 		"no rule":        {files: withRule(labelRule, "s/input.yaml", plainMap), exit: 2, notes: []string{"no rule.yaml beside it"}},
 		"no cases":       {exit: 2, notes: []string{"no input.yaml"}},
 		"denial": {files: suite("s/rule.yaml", denying), args: "--update", exit: 1,
-			stdout: "FAIL s/input.yaml:1: ConfigMap a is denied: rule \"mine\" failed: no such key: data, in `object.data.absent == ''`\n0 passed, 1 failed, 0 updated\n"},
+			stdout: "FAIL s/input.yaml:1: ConfigMap a is denied: rule \"mine\" failed: no such key: data, in `object.data.absent == ''`; test for it with has(), or read it with .?\n0 passed, 1 failed, 0 updated\n"},
 	})
 }

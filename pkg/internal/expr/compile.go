@@ -208,6 +208,8 @@ func explain(issues *cel.Issues, hints map[string]string) error {
 }
 
 var undeclaredHints = map[string]string{
-	"undeclared reference to 'pod'":  "this kind has no pod",
-	"undeclared reference to 'self'": "self exists only in a step; use object or pod",
+	"undeclared reference to 'pod'":      "this kind has no pod",
+	"undeclared reference to 'self'":     "self exists only in a step; use object or pod",
+	"undeclared reference to 'metadata'": "metadata is not a variable; start from object, pod or self",
+	"undeclared reference to 'spec'":     "spec is not a variable; start from object, pod or self",
 }

@@ -101,7 +101,11 @@ func (e *Expression) wrap(err error) error {
 	if len(source) > most {
 		source = append(source[:most], '…')
 	}
-	return fmt.Errorf("%w, in `%s`", err, string(source))
+	var cure string
+	if strings.HasPrefix(err.Error(), "no such key") {
+		cure = "; test for it with has(), or read it with .?"
+	}
+	return fmt.Errorf("%w, in `%s`%s", err, string(source), cure)
 }
 
 type activation struct {

@@ -33,6 +33,9 @@ func Cut(text string) (path Path, rest string, err error) {
 	if text == "." {
 		return Path{}, "", nil
 	}
+	if strings.HasPrefix(text, "/") {
+		return nil, "", fmt.Errorf(`%w: it is dotted, as in metadata.labels["a.io/b"], and not a JSON Pointer`, ErrSyntax)
+	}
 	p := parser{strings.TrimPrefix(text, ".")}
 	for {
 		var segment Segment

@@ -3,6 +3,7 @@ package lint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
@@ -18,7 +19,7 @@ func Check(rules *rule.Set) []rule.Problem {
 	earlier := conflicts{}
 	for _, r := range rules.Rules() {
 		for _, w := range writesOf(r) {
-			for _, message := range []string{earlier.add(w), earlier.addChoice(w), defaultedFirst(w), knativeRefusal(w), invalidKey(w)} {
+			for _, message := range []string{earlier.add(w), earlier.addChoice(w), defaultedFirst(w), knativeRefusal(w), invalidKey(w), wildcardName(w)} {
 				if message == "" {
 					continue
 				}
@@ -40,6 +41,14 @@ func invalidKey(w write) string {
 		return "the API server will refuse the write, since " + err.Error()
 	}
 	return ""
+}
+
+// wildcardName warns of a list item that is named as if to stand for several.
+func wildcardName(w write) string {
+	if !w.inNewItem || w.path[len(w.path)-1].Key != "name" || !strings.Contains(w.value.Scalar.Text(), "*") {
+		return ""
+	}
+	return "a name in a fragment is no glob, so this adds an item of that very name; use each, or target: Containers"
 }
 
 // knativeRefusal warns of a list that Knative forbids, and not again of each item.

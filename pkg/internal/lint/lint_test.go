@@ -144,6 +144,11 @@ func TestAnnotationKeys(t *testing.T) {
 	expect(t, check(t, spec("kinds: [Pod]", "set: {metadata: {annotations: {A.io/b: x}}}")), "")
 }
 
+func TestWildcardNames(t *testing.T) {
+	expect(t, check(t, spec("kinds: [Pod]", "set: {spec: {containers: [{name: '*', tty: true}]}}")), "is no glob")
+	expect(t, check(t, spec("kinds: [Pod]", "target: Containers, set: {env: [{name: HOSTS, value: '*'}]}")), "")
+}
+
 func TestShippedRulesAreClean(t *testing.T) {
 	samples, err := filepath.Glob("../../../config/samples/*/rule.yaml")
 	if err != nil || len(samples) == 0 {

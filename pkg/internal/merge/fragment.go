@@ -69,7 +69,9 @@ func (b Builder) Build(value *jsontree.Node, t *schema.Type, at jsontree.Pointer
 		f.Scalar, err = t.Scalar(value, b.spelling(at))
 		f.Kind, f.Literal = f.Scalar.Kind(), f.Scalar
 	case !t.Admits(value.Kind()):
-		err = t.Mismatch(value)
+		if err = t.Mismatch(value); b.Compile != nil && len(value.Members()) == 1 && t.Shape != schema.List {
+			err = fmt.Errorf("%w; a computed value is written {%s: ...}", err, ComputedKey)
+		}
 	case value.Kind() == jsontree.Array:
 		b.list(f, value, at)
 	default:

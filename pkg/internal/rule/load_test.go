@@ -55,7 +55,7 @@ var refusals = map[string]string{
 	withMatch("kinds: [Service], when: has(pod.spec)"):                      "this kind has no pod",
 	withMatch("kinds: [Pod], when: 'lists.range(1) == []'"):                 "undeclared reference to 'range'",
 	withMatch("kinds: [Pod], when: isQuantity(1)"):                          "quantity and isQuantity want a string",
-	withMatch("kinds: [Pod, Workloads], when: has(object.spec.containers)"): "(for Deployment)",
+	withMatch("kinds: [Pod, Workloads], when: has(object.spec.containers)"): "in jobTemplate.spec.template.spec (for CronJob)",
 
 	withMatch("kinds: [Pod], objectSelector: {matchExpressions: [{key: a, operator: Is}]}"): `"Is" is not a valid label selector operator`,
 
@@ -72,7 +72,7 @@ var refusals = map[string]string{
 	withStep("remove: ['spec.volumes[naem=a]']"):    `spec.volumes: unknown field "naem"; did you mean "name"?`,
 	withStep("remove: ['spec.volumes[=a]']"):        "[=a] compares a map with text",
 	withStep("remove: ['spec.containers[tty=on]']"): "[tty=on] compares a boolean with text",
-	withStep("remove: [/spec]"):                     `"/spec": bad path: want a field name at "/spec"`,
+	withStep("remove: [/spec]"):                     `"/spec": bad path: it is dotted, as in metadata.labels["a.io/b"], and not a JSON Pointer`,
 	withStep("remove: [spec.volumes.name]"):         "choose items first, as in [name=app] or [*]",
 	withStep("each: spec.hostname, remove: ['.']"):  "each: spec.hostname: this is a string, not a list",
 
@@ -176,4 +176,29 @@ func FuzzLoad(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAMistakeIsToldItsCure(t *testing.T) {
+	for _, test := range []struct{ kinds, step, want string }{
+		{"Deployment", "default: {spec: {dnsConfig: {}}}", `"dnsConfig"; it belongs further down, in template.spec`},
+		{"Pod", "default: {spec: {imagePullPolicy: Always}}", "it belongs further down, in containers[*]"},
+		{"Ingress", "default: {ingressClassName: a}", "it belongs further down, in spec"},
+		{"Pod", "default: {spec: {dnsConfig: {ndots: 2}}}", "the fields here are nameservers, options, searches"},
+		{"Pod", "default: {spec: {volume: []}}", `did you mean "volumes"?`},
+		{"Pod", "default: {spec: {replicas: 1}}", "the nearest name here is"},
+		{"'*'", "remove: [spec]", "name each one, or write Workloads"},
+		{"Pod", "set: {spec: {hostname: {cel: pod.metadata.name}}}", "a computed value is written {$cel: ...}"},
+		{"Pod", "set: {spec: {hostname: {$cel: metadata.name}}}", "start from object, pod or self"},
+		{"Pod", "remove: [/metadata/labels]", "not a JSON Pointer"},
+		{"Pod", "remove: [spec.volumes[name=tmp]]", "must be quoted"},
+	} {
+		text := "apiVersion: kubegraft.io/v1alpha1\nkind: Mutation\nmetadata: {name: a}\nspec:\n  match: {kinds: [" + test.kinds + "]}\n  steps:\n  - " + test.step
+		definitions, err := Read("a.yaml", []byte(text))
+		if err == nil {
+			_, err = CompileAll(definitions, schema.NewCatalog())
+		}
+		if err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%s: got %v, want %q", test.step, err, test.want)
+		}
+	}
 }

@@ -44,7 +44,10 @@ func NewSet(rules ...*Rule) (*Set, error) {
 func duplicates(definitions []Definition) (problems Problems) {
 	first := map[string]Definition{}
 	for _, d := range definitions {
-		if other, taken := first[d.Name()]; taken && d.Name() != "" {
+		if d.Name() == "" || d.value.Get("kind").Text() != mutationKind {
+			continue
+		}
+		if other, taken := first[d.Name()]; taken {
 			message := fmt.Sprintf("duplicate name: it is also used by %s", other.origin())
 			problems = append(problems, d.Problem(jsontree.Pointer{"metadata", "name"}, message))
 		} else {

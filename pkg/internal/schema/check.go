@@ -1,46 +1,18 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/json"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
-
-// Lookup is Child for a key that a person typed: it fails, with the nearest
-// right name, if the type cannot have it.
-func (t *Type) Lookup(key string) (*Type, error) {
-	switch {
-	case key == "":
-		// JSON Patch libraries disagree on what an empty key means.
-		return nil, errors.New("a key cannot be empty")
-	case t.Shape == Any || t.Shape == Map || t.Fields[key] != nil:
-		return t.Child(key), nil
-	case t.Shape != Struct:
-		return nil, fmt.Errorf("%s has no field %q", t.Shape, key)
-	case t.Unknown == Pass:
-		return Untyped, nil
-	}
-	nearest, distance := Nearest(key, slices.Sorted(maps.Keys(t.Fields)))
-	switch {
-	case t.Unknown == PassUnlessTypo && (distance > 1+len(key)/8 || len(nearest) > len(key)+2):
-		return Untyped, nil
-	case nearest == "":
-		return nil, fmt.Errorf("unknown field %q", key)
-	default:
-		return nil, fmt.Errorf("unknown field %q; did you mean %q?", key, nearest)
-	}
-}
 
 // CheckKey refuses a key that can be looked up in a Map, but not written to it.
 func (t *Type) CheckKey(key string) error {
@@ -52,27 +24,6 @@ func (t *Type) CheckKey(key string) error {
 		return nil
 	}
 	return fmt.Errorf(`%.80q is not a valid key: an optional domain and "/", then at most 63 letters, digits and inner "-", "_" or "."`, key)
-}
-
-// Nearest returns the name that a wrong one most likely stands for, and how
-// many edits apart they are, ignoring case.
-func Nearest(wrong string, names []string) (nearest string, distance int) {
-	wrong = strings.ToLower(wrong[:min(len(wrong), 64)])
-	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
-	for _, name := range names {
-		lower := strings.ToLower(name)
-		d := levenshtein.ComputeDistance(wrong, lower)
-		switch {
-		case d == 2 && slices.Equal(letters(wrong), letters(lower)):
-			d = 1 // Swapping two letters is one slip.
-		case d > 2 && len(wrong) > 2 && strings.Contains(lower, wrong):
-			d = 2 // A part of a name beats a short name that has nothing to do with it.
-		}
-		if nearest == "" || d < distance {
-			nearest, distance = name, d
-		}
-	}
-	return nearest, distance
 }
 
 // Admits reports whether a value of this type can be of the given kind, before

@@ -170,6 +170,9 @@ func ParseKinds(name string) ([]GroupKind, error) {
 	if name == workloadsName {
 		return workloads, nil
 	}
+	if strings.Contains(name, "*") {
+		return nil, fmt.Errorf("%q is not a kind; name each one, or write %s", name, workloadsName)
+	}
 	group, kind, qualified := strings.Cut(name, "/")
 	gk := GroupKind{Group: group, Kind: kind}
 	if builtin, ok := builtinNames()[name]; ok {

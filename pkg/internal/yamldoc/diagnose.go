@@ -58,6 +58,7 @@ var slips = []struct {
 	{regexp.MustCompile(`^ *\t`), 0, "invalid YAML: the line is indented with a tab; use spaces"},
 	{regexp.MustCompile(`^([ -]*|[^\r\n#"']*:)` + noBreakSpace), 1, noBreakSpaceCause},
 	{regexp.MustCompile("^```"), 0, "invalid YAML: the line is a Markdown code fence; remove it"},
+	{regexp.MustCompile(`^[^\r\n#"']*: *\[[^\r\n#"']*\w\[`), 0, "invalid YAML: between [ and ], an item that has brackets must be quoted"},
 	{regexp.MustCompile(`^/[/*]`), math.MaxInt, "a comment starts with # in YAML, and JSON has none"},
 }
 
