@@ -59,13 +59,16 @@ type scenario struct {
 func run(t *testing.T, scenarios []scenario) (total tally) {
 	webhook := serveEngines(t)
 	for batch := range slices.Chunk(scenarios, 10) {
-		var pairs []*pair
-		for _, s := range batch {
-			pairs = append(pairs, webhook.install(t, s.rules))
-		}
+		pairs := make([]*pair, len(batch))
+		inParallel(t, "install", batch, func(t *testing.T, i int) { pairs[i] = webhook.install(t, batch[i].rules) })
 		testenv.Must(t, policies.Await(t.Context(), api))
-		for i, p := range pairs {
-			t.Run(batch[i].name, func(t *testing.T) { batch[i].compare(t, p) })
+		inParallel(t, "compare", batch, func(t *testing.T, i int) {
+			if pairs[i] == nil {
+				t.Fatal("the rules were not installed")
+			}
+			batch[i].compare(t, pairs[i])
+		})
+		for _, p := range slices.DeleteFunc(pairs, func(p *pair) bool { return p == nil }) {
 			total = tally{total.changed + p.changed, total.unchanged + p.unchanged, total.failed + p.failed, total.invalid + p.invalid}
 			for _, policy := range p.exported {
 				testenv.Must(t, policy.Delete(t.Context(), api))
@@ -74,6 +77,18 @@ func run(t *testing.T, scenarios []scenario) (total tally) {
 	}
 	t.Logf("comparisons: %+v", total)
 	return total
+}
+
+// inParallel has a subtest for each scenario, which -run TestName//scenario selects.
+func inParallel(t *testing.T, stage string, batch []scenario, test func(t *testing.T, i int)) {
+	t.Run(stage, func(t *testing.T) {
+		for i, s := range batch {
+			t.Run(s.name, func(t *testing.T) {
+				t.Parallel()
+				test(t, i)
+			})
+		}
+	})
 }
 
 func (e *engines) install(t *testing.T, rules string) *pair {

@@ -6,9 +6,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
-// draftPasses is how many passes the guards look back on. Each draft costs a copy of their code.
-const draftPasses = 2
-
 // turn is one rule in one pass, with the object before and after it.
 type turn struct {
 	rule          *rule.Rule
@@ -23,38 +20,68 @@ type draft struct {
 	reach *reach
 }
 
+// drafts keeps to the turns that can matter, since each costs a copy of the guards'
+// code: a rule meets the edits of earlier rules in pass 1, and of later steps in pass 2.
 func (p *program) drafts(all *reach) (drafts []draft) {
 	for _, t := range p.turns {
-		mine, theirs := &reach{}, &reach{}
+		contested := &reach{}
 		for i, a := range p.accesses {
 			for j, b := range p.accesses {
-				follows := t.pass > 1 && j != i || j < i && b.rule != a.rule
-				if a.rule == t.rule && follows && (a.undoes || b.undoes) && a.writes.overlaps(b.writes) {
-					mine.add(a.writes)
-					theirs.add(b.writes)
+				if a.rule == t.rule && (t.pass == 1 && j < i && b.rule != a.rule || t.pass == 2 && j > i && a.undoes) {
+					contested.add(contest(a.writes, b.writes, a.undoes))
 				}
 			}
 		}
-		if t.pass <= draftPasses && mine.overlaps(theirs) {
-			drafts = append(drafts, draft{t, all.where(mine, theirs)})
+		if contested.fields != nil {
+			drafts = append(drafts, draft{t, all.within(contested)})
 		}
 	}
 	return drafts
 }
 
-// where returns the reach, with all that a and b do not both touch ignored.
-func (r *reach) where(a, b *reach) *reach {
-	switch {
-	case r == nil:
-		return nil
-	case !a.overlaps(b):
-		return &reach{effects: ignored}
-	case r.whole() || a.whole() || b.whole():
-		return r
+// contest returns the places where one step may undo what an earlier one did.
+func contest(later, earlier *reach, undoes bool) *reach {
+	found := &reach{}
+	if later == nil || earlier == nil || later.ids != nil && earlier.ids != nil && !slices.ContainsFunc(later.ids, earlier.hasID) {
+		return found
 	}
-	part := &reach{effects: r.effects, items: r.items.where(a.items, b.items)}
+	const loses = cleared | shrunk
+	overwrites := later.has(rewritten) || earlier.has(rewritten) || later.has(written) && later.fields == nil && later.items == nil
+	if (later.has(loses) || undoes && overwrites) && earlier.writes() || earlier.has(loses) && later.writes() {
+		return &reach{effects: entangled}
+	}
+	for key, field := range later.fields {
+		if part := contest(field, earlier.fields[key], undoes); !part.empty() {
+			found.enter(key).add(part)
+		}
+	}
+	if part := contest(later.items, earlier.items, undoes); !part.empty() {
+		if found.items = part; earlier.has(grown) {
+			found.effects = entangled // A new item is kept whole or not at all.
+		}
+	}
+	return found
+}
+
+func (r *reach) empty() bool          { return r.effects == 0 && r.fields == nil && r.items == nil }
+func (r *reach) hasID(id string) bool { return slices.Contains(r.ids, id) }
+
+// writes reports whether anything may be written to the value or below it.
+func (r *reach) writes() bool {
+	return r != nil && (r.has(written) || r.items.writes() || slices.ContainsFunc(r.keys(), func(key string) bool { return r.fields[key].writes() }))
+}
+
+// within returns the reach with all but some places ignored.
+func (r *reach) within(places *reach) *reach {
+	switch {
+	case r == nil || places.has(entangled):
+		return r
+	case places == nil:
+		return &reach{effects: ignored}
+	}
+	part := &reach{effects: r.effects, items: r.items.within(places.items)}
 	for key, field := range r.fields {
-		*part.enter(key) = *field.where(a.fields[key], b.fields[key])
+		*part.enter(key) = *field.within(places.fields[key])
 	}
 	return part
 }

@@ -55,6 +55,11 @@ func (c *compiler) idOf(list *schema.Type, item value) value {
 }
 
 func (c *compiler) mergeItems(f *merge.Fragment, current place, at jsontree.Pointer) value {
+	if f.Literal != nil {
+		for _, item := range f.Items {
+			current.reach.ids = append(current.reach.ids, f.Type.Identity.Of(item.Literal))
+		}
+	}
 	var items []wanted
 	var next func() value
 	next = func() value {

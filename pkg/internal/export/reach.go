@@ -40,6 +40,8 @@ type reach struct {
 	effects effect
 	fields  map[string]*reach
 	items   *reach
+	// ids, if set, are the identities of the only items that one step writes.
+	ids []string
 }
 
 func (r *reach) has(effects effect) bool { return r != nil && r.effects&effects != 0 }
