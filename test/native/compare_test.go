@@ -15,11 +15,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	registrationv1beta1 "k8s.io/api/admissionregistration/v1beta1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/test/internal/policies"
@@ -95,7 +97,7 @@ func (e *engines) install(t *testing.T, rules string) *pair {
 	t.Helper()
 	p := &pair{engines: e, rules: rules, policy: uniqueName("policy-"), webhook: uniqueName(webhookLane)}
 	var err error
-	if p.exported, err = policies.Export(t.Context(), "--name", p.policy, "--rules", writeRules(t, rules)); err != nil {
+	if p.exported, err = policies.Export(t.Context(), "--name", p.policy, "--crd", gadgetCRD, "--rules", writeRules(t, rules)); err != nil {
 		t.Errorf("%v\n%s", err, rules)
 	}
 	var libraries []library
@@ -119,7 +121,9 @@ func (p *pair) wantChanges(t *testing.T) {
 
 func (e *engines) load(t *testing.T, manager, rules string, libraries ...library) *lane {
 	t.Helper()
-	parsed, err := engine.Parse("rules.yaml", []byte(rules))
+	crd := &apiextensionsv1.CustomResourceDefinition{}
+	testenv.Must(t, yaml.Unmarshal([]byte(readFile(t, gadgetCRD)), crd))
+	parsed, err := engine.Parse("rules.yaml", []byte(rules), crd)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, rules)
 	}

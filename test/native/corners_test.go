@@ -117,6 +117,10 @@ func TestCorners(t *testing.T) {
   volumes: [{name: {$cel: "'a'"}, emptyDir: {medium: ""}}], tolerations: [{key: {$cel: "self.metadata.?labels.?absent"}, operator: Exists}]}}},
   {target: Containers, set: {env: [{name: {$cel: "'A'"}, valueFrom: {fieldRef: {fieldPath: metadata.name}}, value: ""}]}}]`},
 			objects: []*object{of(pod, "volumes: [{name: a, hostPath: {path: /a}}], "+app)}},
+		{name: "a kind with a CRD", specs: []string{`match: {kinds: [example.com/Gadget], namespaces: [other]}, steps: [
+  {position: First, set: {spec: {tags: {$cel: "['b', 'c']"}, weights: {$cel: "{'a': 0.5}"}, ports: [{port: 80, target: http}, {$cel: "{'port': 81}"}]}}},
+  {each: "spec.ports[protocol=TCP]", default: {note: {$cel: self.port}}}, {remove: ["spec.ports[port=82]"]}]`},
+			objects: []*object{other("example.com/v1", "Gadget", "spec: {tags: [a, b], ports: [{port: 80, note: null}, {port: 80, protocol: UDP, note: null}, {port: 82}]}")}},
 
 		{name: "invalid key", fails: true, specs: []string{onPod + `steps: [{set: {metadata: {labels: {$cel: "{'a b': 'c'}"}}}}]`}, objects: []*object{of(pod, app)}},
 		{name: "a field that the type forbids", fails: true, specs: []string{onPod + `steps: [{set: {spec: {securityContext: {seccompProfile: {localhostProfile: a}}}}}]`},

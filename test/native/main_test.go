@@ -31,13 +31,15 @@ import (
 var (
 	cluster *testenv.Cluster
 	api     client.Client
+
+	gadgetCRD = testenv.Path("test/native/testdata/gadget.yaml")
 )
 
 func TestMain(m *testing.M) {
 	var err error
 	cluster, err = testenv.NewCluster(context.Background(), testenv.Options{
 		APIServerFlags: policies.APIServerFlags,
-		CRDs:           []string{testenv.KnativeCRD, testenv.Path("test/native/testdata/crds.yaml")},
+		CRDs:           []string{testenv.KnativeCRD, testenv.Path("test/native/testdata/crds.yaml"), gadgetCRD},
 	})
 	if err != nil {
 		log.Fatal(err)

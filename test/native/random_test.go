@@ -11,7 +11,7 @@ import (
 
 var (
 	firstSeed = flag.Int("first-seed", 0, "the seed of TestRandom's first set of rules")
-	seeds     = flag.Int("seeds", 7, "how many sets of rules TestRandom tries")
+	seeds     = flag.Int("seeds", 14, "how many sets of rules TestRandom tries")
 )
 
 // dice expands patterns. «a|b» is a or b, and «a» is a or nothing.

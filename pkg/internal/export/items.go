@@ -106,9 +106,9 @@ func (c *compiler) restrictItem(list site, label value, e edit) value {
 	if !list.reach.has(shrunk|cleared) && !s.reach.has(rewritten) {
 		return kept
 	}
-	removed := null
+	gone := null
 	if s.policy != schema.RemoveOnly {
-		removed = choose(e.stored.isNull(), null, e.sent)
+		gone = choose(e.stored.isNull(), null, e.sent)
 	}
-	return choose(e.mutated.isNull(), removed, kept)
+	return choose(e.mutated.isNull(), gone, kept)
 }

@@ -77,7 +77,7 @@ func (c *compiler) mergeItems(f *merge.Fragment, current place, at jsontree.Poin
 
 // want evaluates just enough of an item to tell its identity.
 func (c *compiler) want(f *merge.Fragment, current place, at jsontree.Pointer, then func(wanted) value) value {
-	list, blank := current.t, current.enter("", null)
+	list, absent := current.t, current.enter("", null)
 	if f.Expr != nil {
 		at = below(at, merge.ComputedKey)
 		result := resultOf(f.Expr, c.evaluate(f.Expr, at), at)
@@ -90,7 +90,7 @@ func (c *compiler) want(f *merge.Fragment, current place, at jsontree.Pointer, t
 	var missing []value
 	item.id = c.identify(list, func(path []string) value {
 		if len(path) == 0 {
-			return item.merge(blank)
+			return item.merge(absent)
 		}
 		field := f.Get(path[0])
 		if field == nil {
@@ -98,7 +98,7 @@ func (c *compiler) want(f *merge.Fragment, current place, at jsontree.Pointer, t
 		} else if field.Literal != nil {
 			return literal(field.Literal.Get(path[1:]...))
 		}
-		key := c.merge(field, blank.field(path[0]), below(at, path[0])).get(path[1:]...)
+		key := c.merge(field, absent.field(path[0]), below(at, path[0])).get(path[1:]...)
 		if item.fixed = false; !isOptional(list.Identity, path) {
 			missing = append(missing, key.isNull())
 		}

@@ -20,14 +20,14 @@ func (c *compiler) mergeExclusive(p part, parent place) value {
 	}
 	allows := func(v value, variant string) value { return equal(v, quote(parent.t.Variants[variant])) }
 	if !c.overwrites() {
-		written := c.let("new", c.mergePart(p, parent), func(v value) value {
+		merged := c.let("new", c.mergePart(p, parent), func(v value) value {
 			var forbids []value
 			for _, variant := range variants {
 				forbids = append(forbids, and(not(parent.get(variant).isNull()), not(allows(v, variant))))
 			}
 			return choose(or(forbids...), parent.or(emptyMap), parent.with(entry{p.key, v}))
 		})
-		return choose(c.hasRival(p.key, parent), parent.or(emptyMap), written)
+		return choose(c.hasRival(p.key, parent), parent.or(emptyMap), merged)
 	}
 	return c.let("new", p.merge(parent.field(p.key)), func(v value) value {
 		entries := []entry{{p.key, unlessDropped(p, parent, v)}}
@@ -42,11 +42,11 @@ func (c *compiler) mergeExclusive(p part, parent place) value {
 				parent.reach.enter(e.key).effects |= cleared
 			}
 		}
-		written := parent.with(entries...)
+		merged := parent.with(entries...)
 		if zero := zeroOf(parent.t, p.key); p.zero && zero != null {
-			written = choose(and(p.besideRival, equal(v, zero)), parent.with(entries[0]), written)
+			merged = choose(and(p.besideRival, equal(v, zero)), parent.with(entries[0]), merged)
 		}
-		return choose(v.isNull(), parent.or(emptyMap), written)
+		return choose(v.isNull(), parent.or(emptyMap), merged)
 	})
 }
 

@@ -122,7 +122,7 @@ func (c *compiler) patchItems(ch change) value {
 	if !ch.reach.has(grown | shrunk | cleared | rewritten) {
 		return c.operationsOf(c.itemEdits(ch))
 	}
-	inPlace := code("%s.size() == %s.size()", ch.before, ch.after)
+	inPlace := c.linesUp(ch)
 	origins := ch.after
 	if ch.t.Identity != nil {
 		origins = c.each(ch.after, "map", func(item value) value {
@@ -135,6 +135,21 @@ func (c *compiler) patchItems(ch change) value {
 		rebuilt.before = origins
 		return concat(branch(inPlace, emptyList, c.rebuild(ch, origins)), c.operationsOf(c.itemEdits(rebuilt)))
 	})
+}
+
+// linesUp tests whether each item can be made from the one in its place. In a custom
+// kind it must be the same item, since edits neither add nor remove a null entry.
+func (c *compiler) linesUp(ch change) value {
+	switch {
+	case c.nulls != nil || !ch.reach.has(grown|rewritten):
+		return code("%s.size() == %s.size()", ch.before, ch.after)
+	case ch.t.Identity == nil:
+		return no
+	}
+	ids := func(items value) value {
+		return c.each(items, "map", func(item value) value { return c.idOf(ch.t, item) })
+	}
+	return equal(ids(ch.before), ids(ch.after))
 }
 
 // rebuild appends items to the list, and then removes those that it had.
@@ -176,7 +191,7 @@ func (c *compiler) edits(ch change) value {
 				cases = append(cases, entry{name, choose(apart, whole, c.edits(field))})
 				continue
 			case field.fragile() && shape == schema.List && field.editsItems():
-				cases = append(cases, entry{name, choose(or(apart, code("%s.size() != %s.size()", before, after)), whole, c.itemEdits(field))})
+				cases = append(cases, entry{name, choose(or(apart, not(c.linesUp(field))), whole, c.itemEdits(field))})
 			}
 			c.carry(field.t, field.reach)
 		}

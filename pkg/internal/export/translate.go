@@ -141,8 +141,8 @@ func (t translation) rewrite(e ast.Expr, text string) string {
 		operand := code("%s", printer{rewrite: t.rewrite}.print(selection.Operand()))
 		text = not(operand.get(selection.FieldName()).isNull()).text
 	case call.FunctionName() == operators.In && t.nulls == nil && call.Args()[1].Kind() != ast.ListKind:
-		print := printer{rewrite: t.rewrite}.print
-		text = fmt.Sprintf("[[dyn(%s), dyn(%s)]].all(p, p[0] in p[1] && (type(p[1]) != type({}) || p[1][p[0]] != null))", print(call.Args()[0]), print(call.Args()[1]))
+		show := printer{rewrite: t.rewrite}.print
+		text = fmt.Sprintf("[[dyn(%s), dyn(%s)]].all(p, p[0] in p[1] && (type(p[1]) != type({}) || p[1][p[0]] != null))", show(call.Args()[0]), show(call.Args()[1]))
 	}
 	if wrapper := t.wrappers[e.ID()]; wrapper != "" {
 		return fmt.Sprintf(wrapper, text)
