@@ -106,6 +106,11 @@ func TestCorners(t *testing.T) {
 		{name: "a newer rule over a stored edit", specs: []string{setsA, strings.ReplaceAll(setsA, "old", "new")}, older: setsA, objects: []*object{of(deployment, app)}},
 		{name: "a newer rule over a stored sidecar", specs: []string{onPod + `steps: [{target: Containers, containers: {names: [side]}, set: {image: new, tty: true}}]`, sidecar},
 			older: sidecar, objects: []*object{of(pod, app)}},
+		{name: "a newer rule removes an edited item", specs: []string{
+			onDeployment + `steps: [{target: Containers, remove: [tty]}]`, onDeployment + `steps: [{target: Containers, containers: {names: [b]}, remove: [.]}]`,
+		}, older: onDeployment + `steps: [{target: Containers, remove: [tty]}]`, objects: []*object{of(deployment, "containers: [{name: a, image: a}, {name: b, image: b, tty: true}]")}},
+		{name: "a renamed toleration", specs: []string{onPod + `steps: [{each: spec.tolerations, default: {effect: NoExecute}}]`},
+			objects: []*object{of(pod, "tolerations: [{key: a, operator: Exists}], "+app)}},
 		{name: "items stored in another order", specs: []string{onPod + `steps: [{target: Containers, default: {env: [{name: A}, {name: B}]}}]`},
 			older: onPod + `steps: [{target: Containers, default: {env: [{name: B}, {name: A}]}}]`, objects: []*object{of(pod, app)}},
 		{name: "edits that cancel", specs: []string{onPod + `steps: [{set: {spec: {hostname: a, dnsConfig: {options: [{name: a}]}}}}, {target: Containers, set: {securityContext: {runAsUser: 1}}}]`,

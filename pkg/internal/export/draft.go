@@ -47,7 +47,8 @@ func contest(later, earlier *reach, undoes bool) *reach {
 	}
 	const loses = cleared | shrunk
 	overwrites := later.has(rewritten) || earlier.has(rewritten) || later.has(written) && later.fields == nil && later.items == nil
-	if (later.has(loses) || undoes && overwrites) && earlier.writes() || earlier.has(loses) && later.writes() {
+	edited := earlier.writes() || earlier.fields != nil || earlier.items != nil
+	if later.has(loses) && edited || undoes && overwrites && earlier.writes() || earlier.has(loses) && later.writes() {
 		return &reach{effects: entangled}
 	}
 	for key, field := range later.fields {

@@ -119,7 +119,8 @@ func (c *compiler) patchItems(ch change) value {
 	if !ch.editsItems() {
 		return c.rebuild(ch, ch.after)
 	}
-	if !ch.reach.has(grown | shrunk | cleared | rewritten) {
+	// A guard may keep a renamed item beside the one that it was.
+	if !ch.reach.has(grown|shrunk|cleared|rewritten) && !ch.reach.item().has(rewritten) {
 		return c.operationsOf(c.itemEdits(ch))
 	}
 	inPlace := c.linesUp(ch)
