@@ -48,8 +48,10 @@ e2e: ## Install the chart on kind and test it there; needs Docker
 	for tool in kind kubectl helm; do command -v $$tool >/dev/null || PATH+=":$$(dirname "$$($(TOOL) $$tool)")"; done; \
 	go test -tags=e2e -count=1 -timeout=40m -v ./test/e2e/...
 
-bench: ## Measure serve beside a plain webhook, and apply beside kustomize
+bench: ## Measure serve beside a plain webhook and a native policy, and apply beside kustomize
 	go run ./test/bench
+	go test -run='^$$' -bench=. -benchtime=3000x ./test/cluster
+	go run ./test/bench/native
 	go run ./test/bench/apply
 
 fuzz: ## Run each fuzz test for FUZZTIME

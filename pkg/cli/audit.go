@@ -48,8 +48,7 @@ It exits with 1 if an object is stale, a rule fails, or you may not list a kind.
 	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: table or json", formatTable, formatJSON)
 	flags.StringVarP(&o.scanner.Query.Selector, "selector", "l", "", "check only the objects that this label selector matches")
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "look in every namespace, as is the default without -n")
-	flags.StringSliceVar(&o.scanner.ExcludeNamespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
-	flags.StringVar(&o.scanner.OptOutLabel, "opt-out-label", "kubegraft.io/ignore", "leave out objects and namespaces that have this `LABEL` set to \"true\"; empty for none")
+	addExclusionFlags(cmd, &o.scanner.ExcludeNamespaces, &o.scanner.OptOutLabel)
 	flags.IntVar(&o.scanner.Query.PageSize, "chunk-size", live.DefaultPageSize, "how many objects to read at a time")
 	o.addFlags(cmd)
 	return cmd

@@ -29,6 +29,13 @@ func (f *ruleFlags) addFlags(cmd *cobra.Command) {
 	f.crdFlag.addFlags(cmd)
 }
 
+// addExclusionFlags is for the commands that stand in for the chart's registration.
+func addExclusionFlags(cmd *cobra.Command, namespaces *[]string, optOutLabel *string) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(namespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
+	flags.StringVar(optOutLabel, "opt-out-label", "kubegraft.io/ignore", "leave out objects and namespaces that have this `LABEL` set to \"true\"; empty for none")
+}
+
 func (f *ruleFlags) given() bool { return len(f.paths)+len(f.presets) > 0 }
 
 // load returns the rules, of which there must be some source.

@@ -15,7 +15,7 @@ type compiler struct {
 	scope
 	kind  *schema.Kind
 	t     *schema.Type
-	nulls nullableFields
+	nulls schema.NullableFields
 
 	// step, if one is being compiled, works on the values at selves.
 	step   *rule.Step
@@ -44,7 +44,7 @@ type refusal struct {
 	reason string
 }
 
-func newCompiler(plan *rule.Plan, nulls nullableFields) *compiler {
+func newCompiler(plan *rule.Plan, nulls schema.NullableFields) *compiler {
 	return &compiler{kind: plan.Kind, t: plan.Version.Type, nulls: nulls, reads: &reach{}, writes: &reach{}}
 }
 

@@ -150,7 +150,7 @@ func (c *compiler) mergeWanted(items []wanted, current place) value {
 }
 
 func (c *compiler) itemsOf(list place) value {
-	if c.nulls.has(list.path[len(list.path)-1]) {
+	if c.nulls.Has(list.path[len(list.path)-1]) {
 		return list.or(emptyList)
 	}
 	return list.orNone(emptyList)

@@ -52,14 +52,15 @@ func distinct(operations []v1alpha1.Operation) []v1alpha1.Operation {
 
 func (c *compiler) inNamespace(m rule.Match, object value) value {
 	name, selected := named(`request.?namespace.orValue("")`), yes
-	if c.kind.GroupKind == schema.NamespaceKind {
+	switch {
+	case c.kind.GroupKind == schema.NamespaceKind:
 		name = nameOf(sent)
 		if m.NamespaceSelector != nil {
 			selected = c.selectsOwnLabels(m.NamespaceSelector, object)
 		}
-	} else if c.kind.Scope == schema.Cluster {
+	case c.kind.Scope == schema.Cluster:
 		return yes
-	} else if m.NamespaceSelector != nil {
+	case m.NamespaceSelector != nil:
 		selected = selects(m.NamespaceSelector, value{text: expr.NamespaceObject}.get("metadata", "labels"))
 	}
 	test := and(allows(m.Namespaces, name), not(matches(m.ExcludeNamespaces, name)), selected)
@@ -90,7 +91,7 @@ func (c *compiler) podOS(object value) value {
 func (c *compiler) text(v value, path ...string) value { return c.getOr(v, quote(""), path...) }
 
 func (c *compiler) getOr(v, fallback value, path ...string) value {
-	if len(path) > 0 && !c.nulls.has(path[len(path)-1]) {
+	if len(path) > 0 && !c.nulls.Has(path[len(path)-1]) {
 		return v.get(path...).orNone(fallback)
 	}
 	return v.get(path...).or(fallback)

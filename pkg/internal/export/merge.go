@@ -47,7 +47,7 @@ func (c *compiler) merge(f *merge.Fragment, current place, at jsontree.Pointer) 
 func (c *compiler) noteWrite(p place) {
 	p.reach.effects |= written
 	// A pod always has its spec, and so the defaults in that.
-	if !p.present && !(c.kind.HasPod && slices.Equal(p.path, slices.Concat(c.kind.PodPath, []string{"spec"}))) {
+	if !p.present && (!c.kind.HasPod || !slices.Equal(p.path, slices.Concat(c.kind.PodPath, []string{"spec"}))) {
 		p.reach.effects |= fresh
 	}
 }

@@ -26,7 +26,7 @@ type program struct {
 	variables  []variable
 	patch      variable
 
-	nulls nullableFields
+	nulls schema.NullableFields
 	// accesses has the matches and steps of one pass, in order.
 	accesses []access
 	turns    []turn
@@ -66,7 +66,7 @@ func (a access) meets(b access) bool {
 }
 
 func newProgram(kind *schema.Kind, version schema.Version, rules []*rule.Rule) *program {
-	p := &program{kind: kind, version: version, rules: rules, nulls: nullableFieldsOf(version)}
+	p := &program{kind: kind, version: version, rules: rules, nulls: version.Nullable()}
 	for _, r := range rules {
 		p.operations = distinct(append(p.operations, r.Match.Operations...))
 	}

@@ -179,7 +179,7 @@ func (c *compiler) mergeResultItems(r result, current place) value {
 // scalar is schema.Type.Scalar. Without it a bad value would block the write,
 // whatever the failure policy.
 func (c *compiler) scalar(r result, to place) value {
-	v, valid := r.value, yes
+	v := r.value
 	is := func(kind types.Kind, name string) value {
 		switch {
 		case !r.isScalar():
@@ -193,6 +193,7 @@ func (c *compiler) scalar(r result, to place) value {
 	text, boolean, integer := is(types.StringKind, "string"), is(types.BoolKind, "bool"), or(is(types.IntKind, "int"), is(types.UintKind, "uint"))
 	enum, label, goType := to.t.Enum, to.t.Label, to.t.Go
 	exact := and(integer, inRange(v, goType))
+	var valid value
 	switch to.t.Shape {
 	case schema.String:
 		if valid = or(text, integer, boolean); text != yes {

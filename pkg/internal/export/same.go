@@ -16,7 +16,7 @@ func (c *compiler) sameLoosely(t *schema.Type, r *reach, v, stored value) value 
 }
 
 func (c *compiler) sameValues(t *schema.Type, r *reach, v, stored value) value {
-	if r == nil && !(c.everyQuantity && holds(t, schema.Quantity)) || c.tooDeep(nil) {
+	if r == nil && (!c.everyQuantity || !holds(t, schema.Quantity)) || c.tooDeep(nil) {
 		return no
 	}
 	switch t.Shape {

@@ -177,7 +177,7 @@ func (c *compiler) walkField(p place, segment fieldpath.Segment, rest func(place
 	c.checkKey(segment.Key, nil)
 	var edited value
 	all := c.eachEntry(p.value, "transformMap", func(key, v value) value {
-		v.present = !c.nulls.has(segment.Key)
+		v.present = !c.nulls.Has(segment.Key)
 		edited = rest(p.enter(segment.Key, v))
 		return choose(not(equal(key, quote(segment.Key))), v, edited)
 	})

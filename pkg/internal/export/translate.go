@@ -11,6 +11,7 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/expr"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
 
@@ -57,7 +58,7 @@ func selectsFromItems(loop ast.ComprehensionExpr) (found bool) {
 }
 
 type translation struct {
-	nulls nullableFields
+	nulls schema.NullableFields
 	// chained has the selections that another follows, or that has tests.
 	chained map[int64]bool
 	// wrappers has a format for each operand that needs one.
@@ -134,9 +135,9 @@ func (t translation) rewrite(e ast.Expr, text string) string {
 	switch call := e.AsCall(); {
 	case e.Kind() == ast.IdentKind:
 		text = strings.TrimPrefix(text, ".")
-	case inOptionalChain(e) && !t.chained[e.ID()] && t.nulls.has(key):
+	case inOptionalChain(e) && !t.chained[e.ID()] && t.nulls.Has(key):
 		text += ".optFlatMap(v, dyn(v) == null ? optional.none() : optional.of(v))"
-	case call.FunctionName() == operators.Has && t.nulls.has(call.Args()[0].AsSelect().FieldName()):
+	case call.FunctionName() == operators.Has && t.nulls.Has(call.Args()[0].AsSelect().FieldName()):
 		selection := call.Args()[0].AsSelect()
 		operand := code("%s", printer{rewrite: t.rewrite}.print(selection.Operand()))
 		text = not(operand.get(selection.FieldName()).isNull()).text

@@ -23,7 +23,7 @@ func outsideTest(ctx context.Context, run func(testing.TB)) (failed bool) {
 		defer close(done)
 		defer func() {
 			for _, cleanup := range o.cleanups {
-				defer cleanup() //nolint:gocritic // Last first, and even after one that fails.
+				defer cleanup() // Last first, and even after one that fails.
 			}
 		}()
 		run(o)

@@ -1,25 +1,25 @@
-package export
+package schema
 
 import (
 	"reflect"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// nullableFields has the names of the fields that the API server can send as
+// NullableFields has the names of the fields that the API server can send as
 // null. It is nil for a custom kind, where any may be.
-type nullableFields map[string]bool
+type NullableFields map[string]bool
 
-func (n nullableFields) has(name string) bool { return n == nil || n[name] }
+// Has reports whether a field of that name can be null.
+func (n NullableFields) Has(name string) bool { return n == nil || n[name] }
 
-func nullableFieldsOf(version schema.Version) nullableFields {
-	if version.Go == nil {
+// Nullable returns the fields of the version that can be null.
+func (v Version) Nullable() NullableFields {
+	if v.Go == nil {
 		return nil
 	}
-	names, seen := nullableFields{}, map[reflect.Type]bool{}
+	names, seen := NullableFields{}, map[reflect.Type]bool{}
 	var search func(reflect.Type)
 	search = func(t reflect.Type) {
 		if refers(t) {
@@ -35,7 +35,7 @@ func nullableFieldsOf(version schema.Version) nullableFields {
 			}
 		}
 	}
-	search(version.Go)
+	search(v.Go)
 	return names
 }
 
