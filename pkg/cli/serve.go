@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -27,8 +26,6 @@ import (
 const (
 	defaultPreset        = "dns-single-request-reopen"
 	defaultShutdownDelay = 5 * time.Second
-	// heapShare leaves part of the container's memory for the program's own text.
-	heapShare = 0.8
 )
 
 type serveFlags struct {
@@ -69,9 +66,7 @@ every interface, not just loopback.`,
 			if options.Logger, err = setUpLogging(streams.Err, flags.logLevel); err != nil {
 				return err
 			}
-			if _, err := memlimit.Set(memlimit.WithRatio(heapShare)); err != nil {
-				options.Logger.V(1).Info("Found no container memory limit", "cause", err.Error())
-			}
+			boundMemory(options.Logger)
 			return server.Run(cmd.Context(), options)
 		},
 	}

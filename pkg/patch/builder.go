@@ -87,7 +87,7 @@ func (b *Builder) Remove(path Path) {
 }
 
 // Patch returns the net change as a JSON Patch, or nil if there is none. A list
-// that gains or loses more than 1,000 items is replaced whole.
+// that gains or loses more than 256 items is replaced whole.
 //
 // It first applies the patch to the document with evanphx/json-patch and checks
 // the result.

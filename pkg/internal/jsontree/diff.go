@@ -43,7 +43,7 @@ func (p Pointer) String() string {
 
 // maxShifts is how many items may be added to and removed from one list, one by
 // one. Appliers copy the whole list for each, which is quadratic.
-const maxShifts = 1000
+const maxShifts = 256
 
 // Diff returns the edits that turn before into after, to be applied in order.
 // A map that is in both is never rewritten whole, nor, up to maxShifts, is a list

@@ -135,7 +135,9 @@ func (p *parser) child(parent *Node) (err error) {
 		}
 		c.key = unquote(key)
 	}
-	if parent.depth == lazyDepth || p.eager && c.node.depth <= eagerDepth && p.decoder.PeekKind() == '{' {
+	// Whoever reads a list of maps looks inside each, if only for its name.
+	likelyRead := parent.kind == Array || p.eager && c.node.depth <= eagerDepth
+	if parent.depth == lazyDepth || likelyRead && p.decoder.PeekKind() == '{' {
 		err = p.open(&c.node)
 	} else {
 		err = p.skim(&c.node)
