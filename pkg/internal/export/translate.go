@@ -11,8 +11,8 @@ import (
 	"github.com/google/cel-go/common/types"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/expr"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 // translate returns a rule's expression as the API server must be given it,
