@@ -87,6 +87,26 @@ func TestSendingTheManifestAgainSkipsANewerRule(t *testing.T) {
 	})
 }
 
+// The newer rules may overwrite or remove anything, but never get to a field first:
+// they run last, and the older ones have finished by then.
+func TestSendingTheManifestAgainUndoesLaterRules(t *testing.T) {
+	property.Check(t, 300, func(t *rapid.T) {
+		older, steps := source{t: t}.rules("a")
+		newer, _ := source{t: t}.rules("b")
+		pod := asStored(source{t: t}.pod())
+		onePass := pod
+		for _, step := range steps {
+			onePass = step.do(onePass)
+		}
+		if !cmp.Equal(onePass, referenceSettle(pod, steps)) {
+			t.Skip("the older rules need another pass")
+		}
+		manifest := encode(t, drawWrapper(t, "Deployment", "Job")(pod.(object)))
+		stored := replay(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
+		expectUpdateGives(t, engineFor(t, slices.Concat(older, newer)), manifest, encode(t, asStored(decode(t, stored))))
+	})
+}
+
 // Whatever rules made the stored object, what the guards let through is final.
 func TestGuardedUpdateGetsNoSecondPatch(t *testing.T) {
 	property.Check(t, 200, func(t *rapid.T) {

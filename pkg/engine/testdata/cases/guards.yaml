@@ -212,6 +212,14 @@ cases:
     with: {/metadata/ownerReferences: [{uid: "1", controller: true}]}
     stored: *old
 
+  nor where the newer rule fills the field first:
+    rules:
+      a-new: {match: {kinds: [Workloads]}, steps: [{target: Pod, default: {spec: {hostname: new}}}]}
+      b-old: {match: {kinds: [Workloads]}, steps: [{target: Pod, default: {spec: {hostname: old}}}]}
+    object: *deployment
+    stored: {/spec/template/spec/hostname: old}
+    want: {/spec/template/spec/hostname: new}
+
   nor in a rollout that the user starts:
     rules: *generations
     object: *deployment
