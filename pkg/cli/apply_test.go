@@ -1,111 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 )
-
-// session is one run of the command line in a scratch directory, and what it must do.
-type session struct {
-	files       map[string]string
-	args, stdin string
-	exit        int
-	stdout      string
-	// notes must each be in standard error. With none, that must be empty.
-	notes []string
-	// written are the files that differ afterwards.
-	written map[string]string
-}
-
-func (s session) check(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for name, text := range s.files {
-		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	var stdout, stderr bytes.Buffer
-	err := Run(t.Context(), strings.Fields(s.args), Streams{In: strings.NewReader(s.stdin), Out: &stdout, Err: &stderr})
-	if ExitCode(err) != s.exit {
-		t.Errorf("got exit status %d, want %d\n%s", ExitCode(err), s.exit, &stderr)
-	}
-	if diff := cmp.Diff(s.stdout, stdout.String()); diff != "" {
-		t.Errorf("standard output: %s", diff)
-	}
-	for _, note := range s.notes {
-		if !strings.Contains(stderr.String(), note) {
-			t.Errorf("standard error lacks %q:\n%s", note, &stderr)
-		}
-	}
-	if len(s.notes) == 0 && stderr.Len() > 0 {
-		t.Errorf("unexpected standard error:\n%s", &stderr)
-	}
-	if diff := cmp.Diff(overlay(s.files, s.written), filesBelow(t, ".")); diff != "" {
-		t.Errorf("files: %s", diff)
-	}
-}
-
-func filesBelow(t *testing.T, dir string) map[string]string {
-	t.Helper()
-	files := map[string]string{}
-	err := filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		text, err := os.ReadFile(path)
-		files[filepath.ToSlash(path)] = string(text)
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return files
-}
-
-func mutationText(spec string) string {
-	return "apiVersion: kubegraft.io/v1alpha1\nkind: Mutation\nmetadata: {name: mine}\nspec: {" + spec + "}\n"
-}
-
-const (
-	labelSteps = "steps: [{default: {metadata: {labels: {team: shop}}}}]"
-	plainMap   = "apiVersion: v1\nkind: ConfigMap # c\nmetadata:\n  name: a\n"
-	teamLabel  = "  labels:\n    team: shop\n"
-	secretText = "apiVersion: v1\nkind:    Secret\nmetadata: { name: b }\n"
-	plainJSON  = `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a"}}`
-	teamPatch  = `[{"op":"add","path":"/metadata/labels","value":{"team":"shop"}}]` + "\n"
-)
-
-var labelRule = mutationText("match: {kinds: [ConfigMap]}, " + labelSteps)
-
-// withRule returns the files r.yaml, and then each name with its text.
-func withRule(rule string, namesAndTexts ...string) map[string]string {
-	files := map[string]string{"r.yaml": rule}
-	for i := 0; i < len(namesAndTexts); i += 2 {
-		files[namesAndTexts[i]] = namesAndTexts[i+1]
-	}
-	return files
-}
-
-func runSessions(t *testing.T, command string, sessions map[string]session) {
-	for name, s := range sessions {
-		if s.args = command + " " + s.args; s.files == nil {
-			s.files = withRule(labelRule)
-		}
-		t.Run(name, s.check)
-	}
-}
 
 func TestApplyOutput(t *testing.T) {
 	powerShell := func(text string) string {
@@ -116,7 +20,7 @@ func TestApplyOutput(t *testing.T) {
 		return "- " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ") + "\n"
 	}
 	tree := withRule(labelRule, "d/a.yaml", plainMap, "d/e/b.yml", secretText, "d/notes.txt", "{", "d/.hidden.yaml", "{")
-	runSessions(t, "apply --rules r.yaml", map[string]session{
+	runInvocations(t, "apply --rules r.yaml", map[string]invocation{
 		"stream":      {stdin: "---\n" + secretText + "---\n---\n" + plainMap, stdout: "---\n" + secretText + "---\n---\n" + plainMap + teamLabel},
 		"empty":       {args: "-f -"},
 		"settled":     {stdin: plainMap + teamLabel, stdout: plainMap + teamLabel},
@@ -152,11 +56,11 @@ func TestApplyOutput(t *testing.T) {
 }
 
 func TestApplyRefusals(t *testing.T) {
-	bad := func(args, text, note string) session {
-		return session{files: withRule(labelRule, "d/a.yaml", plainMap, "d/z.yaml", plainMap+"---\n"+text), args: args, exit: 2, notes: []string{note}}
+	bad := func(args, text, note string) invocation {
+		return invocation{files: withRule(labelRule, "d/a.yaml", plainMap, "d/z.yaml", plainMap+"---\n"+text), args: args, exit: 2, notes: []string{note}}
 	}
 	failing := "match: {kinds: [ConfigMap]}, steps: [{set: {data: {k: {$cel: object.data.absent}}}}]"
-	runSessions(t, "apply --rules r.yaml", map[string]session{
+	runInvocations(t, "apply --rules r.yaml", map[string]invocation{
 		"syntax":            bad("-f d", "a: 1\n b: 2\n", "d/z.yaml:7: invalid YAML"),
 		"syntax, in place":  bad("-f d -i", "a: [\n", "d/z.yaml:6: invalid YAML"),
 		"Helm template":     bad("-f d -o json", "kind: {{ .Values.kind }}\n", "d/z.yaml:6: this is not YAML but an unrendered Helm template"),
@@ -175,7 +79,7 @@ func TestApplyRefusals(t *testing.T) {
 		"failure":           {files: withRule(mutationText(failing)), stdin: plainMap, stdout: plainMap, notes: []string{"<stdin>:1: ConfigMap a: warning: rule \"mine\" failed"}},
 		"denial":            {files: withRule(mutationText("onError: Deny, " + failing)), stdin: plainMap, exit: 2, notes: []string{"<stdin>:1: ConfigMap a is denied:", "mine"}},
 	})
-	t.Run("no rules", session{args: "apply", stdin: plainMap, exit: 2, notes: []string{"--rules or --preset"}}.check)
+	t.Run("no rules", invocation{args: "apply", stdin: plainMap, exit: 2, notes: []string{"--rules or --preset"}}.check)
 }
 
 func TestApplyRequest(t *testing.T) {
@@ -184,7 +88,7 @@ func TestApplyRequest(t *testing.T) {
 		return withRule(mutationText("match: {kinds: [ConfigMap, ClusterRole], "+match+"}, "+labelSteps), namesAndTexts...)
 	}
 	const gold = "namespaceSelector: {matchLabels: {tier: gold}}"
-	runSessions(t, "apply --rules r.yaml -o patch", map[string]session{
+	runInvocations(t, "apply --rules r.yaml -o patch", map[string]invocation{
 		"default namespace":   {files: matching(`when: "object.metadata.namespace == 'default'"`), stdin: plainMap, stdout: teamPatch},
 		"given namespace":     {files: matching("namespaces: [shop]"), args: "-n shop", stdin: plainMap + "---\n" + plainMap + "  namespace: own\n", stdout: teamPatch + "[]\n"},
 		"cluster-scoped":      {files: matching("namespaces: [shop]"), stdin: "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: a}", stdout: teamPatch},
@@ -200,7 +104,7 @@ func TestApplyRequest(t *testing.T) {
 
 func TestApplyExplains(t *testing.T) {
 	const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: c, image: i}]}\n"
-	session{
+	invocation{
 		files: withRule(mutationText("match: {kinds: [Pod]}, "+labelSteps), "old.yaml", pod),
 		args:  "apply --rules r.yaml --preset dns-single-request-reopen --old old.yaml -o patch --explain",
 		stdin: pod + "---\n" + secretText, stdout: teamPatch + "[]\n",
@@ -231,7 +135,7 @@ spec:
 func TestApplyKnowsTheScopeOfACRD(t *testing.T) {
 	const zone = "apiVersion: example.com/v1\nkind: Zone\nmetadata: {name: z}\n"
 	files := withRule(mutationText("match: {kinds: [example.com/Zone], namespaces: [shop]}, "+labelSteps), "crd.yaml", zoneCRD)
-	runSessions(t, "apply --rules r.yaml -o patch", map[string]session{
+	runInvocations(t, "apply --rules r.yaml -o patch", map[string]invocation{
 		"with": {files: files, args: "--crd crd.yaml", stdin: zone, stdout: teamPatch},
 		"of an old sort": {files: withRule(labelRule, "crd.yaml", strings.Replace(zoneCRD, "io/v1", "io/v1beta1", 1)), args: "--crd crd.yaml",
 			exit: 2, notes: []string{"crd.yaml:1: CustomResourceDefinition zones.example.com: want apiVersion"}},

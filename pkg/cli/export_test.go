@@ -10,7 +10,7 @@ import (
 var auditedRule = mutationText("mode: Audit, match: {kinds: [ConfigMap]}, " + labelSteps)
 
 func TestExportPrintsNothingOnError(t *testing.T) {
-	runSessions(t, "export", map[string]session{
+	runInvocations(t, "export", map[string]invocation{
 		"no rules":      {exit: 2, notes: []string{"--rules or --preset"}},
 		"preset none":   {args: "--preset none", exit: 2, notes: []string{"no rules"}},
 		"wrong version": {args: "--rules r.yaml --api-version v1alpha1", exit: 2, notes: []string{`"v1alpha1"`, "v1 or v1beta1"}},

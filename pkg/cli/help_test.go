@@ -33,7 +33,7 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("%s: got %q, want a script", shell, script)
 		}
 	}
-	t.Run("unknown shell", session{args: "completion bsh", exit: 2, notes: []string{"name a shell"}}.check)
+	t.Run("unknown shell", invocation{args: "completion bsh", exit: 2, notes: []string{"name a shell"}}.check)
 	for typed, want := range map[string]string{
 		"app": "apply", "apply -o ": "diff", "apply --preset ": "dns-single-request-reopen", "presets dns": "dns-single-request-reopen", "test --up": "--update",
 		"patch --dry-run=": "server", "audit -o ": "table",
@@ -50,9 +50,9 @@ func TestPresetsAreListedAndCanBeCopied(t *testing.T) {
 		if words := strings.Fields(rows[i]); len(words) < 3 || words[0] != name {
 			t.Errorf("got the row %q, want %s and a description", rows[i], name)
 		}
-		t.Run(name, session{files: withRule(printed(t, "presets", name)), args: "apply --rules r.yaml", stdin: secretText, stdout: secretText}.check)
+		t.Run(name, invocation{files: withRule(printed(t, "presets", name)), args: "apply --rules r.yaml", stdin: secretText, stdout: secretText}.check)
 	}
-	t.Run("unknown", session{args: "presets dns-single-request", exit: 2, notes: []string{"dns-single-request-reopen"}}.check)
+	t.Run("unknown", invocation{args: "presets dns-single-request", exit: 2, notes: []string{"dns-single-request-reopen"}}.check)
 }
 
 func TestVersionFromTheLinker(t *testing.T) {

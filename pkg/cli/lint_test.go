@@ -3,7 +3,7 @@ package cli
 import "testing"
 
 func TestLint(t *testing.T) {
-	runSessions(t, "lint", map[string]session{
+	runInvocations(t, "lint", map[string]invocation{
 		"clean": {args: "r.yaml --preset run-as-non-root", notes: []string{"2 rules checked"}},
 		"warning": {
 			files: withRule(mutationText("match: {kinds: [serving.knative.dev/Service]}, steps: [{target: Containers, set: {tty: true}}]")),

@@ -14,7 +14,7 @@ func TestRepair(t *testing.T) {
 		"naive.json": naive, "sound.json": sound, "windows.yaml": "\ufeff---\r\n- op: add\r\n  path: /metadata/labels/a.io/b\r\n  value: 1\r\n---\r\n",
 	}
 	mends := []string{"is one key", "wants a string", "/metadata/labels does not exist"}
-	runSessions(t, "repair", map[string]session{
+	runInvocations(t, "repair", map[string]invocation{
 		"file":            {files: files, args: "-f o.yaml --patch naive.json", stdout: mended, notes: mends},
 		"inline":          {files: files, args: "-f o.yaml --patch " + naive, stdout: mended, notes: mends},
 		"patch on stdin":  {files: files, args: "-f o.yaml --patch -", stdin: naive, stdout: mended, notes: mends},

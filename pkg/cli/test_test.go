@@ -12,7 +12,7 @@ func TestTestCommand(t *testing.T) {
 	}
 	updateOnly := mutationText("match: {kinds: [ConfigMap], operations: [UPDATE], namespaceSelector: {matchLabels: {a: b}}}, " + labelSteps)
 	denying := mutationText("onError: Deny, match: {kinds: [ConfigMap], when: \"object.data.absent == ''\"}, " + labelSteps)
-	runSessions(t, "test", map[string]session{
+	runInvocations(t, "test", map[string]invocation{
 		"values are compared": {files: suite("s/expected.yaml", reordered), stdout: "ok   s/input.yaml\n1 passed, 0 failed\n"},
 		"difference": {files: suite("s/expected.yaml", wrong), args: "s", exit: 1, stdout: `FAIL s/input.yaml: the result (+) is not as expected (-)
 --- s/expected.yaml

@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/ruletest"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
@@ -23,24 +24,6 @@ const (
 )
 
 var defaults = Options{APIVersion: "v1", Name: "kubegraft"}
-
-// load compiles rules named a, b and so on. Each spec is the inside of a map in flow style.
-func load(t *testing.T, specs ...string) *rule.Set {
-	t.Helper()
-	var text strings.Builder
-	for i, spec := range specs {
-		fmt.Fprintf(&text, "---\n{apiVersion: kubegraft.io/v1alpha1, kind: Mutation, metadata: {name: %c}, spec: {%s}}\n", 'a'+i, spec)
-	}
-	definitions, err := rule.Read("rules.yaml", []byte(text.String()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	set, err := rule.CompileAll(definitions, schema.NewCatalog())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return set
-}
 
 func mustExport(t *testing.T, set *rule.Set) Result {
 	t.Helper()
@@ -127,7 +110,7 @@ func TestPolicies(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
-			for _, p := range decode(t, mustExport(t, load(t, test.specs...))) {
+			for _, p := range decode(t, mustExport(t, ruletest.Compile(t, test.specs...))) {
 				got = append(got, fmt.Sprint(p.Name, " ", p.Annotations[rulesAnnotation], " ", p.Annotations[passesAnnotation], " ", *p.Spec.FailurePolicy))
 			}
 			if diff := cmp.Diff(test.want, got); diff != "" {
@@ -162,7 +145,7 @@ func TestRefusals(t *testing.T) {
 		{"match: {kinds: [CustomResourceDefinition]}, steps: [{each: spec.versions, set: {schema: {$cel: self.schema}}}]", "spec.steps[0].set.schema.$cel", "nested too deeply"},
 	} {
 		t.Run(test.reason, func(t *testing.T) {
-			result := mustExport(t, load(t, test.spec))
+			result := mustExport(t, ruletest.Compile(t, test.spec))
 			if !slices.ContainsFunc(result.Refused, func(p rule.Problem) bool {
 				return p.File == "rules.yaml" && p.Line == 2 && p.Rule == "a" && p.Path == test.field && strings.Contains(p.Message, test.reason)
 			}) {
@@ -197,7 +180,7 @@ func TestWhatStaysWithTheWebhook(t *testing.T) {
 		"a refused rule is not of the mix": {[]string{onPod + mirrors, "onError: Deny, " + onPod + setsLabel}, "a spec.steps[0].set.image.$cel", "b"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := mustExport(t, load(t, test.specs...))
+			result := mustExport(t, ruletest.Compile(t, test.specs...))
 			var stays, exported []string
 			for _, p := range result.Refused {
 				stays = append(stays, p.Rule, p.Path)
@@ -213,7 +196,7 @@ func TestWhatStaysWithTheWebhook(t *testing.T) {
 }
 
 func TestRulesAtFaultOnlyTogether(t *testing.T) {
-	set := load(t, onPod+"steps: [{set: {spec: {os: {}}}}, {set: {spec: {os: {name: a}}}}]", onPod+"steps: [{remove: [spec.os.name]}]")
+	set := ruletest.Compile(t, onPod+"steps: [{set: {spec: {os: {}}}}, {set: {spec: {os: {name: a}}}}]", onPod+"steps: [{remove: [spec.os.name]}]")
 	if _, err := Export(set, defaults); err == nil || !strings.Contains(err.Error(), "the rules for Pod do not fit in one policy") {
 		t.Errorf("got %v", err)
 	}
@@ -226,7 +209,7 @@ func TestBadOptions(t *testing.T) {
 		`"a*" is not a valid name`: {APIVersion: "v1", Name: "a", ExcludeNamespaces: []string{"a*"}},
 		"not a valid label key":    {APIVersion: "v1", Name: "a", OptOutLabel: "a=b"},
 	} {
-		if _, err := Export(load(t, onPod+setsLabel), options); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Export(ruletest.Compile(t, onPod+setsLabel), options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

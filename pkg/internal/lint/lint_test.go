@@ -1,31 +1,18 @@
 package lint
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/ruletest"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// check lints rules named a, b and so on. Each spec is the inside of a map in flow style.
 func check(t *testing.T, specs ...string) []rule.Problem {
 	t.Helper()
-	var text strings.Builder
-	for i, spec := range specs {
-		fmt.Fprintf(&text, "---\n{apiVersion: kubegraft.io/v1alpha1, kind: Mutation, metadata: {name: %c}, spec: {%s}}\n", 'a'+i, spec)
-	}
-	definitions, err := rule.Read("rules.yaml", []byte(text.String()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	rules, err := rule.CompileAll(definitions, schema.NewCatalog())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return Check(rules)
+	return Check(ruletest.Compile(t, specs...))
 }
 
 // expect wants one warning with the given text or, if that is empty, none.
