@@ -2,9 +2,10 @@ package cli
 
 import (
 	"bytes"
-	"os"
 	"strings"
 	"testing"
+
+	"github.com/kubegraft/kubegraft/test/testenv"
 )
 
 var auditedRule = mutationText("mode: Audit, match: {kinds: [ConfigMap]}, " + labelSteps)
@@ -24,9 +25,7 @@ func TestExportPrintsNothingOnError(t *testing.T) {
 
 func TestExportSkipsUnsupported(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("r.yaml", []byte(auditedRule), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.WriteFile(t, "r.yaml", auditedRule)
 	var stdout, stderr bytes.Buffer
 	if err := Run(t.Context(), strings.Fields("export --preset nfs-path-pattern --rules r.yaml --skip-unsupported"), Streams{Out: &stdout, Err: &stderr}); err != nil {
 		t.Fatal(err)

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/kubegraft/kubegraft/test/testenv"
 )
 
 // invocation is one run of the command line in a scratch directory, and what it must do.
@@ -25,12 +27,7 @@ type invocation struct {
 func (s invocation) check(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, text := range s.files {
-		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		testenv.WriteFile(t, name, text)
 	}
 	var stdout, stderr bytes.Buffer
 	err := Run(t.Context(), strings.Fields(s.args), Streams{In: strings.NewReader(s.stdin), Out: &stdout, Err: &stderr})

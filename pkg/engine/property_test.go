@@ -94,11 +94,7 @@ func TestSendingTheManifestAgainUndoesLaterRules(t *testing.T) {
 		older, steps := source{t: t}.rules("a")
 		newer, _ := source{t: t}.rules("b")
 		pod := asStored(source{t: t}.pod())
-		onePass := pod
-		for _, step := range steps {
-			onePass = step.do(onePass)
-		}
-		if !cmp.Equal(onePass, referenceSettle(pod, steps)) {
+		if !cmp.Equal(referencePass(pod, steps), referenceSettle(pod, steps)) {
 			t.Skip("the older rules need another pass")
 		}
 		manifest := encode(t, drawWrapper(t, "Deployment", "Job")(pod.(object)))

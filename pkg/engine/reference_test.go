@@ -153,14 +153,19 @@ func onContainers(do func(container any) any) func(any) any {
 	}
 }
 
+func referencePass(pod any, steps []referenceStep) any {
+	for _, step := range steps {
+		pod = step.do(pod)
+	}
+	return pod
+}
+
 // referenceSettle returns nil if the steps do not settle.
 func referenceSettle(pod any, steps []referenceStep) any {
 	sent := pod
 	for range rule.MaxPasses {
 		start := pod
-		for _, step := range steps {
-			pod = step.do(pod)
-		}
+		pod = referencePass(pod, steps)
 		if reflect.DeepEqual(start, pod) {
 			return referenceNet("", sent, pod)
 		}

@@ -22,7 +22,7 @@ func TestConsoleExamples(t *testing.T) {
 		sh := newShell(t)
 		for _, b := range p.blocks {
 			if b.title != "" {
-				sh.write(t, b.title, b.text)
+				testenv.WriteFile(t, filepath.Join(sh.dir, b.title), b.text)
 			}
 			if b.language != "console" {
 				continue
@@ -110,13 +110,6 @@ func newShell(t *testing.T) shell {
 	}
 	// Nothing else is inherited, so no example can reach a developer's cluster or helm plugins.
 	return shell{dir: dir, env: []string{"PATH=" + path + ":" + os.Getenv("PATH"), "HOME=" + home}}
-}
-
-func (s shell) write(t *testing.T, name, text string) {
-	t.Helper()
-	file := filepath.Join(s.dir, name)
-	testenv.Must(t, os.MkdirAll(filepath.Dir(file), 0o750))
-	testenv.Must(t, os.WriteFile(file, []byte(text), 0o600))
 }
 
 func (s shell) check(t *testing.T, line int, e example) {

@@ -193,11 +193,7 @@ func TestAMistakeIsToldItsCure(t *testing.T) {
 		{"Pod", "remove: [spec.volumes[name=tmp]]", "must be quoted"},
 	} {
 		text := "apiVersion: kubegraft.io/v1alpha1\nkind: Mutation\nmetadata: {name: a}\nspec:\n  match: {kinds: [" + test.kinds + "]}\n  steps:\n  - " + test.step
-		definitions, err := Read("a.yaml", []byte(text))
-		if err == nil {
-			_, err = CompileAll(definitions, schema.NewCatalog())
-		}
-		if err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, err := load(text); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", test.step, err, test.want)
 		}
 	}
