@@ -47,10 +47,21 @@ type Namespaces interface {
 	Metadata(ctx context.Context, name string) (*metav1.ObjectMeta, error)
 }
 
+// Owners looks up the controllers of Pods, ReplicaSets and ControllerRevisions.
+type Owners interface {
+	// Selector returns the selector by which a controller claims what it owns. It
+	// is nil if there is no such controller, or if no label could be added that
+	// the selector would refuse.
+	Selector(ctx context.Context, namespace string, owner metav1.OwnerReference) (*metav1.LabelSelector, error)
+}
+
 // Options configure an Engine. The zero value suits a webhook.
 type Options struct {
 	// Namespaces is asked at most once for a request. Without it, every namespace is unknown.
 	Namespaces Namespaces
+	// Owners is asked only if a rule adds a label to an object that a controller
+	// claims by its labels. Without it, or if it fails, the label is added.
+	Owners Owners
 	// Explain adds the rules that did not match to Result.Trace, with the reason.
 	Explain bool
 	// AllowRollout lets an UPDATE restart pods, for a change that a user asked for.

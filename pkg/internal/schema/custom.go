@@ -40,7 +40,7 @@ func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, pod
 }
 
 func fromOpenAPI(name string, props *apiextensionsv1.JSONSchemaProps) *Type {
-	t := &Type{Shape: openAPIShapes[props.Type]}
+	t := &Type{Shape: openAPIShapes[props.Type], OpenAPI: props}
 	switch {
 	case props.XIntOrString:
 		t.Shape = IntOrString
@@ -163,7 +163,7 @@ func overlay(crd, known *Type) *Type {
 	}
 	return crd.with(func(t *Type) {
 		t.OneOf, t.Variants, t.MaxItems, t.Label = known.OneOf, known.Variants, known.MaxItems, known.Label
-		t.Significant, t.Keys = known.Significant, known.Keys
+		t.Significant, t.Keys, t.Model = known.Significant, known.Keys, known.Model
 		if t.Identity == nil {
 			t.Identity = known.Identity
 		}

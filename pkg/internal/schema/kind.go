@@ -59,6 +59,8 @@ type Version struct {
 	Type *Type
 	// Go is the struct that the API server decodes a built-in kind into.
 	Go reflect.Type
+	// ClusterMinor is the minor version of the Kubernetes that serves it, or 0 if that is not known.
+	ClusterMinor int
 }
 
 // Version returns the index of a version, or of the preferred one if it is unknown.
@@ -151,7 +153,7 @@ func builtinKind(gk GroupKind) *Kind {
 			goType = reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
 		}
 		kind.Resource, kind.Scope = r.name, r.scope
-		kind.Versions = append(kind.Versions, Version{r.version, FromGo(goType), goType})
+		kind.Versions = append(kind.Versions, Version{Name: r.version, Type: FromGo(goType), Go: goType})
 	}
 	return kind
 }

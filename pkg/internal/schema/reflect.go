@@ -36,7 +36,7 @@ func fromGo(goType reflect.Type) *Type {
 	goTypes.built[goType] = t // Before its parts, which may lead back to it.
 	switch t.Shape {
 	case Struct:
-		t.Name, t.Fields = goType.Name(), map[string]*Field{}
+		t.Name, t.Model, t.Fields = goType.Name(), goType, map[string]*Field{}
 		t.Significant = ownFacts[goType].significant
 		addFields(t, goType, modelName(goType))
 	case List, Map:

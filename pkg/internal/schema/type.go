@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
 
@@ -46,6 +48,11 @@ type Type struct {
 	// Name names a Struct in messages.
 	Name   string
 	Fields map[string]*Field
+	// Model is the struct of k8s.io/api whose validation a Struct must pass. In a
+	// custom kind, only the metadata and the parts of a pod template have one.
+	Model reflect.Type
+	// OpenAPI is the CRD's schema for the value, if it comes from one.
+	OpenAPI *apiextensionsv1.JSONSchemaProps
 	// Unknown says what a Struct makes of other fields.
 	Unknown UnknownFields
 	// Guess marks a Struct that a custom kind need not have, so that a value of
@@ -112,6 +119,9 @@ type Field struct {
 	// with Default or, if that is nil, with a value that depends on the object.
 	Defaulted bool
 	Default   *jsontree.Node
+	// Conditional is set if a Defaulted field is filled in only in some objects,
+	// as emptyDir is in a volume that has no other source.
+	Conditional bool
 	// Alias is set if the API server overwrites the field with a copy of another.
 	Alias bool
 }
