@@ -81,6 +81,11 @@ type Type struct {
 	Enum []string
 	// Label marks a String that must be a valid label value.
 	Label bool
+
+	// Unavailable has the fields of a Struct, or the values of an Enum, that the
+	// cluster in use cannot store, each with the reason. They stay in Fields and
+	// Enum, so that a rule can still read or remove them.
+	Unavailable map[string]string
 }
 
 // Discriminator is the field that chooses among a Type's Variants.
