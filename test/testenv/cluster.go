@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -12,6 +13,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/client-go/discovery"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -30,8 +33,17 @@ var (
 	KnativeCRD = Path("test/testenv/testdata/knative-service.yaml")
 )
 
+// Versions for Options.Kubernetes.
+const (
+	OldestKubernetes = tools.OldestKubernetes
+	NewestKubernetes = tools.NewestKubernetes
+)
+
 // Options say how a cluster differs from the default.
 type Options struct {
+	// Kubernetes is for a test that is about one version. Other tests run on the
+	// version that KUBEGRAFT_TEST_KUBERNETES names, or else on the newest.
+	Kubernetes string
 	// APIServerFlags are further flags, without their dashes.
 	APIServerFlags map[string]string
 	// CRDs are files or directories to install.
@@ -44,6 +56,8 @@ type Cluster struct {
 	Config     *rest.Config
 	Client     client.Client
 	Kubeconfig string
+	// Minor is the minor version that the API server reports, such as 30.
+	Minor uint
 	// Environment can add users with fewer rights.
 	Environment *envtest.Environment
 }
@@ -72,20 +86,20 @@ func NewCluster(ctx context.Context, options Options) (*Cluster, error) {
 }
 
 func newEnvironment(ctx context.Context, options Options) (*envtest.Environment, error) {
-	paths := map[string]string{}
-	for _, name := range []string{"kube-apiserver", "etcd"} {
-		path, err := tools.Path(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		paths[name] = path
+	apiServerPath, err := tools.Path(ctx, tools.APIServer(cmp.Or(options.Kubernetes, tools.Kubernetes())))
+	if err != nil {
+		return nil, err
 	}
-	apiServer := &envtest.APIServer{Path: paths["kube-apiserver"]}
+	etcdPath, err := tools.Path(ctx, "etcd")
+	if err != nil {
+		return nil, err
+	}
+	apiServer := &envtest.APIServer{Path: apiServerPath}
 	for name, value := range options.APIServerFlags {
 		apiServer.Configure().Set(name, value)
 	}
 	return &envtest.Environment{
-		ControlPlane:             envtest.ControlPlane{APIServer: apiServer, Etcd: &envtest.Etcd{Path: paths["etcd"]}},
+		ControlPlane:             envtest.ControlPlane{APIServer: apiServer, Etcd: &envtest.Etcd{Path: etcdPath}},
 		ControlPlaneStartTimeout: 2 * patience,
 		ControlPlaneStopTimeout:  patience,
 		CRDInstallOptions:        envtest.CRDInstallOptions{Paths: options.CRDs, MaxTime: patience},
@@ -103,6 +117,9 @@ func (c *Cluster) start() (err error) {
 	if err := os.WriteFile(c.Kubeconfig, c.Environment.KubeConfig, 0o600); err != nil {
 		return err
 	}
+	if c.Minor, err = minorVersion(c.Config); err != nil {
+		return err
+	}
 	scheme := runtime.NewScheme()
 	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, v1alpha1.AddToScheme)
 	if err := types.AddToScheme(scheme); err != nil {
@@ -110,6 +127,22 @@ func (c *Cluster) start() (err error) {
 	}
 	c.Client, err = client.New(c.Config, client.Options{Scheme: scheme})
 	return err
+}
+
+func minorVersion(config *rest.Config) (uint, error) {
+	server, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return 0, err
+	}
+	info, err := server.ServerVersion()
+	if err != nil {
+		return 0, err
+	}
+	parsed, err := version.ParseGeneric(info.GitVersion)
+	if err != nil {
+		return 0, err
+	}
+	return parsed.Minor(), nil
 }
 
 // Stop stops the cluster and removes its files.

@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,15 +21,33 @@ import (
 type source struct {
 	conda     string
 	goPackage string
+	envtest   string // The version to ask of setup-envtest.
 	file      string // The executable's name, if it is not the program's.
 }
 
-const envtestVersion = "1.34.x"
+// The minor versions of Kubernetes whose API server the tests can run.
+const (
+	OldestKubernetes = "1.30"
+	NewestKubernetes = "1.34"
+)
+
+// Kubernetes returns the minor version for the tests that do not ask for one.
+func Kubernetes() string { return cmp.Or(os.Getenv("KUBEGRAFT_TEST_KUBERNETES"), NewestKubernetes) }
+
+// APIServer returns the name of the tool that is a minor version's kube-apiserver.
+func APIServer(version string) string {
+	if version == NewestKubernetes {
+		return "kube-apiserver"
+	}
+	return "kube-apiserver-" + version
+}
 
 var sources = map[string]source{
-	"kube-apiserver": {conda: "kubernetes-server=1.34.3"},
-	"kubectl":        {conda: "kubernetes-client=1.34.3"},
-	"etcd":           {conda: "etcd=3.4.16"},
+	APIServer(OldestKubernetes): {conda: "kubernetes-server=1.30.3", envtest: "1.30.x", file: "kube-apiserver"},
+	APIServer(NewestKubernetes): {conda: "kubernetes-server=1.34.3", envtest: "1.34.x"},
+
+	"kubectl":        {conda: "kubernetes-client=1.34.3", envtest: "1.34.x"},
+	"etcd":           {conda: "etcd=3.4.16", envtest: "1.34.x"},
 	"helm":           {conda: "kubernetes-helm=4.2.0", goPackage: "helm.sh/helm/v4/cmd/helm@v4.2.4"},
 	"helm3":          {conda: "kubernetes-helm=3.15.1", goPackage: "helm.sh/helm/v3/cmd/helm@v3.22.1", file: "helm"},
 	"kustomize":      {conda: "kustomize=5.8.1", goPackage: "sigs.k8s.io/kustomize/kustomize/v5@v5.8.1"},
@@ -76,15 +95,15 @@ func (s source) directory(ctx context.Context) (string, error) {
 			return run(install)
 		})
 	}
-	return once("envtest="+envtestVersion, func(dir string) error { return installEnvtest(ctx, dir) })
+	return once("envtest="+s.envtest, func(dir string) error { return installEnvtest(ctx, s.envtest, dir) })
 }
 
-func installEnvtest(ctx context.Context, dir string) error {
+func installEnvtest(ctx context.Context, version, dir string) error {
 	setup, err := Path(ctx, "setup-envtest")
 	if err != nil {
 		return err
 	}
-	use := exec.CommandContext(ctx, setup, "use", envtestVersion, "--bin-dir", dir, "--print", "path")
+	use := exec.CommandContext(ctx, setup, "use", version, "--bin-dir", dir, "--print", "path")
 	use.Stderr = os.Stderr
 	assets, err := use.Output()
 	if err != nil {
