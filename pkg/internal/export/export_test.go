@@ -137,7 +137,7 @@ func TestRefusals(t *testing.T) {
 		{onWidget + computes(inSpec, "self.spec.b"), "spec.steps[0].set.spec.a.$cel", "--crd"},
 		{onPod + computes("status: {startTime: %s}", "request.name"), "spec.steps[0].set.status.startTime.$cel", "valid Time"},
 		{onWidget + "steps: [{target: Pod, remove: [spec.own]}]", "spec.steps", "guarded on update"},
-		{onPod + "steps: [{set: {spec: {os: {}}}}, {set: {spec: {os: {name: a}}}}, {remove: [spec.os.name]}]", "spec.steps", "filled and then emptied"},
+		{onPod + "steps: [{set: {spec: {os: {}}}}, {set: {spec: {os: {name: linux}}}}, {remove: [spec.os.name]}]", "spec.steps", "filled and then emptied"},
 		{onWidget + "steps: [{set: {spec: {a: 9007199254740992}}}]", "spec.steps[0].set.spec.a", "beyond 2^53"},
 		{onWidget + `steps: [{set: {spec: {"\a": 1}}}]`, `spec.steps[0].set.spec["\u0007"]`, "control characters"},
 		{onWidget + `steps: [{remove: ["spec['\a']"]}]`, "spec.steps[0]", "control characters"},
@@ -196,7 +196,7 @@ func TestWhatStaysWithTheWebhook(t *testing.T) {
 }
 
 func TestRulesAtFaultOnlyTogether(t *testing.T) {
-	set := ruletest.Compile(t, onPod+"steps: [{set: {spec: {os: {}}}}, {set: {spec: {os: {name: a}}}}]", onPod+"steps: [{remove: [spec.os.name]}]")
+	set := ruletest.Compile(t, onPod+"steps: [{set: {spec: {os: {}}}}, {set: {spec: {os: {name: linux}}}}]", onPod+"steps: [{remove: [spec.os.name]}]")
 	if _, err := Export(set, defaults); err == nil || !strings.Contains(err.Error(), "the rules for Pod do not fit in one policy") {
 		t.Errorf("got %v", err)
 	}

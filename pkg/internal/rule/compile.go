@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -78,6 +79,11 @@ func (c *checker) match(m v1alpha1.Match) Match {
 func (c *checker) selector(field string, written *metav1.LabelSelector) labels.Selector {
 	if written == nil {
 		return nil
+	}
+	for i := range written.MatchExpressions {
+		if c.refused[place(atMatch, field, "matchExpressions", strconv.Itoa(i), "operator").String()] {
+			return nil // The wrong operator has been reported, and would be again as an empty one.
+		}
 	}
 	selector, err := metav1.LabelSelectorAsSelector(written)
 	if c.report(place(atMatch, field), err); err != nil || selector.Empty() {

@@ -57,7 +57,7 @@ var refusals = map[string]string{
 	withMatch("kinds: [Pod], when: isQuantity(1)"):                          "quantity and isQuantity want a string",
 	withMatch("kinds: [Pod, Workloads], when: has(object.spec.containers)"): "in jobTemplate.spec.template.spec (for CronJob)",
 
-	withMatch("kinds: [Pod], objectSelector: {matchExpressions: [{key: a, operator: Is}]}"): `"Is" is not a valid label selector operator`,
+	withMatch("kinds: [Pod], objectSelector: {matchExpressions: [{key: a, operator: Is}]}"): `operator: want one of DoesNotExist, Exists, In, NotIn, got "Is"; did you mean "In"?`,
 
 	withStep(""):                                    "spec.steps[0]: a step needs exactly one of default, set and remove",
 	withStep("set: {}, remove: [a]"):                "spec.steps[0]: a step needs exactly one of default, set and remove",

@@ -15,7 +15,14 @@ import (
 
 // Our tables repeat what the API server's code does, so a real one checks them.
 func TestTablesAgreeWithTheAPIServer(t *testing.T) {
-	api := client.WithFieldValidation(testenv.StartCluster(t, testenv.Options{}).Client, "Strict")
+	// The tables cover features and API versions that a cluster has to switch on.
+	cluster := testenv.StartCluster(t, testenv.Options{
+		Kubernetes:     testenv.NewestKubernetes,
+		APIServerFlags: map[string]string{"feature-gates": "AllAlpha=true,AllBeta=true", "runtime-config": "api/all=true"},
+	})
+	api := client.WithFieldValidation(cluster.Client, "Strict")
+	t.Run("published enums", func(t *testing.T) { testPublishedEnums(t, cluster.Config) })
+	t.Run("enforced enums", func(t *testing.T) { testEnforcedEnums(t, api) })
 	t.Run("frozen fields", func(t *testing.T) { testFrozenFields(t, api) })
 	t.Run("frozen name", func(t *testing.T) { testFrozenName(t, api) })
 	t.Run("defaults", func(t *testing.T) { testDefaults(t, api) })

@@ -90,7 +90,7 @@ func (t *Type) validate(value *jsontree.Node) error {
 			return fmt.Errorf("%s is not a quantity such as 500m, 2 or 128Mi", Describe(value))
 		}
 	case t.Enum != nil && !slices.Contains(t.Enum, value.Text()):
-		return fmt.Errorf("want one of %s, got %s", strings.Join(t.Enum, ", "), Describe(value))
+		return t.enumError(value)
 	case t.Label && validation.IsValidLabelValue(value.Text()) != nil:
 		return fmt.Errorf(`%s is not a label value: at most 63 letters, digits and inner "-", "_" or "."`, Describe(value))
 	case t.Go != nil:

@@ -167,6 +167,9 @@ func overlay(crd, known *Type) *Type {
 		if t.Identity == nil {
 			t.Identity = known.Identity
 		}
+		if t.Enum == nil {
+			t.Enum = known.Enum
+		}
 		if t.Elem != nil {
 			t.Elem = overlay(t.Elem, known.Elem)
 		}

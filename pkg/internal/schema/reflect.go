@@ -33,19 +33,22 @@ func fromGo(goType reflect.Type) *Type {
 		return t
 	}
 	t := &Type{Shape: shapeOf(goType)}
-	goTypes.built[goType] = t // Before its parts, which may lead back to it.
 	switch t.Shape {
 	case Struct:
+		goTypes.built[goType] = t // Before its fields, which may lead back to it.
 		t.Name, t.Model, t.Fields = goType.Name(), goType, map[string]*Field{}
 		t.Significant = ownFacts[goType].significant
 		addFields(t, goType, modelName(goType))
 	case List, Map:
 		t.Elem = fromGo(goType.Elem())
 	case Int, IntOrString, String:
-		if goType.Kind() != reflect.String {
+		if goType.Kind() == reflect.String {
+			t.Enum = typeEnum(goType)
+		} else {
 			t.Go = goType
 		}
 	}
+	goTypes.built[goType] = t
 	return t
 }
 
@@ -108,6 +111,9 @@ func addFields(t *Type, goType reflect.Type, model string) {
 		}
 		if keys, ok := upstreamListKeys[model+"."+name]; ok {
 			field.Type = field.Type.with(func(list *Type) { list.Identity = &Identity{keys} })
+		}
+		if values := fieldEnum(structField{goType, name}, field); !slices.Equal(values, field.Type.Enum) {
+			field.Type = field.Type.with(func(scalar *Type) { scalar.Enum = values })
 		}
 		facts.describe(name, field)
 		t.Fields[name], names = field, append(names, name)

@@ -77,7 +77,8 @@ type Type struct {
 
 	// Go, if set, is what the API server decodes a scalar into.
 	Go reflect.Type
-	// Enum, if set, has the text of each value that a scalar may take.
+	// Enum, if set, has the text of each value that a scalar may take. That
+	// includes "" where the API server takes it for an absent value.
 	Enum []string
 	// Label marks a String that must be a valid label value.
 	Label bool
