@@ -54,7 +54,7 @@ func fromOpenAPI(name string, props *apiextensionsv1.JSONSchemaProps) *Type {
 	case t.Shape == Struct:
 		t.Name, t.Fields = name, map[string]*Field{}
 		for key, property := range props.Properties {
-			t.Fields[key] = &Field{Type: fromOpenAPI(name+"."+key, &property)}
+			t.Fields[key] = &Field{Type: withBuiltinIdentity(key, fromOpenAPI(name+"."+key, &property))}
 		}
 		if ptr.Deref(props.XPreserveUnknownFields, false) || props.AdditionalProperties != nil {
 			t.Unknown = Pass

@@ -2,9 +2,10 @@ package schema
 
 import (
 	"reflect"
-	"strings"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -18,9 +19,9 @@ import (
 // facts are what the API server's validation and defaulting know about a
 // struct, and its published schema does not.
 type facts struct {
-	// identities are for lists that upstream treats as one value.
-	identities identities
-	maxItems   map[string]int
+	// sets are lists of scalars that merge by value, though upstream treats them as one value.
+	sets     []string
+	maxItems map[string]int
 	// union makes all the struct's fields one group.
 	union    bool
 	oneOf    [][]string
@@ -33,42 +34,22 @@ type facts struct {
 	significant         bool
 }
 
-type (
-	identities map[string][]Key
-	defaults   map[string]*jsontree.Node
-)
+type defaults map[string]*jsontree.Node
 
 var (
-	byValue = []Key{}
-	byName  = []Key{{Path: []string{"name"}}}
-
 	text    = jsontree.NewString
 	integer = jsontree.NewInt
 
 	fileMode      = defaults{"defaultMode": integer(0o644)}
 	localProfile  = map[string]string{"localhostProfile": "Localhost"}
 	rollingUpdate = map[string]string{"rollingUpdate": "RollingUpdate"}
-	// A node requirement is one term of a conjunction, so only an equal one is the same.
-	byRequirement = []Key{{Path: []string{"key"}}, {Path: []string{"operator"}}, optional("values", "")}
 )
-
-func optional(path, fallback string) Key {
-	return Key{Path: strings.Split(path, "."), Default: fallback, Optional: true}
-}
-
-func subject(path string) Key {
-	return Key{Path: strings.Split(path, "."), Optional: true, Subject: true}
-}
 
 var ownFacts = map[reflect.Type]facts{
 	reflect.TypeFor[metav1.ObjectMeta]():    {labels: "labels", annotations: "annotations"},
 	reflect.TypeFor[metav1.LabelSelector](): {significant: true},
 
 	reflect.TypeFor[corev1.PodSpec](): {
-		identities: identities{
-			"tolerations":    {subject("key"), optional("operator", "Equal"), optional("value", ""), optional("effect", "")},
-			"readinessGates": {{Path: []string{"conditionType"}}},
-		},
 		defaults: defaults{
 			"dnsPolicy": text("ClusterFirst"), "restartPolicy": text("Always"), "schedulerName": text("default-scheduler"),
 			"securityContext": jsontree.NewObject(), "terminationGracePeriodSeconds": integer(30),
@@ -76,27 +57,22 @@ var ownFacts = map[reflect.Type]facts{
 		alias: "serviceAccount", labels: "nodeSelector",
 	},
 	reflect.TypeFor[corev1.PodDNSConfig](): {
-		identities: identities{"options": byName, "nameservers": byValue, "searches": byValue},
-		maxItems:   map[string]int{"nameservers": 3, "searches": 32},
+		sets:     []string{"nameservers", "searches"},
+		maxItems: map[string]int{"nameservers": 3, "searches": 32},
 	},
-	reflect.TypeFor[corev1.PodSecurityContext](): {identities: identities{"sysctls": byName, "supplementalGroups": byValue}},
-	reflect.TypeFor[corev1.HostAlias]():          {identities: identities{"hostnames": byValue}},
-	reflect.TypeFor[corev1.NodeSelectorTerm]():   {identities: identities{"matchExpressions": byRequirement, "matchFields": byRequirement}},
+	reflect.TypeFor[corev1.PodSecurityContext](): {sets: []string{"supplementalGroups"}},
+	reflect.TypeFor[corev1.HostAlias]():          {sets: []string{"hostnames"}},
 	reflect.TypeFor[corev1.PodResourceClaim]():   {oneOf: [][]string{{"resourceClaimName", "resourceClaimTemplateName"}}},
 	reflect.TypeFor[corev1.SeccompProfile]():     {variants: localProfile},
 	reflect.TypeFor[corev1.AppArmorProfile]():    {variants: localProfile},
 
 	reflect.TypeFor[corev1.Container](): {
-		identities: identities{
-			"envFrom":      {subject("configMapRef.name"), subject("secretRef.name"), optional("prefix", "")},
-			"resizePolicy": {{Path: []string{"resourceName"}}},
-		},
 		defaults: defaults{
 			"imagePullPolicy": nil, "resources": jsontree.NewObject(),
 			"terminationMessagePath": text("/dev/termination-log"), "terminationMessagePolicy": text("File"),
 		},
 	},
-	reflect.TypeFor[corev1.Capabilities]():          {identities: identities{"add": byValue, "drop": byValue}},
+	reflect.TypeFor[corev1.Capabilities]():          {sets: []string{"add", "drop"}},
 	reflect.TypeFor[corev1.ContainerPort]():         {defaults: defaults{"protocol": text("TCP")}},
 	reflect.TypeFor[corev1.EnvVar]():                {oneOf: [][]string{{"value", "valueFrom"}}},
 	reflect.TypeFor[corev1.EnvVarSource]():          {union: true},
@@ -110,8 +86,7 @@ var ownFacts = map[reflect.Type]facts{
 		"timeoutSeconds": integer(1), "periodSeconds": integer(10), "successThreshold": integer(1), "failureThreshold": integer(3),
 	}},
 	reflect.TypeFor[corev1.HTTPGetAction](): {
-		identities: identities{"httpHeaders": byName},
-		defaults:   defaults{"path": text("/"), "scheme": text("HTTP")},
+		defaults: defaults{"path": text("/"), "scheme": text("HTTP")},
 	},
 	reflect.TypeFor[corev1.GRPCAction](): {defaults: defaults{"service": text("")}},
 
@@ -154,8 +129,8 @@ var ownFacts = map[reflect.Type]facts{
 		"type": text("ClusterIP"), "sessionAffinity": text("None"), "internalTrafficPolicy": text("Cluster"),
 	}},
 	reflect.TypeFor[corev1.Secret]():                    {defaults: defaults{"type": text("Opaque")}},
-	reflect.TypeFor[corev1.ServiceAccount]():            {identities: identities{"imagePullSecrets": byName}},
 	reflect.TypeFor[corev1.ServicePort]():               {defaults: defaults{"protocol": text("TCP"), "targetPort": nil}},
+	reflect.TypeFor[autoscalingv2.MetricTarget]():       {oneOf: [][]string{{"value", "averageValue", "averageUtilization"}}},
 	reflect.TypeFor[networkingv1.IngressBackend]():      {union: true},
 	reflect.TypeFor[networkingv1.ServiceBackendPort]():  {union: true},
 	reflect.TypeFor[policyv1.PodDisruptionBudgetSpec](): {oneOf: [][]string{{"minAvailable", "maxUnavailable"}}},
@@ -165,8 +140,8 @@ var ownFacts = map[reflect.Type]facts{
 var labelValue = &Type{Shape: String, Label: true}
 
 func (f facts) describe(name string, field *Field) {
-	if keys, ok := f.identities[name]; ok {
-		field.Type = field.Type.with(func(list *Type) { list.Identity, list.MaxItems = &Identity{keys}, f.maxItems[name] })
+	if slices.Contains(f.sets, name) {
+		field.Type = field.Type.with(func(list *Type) { list.Identity, list.MaxItems = &Identity{}, f.maxItems[name] })
 	}
 	switch name {
 	case f.labels:

@@ -39,7 +39,9 @@ func fromGo(goType reflect.Type) *Type {
 		t.Name, t.Model, t.Fields = goType.Name(), goType, map[string]*Field{}
 		t.Significant = ownFacts[goType].significant
 		addFields(t, goType, modelName(goType))
-	case List, Map:
+	case List:
+		t.Elem, t.Identity = fromGo(goType.Elem()), naturalIdentity(goType.Elem())
+	case Map:
 		t.Elem = fromGo(goType.Elem())
 	case Int, IntOrString, String:
 		if goType.Kind() == reflect.String {
@@ -132,5 +134,12 @@ func (t *Type) with(change func(*Type)) *Type {
 	copied := *t
 	copied.Fields, copied.OneOf = maps.Clone(t.Fields), slices.Clone(t.OneOf)
 	change(&copied)
+	return &copied
+}
+
+// withType returns a copy of the field that has another type.
+func (f *Field) withType(t *Type) *Field {
+	copied := *f
+	copied.Type = t
 	return &copied
 }
