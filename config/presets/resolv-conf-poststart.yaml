@@ -1,8 +1,8 @@
 # Append single-request-reopen to /etc/resolv.conf from a postStart hook.
 #
-# Prefer dns-single-request-reopen. A hook that fails kills its container, so
-# this skips those that are read-only or non-root by their security context. It
-# cannot see an image's own USER, or that an image has no shell.
+# Prefer dns-single-request-reopen. This skips containers that are read-only or
+# non-root by their security context. A hook that fails kills its container, so
+# the command survives a USER that only the image names. It does need a shell.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
@@ -16,16 +16,17 @@ spec:
   steps:
     # A later pass, or another webhook, can harden a container that already has
     # the hook. So take this very hook out first, with a lifecycle that has no other.
+    # That also mends a stored hook that lacks "|| true".
     - target: Containers
       when: >-
         !self.?lifecycle.?preStop.hasValue() && !self.?lifecycle.?stopSignal.hasValue()
-        && self.?lifecycle.?postStart.?exec.?command.orValue([])
-        == ['/bin/sh', '-c', "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf"]
+        && ['', ' || true'].exists(end, self.?lifecycle.?postStart.?exec.?command.orValue([])
+        == ['/bin/sh', '-c', "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf" + end])
       remove: [lifecycle]
     - target: Containers
       when: >-
-        self.?lifecycle.?postStart.?exec.?command.orValue([])
-        == ['/bin/sh', '-c', "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf"]
+        ['', ' || true'].exists(end, self.?lifecycle.?postStart.?exec.?command.orValue([])
+        == ['/bin/sh', '-c', "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf" + end])
       remove: [lifecycle.postStart]
     - target: Containers
       when: >-
@@ -36,4 +37,4 @@ spec:
         lifecycle:
           postStart:
             exec:
-              command: [/bin/sh, -c, "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf"]
+              command: [/bin/sh, -c, "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf || true"]

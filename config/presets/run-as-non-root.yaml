@@ -1,6 +1,6 @@
 # Default runAsNonRoot to true in the pod's security context.
 #
-# An explicit false is kept. An image that runs as root will not start.
+# It stands back from false, and from user 0. An image that runs as root will not start.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:

@@ -18,7 +18,7 @@ func (c *call) apply(r *run, object *jsontree.Node) *jsontree.Node {
 	if r.plan == nil || r.dropped || r.failure != nil && r.triedOn == object {
 		return object
 	}
-	r.triedOn, c.replaced = object, false
+	r.triedOn, c.replaced, c.defaults = object, false, nil
 	if r.skipped, r.failure = c.mismatchObject(r, object); r.skipped != "" || r.failure != nil {
 		return object
 	}
@@ -29,7 +29,7 @@ func (c *call) apply(r *run, object *jsontree.Node) *jsontree.Node {
 	}
 	edited := object
 	for _, step := range r.plan.Steps {
-		if edited, r.failure = c.step(r.plan, step, edited); r.failure != nil {
+		if edited, r.failure = c.step(r, step, edited); r.failure != nil {
 			return object
 		}
 	}
@@ -54,11 +54,23 @@ func changesReadOnly(before, after *jsontree.Node) error {
 
 // step runs a step on each of its targets. Its expressions all see the object
 // as the step found it, so the order of targets does not matter.
-func (c *call) step(plan *rule.Plan, step *rule.Step, object *jsontree.Node) (*jsontree.Node, error) {
+func (c *call) step(r *run, step *rule.Step, object *jsontree.Node) (*jsontree.Node, error) {
+	plan := r.plan
 	if step.Target != v1alpha1.TargetObject && plan.Kind.Pod(object) == nil {
 		return object, nil
 	}
-	act := func(self *jsontree.Node) (*jsontree.Node, error) { return c.act(plan, step, object, self) }
+	var removedFrom []*jsontree.Node
+	act := func(self *jsontree.Node) (*jsontree.Node, error) {
+		if step.When != nil {
+			if holds, err := c.evaluator.Holds(c.ctx, step.When, c.variables(plan, object, self)); !holds {
+				return self, err
+			}
+		}
+		if step.Action == rule.ActionRemove {
+			removedFrom = append(removedFrom, self)
+		}
+		return c.act(plan, step, object, self)
+	}
 	edited := object
 	for _, target := range step.Paths {
 		var err error
@@ -72,15 +84,26 @@ func (c *call) step(plan *rule.Plan, step *rule.Step, object *jsontree.Node) (*j
 			return nil, err
 		}
 	}
-	return edited, nil
+	if edited == object && removedFrom == nil {
+		return object, nil
+	}
+	respeller := merge.Respeller{Kind: plan.Kind, Type: plan.Version.Type}
+	switch step.Action {
+	case rule.ActionRemove:
+		return respeller.AfterRemove(object, edited, merge.Removal{Paths: step.Remove, Targets: removedFrom, RuleWrites: plan.MayWrite}), nil
+	case rule.ActionSet:
+		return respeller.AfterSet(object, edited), nil
+	default:
+		edited, overridden := respeller.AfterDefault(object, c.withoutStandBacks(step, object, edited))
+		r.overridden = append(r.overridden, overridden...)
+		if edited != object {
+			c.defaults = append(c.defaults, defaultStep{step, object, edited})
+		}
+		return edited, nil
+	}
 }
 
 func (c *call) act(plan *rule.Plan, step *rule.Step, object, self *jsontree.Node) (*jsontree.Node, error) {
-	if step.When != nil {
-		if holds, err := c.evaluator.Holds(c.ctx, step.When, c.variables(plan, object, self)); !holds {
-			return self, err
-		}
-	}
 	if step.Action == rule.ActionRemove {
 		edited := self
 		for _, path := range step.Remove {

@@ -6,6 +6,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
 
 // audit tries a rule where no other rule sees its edits: on the settled object
@@ -29,19 +30,29 @@ func (c *call) audit(r *run, enforced guarded) (*RuleTrace, error) {
 	return trace, nil
 }
 
-// try returns what the rule would change in base, once the guards have judged it.
+// try returns what the rule would change in base, once it has been judged as an enforced rule is.
 func (c *call) try(r *run, base guarded) ([]fieldpath.Path, error) {
-	edited := c.apply(r, base.settled)
-	if edited == base.settled {
-		return nil, nil
+	for {
+		r.overridden = nil
+		edited := c.apply(r, base.settled)
+		if edited == base.settled {
+			return nil, nil
+		}
+		own := []change{{run: r, before: base.settled, after: edited, defaults: c.defaults}}
+		for _, write := range c.checks() {
+			for _, adjustment := range validity.Adjustments {
+				edited = adjustment(write, edited)
+			}
+		}
+		verdict, err := c.judge(edited, append(slices.Clip(base.drafts), base.settled), own)
+		switch {
+		case err != nil || c.ctx.Err() != nil:
+			return nil, err
+		case verdict.problem != nil:
+			r.failure = verdict.problem
+			return nil, nil
+		case !verdict.stoodBack:
+			return new(merge.Locator).Leaves(r.plan.Version.Type, base.kept, verdict.kept), nil
+		}
 	}
-	outcome, err := c.guard(edited, append(slices.Clip(base.drafts), base.settled))
-	if err != nil {
-		return nil, err
-	}
-	if outcome.parted != nil {
-		r.failure = selectorError(outcome.parted)
-		return nil, nil
-	}
-	return merge.Leaves(r.plan.Version.Type, base.kept, outcome.kept), nil
 }

@@ -8,12 +8,16 @@ import (
 	"sync"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/expr"
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/guard"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
 
 // call is the work on one request.
@@ -30,11 +34,17 @@ type call struct {
 	// changes are those of the latest attempt to settle, in order.
 	changes []change
 	// replaced is set once the running rule overwrites or removes a value after an earlier edit.
-	replaced  bool
-	evaluator expr.Evaluator
+	replaced bool
+	// defaults are the running rule's default steps that have written something.
+	defaults []defaultStep
+	// standingBack has what each default step leaves out of this object.
+	standingBack map[*rule.Step]*fieldpath.Index[standBack]
+	checked      []*validity.Write
+	evaluator    expr.Evaluator
 
 	// These are fetched when first needed.
 	stored, requestValue, namespaceValue func() (*jsontree.Node, error)
+	ownerSelector                        func() labels.Requirements
 }
 
 // run is what one rule does in one call.
@@ -49,9 +59,9 @@ type run struct {
 	triedOn *jsontree.Node
 	// dropped makes the failure final.
 	dropped bool
+	// overridden are its defaults that found their setting present in another spelling.
+	overridden []merge.Overridden
 }
-
-func (r *run) drop(failure error) { r.failure, r.dropped = failure, true }
 
 // change is one rule's effect in one pass.
 type change struct {
@@ -59,6 +69,7 @@ type change struct {
 	pass          int
 	before, after *jsontree.Node
 	replaced      bool
+	defaults      []defaultStep
 }
 
 func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {
@@ -70,6 +81,9 @@ func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionReque
 		c.namespace = ""
 	}
 	c.stored, c.requestValue, c.namespaceValue = sync.OnceValues(c.parseStored), sync.OnceValues(c.describeRequest), sync.OnceValues(c.fetchNamespace)
+	if e.options.Owners != nil {
+		c.ownerSelector = sync.OnceValue(c.fetchOwnerSelector)
+	}
 	return c
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
 
 // Rules are Mutations that have passed every check. They come from Parse or
@@ -72,6 +73,7 @@ type Options struct {
 type Engine struct {
 	rules   *rule.Set
 	options Options
+	crds    validity.CRDValidators
 	// encode is a field so that tests can break it, and see verification work.
 	encode func([]jsontree.Edit) []byte
 }

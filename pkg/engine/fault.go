@@ -45,7 +45,7 @@ func (c *call) regions() []verify.Region {
 		return []verify.Region{{Type: plan.Version.Go}}
 	}
 	regions := []verify.Region{{Path: []string{"metadata"}, Type: reflect.TypeFor[metav1.ObjectMeta]()}}
-	for _, write := range c.writes() {
+	for _, write := range c.checks() {
 		if write.Kind.Pod(c.sent) != nil {
 			regions = append(regions, verify.Region{Path: write.Kind.PodPath, Type: reflect.TypeFor[corev1.PodTemplateSpec]()})
 		}

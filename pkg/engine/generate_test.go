@@ -9,6 +9,7 @@ import (
 )
 
 // source draws objects, or fragments for rules. Both use few names, so that they meet often.
+// Fragments merge into valid objects, so that no default has to stand back. test/oracle draws those that do not.
 type source struct {
 	t *rapid.T
 	// fragment leaves out what only an object can have: nulls, repeated items and unknown fields.
@@ -88,17 +89,28 @@ func (s source) container() any {
 	)()
 }
 
+// wholeContainer is one that a rule can add.
+func (s source) wholeContainer() any {
+	container := s.container().(object)
+	container["image"] = s.pick("x:1", "y:2")()
+	return container
+}
+
 func (s source) pod() object {
 	text := s.pick("", "1", `<"\é>`)
 	spec := s.some(
 		field{"hostNetwork", s.pick(true, false)},
-		field{"securityContext", s.some(field{"runAsNonRoot", s.pick(true, false)}, field{"runAsUser", s.pick(0, int64(1)<<60+1)})},
+		field{"securityContext", s.some(field{"runAsNonRoot", s.pick(true, false)}, field{"runAsUser", s.pick(1, 2)})},
+		field{"terminationGracePeriodSeconds", s.pick(1, int64(1)<<60+1)},
 		field{"dnsConfig", s.some(field{"options", s.keyed("name", 0, s.some(field{"value", text}))}, field{"searches", s.keyed("", 0, nil)})},
-		field{"tolerations", s.keyed("key", 0, s.some(field{"effect", s.pick("NoExecute", "NoSchedule")}, field{"tolerationSeconds", s.pick(0, 60)}))},
+		field{"tolerations", s.keyed("key", 0, s.pick(
+			object{}, object{"effect": "NoSchedule"}, object{"effect": "NoExecute"},
+			object{"effect": "NoExecute", "tolerationSeconds": 0}, object{"effect": "NoExecute", "tolerationSeconds": 60},
+		))},
 		field{"volumes", s.keyed("name", 0, s.oneOf(field{"emptyDir", s.pick(object{})}, field{"configMap", s.pick(object{"name": "conf"})}))},
-		field{"containers", s.keyed("name", 0, s.container)},
+		field{"containers", s.keyed("name", 0, s.wholeContainer)},
 	)().(object)
-	pod := s.some(field{"metadata", s.some(field{"annotations", s.some(field{"a.io/b", text}, field{"~0", text}, field{"-", text})})})().(object)
+	pod := s.some(field{"metadata", s.some(field{"annotations", s.some(field{"a.io/b", text}, field{"b", text}, field{"0", text})})})().(object)
 	if !s.fragment {
 		spec["containers"], spec["future"] = s.keyed("name", 1, s.container)(), list{nil, object{"x": nil}}
 	}

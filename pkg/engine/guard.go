@@ -1,14 +1,16 @@
 package engine
 
 import (
-	"fmt"
-	"slices"
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/guard"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
 
 // guarded is what the guards made of the rules' result.
@@ -16,8 +18,6 @@ type guarded struct {
 	settled, kept *jsontree.Node
 	drafts        []*jsontree.Node
 	held          []heldEdit
-	// parted, if set, is the kind whose selector no longer matches its template.
-	parted *schema.Kind
 }
 
 type heldEdit struct {
@@ -31,6 +31,8 @@ var guards = []struct {
 	keep func(guard.Write, *jsontree.Node) *jsontree.Node
 }{
 	{GuardOwned, guard.Write.Owned},
+	{GuardClaimed, guard.Write.Claimed},
+	{GuardStarted, guard.Write.Started},
 	{GuardFrozen, guard.Write.Frozen},
 	{GuardRollout, guard.Write.Rollout},
 }
@@ -42,12 +44,14 @@ func (c *call) guard(settled *jsontree.Node, drafts []*jsontree.Node) (guarded, 
 	if settled == c.sent {
 		return outcome, nil
 	}
-	stored, err := c.stored()
-	if err != nil {
+	if _, err := c.stored(); err != nil {
 		return outcome, err
 	}
-	for _, write := range c.writes() {
-		write.Stored, write.Drafts = stored, drafts
+	for _, checked := range c.checks() {
+		write := guard.Write{
+			Kind: checked.Kind, Type: checked.Version.Type, Sent: c.sent, Stored: checked.Stored,
+			Drafts: drafts, AllowRollout: c.options.AllowRollout, OwnerSelector: c.ownerSelector,
+		}
 		for _, g := range guards {
 			kept := g.keep(write, outcome.kept)
 			for _, path := range merge.Changes(write.Type, kept, outcome.kept) {
@@ -55,36 +59,55 @@ func (c *call) guard(settled *jsontree.Node, drafts []*jsontree.Node) (guarded, 
 			}
 			outcome.kept = kept
 		}
-		if write.PartsSelector(outcome.kept) {
-			outcome.parted = write.Kind
-		}
 	}
 	return outcome, nil
 }
 
-// writes has one entry, unless rules disagree on where a custom kind's pod template is.
-func (c *call) writes() []guard.Write {
-	var writes []guard.Write
-	for _, r := range c.runs {
-		if r.plan != nil && !slices.ContainsFunc(writes, func(w guard.Write) bool { return w.Kind == r.plan.Kind }) {
-			writes = append(writes, guard.Write{Kind: r.plan.Kind, Type: r.plan.Version.Type, Sent: c.sent, AllowRollout: c.options.AllowRollout})
+// holdCauses takes back the edits that cannot stay: those that need an edit which
+// a guard has held, and those that a CRD freezes.
+func (c *call) holdCauses(outcome guarded, problems []validity.Problem) guarded {
+	t := c.objectType()
+	var edits fieldpath.Index[fieldpath.Path]
+	for _, path := range new(merge.Locator).Leaves(t, c.sent, outcome.kept) {
+		edits.Add(path, path)
+	}
+	var paths []fieldpath.Path
+	for _, problem := range problems {
+		name := GuardDependent
+		if problem.Frozen {
+			name = GuardFrozen
+		}
+		// The first of the causes is the closest, so the others are spared if that has an edit.
+		for _, cause := range problem.Causes {
+			found := edits.Overlapping(cause)
+			for _, path := range found {
+				outcome.held = append(outcome.held, heldEdit{name, path})
+			}
+			paths = append(paths, found...)
+			if len(found) > 0 {
+				break
+			}
 		}
 	}
-	return writes
+	outcome.kept = merge.Revert(t, c.sent, outcome.kept, paths)
+	return outcome
 }
 
-// blameSelector fails the last rule that found the selector and labels agreeing.
-// The first change starts from the object as sent, where they do.
-func (c *call) blameSelector(kind *schema.Kind) {
-	for i, ch := range slices.Backward(c.changes) {
-		if before, _ := c.guard(ch.before, nil); before.parted == nil || i == 0 {
-			ch.run.drop(selectorError(kind))
-			return
-		}
+// fetchOwnerSelector returns nothing if the selector cannot be had. Nearly every selector
+// only asks for labels, and holding back each new label would do more harm than the risk.
+func (c *call) fetchOwnerSelector() labels.Requirements {
+	var owner metav1.OwnerReference
+	if json.Unmarshal(guard.Controller(c.sent).JSON(), &owner) != nil {
+		return nil
 	}
-}
-
-func selectorError(kind *schema.Kind) error {
-	return fmt.Errorf("%s: the labels would no longer match %s",
-		fieldpath.Of(slices.Concat(kind.PodPath, []string{"metadata", "labels"})...), fieldpath.Of(kind.SelectorPath()...))
+	written, err := c.options.Owners.Selector(c.ctx, c.namespace, owner)
+	if err != nil || written == nil {
+		return nil
+	}
+	selector, err := metav1.LabelSelectorAsSelector(written)
+	if err != nil {
+		return nil
+	}
+	requirements, _ := selector.Requirements()
+	return requirements
 }

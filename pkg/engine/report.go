@@ -29,6 +29,9 @@ func (c *call) report(outcome guarded) (Result, error) {
 			continue
 		}
 		trace.Rule = r.Name
+		if r.failure == nil && r.matched {
+			trace.StoodBack = c.stoodBack(r)
+		}
 		result.note(*trace, r.Denies())
 	}
 	if result.Denial != "" {
@@ -46,6 +49,16 @@ func (r *Result) note(trace RuleTrace, denies bool) {
 		r.say(false, "rule %q (Audit) would change %s", trace.Rule, brief(trace.Paths))
 	case Failed:
 		r.say(denies, "rule %q failed: %s", trace.Rule, trace.Reason)
+	}
+	// The other guards only put an edit off. This one holds it for good, so its rule needs changing.
+	var claimed []string
+	for _, hold := range trace.Held {
+		if hold.Guard == GuardClaimed {
+			claimed = append(claimed, hold.Path)
+		}
+	}
+	if claimed != nil {
+		r.say(false, "rule %q did not change %s: the controller's selector may need it as it is", trace.Rule, brief(claimed))
 	}
 }
 

@@ -29,6 +29,16 @@ type RuleTrace struct {
 	Paths []string
 	// Held are the edits that a guard took back. An Applied rule can have some too.
 	Held []Hold
+	// StoodBack are the defaults that were left out, to keep the object valid or
+	// because it has their setting in another spelling.
+	StoodBack []StoodBack
+}
+
+// StoodBack is a leaf or a list item that a default left out.
+type StoodBack struct {
+	Path string
+	// Reason may quote the object, as that of a failure may.
+	Reason string
 }
 
 // Outcome sums up what a rule did to one object.
@@ -55,9 +65,12 @@ type Guard string
 
 // The guards that take back edits.
 const (
-	GuardFrozen  Guard = "frozen"  // The API server would refuse the update.
-	GuardRollout Guard = "rollout" // The update would restart pods that it otherwise leaves running.
-	GuardOwned   Guard = "owned"   // A controller owns the workload's pod template.
+	GuardFrozen    Guard = "frozen"    // The API server would refuse the update.
+	GuardRollout   Guard = "rollout"   // The update would restart pods that it otherwise leaves running.
+	GuardOwned     Guard = "owned"     // A controller owns the workload's pod template.
+	GuardClaimed   Guard = "claimed"   // The object's controller would no longer recognise it.
+	GuardStarted   Guard = "started"   // It would cut short a Job or a Pod that is at work.
+	GuardDependent Guard = "dependent" // It would not be valid without an edit that another guard took back.
 )
 
 // Fault is a failure of kubegraft rather than of a rule.

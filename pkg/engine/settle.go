@@ -13,29 +13,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// decide settles the rules and guards the result. Each new start has a rule
-// more or a rule fewer than the last, so it ends.
-func (c *call) decide() (guarded, error) {
-	for {
-		settled := c.settle()
-		if err := c.ctx.Err(); err != nil {
-			return guarded{}, err
-		}
-		if settled == nil {
-			continue
-		}
-		drafts := c.drafts()
-		if drafts != nil {
-			settled = merge.Net(c.objectType(), c.sent, settled)
-		}
-		outcome, err := c.guard(settled, drafts)
-		if err != nil || outcome.parted == nil {
-			return outcome, err
-		}
-		c.blameSelector(outcome.parted)
-	}
-}
-
 // drafts returns the object before and after each rule that may have undone an edit.
 func (c *call) drafts() (drafts []*jsontree.Node) {
 	for _, ch := range c.changes {
@@ -46,14 +23,31 @@ func (c *call) drafts() (drafts []*jsontree.Node) {
 	return drafts
 }
 
-// objectType can be asked once there is a change.
-func (c *call) objectType() *schema.Type { return c.changes[0].run.plan.Version.Type }
+// draftsFrom returns the object after each rule in one more pass, over what the guards kept.
+// An older rule may find work there that a newer one, now held back, had taken from it.
+func (c *call) draftsFrom(object *jsontree.Node) (drafts []*jsontree.Node) {
+	for _, r := range c.runs {
+		if r.Audits() || r.dropped {
+			continue
+		}
+		if edited := c.apply(&run{Rule: r.Rule, plan: r.plan}, object); edited != object {
+			drafts, object = append(drafts, edited), edited
+		}
+	}
+	return drafts
+}
+
+// objectType can be asked once a rule has matched the request.
+func (c *call) objectType() *schema.Type { return c.checks()[0].Version.Type }
 
 // settle repeats the rules until a pass ends with the object that it began
 // with. It returns nil if it must start again: a rule failed whose edits are
 // already in, or a new label brought in rules that the index had left out.
 func (c *call) settle() *jsontree.Node {
 	c.changes = c.changes[:0]
+	for _, r := range c.runs {
+		r.overridden = nil
+	}
 	object := c.sent
 	for pass := 1; pass <= rule.MaxPasses; pass++ {
 		start := object
@@ -71,7 +65,7 @@ func (c *call) settle() *jsontree.Node {
 			if edited.Get("metadata") != object.Get("metadata") && c.enlist(c.rules.Selected(c.kind, edited)) {
 				return nil
 			}
-			c.changes, object = append(c.changes, change{r, pass, object, edited, c.replaced}), edited
+			c.changes, object = append(c.changes, change{r, pass, object, edited, c.replaced, c.defaults}), edited
 		}
 		if jsontree.Equal(start, object) {
 			return object
@@ -86,6 +80,9 @@ func (c *call) settle() *jsontree.Node {
 // a later rule may supply what it lacks, and a second call would then patch again.
 func (c *call) failed(r *run) (hasEdits bool) {
 	hasEdits = slices.ContainsFunc(c.changes, func(ch change) bool { return ch.run == r })
+	if hasEdits {
+		c.drop(r, r.failure)
+	}
 	r.dropped = hasEdits || errors.Is(r.failure, expr.ErrExpressionCost)
 	return hasEdits
 }
@@ -111,6 +108,6 @@ func (c *call) blameUnsettled() {
 	}
 	for _, ch := range moving {
 		path := merge.Changes(ch.run.plan.Version.Type, ch.before, ch.after)[0]
-		ch.run.drop(fmt.Errorf("%s: it does not settle: still changing after %d passes", path, rule.MaxPasses))
+		c.drop(ch.run, fmt.Errorf("%s: it does not settle: still changing after %d passes", path, rule.MaxPasses))
 	}
 }

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
@@ -18,22 +16,23 @@ func (c *call) attribute(outcome guarded) map[*run]*RuleTrace {
 	if len(c.changes) == 1 {
 		return map[*run]*RuleTrace{c.changes[0].run: newTrace(net, outcome.held)}
 	}
-	var kept, held pathTree
+	var kept fieldpath.Index[struct{}]
+	var held fieldpath.Index[heldEdit]
 	for _, path := range net {
-		kept.add(heldEdit{path: path})
+		kept.Add(path, struct{}{})
 	}
 	for _, edit := range outcome.held {
-		held.add(edit)
+		held.Add(edit.path, edit)
 	}
 	traces := map[*run]*RuleTrace{}
 	for r, paths := range c.pathsByRule(t) {
 		var ownKept []fieldpath.Path
 		var ownHeld []heldEdit
 		for _, path := range paths {
-			if kept.overlap(path) != nil {
+			if len(kept.Overlapping(path)) > 0 {
 				ownKept = append(ownKept, path)
 			}
-			ownHeld = append(ownHeld, held.overlap(path)...)
+			ownHeld = append(ownHeld, shared(path, held.Overlapping(path))...)
 		}
 		traces[r] = newTrace(ownKept, ownHeld)
 	}
@@ -69,38 +68,12 @@ func newTrace(paths []fieldpath.Path, held []heldEdit) *RuleTrace {
 	return trace
 }
 
-// pathTree finds the edits that lie on, above or below a path.
-type pathTree struct {
-	// within has the edits at this place and below it; here is the one at it, if any.
-	within []heldEdit
-	here   *heldEdit
-	below  map[string]*pathTree
-}
-
-func (t *pathTree) add(edit heldEdit) {
-	for _, segment := range edit.path {
-		key := segment.String()
-		if t.below == nil {
-			t.below = map[string]*pathTree{}
-		}
-		if t.below[key] == nil {
-			t.below[key] = &pathTree{}
-		}
-		t = t.below[key]
-		t.within = append(t.within, edit)
-	}
-	t.here = &edit
-}
-
-// overlap returns the part that path shares with each edit.
-func (t *pathTree) overlap(path fieldpath.Path) []heldEdit {
-	for _, segment := range path {
-		if t = t.below[segment.String()]; t == nil {
-			return nil
-		}
-		if t.here != nil {
-			return []heldEdit{{t.here.guard, path}}
+// shared returns the part that a rule's edit shares with each held edit that overlaps it.
+func shared(path fieldpath.Path, held []heldEdit) []heldEdit {
+	for i, edit := range held {
+		if len(edit.path) < len(path) {
+			held[i].path = path
 		}
 	}
-	return slices.Clip(t.within)
+	return held
 }

@@ -21,7 +21,7 @@ func TestPresets(t *testing.T) {
 		"dns-single-request-reopen": inEveryWorkload(oneContainer + ", dnsConfig: " + reopen),
 		"run-as-non-root":           inEveryWorkload(oneContainer + ", securityContext: {runAsNonRoot: true}"),
 		"resolv-conf-poststart": inEveryWorkload(`containers: [{name: app, image: nginx, lifecycle: {postStart: {exec: {
-			command: [/bin/sh, -c, "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf"]}}}}]`),
+			command: [/bin/sh, -c, "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf || true"]}}}}]`),
 		"nfs-path-pattern": {{nfsClass, strings.Replace(nfsClass, "provisioner:",
 			"parameters: {pathPattern: '${.PVC.namespace}/${.PVC.name}'}, provisioner:", 1)}},
 		"knative-autoscaling": {{knativeService, strings.Replace(knativeService, "template: {",

@@ -29,8 +29,11 @@ func greater(a, b Need) Need {
 	return a
 }
 
-// guardNeeds leaves out GuardOwned: that template is to be changed in its owner.
-var guardNeeds = map[engine.Guard]Need{engine.GuardRollout: NeedRollout, engine.GuardFrozen: NeedRecreate}
+// guardNeeds leaves out GuardOwned and GuardClaimed: what those hold is to be changed in the owner.
+var guardNeeds = map[engine.Guard]Need{
+	engine.GuardRollout: NeedRollout,
+	engine.GuardFrozen:  NeedRecreate, engine.GuardStarted: NeedRecreate, engine.GuardDependent: NeedRecreate,
+}
 
 // judge returns what each rule would still change in an object, and why any failed.
 func (s *Scanner) judge(ctx context.Context, object *jsontree.Node) (changes []Change, failures []string, err error) {

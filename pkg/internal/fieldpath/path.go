@@ -23,6 +23,9 @@ type Path []Segment
 type Segment struct {
 	Key   string
 	Tests []Test
+	// Nth counts the earlier items that pass the same tests. It lets a path that
+	// was made from an object name one item of any list, and has no syntax.
+	Nth int
 }
 
 // Test compares a field of a list item, or the item itself if Field is empty,
@@ -67,6 +70,17 @@ func (p Path) Keys() ([]string, bool) {
 		keys[i] = segment.Key
 	}
 	return keys, true
+}
+
+// MapKeys returns the map keys of the path, passing over its list items.
+func (p Path) MapKeys() []string {
+	var keys []string
+	for _, segment := range p {
+		if !segment.Items() {
+			keys = append(keys, segment.Key)
+		}
+	}
+	return keys
 }
 
 // String returns text that Parse reads back as the same path.

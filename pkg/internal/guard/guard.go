@@ -4,9 +4,8 @@
 package guard
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
@@ -37,6 +36,8 @@ type Write struct {
 	Drafts []*jsontree.Node
 	// AllowRollout is for a change that a user asked for.
 	AllowRollout bool
+	// OwnerSelector, if set, returns what is known of the selector of the object's controller.
+	OwnerSelector func() labels.Requirements
 }
 
 // template returns the pod template as sent, or nil if the object is no workload.
@@ -50,8 +51,7 @@ func (w Write) template() *jsontree.Node {
 // Owned keeps the template of a workload that a controller owns. A Deployment
 // finds its ReplicaSet by that template, and would make new ones without end.
 func (w Write) Owned(mutated *jsontree.Node) *jsontree.Node {
-	controls := func(owner *jsontree.Node) bool { return owner.Get("controller").Text() == "true" }
-	if template := w.template(); template != nil && slices.ContainsFunc(w.Sent.Get("metadata", "ownerReferences").Items(), controls) {
+	if template := w.template(); template != nil && Controller(w.Sent) != nil {
 		return mutated.Put(w.Kind.PodPath, template)
 	}
 	return mutated

@@ -19,7 +19,7 @@ func Check(rules *rule.Set) []rule.Problem {
 	earlier := conflicts{}
 	for _, r := range rules.Rules() {
 		for _, w := range writesOf(r) {
-			for _, message := range []string{earlier.add(w), earlier.addChoice(w), defaultedFirst(w), knativeRefusal(w), invalidKey(w), wildcardName(w)} {
+			for _, message := range []string{earlier.add(w), earlier.addChoice(w), defaultedFirst(w), knativeRefusal(w), wildcardName(w)} {
 				if message == "" {
 					continue
 				}
@@ -30,17 +30,6 @@ func Check(rules *rule.Set) []rule.Problem {
 		}
 	}
 	return warnings
-}
-
-// invalidKey warns of an annotation key, which is the only kind that loads unchecked.
-func invalidKey(w write) string {
-	if w.parent == nil || w.parent.Kind != jsontree.Object {
-		return ""
-	}
-	if err := w.parent.Type.CheckKey(w.path[len(w.path)-1].Key); err != nil {
-		return "the API server will refuse the write, since " + err.Error()
-	}
-	return ""
 }
 
 // wildcardName warns of a list item that is named as if to stand for several.

@@ -126,13 +126,8 @@ func TestSingleRules(t *testing.T) {
 	}
 }
 
-func TestAnnotationKeys(t *testing.T) {
-	expect(t, check(t, spec("kinds: [Pod]", "set: {metadata: {annotations: {a.io/b/c: x}}}")), `"a.io/b/c" is not a valid key`)
-	expect(t, check(t, spec("kinds: [Pod]", "set: {metadata: {annotations: {A.io/b: x}}}")), "")
-}
-
 func TestWildcardNames(t *testing.T) {
-	expect(t, check(t, spec("kinds: [Pod]", "set: {spec: {containers: [{name: '*', tty: true}]}}")), "is no glob")
+	expect(t, check(t, spec("kinds: [Pod]", "target: Containers, set: {env: [{name: '*', value: x}]}")), "is no glob")
 	expect(t, check(t, spec("kinds: [Pod]", "target: Containers, set: {env: [{name: HOSTS, value: '*'}]}")), "")
 }
 

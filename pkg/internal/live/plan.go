@@ -10,13 +10,13 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
-	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/guard"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/repair"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 	"github.com/kubegraft/kubegraft/pkg/internal/verify"
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
@@ -113,10 +113,14 @@ func skipped(result engine.Result) (notes []string) {
 }
 
 func refusal(by engine.Guard, paths ...string) error {
-	if by == engine.GuardOwned {
-		return fmt.Errorf("%s: a controller owns this pod template; patch the owner instead", strings.Join(paths, ", "))
-	}
-	return fmt.Errorf("%s: frozen: it cannot change once the object exists, so the object must be re-created", strings.Join(paths, ", "))
+	reason := map[engine.Guard]string{
+		engine.GuardFrozen:    "frozen: it cannot change once the object exists, so the object must be re-created",
+		engine.GuardOwned:     "a controller owns this pod template; patch the owner instead",
+		engine.GuardClaimed:   "the controller's selector may need it as it is; patch the owner instead",
+		engine.GuardStarted:   "it would cut short work that has started; to do so all the same, use --set",
+		engine.GuardDependent: "it is not valid without another edit that cannot be made",
+	}[by]
+	return fmt.Errorf("%s: %s", strings.Join(paths, ", "), reason)
 }
 
 func (r Resource) typeIn(kind *schema.Kind) *schema.Type {
@@ -126,6 +130,7 @@ func (r Resource) typeIn(kind *schema.Kind) *schema.Type {
 // judge puts a change that no rule made before the guards.
 func (r Resource) judge(kind *schema.Kind, stored *jsontree.Node, change Change) (Change, error) {
 	write := guard.Write{Kind: kind, Type: r.typeIn(kind), Sent: stored, Stored: stored, AllowRollout: true}
+	checked := validity.Write{Kind: kind, Version: kind.Versions[kind.Version(r.Version)], Sent: stored, Stored: stored}
 	held := func(kept *jsontree.Node) (paths []string) {
 		for _, path := range merge.Changes(write.Type, kept, change.Object) {
 			paths = append(paths, path.String())
@@ -137,8 +142,8 @@ func (r Resource) judge(kind *schema.Kind, stored *jsontree.Node, change Change)
 	}
 	if paths := held(write.Frozen(change.Object)); paths != nil {
 		change.Frozen = refusal(engine.GuardFrozen, paths...)
-	} else if write.PartsSelector(change.Object) {
-		return Change{}, fmt.Errorf("the pod template's labels would no longer match %s", fieldpath.Of(kind.SelectorPath()...))
+	} else if problems := checked.SelectorProblems(change.Object); len(problems) > 0 {
+		return Change{}, problems[0]
 	}
 	change.Notes = append(change.Notes, r.disruption(kind, stored, change.Object)...)
 	return change, nil

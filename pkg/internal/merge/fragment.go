@@ -45,6 +45,18 @@ func (f *Fragment) Get(key string) *Fragment {
 	return nil
 }
 
+// Reaches reports whether the fragment may write the value at keys, which pass
+// over list items, or something below that value.
+func (f *Fragment) Reaches(keys []string) bool {
+	if len(keys) == 0 || f.Expr != nil {
+		return true
+	}
+	if field := f.Get(keys[0]); field != nil {
+		return field.Reaches(keys[1:])
+	}
+	return slices.ContainsFunc(f.Items, func(item *Fragment) bool { return item.Reaches(keys) })
+}
+
 // Builder checks JSON against a type and makes a Fragment of it.
 type Builder struct {
 	// Report receives every problem. A Fragment with one must not be used.
@@ -107,8 +119,7 @@ func (b Builder) object(f *Fragment, value *jsontree.Node, at jsontree.Pointer) 
 	var literals []jsontree.Member
 	for _, m := range value.Members() {
 		t, err := f.Type.Lookup(m.Key)
-		// An annotation key that is spelt out in a rule is left to the API server.
-		if err == nil && (b.Compile == nil || f.Type.Keys != schema.AnnotationKeys) {
+		if err == nil {
 			err = f.Type.CheckKey(m.Key)
 		}
 		if err != nil {

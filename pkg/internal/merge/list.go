@@ -39,9 +39,6 @@ func (m *Merger) keyedList(f *Fragment, current *jsontree.Node) (*jsontree.Node,
 		}
 	}
 	added := slices.DeleteFunc(items[existing:], (*jsontree.Node).IsNull)
-	if most := f.Type.MaxItems; most > 0 && len(added) > 0 && existing+len(added) > most {
-		return nil, fmt.Errorf("the list would have more than the %d items that Kubernetes allows", most)
-	}
 	if m.Prepend {
 		return current.WithItems(slices.Concat(added, items[:existing])), nil
 	}

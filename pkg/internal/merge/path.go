@@ -50,8 +50,7 @@ func ItemSegment(list *schema.Type, item *jsontree.Node) fieldpath.Segment {
 
 // PathOf returns a pointer into root as a rule would write it.
 func PathOf(t *schema.Type, root *jsontree.Node, pointer jsontree.Pointer) fieldpath.Path {
-	path, _ := pathOf(t, root, pointer, nil)
-	return path
+	return pathOf(t, root, pointer, nil)
 }
 
 // Changes returns the paths at which after differs from before.
@@ -59,35 +58,13 @@ func Changes(t *schema.Type, before, after *jsontree.Node) []fieldpath.Path {
 	edits := jsontree.Diff(before, after)
 	paths := make([]fieldpath.Path, len(edits))
 	for i, edit := range edits {
-		paths[i], _ = pathOf(t, after, edit.Path, edit.Removed)
+		paths[i] = pathOf(t, after, edit.Path, edit.Removed)
 	}
 	return paths
 }
 
-// Leaves is Changes, but names the leaves and list items in a new parent rather than the parent.
-func Leaves(t *schema.Type, before, after *jsontree.Node) (paths []fieldpath.Path) {
-	for _, edit := range jsontree.Diff(before, after) {
-		path, at := pathOf(t, after, edit.Path, edit.Removed)
-		paths = appendLeaves(paths, path, at, edit.Value)
-	}
-	return paths
-}
-
-func appendLeaves(paths []fieldpath.Path, path fieldpath.Path, t *schema.Type, value *jsontree.Node) []fieldpath.Path {
-	if path[len(path)-1].Items() || len(value.Members()) == 0 && (t.Identity == nil || len(value.Items()) == 0) {
-		return append(paths, path)
-	}
-	for _, m := range value.Members() {
-		paths = appendLeaves(paths, path.Join(fieldpath.Segment{Key: m.Key}), t.Child(m.Key), m.Value)
-	}
-	for _, item := range value.Items() {
-		paths = append(paths, path.Join(ItemSegment(t, item)))
-	}
-	return paths
-}
-
-// pathOf also returns the type at the pointer. It takes removed, if set, for the value there.
-func pathOf(t *schema.Type, node *jsontree.Node, pointer jsontree.Pointer, removed *jsontree.Node) (fieldpath.Path, *schema.Type) {
+// pathOf takes removed, if set, for the value at the pointer.
+func pathOf(t *schema.Type, node *jsontree.Node, pointer jsontree.Pointer, removed *jsontree.Node) fieldpath.Path {
 	path := make(fieldpath.Path, len(pointer))
 	for i, token := range pointer {
 		if node.Kind() != jsontree.Array {
@@ -102,5 +79,5 @@ func pathOf(t *schema.Type, node *jsontree.Node, pointer jsontree.Pointer, remov
 		}
 		path[i], t = ItemSegment(t, node), t.Item()
 	}
-	return path, t
+	return path
 }

@@ -32,6 +32,9 @@ func (c *checker) planVersion(r *Rule, kind *schema.Kind, version schema.Version
 	for _, source := range steps {
 		plan.Steps = append(plan.Steps, p.step(source))
 	}
+	if p.problems == nil {
+		p.checkLiterals(plan, steps)
+	}
 	if p.problems != nil {
 		return &Plan{Kind: kind, Version: version, Err: p.problems}
 	}

@@ -11,7 +11,7 @@ objects:
     kind: Service
     metadata: {name: hello}
     spec: {template: {spec: {containers: [{image: x}]}}}
-  - &hook {postStart: {exec: {command: [/bin/sh, -c, "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf"]}}}
+  - &hook {postStart: {exec: {command: [/bin/sh, -c, "/bin/echo 'options single-request-reopen' >> /etc/resolv.conf || true"]}}}
 
 cases:
   pod is the same whatever the kind:

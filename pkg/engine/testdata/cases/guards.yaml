@@ -35,15 +35,15 @@ cases:
       allowed:
         match: {kinds: [Pod]}
         steps:
-          - set: {spec: {activeDeadlineSeconds: 60, tolerations: [{key: a, tolerationSeconds: 5}, {key: b}]}}
+          - set: {spec: {activeDeadlineSeconds: 60, tolerations: [{key: a, effect: NoExecute, tolerationSeconds: 5}, {key: b}]}}
           - remove: ["spec.schedulingGates[name=a]"]
     object: &running
       apiVersion: v1
       kind: Pod
       metadata: {name: web}
-      spec: {activeDeadlineSeconds: 90, tolerations: [{key: a}], schedulingGates: [{name: a}, {name: b}], containers: [{name: app}]}
+      spec: {activeDeadlineSeconds: 90, tolerations: [{key: a, effect: NoExecute}], schedulingGates: [{name: a}, {name: b}], containers: [{name: app}]}
     stored: {}
-    want: {/spec/activeDeadlineSeconds: 60, /spec/tolerations: [{key: a, tolerationSeconds: 5}, {key: b}], /spec/schedulingGates: [{name: b}]}
+    want: {/spec/activeDeadlineSeconds: 60, /spec/tolerations: [{key: a, effect: NoExecute, tolerationSeconds: 5}, {key: b}], /spec/schedulingGates: [{name: b}]}
 
   a Pod cannot lose a toleration, gain a gate or get a longer deadline:
     rules:
@@ -141,12 +141,12 @@ cases:
     object: *deployment
     want: {/spec/selector/matchLabels/app: b, /spec/template/metadata/labels/app: b}
 
-  but not on UPDATE, where the selector is frozen:
+  but on UPDATE the label is held with the frozen selector:
     rules: *together
     object: *deployment
     with: {/spec/template/spec/hostname: new}
     stored: {}
-    says: both.*selector
+    trace: ["both guarded frozen:spec.selector.matchLabels.app dependent:spec.template.metadata.labels.app"]
 
   a ReplicationController's selector is a plain map:
     rules: {rename: *rename}

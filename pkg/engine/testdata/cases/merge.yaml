@@ -114,10 +114,12 @@ cases:
 
   a list is not grown past what Kubernetes allows:
     rules:
-      dns: {match: {kinds: [Pod]}, steps: [{default: {spec: {dnsConfig: {nameservers: [192.0.2.4]}}}}]}
+      dns: {match: {kinds: [Pod]}, steps: [{default: {spec: {dnsConfig: {nameservers: [192.0.2.3, 192.0.2.4]}}}}]}
+      forced: {match: {kinds: [Pod]}, steps: [{set: {spec: {dnsConfig: {nameservers: [192.0.2.5, 192.0.2.6]}}}}]}
     object: *pod
-    with: {/spec/dnsConfig: {nameservers: [192.0.2.1, 192.0.2.2, 192.0.2.3]}}
-    says: dns.*nameservers.*3 items
+    with: {/spec/dnsConfig: {nameservers: [192.0.2.1, 192.0.2.2]}}
+    want: {/spec/dnsConfig/nameservers: [192.0.2.1, 192.0.2.2, 192.0.2.3]}
+    says: '^kubegraft: rule "forced" failed: .*nameservers.*3 items that Kubernetes allows$'
 
   a scalar does not wipe a map:
     rules:
@@ -183,12 +185,12 @@ cases:
           - set:
               spec:
                 volumes: [{name: a, emptyDir: {medium: ""}}]
-                topologySpreadConstraints: [{topologyKey: a, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {}}}]
+                topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {}}}]
     object: *pod
     with: {/spec/volumes: [{name: a, hostPath: {path: /}}]}
     want:
       /spec/volumes: [{name: a, emptyDir: {}}]
-      /spec/topologySpreadConstraints: [{topologyKey: a, whenUnsatisfiable: ScheduleAnyway, labelSelector: {}}]
+      /spec/topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: ScheduleAnyway, labelSelector: {}}]
 
   a list that is one value is written as it stands:
     rules:
@@ -202,6 +204,7 @@ cases:
     rules:
       mount: {match: {kinds: [Pod]}, steps: [{target: Containers, set: {volumeMounts: [{name: a, mountPath: /a, subPath: x, subPathExpr: ""}]}}]}
     object: *pod
+    with: {/spec/volumes: [{name: a, emptyDir: {}}]}
     want: {/spec/containers/0/volumeMounts: [{name: a, mountPath: /a, subPath: x}]}
 
   a field is not set beside a type that forbids it:

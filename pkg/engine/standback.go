@@ -1,0 +1,203 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+)
+
+// defaultStep is one run of a default step that wrote something.
+type defaultStep struct {
+	step          *rule.Step
+	before, after *jsontree.Node
+}
+
+// standBack is a leaf or a list item that a default step leaves out of this object.
+type standBack struct {
+	path   fieldpath.Path
+	reason string
+}
+
+// defaultEdit is a leaf or a list item that a default step wrote.
+type defaultEdit struct {
+	by   defaultStep
+	path fieldpath.Path
+	// order is that in which the edits were made.
+	order int
+}
+
+// inquiry is a problem, and the defaults that may be causing it, the latest first.
+type inquiry struct {
+	problem  validity.Problem
+	suspects []*defaultEdit
+	// cause is the one suspect without which the problem is gone, if there is one.
+	cause *defaultEdit
+}
+
+// maxSuspects is how many of a problem's suspects are tried one by one. Each try checks the object again.
+const maxSuspects = 32
+
+// standBack finds the defaults that cause problems in an edited object, and tells
+// them to stand back. It reports whether there were any.
+func (c *call) standBack(edited *jsontree.Node, problems []validity.Problem, changes []change) bool {
+	if len(problems) == 0 {
+		return false
+	}
+	inquiries := c.causedByDefaults(edited, c.inquire(edited, problems, changes))
+	c.findCauses(edited, inquiries)
+
+	// An edit that has to go anyway may mend a problem that has other suspects too.
+	slices.SortStableFunc(inquiries, func(a, b *inquiry) int { return cmp.Compare(len(a.suspects), len(b.suspects)) })
+	leaving, told := map[*defaultEdit]bool{}, false
+	for _, in := range inquiries {
+		if slices.ContainsFunc(in.suspects, func(edit *defaultEdit) bool { return leaving[edit] }) {
+			continue
+		}
+		for _, edit := range in.guilty() {
+			leaving[edit] = true
+			isNew := c.leaveOut(edit, in.problem)
+			told = told || isNew
+		}
+	}
+	return told
+}
+
+// guilty returns the cause or, where no one edit is that, all that the latest step wrote.
+// Two settings of a probe that has no handler are such a case.
+func (in *inquiry) guilty() []*defaultEdit {
+	if in.cause != nil {
+		return []*defaultEdit{in.cause}
+	}
+	latest := in.suspects[0].by
+	return slices.DeleteFunc(slices.Clone(in.suspects), func(edit *defaultEdit) bool { return edit.by != latest })
+}
+
+// leaveOut tells an edit's step to do without it, and reports whether it had not been told so before.
+func (c *call) leaveOut(edit *defaultEdit, problem validity.Problem) bool {
+	if c.standingBack == nil {
+		c.standingBack = map[*rule.Step]*fieldpath.Index[standBack]{}
+	}
+	step := edit.by.step
+	if c.standingBack[step] == nil {
+		c.standingBack[step] = &fieldpath.Index[standBack]{}
+	}
+	if c.standingBack[step].Below(edit.path...).Here() != nil {
+		return false
+	}
+	reason := problem.Error()
+	if problem.Path.ID() == edit.path.ID() {
+		reason = problem.Reason
+	}
+	c.standingBack[step].Add(edit.path, standBack{edit.path, reason})
+	return true
+}
+
+// inquire finds the defaults that wrote where each problem has its causes.
+func (c *call) inquire(edited *jsontree.Node, problems []validity.Problem, changes []change) []*inquiry {
+	t := c.objectType()
+	var locator merge.Locator
+	var edits fieldpath.Index[*defaultEdit]
+	order := 0
+	for _, ch := range changes {
+		for _, step := range ch.defaults {
+			for _, path := range locator.Leaves(t, step.before, step.after) {
+				edits.Add(path, &defaultEdit{step, path, order})
+				order++
+			}
+		}
+	}
+	var inquiries []*inquiry
+	for _, problem := range problems {
+		in := &inquiry{problem: problem}
+		for _, cause := range problem.Causes {
+			for _, edit := range edits.Overlapping(cause) {
+				// What a later set has put into a default's item is not the default's doing.
+				inItem := len(cause) > len(edit.path)
+				if !inItem || jsontree.Equal(locator.Get(t, edit.by.after, cause), locator.Get(t, edited, cause)) {
+					in.suspects = append(in.suspects, edit)
+				}
+			}
+		}
+		slices.SortFunc(in.suspects, func(a, b *defaultEdit) int { return cmp.Compare(b.order, a.order) })
+		in.suspects = slices.Compact(in.suspects)
+		if len(in.suspects) > 0 && !problem.Frozen {
+			inquiries = append(inquiries, in)
+		}
+	}
+	return inquiries
+}
+
+// causedByDefaults leaves out the problems that are still there without any of their suspects.
+func (c *call) causedByDefaults(edited *jsontree.Node, inquiries []*inquiry) []*inquiry {
+	var suspects []*defaultEdit
+	for _, in := range inquiries {
+		suspects = append(suspects, in.suspects...)
+	}
+	if suspects == nil {
+		return nil
+	}
+	remaining := c.problemsWithout(edited, suspects)
+	return slices.DeleteFunc(inquiries, func(in *inquiry) bool { return remaining.Has(in.problem) })
+}
+
+// findCauses tries the suspects of each problem in turn. It tries one of every
+// problem's at once, so that the work does not grow with the number of problems.
+func (c *call) findCauses(edited *jsontree.Node, inquiries []*inquiry) {
+	open := slices.DeleteFunc(slices.Clone(inquiries), func(in *inquiry) bool { return len(in.suspects) == 1 })
+	for turn := 0; turn < maxSuspects && len(open) > 0; turn++ {
+		var tried []*defaultEdit
+		for _, in := range open {
+			tried = append(tried, in.suspects[turn])
+		}
+		remaining := c.problemsWithout(edited, tried)
+		for _, in := range open {
+			if !remaining.Has(in.problem) {
+				in.cause = in.suspects[turn]
+			}
+		}
+		open = slices.DeleteFunc(open, func(in *inquiry) bool { return in.cause != nil || len(in.suspects) == turn+1 })
+	}
+}
+
+func (c *call) problemsWithout(edited *jsontree.Node, edits []*defaultEdit) validity.Set {
+	paths := make([]fieldpath.Path, len(edits))
+	for i, edit := range edits {
+		paths[i] = edit.path
+	}
+	return validity.SetOf(c.problems(merge.Revert(c.objectType(), c.sent, edited, paths)))
+}
+
+// withoutStandBacks takes what a default step has been told to leave out from what it wrote.
+func (c *call) withoutStandBacks(step *rule.Step, before, after *jsontree.Node) *jsontree.Node {
+	if c.standingBack[step] == nil {
+		return after
+	}
+	var paths []fieldpath.Path
+	for _, s := range c.standingBack[step].Overlapping(nil) {
+		paths = append(paths, s.path)
+	}
+	return merge.Revert(c.objectType(), before, after, paths)
+}
+
+// stoodBack lists the defaults of a rule that were left out, each once.
+func (c *call) stoodBack(r *run) []StoodBack {
+	var list []StoodBack
+	for _, step := range r.plan.Steps {
+		for _, s := range c.standingBack[step].Overlapping(nil) {
+			list = append(list, StoodBack{s.path.String(), oneLine(s.reason)})
+		}
+	}
+	seen := map[string]bool{}
+	for _, o := range r.overridden {
+		if path := o.Written.String(); !seen[path] {
+			seen[path] = true
+			list = append(list, StoodBack{path, "the object has this setting in " + o.Present.String()})
+		}
+	}
+	return list
+}

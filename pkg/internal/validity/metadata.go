@@ -1,0 +1,114 @@
+package validity
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+)
+
+func metadata() concern {
+	return concern{
+		reflect.TypeFor[metav1.ObjectMeta](): {
+			formats: formats{"finalizers": qualifiedName},
+			checks: []check{
+				{annotationsFit, fields{"annotations"}},
+				{finalizersHaveDomains, fields{"finalizers"}},
+				{atMostOneController, fields{"ownerReferences"}},
+			},
+		},
+		reflect.TypeFor[metav1.OwnerReference](): {required: fields{"apiVersion", "kind", "name", "uid"}},
+	}
+}
+
+func annotationsFit(meta *value) {
+	size := func(annotation *value) int64 { return int64(len(annotation.key) + len(annotation.text())) }
+	for _, annotation := range overflow(meta.get("annotations").entries(), int64(apivalidation.TotalAnnotationSizeLimitB), size) {
+		annotation.refuse(fmt.Sprintf("the annotations would be more than %d bytes in all", apivalidation.TotalAnnotationSizeLimitB))
+	}
+}
+
+func finalizersHaveDomains(meta *value) {
+	finalizers := meta.get("finalizers").items()
+	for _, finalizer := range finalizers {
+		standard := finalizer.is(string(corev1.FinalizerKubernetes), metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents)
+		// For a custom kind, the API server only warns.
+		if meta.report.kind.Builtin && !standard && !strings.Contains(finalizer.text(), "/") {
+			finalizer.refuse(fmt.Sprintf("needs a domain, as in %.80q", "example.com/"+finalizer.text()))
+		}
+	}
+	named := byText(finalizers)
+	if orphan, foreground := named[metav1.FinalizerOrphanDependents], named[metav1.FinalizerDeleteDependents]; orphan != nil && foreground != nil {
+		foreground.refuse("cannot stand beside "+metav1.FinalizerOrphanDependents, orphan)
+	}
+}
+
+func atMostOneController(meta *value) {
+	var controllers []*value
+	for _, controller := range each(meta.get("ownerReferences").items(), "controller") {
+		if controller.isTrue() {
+			controllers = append(controllers, controller)
+		}
+	}
+	refuseRepeats(controllers, "only one owner can be the controller")
+}
+
+var pathSegment = nameFormat(content.IsPathSegmentName, `no "/" or "%"`)
+
+// nameFormats has the kinds whose names are not DNS subdomains.
+var nameFormats = map[string]format{
+	"Namespace": dnsLabel, "StatefulSet": dnsLabel, "Service": serviceName,
+
+	"Role": pathSegment, "RoleBinding": pathSegment, "ClusterRole": pathSegment, "ClusterRoleBinding": pathSegment,
+	"CertificateSigningRequest": pathSegment, "ClusterTrustBundle": pathSegment, "Event": pathSegment,
+	"IPAddress": pathSegment, "PodDisruptionBudget": pathSegment,
+}
+
+// longestNames has the kinds whose names go into labels, or into the names of what they create.
+var longestNames = map[string]int{"Job": 63, "CronJob": 52}
+
+// checkName is for the top of an object, since templates have metadata too.
+func checkName(object *value) {
+	meta := object.get("metadata")
+	name, prefix := meta.get("name"), meta.get("generateName")
+	if !name.changed() && !prefix.changed() {
+		return
+	}
+	valid, longest := dnsSubdomain, 0
+	if kind := object.report.kind; kind.Builtin {
+		longest = longestNames[kind.Kind]
+		if special := nameFormats[kind.Kind]; special != nil {
+			valid = special
+		}
+	}
+	name.conform(valid, name.node)
+	if prefix.present() {
+		prefix.conform(valid, jsontree.NewString(strings.TrimSuffix(prefix.text(), "-")))
+	} else {
+		name.require(isRequired)
+	}
+	if longest > 0 && len(name.text()) > longest {
+		name.refuse(fmt.Sprintf("must be at most %d characters", longest))
+	}
+}
+
+// spellingsAgree finds a field and its annotation that the API server compares.
+func spellingsAgree(object *value) {
+	r := object.report
+	if r.stored != nil && len(r.kind.PodPath) == 0 {
+		return // It compares them only in a new object, as a template's Pods are.
+	}
+	for _, s := range r.kind.Spellings(object.node) {
+		field, other := r.locator.Get(object.t, object.node, s.Field), r.locator.Get(object.t, object.node, s.Other)
+		if s.Winner == schema.NeitherWins && !field.IsNull() && !s.Agree(field, other) {
+			r.problems = append(r.problems, problemAt(s.Field, fmt.Sprintf("disagrees with %s", s.Other), s.Other))
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package validity
+
+import (
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// placement is the concern of tolerations, affinity and topology spread.
+func placement() concern {
+	weight := between(1, 100)
+	return concern{
+		reflect.TypeFor[corev1.Toleration](): {
+			formats: formats{"key": qualifiedName, "value": labelValue},
+			checks:  []check{{run: tolerationIsCoherent}},
+		},
+		reflect.TypeFor[corev1.Taint](): {
+			required: fields{"key", "effect"},
+			formats:  formats{"key": qualifiedName, "value": labelValue},
+		},
+		reflect.TypeFor[corev1.NodeSelector]():     {required: fields{"nodeSelectorTerms"}},
+		reflect.TypeFor[corev1.NodeSelectorTerm](): {checks: []check{{nodeFieldsAreNames, fields{"matchFields"}}}},
+		reflect.TypeFor[corev1.NodeSelectorRequirement](): {
+			required: fields{"key", "operator"},
+			formats:  formats{"key": qualifiedName},
+			checks:   []check{{run: valuesSuitOperator}},
+		},
+		reflect.TypeFor[corev1.NodeAffinity]():            {checks: []check{{run: requiredNodeLabelsAreValid}}},
+		reflect.TypeFor[corev1.PreferredSchedulingTerm](): {required: fields{"weight"}, formats: formats{"weight": weight}},
+		reflect.TypeFor[corev1.WeightedPodAffinityTerm](): {required: fields{"weight", "podAffinityTerm"}, formats: formats{"weight": weight}},
+		reflect.TypeFor[corev1.PodAffinityTerm](): {
+			required: fields{"topologyKey"},
+			formats:  formats{"topologyKey": qualifiedName, "namespaces": dnsLabel, "matchLabelKeys": qualifiedName, "mismatchLabelKeys": qualifiedName},
+			checks:   []check{{run: labelKeysExtendTheSelector}},
+		},
+		reflect.TypeFor[corev1.TopologySpreadConstraint](): {
+			required: fields{"maxSkew", "topologyKey", "whenUnsatisfiable"},
+			formats:  formats{"maxSkew": positive, "minDomains": positive, "matchLabelKeys": qualifiedName},
+			checks:   []check{{run: labelKeysExtendTheSelector}, {run: minDomainsIsAHardLimit}},
+		},
+		podSpecModel: {checks: []check{{spreadConstraintsAreDistinct, fields{"topologySpreadConstraints"}}}},
+	}
+}
+
+func tolerationIsCoherent(toleration *value) {
+	operator, effect := toleration.get("operator"), toleration.get("effect")
+	if operator.is(string(corev1.TolerationOpExists)) {
+		toleration.get("value").forbid("must be empty with operator Exists", operator)
+	} else {
+		toleration.get("key").require("is required, unless operator is Exists", toleration)
+	}
+	if !effect.is(string(corev1.TaintEffectNoExecute)) {
+		toleration.get("tolerationSeconds").forbid("needs effect NoExecute", effect)
+	}
+}
+
+func nodeFieldsAreNames(term *value) {
+	for _, requirement := range term.get("matchFields").items() {
+		key, operator, names := requirement.get("key"), requirement.get("operator"), requirement.get("values").items()
+		key.conform(oneOf("metadata.name"), key.node)
+		operator.conform(oneOf("In", "NotIn"), operator.node)
+		if len(names) != 1 {
+			requirement.refuse("must have exactly one value")
+		}
+		for _, name := range names {
+			name.conform(dnsSubdomain, name.node)
+		}
+	}
+}
+
+func requiredNodeLabelsAreValid(affinity *value) {
+	for _, term := range affinity.get("requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms").items() {
+		for _, values := range each(term.get("matchExpressions").items(), "values") {
+			values.checkFormats(labelValue, nil)
+		}
+	}
+}
+
+func labelKeysExtendTheSelector(term *value) {
+	selector := term.get("labelSelector")
+	keys := slices.Concat(term.get("matchLabelKeys").items(), term.get("mismatchLabelKeys").items())
+	selected := byText(each(selector.get("matchExpressions").items(), "key"))
+	for _, label := range selector.get("matchLabels").entries() {
+		selected[label.key] = label
+	}
+	for _, key := range keys {
+		if !selector.present() {
+			key.refuse("needs a labelSelector")
+		} else if again := selected[key.text()]; again != nil {
+			// It is refused in a Pod that has the label, whose value the API server adds to the selector.
+			key.cannotWork("is in labelSelector too", again)
+		}
+	}
+	mismatched := byText(term.get("mismatchLabelKeys").items())
+	for _, key := range term.get("matchLabelKeys").items() {
+		if opposite := mismatched[key.text()]; opposite != nil {
+			key.refuse("is in mismatchLabelKeys too", opposite)
+		}
+	}
+}
+
+func minDomainsIsAHardLimit(constraint *value) {
+	if action := constraint.get("whenUnsatisfiable"); !action.is(string(corev1.DoNotSchedule)) {
+		constraint.get("minDomains").forbid("needs whenUnsatisfiable DoNotSchedule", action)
+	}
+}
+
+func spreadConstraintsAreDistinct(pod *value) {
+	identity := func(constraint *value) string {
+		return constraint.get("topologyKey").text() + " " + constraint.get("whenUnsatisfiable").text()
+	}
+	for _, pair := range repeats(pod.get("topologySpreadConstraints").items(), identity) {
+		pair.second.refuse("another constraint has the same topologyKey and whenUnsatisfiable", pair.first)
+	}
+}
