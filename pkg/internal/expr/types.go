@@ -42,12 +42,20 @@ type provider struct {
 	types.Provider
 	byName map[string]*schema.Type
 	names  map[*schema.Type]string
+	// byModel has the first type that was seen of each built-in struct.
+	byModel map[reflect.Type]*schema.Type
 	// hints rewords the checker's messages about fields that were not found.
 	hints map[string]string
 }
 
 func newProvider(base types.Provider) *provider {
-	return &provider{base, map[string]*schema.Type{}, map[*schema.Type]string{}, map[string]string{}}
+	return &provider{
+		Provider: base,
+		byName:   map[string]*schema.Type{},
+		names:    map[*schema.Type]string{},
+		byModel:  map[reflect.Type]*schema.Type{},
+		hints:    map[string]string{},
+	}
 }
 
 func (p *provider) declare(t *schema.Type) *types.Type {
@@ -73,6 +81,14 @@ func (p *provider) declare(t *schema.Type) *types.Type {
 
 // name gives a struct a name that no expression can spell, since none can build one.
 func (p *provider) name(t *schema.Type) string {
+	// Copies of a built-in struct differ only in their defaults. They must be one
+	// type here, or a Pod's containers could not be joined with its initContainers.
+	if t.Model != nil && t.OpenAPI == nil {
+		if p.byModel[t.Model] == nil {
+			p.byModel[t.Model] = t
+		}
+		t = p.byModel[t.Model]
+	}
 	if p.names[t] == "" {
 		name := "object(" + t.Name + ")"
 		for p.byName[name] != nil {

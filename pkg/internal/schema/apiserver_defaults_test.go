@@ -10,44 +10,43 @@ import (
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
 
+// The table was made from objects that never got past admission. These are valid ones, as stored.
 func testDefaults(t *testing.T, api client.Client) {
 	var fixtures []*unstructured.Unstructured
 	readFixture(t, "testdata/undefaulted.yaml", &fixtures)
 
-	checked := map[string]bool{}
 	for _, fixture := range fixtures {
-		stored := creatable(fixture)
-		testenv.Must(t, api.Create(t.Context(), stored, client.DryRunAll))
+		object := creatable(fixture)
+		testenv.Must(t, api.Create(t.Context(), object, client.DryRunAll))
 		gvk := fixture.GroupVersionKind()
 		kind := NewCatalog().Kind(gvk.GroupKind())
-		compareDefaults(t, kind.Versions[kind.Version(gvk.Version)].Type, treeOf(t, fixture), treeOf(t, stored), checked)
-	}
+		typ, sent, stored := kind.Versions[kind.Version(gvk.Version)].Type, treeOf(t, fixture), treeOf(t, object)
+		compareDefaults(t, typ, sent, stored)
 
-	for goType, known := range ownFacts {
-		for key := range known.defaults {
-			if name := FromGo(goType).Name + "." + key; !checked[name] {
-				t.Errorf("%s: add an object that lacks it to testdata/undefaulted.yaml", name)
-			}
+		// The registry goes on to give a Service its addresses, and a Job its selector.
+		if gvk.Kind != "Service" && gvk.Kind != "Job" && !typ.SameField("spec", sent.Get("spec"), stored.Get("spec")) {
+			t.Errorf("%s: the table does not explain how %s became %s", gvk.Kind, sent.Get("spec").JSON(), stored.Get("spec").JSON())
 		}
 	}
 }
 
-// compareDefaults checks every defaulted field that was not sent, and notes its name.
-func compareDefaults(t *testing.T, typ *Type, sent, stored *jsontree.Node, checked map[string]bool) {
+// compareDefaults checks every defaulted field that was not sent.
+func compareDefaults(t *testing.T, typ *Type, sent, stored *jsontree.Node) {
 	t.Helper()
 	for i, item := range sent.Items() {
-		compareDefaults(t, typ.Item(), item, stored.Items()[i], checked)
+		compareDefaults(t, typ.Item(), item, stored.Items()[i])
 	}
 	for key, field := range typ.Fields {
-		name, got := typ.Name+"."+key, stored.Get(key)
+		got := stored.Get(key)
 		if field.Defaulted && sent.Get(key) == nil {
-			checked[name] = true
-			if got == nil || field.Default != nil && !jsontree.Equal(got, field.Default) {
-				t.Errorf("%s: the table has the default %s, and the API server stores %s", name, field.Default.JSON(), got.JSON())
+			missing := got == nil && !field.Conditional
+			differs := got != nil && field.Default != nil && field.Type.Shape != Struct && !jsontree.Equal(got, field.Default)
+			if missing || differs {
+				t.Errorf("%s.%s: the table has the default %s, and the API server stores %s", typ.Name, key, field.Default.JSON(), got.JSON())
 			}
 		}
 		if got != nil {
-			compareDefaults(t, field.Type, sent.Get(key), got, checked)
+			compareDefaults(t, field.Type, sent.Get(key), got)
 		}
 	}
 }

@@ -54,7 +54,11 @@ func fromOpenAPI(name string, props *apiextensionsv1.JSONSchemaProps) *Type {
 	case t.Shape == Struct:
 		t.Name, t.Fields = name, map[string]*Field{}
 		for key, property := range props.Properties {
-			t.Fields[key] = &Field{Type: withBuiltinIdentity(key, fromOpenAPI(name+"."+key, &property))}
+			field := &Field{Type: withBuiltinIdentity(key, fromOpenAPI(name+"."+key, &property))}
+			if fallback := nodeOf(property.Default); !fallback.IsNull() {
+				field.Defaulted, field.Default = true, fallback
+			}
+			t.Fields[key] = field
 		}
 		if ptr.Deref(props.XPreserveUnknownFields, false) || props.AdditionalProperties != nil {
 			t.Unknown = Pass
@@ -64,7 +68,7 @@ func fromOpenAPI(name string, props *apiextensionsv1.JSONSchemaProps) *Type {
 		}
 	}
 	for _, value := range props.Enum {
-		t.Enum = append(t.Enum, textOf(&value))
+		t.Enum = append(t.Enum, nodeOf(&value).Text())
 	}
 	return t
 }
@@ -80,17 +84,17 @@ func openAPIIdentity(list *apiextensionsv1.JSONSchemaProps) *Identity {
 	identity := &Identity{}
 	for _, name := range list.XListMapKeys {
 		fallback := list.Items.Schema.Properties[name].Default
-		identity.Keys = append(identity.Keys, Key{Path: []string{name}, Default: textOf(fallback), Optional: fallback != nil})
+		identity.Keys = append(identity.Keys, Key{Path: []string{name}, Default: nodeOf(fallback).Text(), Optional: fallback != nil})
 	}
 	return identity
 }
 
-func textOf(value *apiextensionsv1.JSON) string {
+func nodeOf(value *apiextensionsv1.JSON) *jsontree.Node {
 	if value == nil {
-		return ""
+		return nil
 	}
-	node, _ := jsontree.Parse(value.Raw) // Null has no bytes and no text.
-	return node.Text()
+	node, _ := jsontree.Parse(value.Raw) // Null has no bytes, and is read as absent.
+	return node
 }
 
 // asResource adds the fields that every object has, whatever its CRD says.
@@ -138,9 +142,10 @@ var customPodTemplate = sync.OnceValue(func() *Type {
 })
 
 // verbatim copies a built-in type for use in a custom kind, where the API
-// server neither drops zero values nor fills in defaults.
+// server does not drop zero values, fill in defaults or round quantities.
 func verbatim(t *Type) *Type {
 	return t.with(func(t *Type) {
+		t.RoundsUp = false
 		for name, field := range t.Fields {
 			t.Fields[name] = &Field{Type: verbatim(field.Type)}
 		}
@@ -174,8 +179,10 @@ func overlay(crd, known *Type) *Type {
 			t.Elem = overlay(t.Elem, known.Elem)
 		}
 		for name, field := range known.Fields {
-			if crd.Fields[name] != nil || crd.Unknown == Pass {
-				t.Fields[name] = &Field{Type: overlay(crd.Child(name), field.Type)}
+			if own := crd.Fields[name]; own != nil {
+				t.Fields[name] = own.withType(overlay(own.Type, field.Type))
+			} else if crd.Unknown == Pass {
+				t.Fields[name] = &Field{Type: field.Type}
 			}
 		}
 		if crd.Unknown == Pass && known.Unknown != Pass {

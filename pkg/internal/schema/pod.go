@@ -64,6 +64,9 @@ func (k *Kind) PodType(version Version) *Type {
 	switch {
 	case !k.HasPod:
 		return nil
+	case k.GroupKind == PodKind:
+		// A Pod's spec gets defaults that a template's does not.
+		return FromGo(reflect.TypeFor[corev1.PodTemplateSpec]()).with(func(t *Type) { t.Fields["spec"] = version.Type.Fields["spec"] })
 	case k.Builtin:
 		return FromGo(reflect.TypeFor[corev1.PodTemplateSpec]())
 	default:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -39,10 +40,14 @@ func fromGo(goType reflect.Type) *Type {
 		t.Name, t.Model, t.Fields = goType.Name(), goType, map[string]*Field{}
 		t.Significant = ownFacts[goType].significant
 		addFields(t, goType, modelName(goType))
+		addDefaults(t)
 	case List:
 		t.Elem, t.Identity = fromGo(goType.Elem()), naturalIdentity(goType.Elem())
 	case Map:
 		t.Elem = fromGo(goType.Elem())
+		if goType == reflect.TypeFor[corev1.ResourceList]() {
+			t.Elem = &Type{Shape: Quantity, RoundsUp: true}
+		}
 	case Int, IntOrString, String:
 		if goType.Kind() == reflect.String {
 			t.Enum = typeEnum(goType)
@@ -111,6 +116,7 @@ func addFields(t *Type, goType reflect.Type, model string) {
 			Type:      fromGo(goField.Type),
 			OmitsZero: strings.Contains(options, "omitempty") && kind != reflect.Pointer && kind != reflect.Struct,
 		}
+		field.FillsZero = !field.OmitsZero && kind != reflect.Pointer && field.Type.hasZeroScalar()
 		if keys, ok := upstreamListKeys[model+"."+name]; ok {
 			field.Type = field.Type.with(func(list *Type) { list.Identity = &Identity{keys} })
 		}
@@ -127,6 +133,12 @@ func addFields(t *Type, goType reflect.Type, model string) {
 	if facts.variants != nil {
 		t.Variants = facts.variants
 	}
+}
+
+// hasZeroScalar reports whether Go's zero value of the type is false, 0 or "" in JSON.
+func (t *Type) hasZeroScalar() bool {
+	isPlainString := t.Shape == String && t.Go == nil
+	return isPlainString || t.Shape == Bool || t.Shape == Int || t.Shape == IntOrString
 }
 
 // with returns a changed copy of the type.

@@ -1,8 +1,12 @@
 package schema
 
 import (
+	"reflect"
 	"slices"
 	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
@@ -22,6 +26,7 @@ func (t *Type) Same(value, stored *jsontree.Node) bool {
 	case value.Kind() == jsontree.Array:
 		return slices.EqualFunc(value.Items(), stored.Items(), t.Item().Same)
 	}
+	value = t.withRequestsFromLimits(value)
 	for _, m := range value.Members() {
 		if !t.SameField(m.Key, m.Value, stored.Get(m.Key)) {
 			return false
@@ -45,14 +50,48 @@ func (t *Type) SameField(key string, value, stored *jsontree.Node) bool {
 	case t.Drops(key, stored):
 		return true
 	default:
-		return field != nil && field.Defaulted && (field.Default == nil || jsontree.Equal(field.Default, stored))
+		return field != nil && field.mayBeFilledWith(stored)
 	}
+}
+
+// mayBeFilledWith reports whether the API server could have given an absent field this value.
+func (f *Field) mayBeFilledWith(stored *jsontree.Node) bool {
+	switch {
+	case !f.Defaulted:
+		return f.FillsZero && isZero(stored)
+	case f.Default != nil:
+		return f.Type.Same(f.Default, stored)
+	default:
+		// Where neither the value nor its presence is known, to accept any would hide every removal.
+		return !f.Conditional
+	}
+}
+
+// withRequestsFromLimits gives the resources of a Pod, though not those of a
+// template, a request for each limit that has none, as the API server does.
+func (t *Type) withRequestsFromLimits(resources *jsontree.Node) *jsontree.Node {
+	if t.Model != reflect.TypeFor[corev1.ResourceRequirements]() {
+		return resources
+	}
+	if requests := t.Fields["requests"]; requests == nil || !requests.Defaulted {
+		return resources
+	}
+	for _, limit := range resources.Get("limits").Members() {
+		if resources.Get("requests", limit.Key).IsNull() {
+			resources = resources.Put([]string{"requests", limit.Key}, limit.Value)
+		}
+	}
+	return resources
 }
 
 func (t *Type) sameScalar(a, b *jsontree.Node) bool {
 	if t.Shape == Quantity {
 		x, okX := quantity(a)
 		y, okY := quantity(b)
+		if t.RoundsUp {
+			x.RoundUp(resource.Milli)
+			y.RoundUp(resource.Milli)
+		}
 		return okX && okY && x.Cmp(y) == 0
 	}
 	if a.Kind() != jsontree.Number || b.Kind() != jsontree.Number || a.IsInteger() && b.IsInteger() {

@@ -82,6 +82,8 @@ type Type struct {
 	Enum []string
 	// Label marks a String that must be a valid label value.
 	Label bool
+	// RoundsUp marks a Quantity that the API server rounds up to a thousandth.
+	RoundsUp bool
 
 	// Unavailable has the fields of a Struct, or the values of an Enum, that the
 	// cluster in use cannot store, each with the reason. They stay in Fields and
@@ -121,8 +123,11 @@ type Field struct {
 	Type *Type
 	// OmitsZero is set if the API server stores false, 0, "", {} and [] as absent.
 	OmitsZero bool
-	// Defaulted is set if the API server fills the field in before admission:
-	// with Default or, if that is nil, with a value that depends on the object.
+	// FillsZero is set if the API server stores an absent scalar as false, 0 or "".
+	FillsZero bool
+	// Defaulted is set if the API server fills the field in before any webhook is
+	// called: with Default or, if that is nil, with a value that depends on the
+	// object. The fields of a Default that is a struct then get their own defaults.
 	Defaulted bool
 	Default   *jsontree.Node
 	// Conditional is set if a Defaulted field is filled in only in some objects,
@@ -188,9 +193,10 @@ func (t *Type) Drops(key string, value *jsontree.Node) bool {
 		return true
 	}
 	field := t.Fields[key]
-	if field == nil || !field.OmitsZero {
-		return false
-	}
+	return field != nil && field.OmitsZero && isZero(value)
+}
+
+func isZero(value *jsontree.Node) bool {
 	switch value.Kind() {
 	case jsontree.Bool:
 		return value.Text() == "false"

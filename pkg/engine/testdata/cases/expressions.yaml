@@ -211,3 +211,11 @@ cases:
     object: *pod
     with: {/metadata/namespace: shop}
     says: '"move" failed.*metadata.namespace: the API server refuses'
+
+  a Pod's lists of containers have one type, though each has defaults of its own:
+    rules:
+      count:
+        match: {kinds: [Pod]}
+        steps: [{set: {metadata: {labels: {containers: {$cel: "(object.spec.initContainers + pod.spec.containers).size()"}}}}}]
+    object: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {initContainers: [{name: a, image: x}], containers: [{name: b, image: x}]}}
+    want: {/metadata/labels: {containers: "2"}}

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"context"
 	"go/format"
 	"log"
 	"os"
@@ -33,7 +34,18 @@ func generate() error {
 	if err != nil {
 		return err
 	}
-	return write("enums_generated.go", enumTable(enums))
+	if err := write("enums_generated.go", enumTable(enums)); err != nil {
+		return err
+	}
+	seen, err := observeDefaults(context.Background(), resources, enums)
+	if err != nil {
+		return err
+	}
+	defaults := defaultsByPlace(seen)
+	if err := addDeclaredDefaults(defaults, applySchema); err != nil {
+		return err
+	}
+	return write("defaults_generated.go", defaultTable(defaults))
 }
 
 // write writes a file of the schema package that has the given declarations.
