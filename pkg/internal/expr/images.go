@@ -19,6 +19,7 @@ const OwnFunctions = "images."
 
 func imageFunctions() []cel.EnvOption {
 	return []cel.EnvOption{
+		cel.Function(OwnFunctions+"isValid", cel.Overload("images_isValid", []*cel.Type{cel.StringType}, cel.BoolType, cel.UnaryBinding(isValidImage))),
 		imagePart("registry", reference.Domain),
 		imagePart("repository", reference.Path),
 		imagePart("tag", imageTag),
@@ -28,6 +29,23 @@ func imageFunctions() []cel.EnvOption {
 			return hostAsPath.Replace(strings.ToLower(reference.Domain(image))) + "/" + reference.Path(image)
 		}),
 	}
+}
+
+// dockerHubHosts are all names of the one registry.
+var dockerHubHosts = []string{"docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com"}
+
+// parseImage gives every spelling of a Docker Hub image the same name, so that none gets past a rule.
+func parseImage(text string) (reference.Named, error) {
+	host, path, hasHost := strings.Cut(text, "/")
+	if hasHost && slices.Contains(dockerHubHosts, strings.TrimSuffix(strings.ToLower(host), ":443")) {
+		text = dockerHubHosts[0] + "/" + path
+	}
+	return reference.ParseNormalizedNamed(text)
+}
+
+func isValidImage(image ref.Val) ref.Val {
+	_, err := parseImage(fmt.Sprint(image))
+	return types.Bool(err == nil)
 }
 
 // hostAsPath rewrites what a host may have and a repository may not.
@@ -71,7 +89,7 @@ func imageMove(name string, path func(reference.Named) string) cel.EnvOption {
 
 func imageFunction(name string, arity int, call func(reference.Named, []ref.Val) (string, error)) cel.EnvOption {
 	binding := cel.FunctionBinding(func(args ...ref.Val) ref.Val {
-		image, err := reference.ParseNormalizedNamed(fmt.Sprint(args[0]))
+		image, err := parseImage(fmt.Sprint(args[0]))
 		if err != nil {
 			return types.NewErr("image %.100q: %v", args[0], err)
 		}

@@ -28,6 +28,12 @@ func TestImageFunctions(t *testing.T) {
 	for _, test := range []struct{ source, image, want string }{
 		{parts, "nginx", "docker.io|library/nginx|latest|"},
 		{parts, "index.docker.io/shop/web:1", "docker.io|shop/web|1|"},
+		{parts, "registry-1.docker.io/nginx:1", "docker.io|library/nginx|1|"},
+		{parts, "registry.hub.docker.com/shop/web:1", "docker.io|shop/web|1|"},
+		{parts, "Docker.IO:443/shop/web:1", "docker.io|shop/web|1|"},
+		{parts, "docker.io.example/web:1", "docker.io.example|web|1|"},
+		{"images.isValid(self)", "nginx", "true"},
+		{"images.isValid(self)", " ", "false"},
 		{parts, "localhost/web", "localhost|web|latest|"},
 		{parts, "registry.example:5000/a/b@" + digest, "registry.example:5000|a/b||" + digest},
 		{withRegistry, "nginx", "mirror.example:5000/hub/library/nginx"},
