@@ -5,6 +5,7 @@ kind: Mutation
 metadata:
   name: always-pull
 spec:
+  onError: Deny
   match:
     kinds: [Workloads, Pod]
   steps:

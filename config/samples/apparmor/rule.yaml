@@ -6,6 +6,7 @@ kind: Mutation
 metadata:
   name: apparmor
 spec:
+  onError: Deny
   match:
     kinds: [Pod]
     operations: [CREATE]

@@ -1,4 +1,5 @@
 # Mounts the ca-bundle ConfigMap in every container of a pod that asks for it.
+# A pod that has another volume of that name keeps it, and gets no mount.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
@@ -18,6 +19,7 @@ spec:
     - target: Containers
       containers:
         types: [App, Init, Sidecar]
+      when: pod.spec.volumes.exists(v, v.name == 'ca-bundle' && v.?configMap.?name.orValue('') == 'ca-bundle')
       default:
         volumeMounts:
           - name: ca-bundle

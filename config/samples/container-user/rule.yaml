@@ -5,6 +5,7 @@ kind: Mutation
 metadata:
   name: container-user
 spec:
+  onError: Deny
   match:
     kinds: [Workloads, Pod]
     os: linux

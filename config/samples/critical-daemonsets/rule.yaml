@@ -1,5 +1,5 @@
-# Lets DaemonSets displace other pods on a full node. A priority or preemption
-# policy in the template would disagree with the class, and its Pods would be refused.
+# Lets DaemonSets displace other pods on a full node. The first step is only for an
+# exported policy: the webhook itself removes a priority that was the old class's.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:

@@ -1,5 +1,5 @@
-# Gives containers CPU and memory requests. A container with a limit is left alone:
-# Kubernetes takes its request from the limit, and refuses a request above it.
+# Gives containers CPU and memory requests. A container with a limit is left alone,
+# so that Kubernetes takes its request from the limit, in a template as in a Pod.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:

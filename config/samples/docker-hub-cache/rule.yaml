@@ -1,4 +1,6 @@
 # Pulls Docker Hub's images, however they are spelt, through a proxy cache.
+# Istio's placeholder auto, and what is no image at all, are left for
+# the webhook or the controller that fills them in.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
@@ -10,7 +12,9 @@ spec:
     - target: Containers
       containers:
         types: [App, Init, Sidecar]
-      when: images.registry(self.image) == 'docker.io'
+      when: >-
+        self.?image.orValue('auto') != 'auto' && images.isValid(self.image)
+        && images.registry(self.image) == 'docker.io'
       set:
         image:
           $cel: images.withRegistry(self.image, 'harbor.example.com/hub')

@@ -5,6 +5,7 @@ kind: Mutation
 metadata:
   name: drop-host-path
 spec:
+  onError: Deny
   match:
     kinds: [Workloads, Pod]
     excludeNamespaces: [kube-system]

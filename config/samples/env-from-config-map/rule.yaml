@@ -9,6 +9,8 @@ spec:
     kinds: [Workloads, Pod]
   steps:
     - target: Containers
+      containers:
+        types: [App, Init, Sidecar]
       position: First
       default:
         envFrom:

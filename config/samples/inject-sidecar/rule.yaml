@@ -1,6 +1,6 @@
 # Adds an agent, its set-up and their shared volume to a pod that asks for them.
 # The agent is a native sidecar, so a Job still finishes. Both start before the
-# pod's own init containers.
+# pod's own init containers. A pod that runs its own agent gets none of the three.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
@@ -8,7 +8,9 @@ metadata:
 spec:
   match:
     kinds: [Workloads, Pod]
-    when: pod.?metadata.?annotations[?'example.com/agent'].orValue('') == 'true'
+    when: >-
+      pod.?metadata.?annotations[?'example.com/agent'].orValue('') == 'true'
+      && pod.spec.containers.all(c, c.name != 'agent')
   steps:
     - target: Pod
       position: First

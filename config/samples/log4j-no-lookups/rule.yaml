@@ -5,6 +5,7 @@ kind: Mutation
 metadata:
   name: log4j-no-lookups
 spec:
+  onError: Deny
   match:
     kinds: [Workloads, Pod]
   steps:

@@ -1,10 +1,11 @@
-# Stops setuid programs from gaining privileges. The API server refuses that for a
-# container that is privileged or has CAP_SYS_ADMIN, so those are skipped.
+# Stops setuid programs from gaining privileges. The default stands back from a
+# privileged container. One that adds SYS_ADMIN is skipped: it may need a setuid mount helper.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
   name: no-privilege-escalation
 spec:
+  onError: Deny
   match:
     kinds: [Workloads, Pod]
     os: linux
@@ -12,9 +13,7 @@ spec:
     - target: Containers
       containers:
         types: [App, Init, Sidecar]
-      when: >-
-        !self.?securityContext.?privileged.orValue(false) &&
-        !self.?securityContext.?capabilities.?add.orValue([]).exists(c, c.endsWith('SYS_ADMIN'))
+      when: self.?securityContext.?capabilities.?add.orValue([]).all(c, c != 'SYS_ADMIN')
       default:
         securityContext:
           allowPrivilegeEscalation: false

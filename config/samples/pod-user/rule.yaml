@@ -1,10 +1,11 @@
-# Runs pods as an ordinary user. A pod in which anything asks for root gets no
-# runAsNonRoot, which would keep it from starting.
+# Runs pods as an ordinary user. In a pod where anything asks for root, runAsNonRoot
+# stands back, since it would keep the pod from starting.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
   name: pod-user
 spec:
+  onError: Deny
   match:
     kinds: [Workloads, Pod]
     os: linux
@@ -16,12 +17,4 @@ spec:
             runAsUser: 1000
             runAsGroup: 3000
             fsGroup: 2000
-    - target: Pod
-      when: >-
-        self.spec.securityContext.runAsUser != 0 &&
-        (self.spec.containers + self.spec.?initContainers.orValue([]))
-        .all(c, c.?securityContext.?runAsUser.orValue(1) != 0)
-      default:
-        spec:
-          securityContext:
             runAsNonRoot: true

@@ -1,7 +1,6 @@
-# Gives Pods outside production a low priority class, which must exist. The API
-# server has filled in priority and preemptionPolicy from the old class, and refuses
-# a Pod where they disagree with the new one. Once they are removed it fills them in
-# again; the condition leaves those new values alone.
+# Gives Pods outside production a low priority class, which must exist. The first
+# step and the condition are only for an exported policy: the webhook itself removes
+# the priority of the old class, so that the API server fills in the new one.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:

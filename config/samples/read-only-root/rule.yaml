@@ -4,6 +4,7 @@ kind: Mutation
 metadata:
   name: read-only-root
 spec:
+  onError: Deny
   match:
     kinds: [Workloads, Pod]
     os: linux

@@ -1,4 +1,6 @@
 # Pulls every image from one registry, by the same path, tag and digest.
+# Istio's placeholder auto, and what is no image at all, are left for
+# the webhook or the controller that fills them in.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
@@ -10,6 +12,7 @@ spec:
     - target: Containers
       containers:
         types: [App, Init, Sidecar]
+      when: self.?image.orValue('auto') != 'auto' && images.isValid(self.image)
       set:
         image:
           $cel: images.withRegistry(self.image, 'registry.example.com')

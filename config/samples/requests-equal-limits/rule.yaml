@@ -1,5 +1,6 @@
 # Reserves all the memory and ephemeral storage that a container may use. A missing
-# limit is taken from the request; then the request is raised to the limit.
+# limit is taken from the request; then the request is raised to the limit. A pod
+# with resources of its own shares them among its containers, and is left alone.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
@@ -7,6 +8,7 @@ metadata:
 spec:
   match:
     kinds: [Workloads, Pod]
+    when: '!pod.spec.?resources.hasValue()'
   steps:
     - target: Containers
       default:

@@ -6,13 +6,14 @@ kind: Mutation
 metadata:
   name: restricted-profile
 spec:
+  onError: Deny
   match:
     kinds: [Workloads, Pod]
     os: linux
     excludeNamespaces: [kube-system]
   steps:
     - target: Pod
-      remove: [spec.hostNetwork, spec.hostPID, spec.hostIPC]
+      remove: [spec.hostNetwork, spec.hostPID, spec.hostIPC, spec.securityContext.windowsOptions.hostProcess]
     - target: Pod
       when: self.spec.?securityContext.?runAsUser.orValue(1) == 0
       remove: [spec.securityContext.runAsUser]
@@ -32,6 +33,8 @@ spec:
         - securityContext.procMount
         - securityContext.runAsNonRoot
         - securityContext.seccompProfile
+        - securityContext.windowsOptions.hostProcess
+        - volumeMounts[mountPropagation=Bidirectional].mountPropagation
     - target: Containers
       containers:
         types: [App, Init, Sidecar]

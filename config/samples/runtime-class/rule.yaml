@@ -1,10 +1,12 @@
-# Runs Pods in a sandbox, whose RuntimeClass must exist. The overhead that the API
-# server filled in for another class goes, so that it can fill in the right one.
+# Runs Pods in a sandbox, whose RuntimeClass must exist. The first step and the
+# condition are only for an exported policy: the webhook itself removes the overhead
+# of the old class, so that the API server fills in the new one.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
   name: runtime-class
 spec:
+  onError: Deny
   match:
     kinds: [Pod]
     when: pod.spec.?runtimeClassName.orValue('') != 'gvisor'

@@ -4,6 +4,7 @@ kind: Mutation
 metadata:
   name: selinux
 spec:
+  onError: Deny
   match:
     kinds: [Workloads, Pod]
     os: linux

@@ -1,0 +1,13 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+  annotations:
+    example.com/ca-bundle: "true"
+spec:
+  containers:
+    - name: app
+      image: nginx:1.27
+  volumes:
+    - name: ca-bundle
+      emptyDir: {}

@@ -1,0 +1,13 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+spec:
+  terminationGracePeriodSeconds: 600
+  containers:
+    - name: app
+      image: nginx:1.27
+      lifecycle:
+        preStop:
+          sleep:
+            seconds: 120

@@ -1,0 +1,22 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector:
+    matchLabels:
+      app: web
+  template:
+    metadata:
+      labels:
+        app: web
+    spec:
+      containers:
+        - name: istio-proxy
+          image: auto
+        - name: filled-in-later
+          image: " "
+        - name: app
+          image: registry.example.com/library/nginx:1.27
+        - name: cache
+          image: registry.example.com/library/redis:7

@@ -1,0 +1,21 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+  annotations:
+    example.com/team: shop
+    seccomp.security.alpha.kubernetes.io/pod: unconfined
+    container.seccomp.security.alpha.kubernetes.io/app: unconfined
+spec:
+  containers:
+    - name: app
+      image: nginx:1.27
+      volumeMounts:
+        - name: data
+          mountPath: /data
+          mountPropagation: Bidirectional
+      securityContext:
+        privileged: true
+  volumes:
+    - name: data
+      emptyDir: {}
