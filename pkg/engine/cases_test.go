@@ -33,6 +33,8 @@ type testCase struct {
 	// Request overrides fields of the request.
 	Request   json.RawMessage
 	Namespace *metav1.ObjectMeta
+	// OwnerSelector is that of whatever controls the object.
+	OwnerSelector *metav1.LabelSelector
 
 	// Want is all that differs afterwards.
 	Want   changes
@@ -79,7 +81,7 @@ func (c testCase) run(t *testing.T) {
 	if err != nil {
 		return
 	}
-	options := Options{Explain: c.Trace != nil}
+	options := Options{Explain: c.Trace != nil, Owners: owners{c.OwnerSelector}}
 	if c.Namespace != nil {
 		options.Namespaces = &namespaces{meta: c.Namespace}
 	}
@@ -156,6 +158,9 @@ func traceLines(result Result) (lines []string) {
 		words := append([]string{trace.Rule, string(trace.Outcome), trace.Reason}, trace.Paths...)
 		for _, hold := range trace.Held {
 			words = append(words, string(hold.Guard)+":"+hold.Path)
+		}
+		for _, left := range trace.StoodBack {
+			words = append(words, "stood back:"+left.Path+" ("+left.Reason+")")
 		}
 		lines = append(lines, strings.Join(strings.Fields(strings.Join(words, " ")), " "))
 	}

@@ -142,3 +142,10 @@ func (n *namespaces) Metadata(context.Context, string) (*metav1.ObjectMeta, erro
 	n.asked++
 	return n.meta, nil
 }
+
+// owners gives every controller the same selector.
+type owners struct{ selector *metav1.LabelSelector }
+
+func (o owners) Selector(context.Context, string, metav1.OwnerReference) (*metav1.LabelSelector, error) {
+	return o.selector, nil
+}

@@ -2,6 +2,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: web
+  namespace: shop
   annotations:
     example.com/ca-bundle: "true"
 spec:

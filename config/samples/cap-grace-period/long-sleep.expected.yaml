@@ -2,6 +2,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   name: web
+  namespace: shop
 spec:
   terminationGracePeriodSeconds: 60
   containers:

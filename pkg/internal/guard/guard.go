@@ -62,7 +62,25 @@ func (w Write) Frozen(mutated *jsontree.Node) *jsontree.Node {
 	if w.Stored == nil {
 		return mutated
 	}
+	w.Stored = w.storedAsSpelt(mutated)
 	return w.restrictAt(nil, site{w.Kind.Frozen, schema.Mutable, w.Type}, mutated)
+}
+
+// storedAsSpelt returns the stored object with the spellings that the API server
+// folded away, where the rules use them for what it has. An immutable Secret
+// stores as data what a rule wrote as stringData, and must get that again.
+func (w Write) storedAsSpelt(mutated *jsontree.Node) *jsontree.Node {
+	stored := w.Stored
+	for _, s := range w.Kind.Spellings(mutated) {
+		if !s.Folded {
+			continue
+		}
+		field, other := w.Stored.Get(s.Field.MapKeys()...), mutated.Get(s.Other.MapKeys()...)
+		if field != nil && other != nil && s.Agree(field, other) {
+			stored = stored.Put(s.Other.MapKeys(), other)
+		}
+	}
+	return stored
 }
 
 // restrictAt restricts the value at path in each draft in turn, and then in mutated.

@@ -1,14 +1,15 @@
 package merge
 
 import (
+	"slices"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 // Revert returns after with the values at some paths as they are in before. The
-// parents that were made only to hold those values go too. A list item that was
-// removed is not put back. The paths are a Locator's.
+// parents that were made only to hold those values go too. The paths are a Locator's.
 func Revert(t *schema.Type, before, after *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
 	if len(paths) == 0 {
 		return after
@@ -69,6 +70,11 @@ func (l *Locator) revertItems(t *schema.Type, before, after *jsontree.Node, path
 	for i, item := range after.Items() {
 		if kept := l.revert(t.Item(), origins[i], item, paths.Below(l.Item(t, after, i))); kept != nil {
 			items = append(items, kept)
+		}
+	}
+	for i, survivor := range jsontree.Origins(after, before) {
+		if survivor == nil && paths.Below(ItemSegment(t, before.Items()[i])).Here() != nil {
+			items = slices.Insert(items, min(i, len(items)), before.Items()[i])
 		}
 	}
 	return after.WithItems(items)

@@ -82,14 +82,14 @@ func usedVolumesExist(pod *value) {
 	for _, container := range containersOf(pod) {
 		for _, name := range each(container.get("volumeMounts").items(), "name") {
 			if volumes[name.text()] == nil && claims[name.text()] == nil {
-				name.refuse(missing)
+				name.refuseWithout(pod.get("volumes"), missing)
 			}
 		}
 		for _, name := range each(container.get("volumeDevices").items(), "name") {
 			switch volume := volumes[name.text()]; {
 			case claims[name.text()] != nil:
 			case volume == nil:
-				name.refuse(missing)
+				name.refuseWithout(pod.get("volumes"), missing)
 			case !volume.parent.get("persistentVolumeClaim").present() && !volume.parent.get("ephemeral").present():
 				name.refuse("only a claim can be a device", volume.parent)
 			}

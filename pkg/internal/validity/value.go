@@ -177,3 +177,9 @@ func (v *value) require(reason string, others ...*value) {
 		v.refuse(reason, others...)
 	}
 }
+
+// refuseWithout refuses a name that no item of a list has, which may be since one was removed.
+func (v *value) refuseWithout(list *value, reason string) {
+	item := fieldpath.Segment{Tests: []fieldpath.Test{{Field: []string{"name"}, Value: v.text()}}}
+	v.report.problems = append(v.report.problems, problemAt(v.path(), reason, list.path().Join(item)))
+}
