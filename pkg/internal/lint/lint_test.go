@@ -1,9 +1,13 @@
 package lint
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/ruletest"
@@ -97,7 +101,11 @@ func TestAuditRuleConflictsWithNothing(t *testing.T) {
 }
 
 func TestSingleRules(t *testing.T) {
-	const knative = "serving.knative.dev/Service"
+	const (
+		knative  = "serving.knative.dev/Service"
+		notReady = "{key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30}"
+		readPods = "{apiGroups: [''], resources: [pods], verbs: [get]}"
+	)
 	tests := []struct{ kinds, step, want string }{
 		{"Workloads, Pod", "target: Containers, default: {imagePullPolicy: Always}", "default.imagePullPolicy: the API server fills this in before admission"},
 		{"Pod", "target: Pod, default: {spec: {dnsPolicy: None, hostname: a}}", `fills this in with "ClusterFirst"`},
@@ -109,6 +117,41 @@ func TestSingleRules(t *testing.T) {
 		{"Pod", "default: {spec: {securityContext: {runAsNonRoot: true}}}", ""},
 		{"Pod", "default: {spec: {containers: [{name: a, image: a, imagePullPolicy: Always}]}}", ""},
 		{knative, "target: Containers, default: {imagePullPolicy: Always}", ""},
+
+		{"Job", "default: {spec: {backoffLimit: 1}}", "backoffLimit: the API server fills this in for kind Job before admission, so default never"},
+		{"CronJob", "default: {spec: {jobTemplate: {spec: {backoffLimit: 1}}}}", ""},
+		{"Workloads, Pod", "target: Pod, default: {spec: {enableServiceLinks: false}}", "with true for kind Pod"},
+		{"Workloads", "target: Pod, default: {spec: {enableServiceLinks: false, serviceAccountName: a}}", ""},
+		{"HorizontalPodAutoscaler", "default: {spec: {minReplicas: 2}}", "with 1"},
+		{"HorizontalPodAutoscaler", "default: {spec: {behavior: {scaleUp: {selectPolicy: Min}}}}", "wherever behavior is present"},
+		{"HorizontalPodAutoscaler", "default: {spec: {behavior: {scaleDown: {stabilizationWindowSeconds: 60}}}}", ""},
+		{"Service", "default: {spec: {externalTrafficPolicy: Local}}", `with "Cluster" before admission, in the objects that need it`},
+		{"PersistentVolume", "default: {spec: {persistentVolumeReclaimPolicy: Delete}}", `with "Retain"`},
+		{"StatefulSet", "default: {spec: {serviceName: a}}", "fills this in before admission"},
+		{"Pod", "default: {spec: {serviceAccountName: a}}", `with "default" for kind Pod`},
+		{"Pod", "default: {spec: {priority: 1}}", "for kind Pod"},
+		{"Pod", "default: {spec: {priorityClassName: low}}", ""},
+		{"Pod", "target: Containers, default: {resources: {requests: {cpu: 1}}}", ""},
+		{"Pod", "default: {spec: {tolerations: [" + notReady + "]}}", `adds the item [key="node.kubernetes.io/not-ready",operator=Exists,effect=NoExecute] to a Pod`},
+		{"Pod", "set: {spec: {tolerations: [" + notReady + "]}}", ""},
+		{"Pod", "default: {spec: {tolerations: [{key: spot, operator: Exists}]}}", ""},
+		{"Workloads", "target: Pod, default: {spec: {tolerations: [" + notReady + "]}}", ""},
+
+		{"Pod", "each: spec.ephemeralContainers, set: {tty: true}", "steps[0].each: this can have no effect: ephemeral containers"},
+		{"Workloads", "target: Pod, remove: [spec.hostname, 'spec.ephemeralContainers[*].tty']", "remove[1]: this can have no effect"},
+		{"Pod, Deployment", "remove: [status.conditions]", "remove[0]: this can have no effect: the API server discards the status"},
+		{"Deployment", "set: {status: {replicas: 1}}", "set.status: this can have no effect"},
+		{"Node", "set: {status: {capacity: {example.com/gpu: 1}}}", ""},
+		{"example.com/Widget", "set: {status: {ready: true}}", ""},
+
+		{"Role", "set: {rules: [" + readPods + "]}", "set.rules: the items of this list have no identity"},
+		{"Role", "default: {rules: [" + readPods + "]}", ""},
+		{"Role", "remove: [rules]}, {default: {rules: [" + readPods + "]}", ""},
+		{"Role", "set: {rules: []}", ""},
+		{"NetworkPolicy", "set: {spec: {ingress: [{from: [{podSelector: {}}]}]}}", "spec.ingress: the items"},
+		{"example.com/Widget", "set: {spec: {parts: [{id: {$cel: request.name}}]}}", "spec.parts: the items"},
+		{"example.com/Widget", "set: {spec: {parts: {$cel: 'object.spec.parts + [{\"id\": 1}]'}}}", ""},
+		{"Service", "set: {spec: {loadBalancerSourceRanges: [10.0.0.0/8]}}", ""},
 
 		{knative, "target: Containers, default: {lifecycle: {postStart: {exec: {command: [a]}}}}", "default.lifecycle: Knative forbids this field; match its Pods"},
 		{knative, "target: Pod, default: {spec: {dnsConfig: {options: [{name: a}]}}}", "unless kubernetes.podspec-dnsconfig is enabled"},
@@ -122,6 +165,56 @@ func TestSingleRules(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.step, func(t *testing.T) {
 			expect(t, check(t, spec("kinds: ["+test.kinds+"]", test.step)), test.want)
+		})
+	}
+}
+
+func TestANodeKeepsItsStatusOnlyWhenItIsCreated(t *testing.T) {
+	expect(t, check(t, spec("kinds: [Node], operations: [UPDATE]", "remove: [status.images]")), "discards the status")
+}
+
+func TestCustomKindsByTheirCRD(t *testing.T) {
+	var crd apiextensionsv1.CustomResourceDefinition
+	err := yaml.UnmarshalStrict([]byte(`
+spec:
+  group: example.com
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - name: v1
+      served: true
+      subresources: {status: {}}
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            status: {type: object, properties: {ready: {type: boolean}}}
+            spec:
+              type: object
+              properties:
+                size: {type: integer, default: 3}
+                colour: {type: string}
+                tls: {type: object, properties: {port: {type: integer, default: 443}, secret: {type: string}}}
+`), &crd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for step, want := range map[string]string{
+		"default: {spec: {size: 1, colour: red}}":         "size: the API server fills this in with 3 before admission, so default never",
+		"default: {spec: {tls: {port: 8443}}}":            "wherever tls is present",
+		"default: {spec: {tls: {port: 8443, secret: a}}}": "",
+		"set: {status: {ready: true}}":                    "discards the status",
+	} {
+		t.Run(step, func(t *testing.T) {
+			text := "apiVersion: kubegraft.io/v1alpha1\nkind: Mutation\nmetadata: {name: a}\nspec: {" + spec("kinds: [example.com/Widget]", step) + "}"
+			file := filepath.Join(t.TempDir(), "rule.yaml")
+			if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			rules, err := rule.Load([]string{file}, nil, schema.NewCatalog(&crd))
+			if err != nil {
+				t.Fatal(err)
+			}
+			expect(t, Check(rules), want)
 		})
 	}
 }

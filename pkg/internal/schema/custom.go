@@ -23,7 +23,11 @@ func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, pod
 		}
 		for _, v := range crd.Spec.Versions {
 			if v.Served && v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
-				kind.Versions = append(kind.Versions, Version{Name: v.Name, Type: fromOpenAPI(gk.Kind, v.Schema.OpenAPIV3Schema)})
+				kind.Versions = append(kind.Versions, Version{
+					Name:              v.Name,
+					Type:              fromOpenAPI(gk.Kind, v.Schema.OpenAPIV3Schema),
+					statusSubresource: v.Subresources != nil && v.Subresources.Status != nil,
+				})
 			}
 		}
 	}

@@ -57,6 +57,8 @@ type Kind struct {
 type Version struct {
 	Name string
 	Type *Type
+	// statusSubresource is set if a custom kind's CRD gives the version one.
+	statusSubresource bool
 	// Go is the struct that the API server decodes a built-in kind into.
 	Go reflect.Type
 	// ClusterMinor is the minor version of the Kubernetes that serves it, or 0 if that is not known.

@@ -186,6 +186,12 @@ cases:
     object: {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: a}, rules: [{apiGroups: [""], resources: [pods], verbs: ["*"]}]}
     want: {/rules: *readOnly}
 
+  a list is replaced on purpose by removing it first:
+    rules:
+      only: {match: {kinds: [Node]}, steps: [{remove: [spec.taints]}, {default: {spec: {taints: &drain [{key: drain, effect: NoSchedule}]}}}]}
+    object: {apiVersion: v1, kind: Node, metadata: {name: n1}, spec: {taints: [{key: own, effect: NoSchedule}]}}
+    want: {/spec/taints: *drain}
+
   a CRD's copy of tolerations has their identity, under any name:
     crd: *monitorCRD
     rules:

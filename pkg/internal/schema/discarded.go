@@ -1,0 +1,24 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+)
+
+// DiscardsStatus reports whether the API server ignores the status that comes
+// with an object, as it does wherever status is written through a subresource.
+func (k *Kind) DiscardsStatus(version Version, operation v1alpha1.Operation) bool {
+	if !k.Builtin {
+		return version.statusSubresource
+	}
+	// A kubelet registers its Node and that Node's status in one request.
+	return k.GroupKind != GroupKind{Kind: "Node"} || operation != v1alpha1.OperationCreate
+}
+
+// IsEphemeralContainers reports whether keys lead to or into the pod's ephemeral
+// containers. A new pod cannot have any, and only a subresource can change them.
+func (k *Kind) IsEphemeralContainers(keys []string) bool {
+	list := slices.Concat(k.PodPath, []string{"spec", "ephemeralContainers"})
+	return k.Builtin && k.HasPod && len(keys) >= len(list) && slices.Equal(keys[:len(list)], list)
+}
