@@ -157,7 +157,7 @@ func (c *compiler) restrictField(s site, key string, e edit) value {
 	kept := c.restrict(below, e)
 	if below.freeze != nil && below.freeze.While != nil {
 		free, while := below, below.freeze.While
-		free.policy = schema.Mutable
+		free.policy = below.freeze.Otherwise
 		holds := equal(named(code("string(%s)", c.text(stored, while.Path...)).text), quote(while.Value))
 		if while.Not {
 			holds = not(holds)

@@ -23,7 +23,7 @@ func (w Write) enter(s site, key string) site {
 	case below.freeze.While.Holds(w.Stored):
 		below.policy = below.freeze.Policy
 	default:
-		below.policy = schema.Mutable
+		below.policy = below.freeze.Otherwise
 	}
 	return below
 }

@@ -21,6 +21,10 @@ type update struct {
 	Path       string
 	From, To   any
 	With, Also map[string]any
+	// Since is the first minor version that can store the object before and after.
+	Since int
+	// InvalidAsNew is for a result that could not be created either, so the refusal must say why.
+	InvalidAsNew bool
 }
 
 // A verdict is one answer that an entry of the table can give.
@@ -30,18 +34,22 @@ type verdict struct {
 	allowed bool
 }
 
-func testFrozenFields(t *testing.T, api client.Client) {
+// testFrozenFields adds the answers that it has checked to checked.
+func testFrozenFields(t *testing.T, api client.Client, minor int, checked map[verdict]bool) {
 	var fixtures []struct {
 		Object  *unstructured.Unstructured
+		Since   int
 		Updates []update
 	}
 	readFixture(t, "testdata/updates.yaml", &fixtures)
 
-	checked := map[verdict]bool{}
 	for _, fixture := range fixtures {
 		kind := fixture.Object.GroupVersionKind().GroupKind()
 		for _, u := range fixture.Updates {
-			entry, freeze := entryFor(kind, u.Path)
+			if minor < max(fixture.Since, u.Since) {
+				continue
+			}
+			entry, freeze := entryFor(freezesIn(kind, minor), u.Path)
 			before := u.before(fixture.Object)
 			allowed := u.allowedBy(freeze, treeOf(t, before))
 			checked[verdict{kind, entry, allowed}] = true
@@ -52,7 +60,9 @@ func testFrozenFields(t *testing.T, api client.Client) {
 			})
 		}
 	}
+}
 
+func testEveryFreezeIsChecked(t *testing.T, checked map[verdict]bool) {
 	for kind, table := range frozenByKind {
 		if !isBuiltin(kind) {
 			continue // Its own webhook refuses such updates, not the API server.
@@ -72,16 +82,16 @@ func testFrozenName(t *testing.T, api client.Client) {
 	object := creatable(testenv.Object(t, "{apiVersion: v1, kind: ConfigMap}"))
 	testenv.Must(t, api.Create(t.Context(), object))
 	err := api.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"name":"other"}}`)))
-	policy := frozenFields(object.GroupVersionKind().GroupKind()).Field("metadata").Field("name").Policy
+	policy := frozenFields(object.GroupVersionKind().GroupKind(), 0).Field("metadata").Field("name").Policy
 	if !apierrors.IsBadRequest(err) || policy != Frozen {
 		t.Errorf("the table has policy %d, and the API server says %v", policy, err)
 	}
 }
 
 // entryFor returns the most specific entry of the table at or above a path.
-func entryFor(kind GroupKind, path string) (entry string, freeze Freeze) {
+func entryFor(table freezes, path string) (entry string, freeze Freeze) {
 	keys, freeze := keysOf(path), mutable
-	for candidate, policy := range frozenByKind[kind] {
+	for candidate, policy := range table {
 		patterns := keysOf(candidate)
 		covers := len(patterns) <= len(keys) && slices.EqualFunc(patterns, keys[:len(patterns)], func(pattern, key string) bool {
 			prefix, open := strings.CutSuffix(pattern, "*")
@@ -115,10 +125,11 @@ func answersOf(freeze Freeze) []bool {
 }
 
 func (u update) allowedBy(freeze Freeze, stored *jsontree.Node) bool {
+	policy := freeze.Policy
 	if !freeze.While.Holds(stored) {
-		return true
+		policy = freeze.Otherwise
 	}
-	switch freeze.Policy {
+	switch policy {
 	case Frozen:
 		return false
 	case SetOnce:
@@ -138,13 +149,18 @@ func (u update) allowedBy(freeze Freeze, stored *jsontree.Node) bool {
 func (u update) try(t *testing.T, api client.Client, before *unstructured.Unstructured) error {
 	t.Helper()
 	// If the result is fine as a new object, only the change can be what is refused.
-	testenv.Must(t, api.Create(t.Context(), u.after(before), client.DryRunAll))
+	if !u.InvalidAsNew {
+		testenv.Must(t, api.Create(t.Context(), u.after(before), client.DryRunAll))
+	}
 
 	stored := before.DeepCopy()
 	testenv.Must(t, api.Create(t.Context(), stored))
 	err := api.Update(t.Context(), u.after(stored))
 	if !apierrors.IsInvalid(err) {
 		testenv.Must(t, err)
+	}
+	if u.InvalidAsNew && err != nil && !strings.Contains(err.Error(), "immutable") {
+		t.Errorf("the update is refused for another reason: %v", err)
 	}
 	testenv.Must(t, api.Delete(t.Context(), stored))
 	return err

@@ -17,8 +17,13 @@ import (
 type Freeze struct {
 	Policy Policy
 	// While, if set, must hold of the stored object for Policy to apply.
-	While  *Condition
-	Fields map[string]*Freeze
+	// Where it does not hold, Otherwise applies.
+	While     *Condition
+	Otherwise Policy
+	Fields    map[string]*Freeze
+
+	// mutableSince, if not zero, is the minor version of Kubernetes that lifted the restriction.
+	mutableSince int
 }
 
 // Field returns the refinement for a key, or nil. A nil Freeze has none.
@@ -79,17 +84,23 @@ var (
 	mutable = Freeze{Policy: Mutable}
 	setOnce = Freeze{Policy: SetOnce}
 
-	whileImmutable    = Freeze{Policy: Frozen, While: &Condition{Path: []string{"immutable"}, Value: "true"}}
-	whileLoadBalancer = Freeze{Policy: Frozen, While: &Condition{Path: []string{"spec", "type"}, Value: "LoadBalancer"}}
-	whileClusterIP    = Freeze{Policy: Frozen, While: &Condition{Path: []string{"spec", "type"}, Value: "ExternalName", Not: true}}
+	whileImmutable    = frozenWhile(Condition{Path: []string{"immutable"}, Value: "true"}, Mutable)
+	whileLoadBalancer = frozenWhile(Condition{Path: []string{"spec", "type"}, Value: "LoadBalancer"}, Mutable)
+	whileClusterIP    = frozenWhile(Condition{Path: []string{"spec", "type"}, Value: "ExternalName", Not: true}, Mutable)
+	// The older annotation gives a claim its class too, so the field is then not free to be set.
+	onceClassIsSet = frozenWhile(Condition{Path: []string{"metadata", "annotations", corev1.BetaStorageClassAnnotation}, Not: true}, SetOnce)
 
 	frozenSelector = freezes{"spec.selector": frozen}
 	frozenRoleRef  = freezes{"roleRef": frozen}
 )
 
+func frozenWhile(condition Condition, otherwise Policy) Freeze {
+	return Freeze{Policy: Frozen, While: &condition, Otherwise: otherwise}
+}
+
 // frozenByKind errs towards frozen where the API server's answer depends on
-// more than the object: placement of a gated Pod or a suspended Job, and the
-// size and attributes of a claim.
+// more than the object: placement of a gated Pod or a suspended Job, the size
+// and attributes of a claim, and the second IP family of a Service or its range.
 var frozenByKind = map[GroupKind]freezes{
 	PodKind: {
 		"spec":                               frozen,
@@ -101,6 +112,7 @@ var frozenByKind = map[GroupKind]freezes{
 		"spec.schedulingGates":               {Policy: RemoveOnly},
 
 		`metadata.annotations["container.apparmor.security.beta.kubernetes.io/*"]`: frozen,
+		`metadata.annotations["kubernetes.io/config.mirror"]`:                      frozen,
 	},
 	job: {
 		"spec.template": frozen, "spec.selector": frozen, "spec.completions": frozen, "spec.completionMode": frozen,
@@ -108,6 +120,7 @@ var frozenByKind = map[GroupKind]freezes{
 	},
 	statefulSet: {
 		"spec.selector": frozen, "spec.serviceName": frozen, "spec.volumeClaimTemplates": frozen, "spec.podManagementPolicy": frozen,
+		"spec.revisionHistoryLimit": {Policy: Frozen, mutableSince: 32},
 	},
 	deployment: frozenSelector,
 	daemonSet:  frozenSelector,
@@ -116,34 +129,42 @@ var frozenByKind = map[GroupKind]freezes{
 	{Kind: "ConfigMap"}: {"data": whileImmutable, "binaryData": whileImmutable, "immutable": whileImmutable},
 	{Kind: "Secret"}:    {"data": whileImmutable, "stringData": whileImmutable, "immutable": whileImmutable, "type": frozen},
 	{Kind: "Service"}: {
-		"spec.clusterIP": whileClusterIP, "spec.clusterIPs": whileClusterIP,
+		"spec.clusterIP": whileClusterIP, "spec.clusterIPs": whileClusterIP, "spec.ipFamilies": whileClusterIP,
 		"spec.loadBalancerClass": whileLoadBalancer, "spec.healthCheckNodePort": whileLoadBalancer,
 	},
 	{Kind: "PersistentVolumeClaim"}: {
-		"spec": frozen, "spec.volumeName": setOnce, "spec.storageClassName": setOnce,
+		"spec": frozen, "spec.volumeName": setOnce, "spec.storageClassName": onceClassIsSet,
 		`metadata.annotations["volume.beta.kubernetes.io/storage-class"]`: frozen,
 	},
 	{Kind: "PersistentVolume"}: persistentVolumeFreezes(),
 	{Kind: "ResourceQuota"}:    {"spec.scopes": frozen},
-	{Kind: "Node"}:             {"spec.podCIDR": setOnce, "spec.podCIDRs": setOnce, "spec.providerID": setOnce},
+	{Kind: "Node"}:             {"spec.podCIDR": setOnce, "spec.podCIDRs": setOnce, "spec.providerID": setOnce, "spec.externalID": frozen},
 
 	{Group: "storage.k8s.io", Kind: "StorageClass"}: {
 		"provisioner": frozen, "parameters": frozen, "reclaimPolicy": frozen, "volumeBindingMode": frozen,
 	},
-	{Group: "storage.k8s.io", Kind: "CSIDriver"}:                     {"spec.attachRequired": frozen, "spec.volumeLifecycleModes": frozen},
-	{Group: "storage.k8s.io", Kind: "CSIStorageCapacity"}:            {"storageClassName": frozen, "nodeTopology": frozen},
-	{Group: "storage.k8s.io", Kind: "VolumeAttributesClass"}:         {"driverName": frozen, "parameters": frozen},
-	{Group: "storage.k8s.io", Kind: "VolumeAttachment"}:              {"spec": frozen},
-	{Group: "resource.k8s.io", Kind: "ResourceClaim"}:                {"spec": frozen},
-	{Group: "resource.k8s.io", Kind: "ResourceClaimTemplate"}:        {"spec": frozen},
-	{Group: "apps", Kind: "ControllerRevision"}:                      {"data": frozen},
-	{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}:        frozenRoleRef,
-	{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}: frozenRoleRef,
-	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}:              {"value": frozen, "preemptionPolicy": frozen},
-	{Group: "node.k8s.io", Kind: "RuntimeClass"}:                     {"handler": frozen},
-	{Group: "networking.k8s.io", Kind: "IngressClass"}:               {"spec.controller": frozen},
-	{Group: "discovery.k8s.io", Kind: "EndpointSlice"}:               {"addressType": frozen},
-	{Group: "serving.knative.dev", Kind: "Revision"}:                 {"spec": frozen},
+	{Group: "storage.k8s.io", Kind: "CSIDriver"}:                        {"spec.attachRequired": frozen, "spec.volumeLifecycleModes": frozen},
+	{Group: "storage.k8s.io", Kind: "CSIStorageCapacity"}:               {"storageClassName": frozen, "nodeTopology": frozen},
+	{Group: "storage.k8s.io", Kind: "VolumeAttributesClass"}:            {"driverName": frozen, "parameters": frozen},
+	{Group: "storage.k8s.io", Kind: "VolumeAttachment"}:                 {"spec": frozen},
+	{Group: "resource.k8s.io", Kind: "ResourceClaim"}:                   {"spec": frozen},
+	{Group: "resource.k8s.io", Kind: "ResourceClaimTemplate"}:           {"spec": frozen},
+	{Group: "apps", Kind: "ControllerRevision"}:                         {"data": frozen},
+	{Group: "rbac.authorization.k8s.io", Kind: "RoleBinding"}:           frozenRoleRef,
+	{Group: "rbac.authorization.k8s.io", Kind: "ClusterRoleBinding"}:    frozenRoleRef,
+	{Group: "scheduling.k8s.io", Kind: "PriorityClass"}:                 {"value": frozen, "preemptionPolicy": frozen},
+	{Group: "node.k8s.io", Kind: "RuntimeClass"}:                        {"handler": frozen},
+	{Group: "networking.k8s.io", Kind: "IngressClass"}:                  {"spec.controller": frozen},
+	{Group: "discovery.k8s.io", Kind: "EndpointSlice"}:                  {"addressType": frozen},
+	{Group: "storage.k8s.io", Kind: "CSINode"}:                          {"spec.drivers": {Policy: AddOnly}},
+	{Group: "resource.k8s.io", Kind: "ResourceSlice"}:                   {"spec.driver": frozen, "spec.nodeName": frozen, "spec.pool.name": frozen},
+	{Group: "networking.k8s.io", Kind: "IPAddress"}:                     {"spec.parentRef": frozen},
+	{Group: "networking.k8s.io", Kind: "ServiceCIDR"}:                   {"spec.cidrs": frozen},
+	{Group: "certificates.k8s.io", Kind: "ClusterTrustBundle"}:          {"spec.signerName": frozen},
+	{Group: "coordination.k8s.io", Kind: "LeaseCandidate"}:              {"spec.leaseName": frozen},
+	{Group: "storagemigration.k8s.io", Kind: "StorageVersionMigration"}: {"spec": frozen},
+	{Group: "events.k8s.io", Kind: "Event"}:                             {`["*"]`: frozen, "metadata": mutable, "series": mutable},
+	{Group: "serving.knative.dev", Kind: "Revision"}:                    {"spec": frozen},
 }
 
 func persistentVolumeFreezes() freezes {
@@ -155,10 +176,20 @@ func persistentVolumeFreezes() freezes {
 	return table
 }
 
+// freezesIn returns a kind's table for a minor version of Kubernetes. If that is
+// 0, for unknown, the table has what any version freezes.
+func freezesIn(gk GroupKind, clusterMinor int) freezes {
+	table := maps.Clone(frozenByKind[gk])
+	maps.DeleteFunc(table, func(_ string, freeze Freeze) bool {
+		return freeze.mutableSince != 0 && clusterMinor >= freeze.mutableSince
+	})
+	return table
+}
+
 // frozenFields returns the kind's table as a tree.
-func frozenFields(gk GroupKind) *Freeze {
+func frozenFields(gk GroupKind, clusterMinor int) *Freeze {
 	table := freezes{"metadata.name": frozen}
-	maps.Copy(table, frozenByKind[gk])
+	maps.Copy(table, freezesIn(gk, clusterMinor))
 	root := &Freeze{}
 	for text, freeze := range table {
 		path, _ := fieldpath.Parse(text) // The table is constant, and tested.
@@ -173,7 +204,7 @@ func frozenFields(gk GroupKind) *Freeze {
 			}
 			node = node.Fields[key]
 		}
-		node.Policy, node.While = freeze.Policy, freeze.While
+		node.Policy, node.While, node.Otherwise = freeze.Policy, freeze.While, freeze.Otherwise
 	}
 	return root
 }

@@ -121,7 +121,7 @@ func (c *Catalog) KindAt(gk GroupKind, podPath []string) *Kind {
 	} else {
 		kind = customKind(gk, c.crds[gk], podPath)
 	}
-	kind.Frozen = frozenFields(gk)
+	kind.Frozen = frozenFields(gk, kind.Versions[0].ClusterMinor)
 	slices.SortFunc(kind.Versions, func(a, b Version) int { return version.CompareKubeAwareVersionStrings(b.Name, a.Name) })
 	c.kinds[key] = kind
 	return kind

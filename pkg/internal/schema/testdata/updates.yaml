@@ -1,6 +1,7 @@
 # Updates to try on a real API server. Each changes the value at a path, which
 # enters a list at its first item. "with" sets other paths before and after, and
-# "also" only after. No answers are given here: the table and the server give them.
+# "also" only after. "since" is the first minor version of Kubernetes to try it on.
+# No answers are given here: the table and the server give them.
 
 - object:
     apiVersion: v1
@@ -13,6 +14,7 @@
     - {path: metadata.annotations.note, to: a}
     - {path: &appArmor 'metadata.annotations["container.apparmor.security.beta.kubernetes.io/app"]', to: runtime/default}
     - {path: *appArmor, from: runtime/default}
+    - {path: 'metadata.annotations["kubernetes.io/config.mirror"]', to: a, with: {spec.nodeName: a}}
     - {path: spec.dnsConfig, to: {options: [{name: edns0}]}}
     - {path: spec.containers.env, to: [{name: A}]}
     - {path: spec.containers.resources, to: {requests: {cpu: 1}}}
@@ -111,6 +113,8 @@
       with: &external {spec.type: ExternalName, spec.externalName: example.com}
       also: {spec.type: ClusterIP}
     - {path: spec.clusterIPs, to: [10.0.0.11], with: *external, also: {spec.type: ClusterIP, spec.clusterIP: 10.0.0.11}}
+    - {path: spec.ipFamilies, to: [IPv6], also: {spec.clusterIP: null, spec.clusterIPs: null}}
+    - {path: spec.ipFamilies, to: [IPv6], with: *external, also: {spec.type: ClusterIP}}
     - {path: spec.loadBalancerClass, to: example.com/a, with: {spec.type: LoadBalancer}}
     - {path: spec.loadBalancerClass, to: example.com/a, also: {spec.type: LoadBalancer}}
     - {path: spec.healthCheckNodePort, from: 30010, to: 30011, with: &local {spec.type: LoadBalancer, spec.externalTrafficPolicy: Local}}
@@ -125,6 +129,7 @@
     - {path: spec.volumeName, from: a, to: b}
     - {path: spec.storageClassName, to: a}
     - {path: spec.storageClassName, from: a, to: b}
+    - {path: spec.storageClassName, to: b, with: {'metadata.annotations["volume.beta.kubernetes.io/storage-class"]': a}}
 
 - object:
     apiVersion: v1
@@ -184,6 +189,7 @@
     - {path: spec.podCIDRs, from: [10.1.0.0/24], to: [10.2.0.0/24], also: {spec.podCIDR: 10.2.0.0/24}}
     - {path: spec.providerID, to: a}
     - {path: spec.providerID, from: a, to: b}
+    - {path: spec.externalID, to: a}
     - {path: spec.unschedulable, to: true}
 - object: {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, roleRef: &view {kind: ClusterRole, name: view}}
   updates: &bindingUpdates
@@ -214,6 +220,7 @@
     - {path: spec.volumeLifecycleModes, to: [Ephemeral]}
     - {path: spec.podInfoOnMount, to: true}
 - object: {apiVersion: storage.k8s.io/v1, kind: VolumeAttributesClass, driverName: example.com, parameters: {a: b}}
+  since: 34
   updates:
     - {path: driverName, to: example.org}
     - {path: parameters, to: {a: c}}
@@ -225,11 +232,82 @@
     - {path: storageClassName, to: b}
     - {path: nodeTopology, to: {matchLabels: {a: b}}}
 - object: {apiVersion: resource.k8s.io/v1, kind: ResourceClaim, spec: &devices {devices: {requests: [{name: a, exactly: {deviceClassName: a}}]}}}
+  since: 34
   updates:
     - {path: spec.devices.requests.name, to: b}
 - object: {apiVersion: resource.k8s.io/v1, kind: ResourceClaimTemplate, spec: {spec: *devices}}
+  since: 34
   updates:
     - {path: spec.spec.devices.requests.name, to: b}
 - object: {apiVersion: apps/v1, kind: ControllerRevision, revision: 1, data: {a: b}}
   updates:
     - {path: data.a, to: c}
+
+- object: {apiVersion: resource.k8s.io/v1, kind: ResourceSlice, spec: {driver: example.com, nodeName: a, pool: {name: a, resourceSliceCount: 1}}}
+  since: 34
+  updates:
+    - {path: spec.driver, to: example.org}
+    - {path: spec.nodeName, to: b}
+    - {path: spec.pool.name, to: b}
+    - {path: spec.pool.generation, to: 2}
+- object: {apiVersion: storage.k8s.io/v1, kind: CSINode}
+  updates:
+    - {path: spec.drivers, from: [&driver {name: a, nodeID: a}], to: [*driver, {name: b, nodeID: a}]}
+    - {path: spec.drivers, from: [*driver], to: [{name: a, nodeID: b}]}
+    - {path: spec.drivers, from: [*driver], to: [{name: a, nodeID: a, topologyKeys: [zone]}]}
+- object: {apiVersion: networking.k8s.io/v1, kind: IPAddress, metadata: {name: 10.9.0.1}, spec: {parentRef: {resource: pods, name: a}}}
+  since: 33
+  updates:
+    - {path: spec.parentRef.name, to: b}
+- object: {apiVersion: networking.k8s.io/v1, kind: ServiceCIDR, spec: {cidrs: [10.8.0.0/24]}}
+  since: 33
+  updates:
+    - {path: spec.cidrs, to: [10.7.0.0/24]}
+- object: {apiVersion: coordination.k8s.io/v1beta1, kind: LeaseCandidate, spec: {leaseName: a, binaryVersion: 1.0.0, strategy: example.com/a}}
+  since: 33
+  updates:
+    - {path: spec.leaseName, to: b}
+    - {path: spec.binaryVersion, to: 1.1.0}
+- object: {apiVersion: storagemigration.k8s.io/v1alpha1, kind: StorageVersionMigration, spec: {resource: {version: v1, resource: secrets}}}
+  updates:
+    - {path: spec.resource.resource, to: configmaps}
+- object:
+    apiVersion: events.k8s.io/v1
+    kind: Event
+    eventTime: &time "2020-01-01T00:00:00.000000Z"
+    regarding: {kind: Pod, namespace: default, name: a}
+    type: Normal
+    action: Start
+    reason: Started
+    reportingController: example.com/a
+    reportingInstance: a
+  updates:
+    - {path: metadata.labels, to: {a: b}}
+    - {path: series, to: {count: 2, lastObservedTime: *time}}
+    - {path: action, to: Stop}
+    - {path: deprecatedCount, to: 2, invalidAsNew: true}
+    - {path: eventTime, to: "2021-01-01T00:00:00.000000Z"}
+    - {path: note, to: a}
+    - {path: reason, to: Stopped}
+    - {path: regarding.name, to: b}
+    - {path: related, to: {name: b}}
+    - {path: reportingController, to: example.com/b}
+    - {path: reportingInstance, to: b}
+    - {path: type, to: Warning}
+- object:
+    apiVersion: certificates.k8s.io/v1alpha1
+    kind: ClusterTrustBundle
+    spec:
+      trustBundle: |
+        -----BEGIN CERTIFICATE-----
+        MIIBNDCB56ADAgECAhQ/KUoLDbJRUJtaPbccju9faNugnzAFBgMrZXAwDzENMAsG
+        A1UEAwwEdGVzdDAgFw0yNjEyMjkwNjAxNTRaGA8yMTI2MTIwNTA2MDE1NFowDzEN
+        MAsGA1UEAwwEdGVzdDAqMAUGAytlcAMhAEYsu6METXX6qdH2SvTZmK6boEQf5REj
+        yurTS2QFHyTKo1MwUTAdBgNVHQ4EFgQU7m+GlceZXx8JBc3VSOIjllLfhscwHwYD
+        VR0jBBgwFoAU7m+GlceZXx8JBc3VSOIjllLfhscwDwYDVR0TAQH/BAUwAwEB/zAF
+        BgMrZXADQQAtAbomYwCJBHOLnTpyz9UvLf2PTxwLBS1QNPTDcYBjSPwOrSHLrrcR
+        1DcC+2Sgkt1M6+PJFLyv8bgWTUQ6xoYH
+        -----END CERTIFICATE-----
+  updates:
+    # A bundle's name must begin with that of its signer.
+    - {path: spec.signerName, to: example.com/a, invalidAsNew: true}
