@@ -19,6 +19,9 @@ func (p *planner) checkLiterals(plan *Plan, sources []stepSource) {
 		check := validity.FragmentCheck{Kind: p.kind, Overwrites: step.Action == ActionSet, InPod: step.Target != v1alpha1.TargetObject}
 		for _, mistake := range check.Mistakes(step.Fragment) {
 			keys := slices.Concat(step.start(step.Paths[0]), mistake.MendedAt)
+			if validity.IsUnchecked(p.kind, keys) {
+				continue
+			}
 			if !slices.ContainsFunc(others, func(other *Step) bool { return other.mayWrite(keys) || other.mayRemove(keys) }) {
 				p.report(place(sources[i].fragmentAt, mistake.At...), errors.New(mistake.Reason))
 			}

@@ -134,7 +134,7 @@ func podSpellings(podPath []string, pod *jsontree.Node) []Spelling {
 			})
 		}
 		for _, field := range profileFields(key) {
-			spellings = append(spellings, Spelling{Field: at().Join(field...), Other: at("metadata", "annotations", key), respell: profileText})
+			spellings = append(spellings, Spelling{Field: at().Join(field...), Other: at("metadata", "annotations", key), respell: ProfileText})
 		}
 	}
 	return spellings
@@ -176,8 +176,8 @@ func plainText(value *jsontree.Node) string {
 	return value.Text() + strings.Join(texts, ",")
 }
 
-// profileText serves AppArmor too, whose annotations use seccomp's words.
-func profileText(profile *jsontree.Node) string {
+// ProfileText returns a seccomp or AppArmor profile as its annotation would state it.
+func ProfileText(profile *jsontree.Node) string {
 	switch corev1.SeccompProfileType(profile.Get("type").Text()) {
 	case corev1.SeccompProfileTypeRuntimeDefault:
 		return corev1.SeccompProfileRuntimeDefault

@@ -22,6 +22,7 @@ var Adjustments = []Adjustment{
 	inPod(dropOldPriority),
 	inPod(dropOldOverhead),
 	inPod(dropToken),
+	inPod(refillPluginValues),
 	inContainers(dropCopiedRequests),
 	inContainers(orderVariables),
 	dropServiceDefaults,
@@ -88,6 +89,35 @@ func dropOldOverhead(_ *Write, sent, spec *jsontree.Node) *jsontree.Node {
 		return spec
 	}
 	return dropUnedited(sent, spec, "overhead")
+}
+
+// refillPluginValues does at once what the admission plugins would do about a value
+// that a rule removes. The webhook is called again after they have run, would
+// remove the value again, and would leave the Pod without it and refused.
+func refillPluginValues(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
+	if w.Kind.GroupKind != schema.PodKind || w.Stored != nil {
+		return spec
+	}
+	class := spec.Get("runtimeClassName").Text()
+	if class != "" && class == sent.Get("runtimeClassName").Text() && len(spec.Get("overhead").Members()) == 0 && sent.Get("overhead") != nil {
+		spec = spec.With(jsontree.Member{Key: "overhead", Value: sent.Get("overhead")})
+	}
+	hasAccount := func(spec *jsontree.Node) bool {
+		return spec.Get("serviceAccountName").Text() != "" || spec.Get("serviceAccount").Text() != ""
+	}
+	// Only a Pod with a token is refused for having no account.
+	if hasAccount(sent) && !hasAccount(spec) && projectsToken(spec) {
+		account := jsontree.NewString("default")
+		spec = spec.With(jsontree.Member{Key: "serviceAccountName", Value: account}, jsontree.Member{Key: "serviceAccount", Value: account})
+	}
+	return spec
+}
+
+func projectsToken(spec *jsontree.Node) bool {
+	isToken := func(source *jsontree.Node) bool { return source.Get("serviceAccountToken") != nil }
+	return slices.ContainsFunc(spec.Get("volumes").Items(), func(volume *jsontree.Node) bool {
+		return slices.ContainsFunc(volume.Get("projected", "sources").Items(), isToken)
+	})
 }
 
 // tokenVolumePrefix starts the name of the volume that the ServiceAccount plugin adds.

@@ -14,6 +14,17 @@ func needsOneOf(keys ...string) check {
 	}}
 }
 
+// needsExactlyOneOf is the check of a struct that must have one of two fields, and not both.
+func needsExactlyOneOf(first, second string) check {
+	needsOne := needsOneOf(first, second)
+	return check{run: func(v *value) {
+		needsOne.run(v)
+		if other := v.get(first); other.present() {
+			v.get(second).forbid("cannot stand beside "+first, other)
+		}
+	}}
+}
+
 // needsAField is the check of a struct whose fields are all alternatives.
 var needsAField = check{run: func(v *value) {
 	if !slices.ContainsFunc(v.entries(), (*value).present) {

@@ -137,6 +137,46 @@ func notNegativeQuantity(scalar *jsontree.Node) string {
 	return ""
 }
 
+func positiveQuantity(scalar *jsontree.Node) string {
+	if quantity, _ := schema.ParseQuantity(scalar); quantity.Sign() <= 0 {
+		return "must be more than 0"
+	}
+	return ""
+}
+
+func atMost(characters int) format {
+	return func(scalar *jsontree.Node) string {
+		if len(scalar.Text()) > characters {
+			return fmt.Sprintf("must be at most %d characters", characters)
+		}
+		return ""
+	}
+}
+
+// allOf gives the first reason that any of some formats has.
+func allOf(all ...format) format {
+	return func(scalar *jsontree.Node) string {
+		for _, f := range all {
+			if reason := f(scalar); reason != "" {
+				return reason
+			}
+		}
+		return ""
+	}
+}
+
+// asPrefix is for the start of a name, which may end in "-". The API server
+// then puts a letter in place of the last two characters before it checks.
+func asPrefix(f format) format {
+	return func(scalar *jsontree.Node) string {
+		text := scalar.Text()
+		if len(text) > 1 && strings.HasSuffix(text, "-") && f(jsontree.NewString(text[:len(text)-2]+"a")) == "" {
+			return ""
+		}
+		return f(scalar)
+	}
+}
+
 func ipAddress(scalar *jsontree.Node) string {
 	if len(validation.IsValidIPForLegacyField(nil, scalar.Text(), false, nil)) > 0 {
 		return schema.Describe(scalar) + " is not an IP address"

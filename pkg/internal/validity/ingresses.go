@@ -26,7 +26,7 @@ func ingresses() concern {
 			formats:  formats{"path": absolutePath},
 			checks:   []check{{run: matchedPathIsClean}},
 		},
-		reflect.TypeFor[networkingv1.IngressBackend]():        {checks: []check{needsAField}},
+		reflect.TypeFor[networkingv1.IngressBackend]():        {checks: []check{needsAField, {run: backendResourceFitsAURL}}},
 		reflect.TypeFor[networkingv1.IngressServiceBackend](): {required: fields{"name", "port"}, formats: formats{"name": serviceName}},
 		reflect.TypeFor[networkingv1.ServiceBackendPort](): {
 			formats: formats{"name": portName, "number": portNumber},
@@ -59,4 +59,12 @@ func matchedPathIsClean(rule *value) {
 			path.refuse("cannot have "+sequence+" in it", kind)
 		}
 	}
+}
+
+// backendResourceFitsAURL is stricter than the type of the reference, which claims use too.
+func backendResourceFitsAURL(backend *value) {
+	for _, key := range []string{"kind", "name"} {
+		backend.get("resource", key).checkFormats(pathSegment, nil)
+	}
+	backend.get("resource", "apiGroup").checkFormats(notEmpty, nil)
 }

@@ -29,7 +29,7 @@ func jobs() concern {
 				"backoffLimitPerIndex": notNegative, "maxFailedIndexes": notNegative, "ttlSecondsAfterFinished": notNegative,
 				"managedBy": controllerName,
 			},
-			checks: []check{{run: jobPodsFinish}, {run: indexedFieldsNeedIndexes}, {run: failurePolicySeesFailedPods}},
+			checks: []check{{run: jobPodsFinish}, {run: failurePolicySeesFailedPods}},
 		},
 		reflect.TypeFor[batchv1.PodFailurePolicyRule](): {
 			required: fields{"action"},
@@ -40,8 +40,6 @@ func jobs() concern {
 			checks:   []check{{run: exitCodesAreFailuresInOrder}},
 		},
 		reflect.TypeFor[batchv1.PodFailurePolicyOnPodConditionsPattern](): {required: fields{"type"}, formats: formats{"type": qualifiedName}},
-		reflect.TypeFor[batchv1.SuccessPolicy]():                          {required: fields{"rules"}},
-		reflect.TypeFor[batchv1.SuccessPolicyRule]():                      {formats: formats{"succeededCount": notNegative}, checks: []check{needsAField}},
 		reflect.TypeFor[batchv1.CronJobSpec](): {
 			required: fields{"schedule", "jobTemplate"},
 			formats: formats{
@@ -80,28 +78,6 @@ func timeZone(scalar *jsontree.Node) string {
 func jobPodsFinish(spec *value) {
 	if policy := spec.get("template", "spec", "restartPolicy"); policy.is(string(corev1.RestartPolicyAlways)) {
 		policy.refuse("must be Never or OnFailure in a Job")
-	}
-}
-
-func indexedFieldsNeedIndexes(spec *value) {
-	mode, completions, mostFailed := spec.get("completionMode"), spec.get("completions"), spec.get("maxFailedIndexes")
-	if !mode.is(string(batchv1.IndexedCompletion)) {
-		for _, key := range []string{"backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"} {
-			spec.get(key).forbid("needs completionMode Indexed", mode)
-		}
-		return
-	}
-	// With neither field, a Job gets one of each. A CronJob's template gets no defaults.
-	if parallelism := spec.get("parallelism"); spec.node.Get("parallelism") != nil || spec.report.kind.Kind == "CronJob" {
-		completions.require("is required with completionMode Indexed", mode, parallelism)
-	}
-	if !spec.get("backoffLimitPerIndex").present() {
-		mostFailed.forbid("needs backoffLimitPerIndex")
-	}
-	for _, count := range append(each(spec.get("successPolicy", "rules").items(), "succeededCount"), mostFailed) {
-		if completions.present() && count.integer() > completions.integer() {
-			count.refuse("cannot be more than completions", completions)
-		}
 	}
 }
 
@@ -151,11 +127,15 @@ func generatedSelectorIsLeftAlone(job *value) {
 		selector.require("is required with manualSelector", manual)
 		return
 	}
-	if job.report.stored != nil {
+	podLabels := job.get("spec", "template", "metadata", "labels")
+	if stored := job.report.stored; stored != nil {
+		// Nothing is generated on an update, so a Job that had a manual selector is left without.
+		if !podLabels.get("controller-uid").is(stored.Get("metadata", "uid").Text()) {
+			manual.refuse("must stay true, since the selector was not generated")
+		}
 		return
 	}
 	selector.get("matchLabels").forbid(reason, manual)
-	podLabels := job.get("spec", "template", "metadata", "labels")
 	for _, key := range []string{"controller-uid", batchv1.ControllerUidLabel} {
 		podLabels.get(key).forbid(reason, manual)
 	}

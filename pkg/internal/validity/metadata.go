@@ -3,6 +3,7 @@ package validity
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,7 +25,11 @@ func metadata() concern {
 				{atMostOneController, fields{"ownerReferences"}},
 			},
 		},
-		reflect.TypeFor[metav1.OwnerReference](): {required: fields{"apiVersion", "kind", "name", "uid"}},
+		reflect.TypeFor[metav1.OwnerReference](): {
+			required: fields{"apiVersion", "kind", "name", "uid"},
+			formats:  formats{"apiVersion": groupVersion},
+			checks:   []check{{run: eventsOwnNothing}},
+		},
 	}
 }
 
@@ -60,6 +65,19 @@ func atMostOneController(meta *value) {
 	refuseRepeats(controllers, "only one owner can be the controller")
 }
 
+func groupVersion(scalar *jsontree.Node) string {
+	if strings.Count(scalar.Text(), "/") > 1 || strings.HasSuffix(scalar.Text(), "/") {
+		return schema.Describe(scalar) + " is not a version such as v1 or apps/v1"
+	}
+	return ""
+}
+
+func eventsOwnNothing(owner *value) {
+	if version, kind := owner.get("apiVersion"), owner.get("kind"); version.is("v1") && kind.is("Event") {
+		kind.refuse("an Event cannot be an owner", version)
+	}
+}
+
 var pathSegment = nameFormat(content.IsPathSegmentName, `no "/" or "%"`)
 
 // nameFormats has the kinds whose names are not DNS subdomains.
@@ -90,13 +108,27 @@ func checkName(object *value) {
 	}
 	name.conform(valid, name.node)
 	if prefix.present() {
-		prefix.conform(valid, jsontree.NewString(strings.TrimSuffix(prefix.text(), "-")))
+		prefix.conform(prefixFormat(object.report, valid), prefix.node)
 	} else {
 		name.require(isRequired)
 	}
 	if longest > 0 && len(name.text()) > longest {
 		name.refuse(fmt.Sprintf("must be at most %d characters", longest))
 	}
+}
+
+// uncheckedOnUpdate has the kinds whose own rules for names the API server applies only to a new object.
+var uncheckedOnUpdate = []string{
+	"CronJob", "DaemonSet", "Deployment", "HorizontalPodAutoscaler", "Ingress", "Job", "PodTemplate", "ReplicaSet", "ReplicationController",
+}
+
+// prefixFormat returns the format of generateName, given that of the name.
+func prefixFormat(r *report, name format) format {
+	isUnchecked := !r.kind.Builtin || slices.Contains(uncheckedOnUpdate, r.kind.Kind) || r.kind.Kind == "Service" && r.minor >= 34
+	if r.stored != nil && isUnchecked {
+		return nameFormat(content.IsPathSegmentPrefix, `no "/" or "%"`)
+	}
+	return asPrefix(name)
 }
 
 // spellingsAgree finds a field and its annotation that the API server compares.

@@ -2,21 +2,45 @@ package validity
 
 import (
 	"reflect"
+	"regexp"
+	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 func operatingSystems() concern {
 	return concern{
 		reflect.TypeFor[corev1.PodOS](): {required: fields{"name"}},
 		reflect.TypeFor[corev1.WindowsSecurityContextOptions](): {
-			formats: formats{"gmsaCredentialSpecName": dnsSubdomain, "gmsaCredentialSpec": notEmpty, "runAsUserName": notEmpty},
+			formats: formats{"gmsaCredentialSpecName": dnsSubdomain, "gmsaCredentialSpec": allOf(notEmpty, atMost(64<<10)), "runAsUserName": windowsUser},
 		},
 		podSpecModel: {checks: []check{
 			{run: fieldsSuitTheOS},
 			{hostProcessIsForTheWholePod, fields{"securityContext", "hostNetwork", "name"}},
 		}},
 	}
+}
+
+var (
+	netBIOSDomain  = regexp.MustCompile(`^[^\\/:*?"<>|.][^\\/:*?"<>|]{0,14}$`)
+	windowsAccount = regexp.MustCompile(`^[^"/\\:;|=,+*?<>@\[\]]+$`)
+)
+
+func windowsUser(scalar *jsontree.Node) string {
+	domain, account, hasDomain := strings.Cut(scalar.Text(), `\`)
+	if !hasDomain {
+		account = domain
+	}
+	validDomain := !hasDomain || netBIOSDomain.MatchString(domain) || dnsSubdomain(jsontree.NewString(strings.ToLower(domain))) == ""
+	validAccount := windowsAccount.MatchString(account) && len(account) <= 104 && strings.Trim(account, ". ") != ""
+	if !validDomain || !validAccount || strings.ContainsFunc(scalar.Text(), unicode.IsControl) {
+		return schema.Describe(scalar) + ` is not a Windows user such as ContainerUser or DOMAIN\user`
+	}
+	return ""
 }
 
 // foreignFields are those that a pod for one operating system cannot have.

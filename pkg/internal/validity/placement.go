@@ -12,7 +12,7 @@ func placement() concern {
 	weight := between(1, 100)
 	return concern{
 		reflect.TypeFor[corev1.Toleration](): {
-			formats: formats{"key": qualifiedName, "value": labelValue},
+			formats: tolerationFormats,
 			checks:  []check{{run: tolerationIsCoherent}},
 		},
 		reflect.TypeFor[corev1.Taint](): {
@@ -42,6 +42,8 @@ func placement() concern {
 		podSpecModel: {checks: []check{{spreadConstraintsAreDistinct, fields{"topologySpreadConstraints"}}}},
 	}
 }
+
+var tolerationFormats = formats{"key": qualifiedName, "value": labelValue}
 
 func tolerationIsCoherent(toleration *value) {
 	operator, effect := toleration.get("operator"), toleration.get("effect")

@@ -4,7 +4,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -12,10 +11,7 @@ import (
 )
 
 func pods() concern {
-	ofPodOrTemplate := constraints{
-		required: fields{"spec"},
-		checks:   []check{{deletionCostIsANumber, fields{"metadata"}}},
-	}
+	ofPodOrTemplate := constraints{required: fields{"spec"}}
 	return concern{
 		reflect.TypeFor[corev1.Pod](): ofPodOrTemplate,
 		podTemplateModel:              ofPodOrTemplate,
@@ -51,13 +47,6 @@ func containersOf(pod *value) []*value {
 
 // isPod tells a Pod's spec from a template's.
 func isPod(pod *value) bool { return pod.report.kind.GroupKind == schema.PodKind }
-
-func deletionCostIsANumber(pod *value) {
-	cost := pod.get("metadata", "annotations", corev1.PodDeletionCost)
-	if number, err := strconv.ParseInt(cost.text(), 10, 32); cost.present() && (err != nil || strconv.FormatInt(number, 10) != cost.text()) {
-		cost.refuse("must be a 32-bit integer")
-	}
-}
 
 func noEphemeralContainers(pod *value) {
 	if containers := pod.get("ephemeralContainers"); containers.changed() {

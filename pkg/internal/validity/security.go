@@ -8,11 +8,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 func security() concern {
 	id := between(0, math.MaxInt32)
-	annotations := constraints{checks: []check{{run: profileAnnotationsAreValid}}}
+	annotations := constraints{checks: []check{{run: profileAnnotationsAreValid}, {run: appArmorAnnotationsSuitThePod}}}
 	return concern{
 		reflect.TypeFor[corev1.PodSecurityContext](): {
 			formats: formats{"runAsUser": id, "runAsGroup": id, "fsGroup": id, "supplementalGroups": id},
@@ -28,7 +29,7 @@ func security() concern {
 		},
 		reflect.TypeFor[corev1.AppArmorProfile](): {
 			required: fields{"type"},
-			formats:  formats{"localhostProfile": notEmpty},
+			formats:  formats{"localhostProfile": allOf(notEmpty, unpadded, atMost(4095))},
 			checks:   []check{{run: localProfileIsNamed}},
 		},
 		podSpecModel:                  {checks: []check{{nonRootIsNotUserZero, fields{"securityContext", "name"}}}},
@@ -100,6 +101,31 @@ func profileAnnotationsAreValid(pod *value) {
 		if names[container] == nil {
 			annotation.refuse("the pod has no container of this name")
 		}
+	}
+}
+
+func unpadded(scalar *jsontree.Node) string {
+	if strings.TrimSpace(scalar.Text()) != scalar.Text() {
+		return "cannot start or end with a space"
+	}
+	return ""
+}
+
+// appArmorAnnotationsSuitThePod compares the pod's profile with the annotation of each container that has no profile of its own.
+func appArmorAnnotationsSuitThePod(pod *value) {
+	profile := pod.get("spec", "securityContext", "appArmorProfile")
+	if !profile.present() || isPod(pod) && pod.report.stored != nil {
+		return
+	}
+	// In a Pod, the API server first copies an annotation that names a profile to its container.
+	isCopied := isPod(pod) || !pod.report.kind.Builtin
+	for _, container := range containersOf(pod.get("spec")) {
+		own := container.get("securityContext", "appArmorProfile")
+		annotation := pod.get("metadata", "annotations", corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix+container.get("name").text())
+		if own.present() || isCopied && !annotation.blank() || annotation.is(schema.ProfileText(profile.node)) {
+			continue
+		}
+		annotation.forbid("disagrees with the pod's appArmorProfile", profile, own)
 	}
 }
 

@@ -1,6 +1,7 @@
 package validity
 
 import (
+	"cmp"
 	"reflect"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 
 func services() concern {
 	return concern{
-		reflect.TypeFor[corev1.Service](): {required: fields{"spec"}, checks: []check{{run: sourceRangesNeedALoadBalancer}}},
+		reflect.TypeFor[corev1.Service](): {required: fields{"spec"}, checks: []check{{run: sourceRangesNeedALoadBalancer}, {run: topologyAnnotationsAgree}}},
 		reflect.TypeFor[corev1.ServiceSpec](): {
 			formats: formats{
 				"selector": labelValue, "clusterIP": clusterIP, "clusterIPs": clusterIP, "externalIPs": externalIP,
@@ -23,7 +24,7 @@ func services() concern {
 			},
 			keyFormats: formats{"selector": qualifiedName},
 			checks: []check{
-				{run: serviceHasPorts}, {run: fieldsSuitTheServiceType}, {run: addressSuitsTheServiceType},
+				{run: serviceHasPorts}, {run: fieldsSuitTheServiceType}, {run: addressSuitsTheServiceType}, {run: onlyBareServicesHaveAnyFamilies},
 				{portsAreNamed, fields{"ports"}}, {servicePortsAreDistinct, fields{"ports"}}, distinct("ports", "name"), distinct("ipFamilies"),
 			},
 		},
@@ -148,9 +149,44 @@ func addressSuitsTheServiceType(spec *value) {
 func sourceRangesNeedALoadBalancer(service *value) {
 	const reason = "needs type LoadBalancer"
 	spec := service.get("spec")
+	ranges, annotation := spec.get("loadBalancerSourceRanges"), service.get("metadata", "annotations", corev1.AnnotationLoadBalancerSourceRangesKey)
 	if !isLoadBalancer(spec.node) {
-		spec.get("loadBalancerSourceRanges").forbid(reason, spec.get("type"))
-		service.get("metadata", "annotations", corev1.AnnotationLoadBalancerSourceRangesKey).forbid(reason, spec.get("type"))
+		ranges.forbid(reason, spec.get("type"))
+		annotation.forbid(reason, spec.get("type"))
+	}
+	// The annotation is read only if the field is empty.
+	if ranges.present() || strings.TrimSpace(annotation.text()) == "" {
+		return
+	}
+	for listed := range strings.SplitSeq(annotation.text(), ",") {
+		if wrong := sourceRange(jsontree.NewString(listed)); wrong != "" {
+			annotation.refuse(wrong, ranges)
+		}
+	}
+}
+
+func topologyAnnotationsAgree(service *value) {
+	annotations := service.get("metadata", "annotations")
+	mode, older := annotations.get(corev1.AnnotationTopologyMode), annotations.get(corev1.DeprecatedAnnotationTopologyAwareHints)
+	if older.present() && !mode.is(older.text()) {
+		mode.forbid("must equal "+corev1.DeprecatedAnnotationTopologyAwareHints, older)
+	}
+}
+
+// onlyBareServicesHaveAnyFamilies is for a headless Service with no selector, which
+// the API server gives both IP families even in a cluster that has only one.
+func onlyBareServicesHaveAnyFamilies(spec *value) {
+	isBare := func(spec *jsontree.Node) bool {
+		return spec.Get("clusterIP").Text() == corev1.ClusterIPNone && len(spec.Get("selector").Members()) == 0
+	}
+	if !hasClusterIP(spec.node) || isBare(spec.node) || !isBare(spec.sent) {
+		return
+	}
+	// An update that leaves these out keeps what is stored.
+	policy, families := spec.get("ipFamilyPolicy"), spec.get("ipFamilies")
+	wanted := cmp.Or(policy.text(), spec.report.stored.Get("spec", "ipFamilyPolicy").Text())
+	if wanted == string(corev1.IPFamilyPolicyRequireDualStack) || len(families.items()) > 1 && wanted != string(corev1.IPFamilyPolicySingleStack) {
+		spec.get("selector").refuse("the Service would need both IP families, which the cluster may not have", spec.get("clusterIP"), policy)
 	}
 }
 

@@ -4,7 +4,7 @@
 // The API server's own validation is in k8s.io/kubernetes, which cannot be
 // imported. So each file here states the constraints of one concern, by the
 // struct of k8s.io/api that they apply to, and walk.go applies them to the parts
-// of an object that changed. test/oracle holds them to a real API server.
+// of an object that changed. Package oracle holds them to a real API server.
 package validity
 
 import (
@@ -54,6 +54,16 @@ func SetOf(problems []Problem) Set {
 
 // Has reports whether the set has a problem at the same place, for the same reason.
 func (s Set) Has(p Problem) bool { return s[problemID{p.Path.ID(), p.Reason}] }
+
+// HasAll reports whether the set has every problem of another.
+func (s Set) HasAll(other Set) bool {
+	for id := range other {
+		if !s[id] {
+			return false
+		}
+	}
+	return true
+}
 
 // Write is one CREATE or UPDATE, whose edited objects are to be checked.
 type Write struct {
@@ -119,7 +129,7 @@ func (w *Write) find(ctx context.Context, original, object *jsontree.Node) []Pro
 	if w.CRDs != nil && w.Version.Type.OpenAPI != nil {
 		w.CRDs.check(ctx, root)
 	}
-	return root.report.problems
+	return slices.DeleteFunc(root.report.problems, func(p Problem) bool { return IsUnchecked(w.Kind, p.Path.MapKeys()) })
 }
 
 func (w *Write) root(original, object *jsontree.Node) *value {

@@ -20,7 +20,7 @@ var (
 
 func variables() concern {
 	keySelector := constraints{required: fields{"name", "key"}, formats: formats{"name": dnsSubdomain, "key": dataKey}}
-	source := constraints{required: fields{"name"}, formats: formats{"name": dnsSubdomain}}
+	source := constraints{required: fields{"name"}, formats: formats{"name": asPrefix(dnsSubdomain)}}
 	return concern{
 		reflect.TypeFor[corev1.EnvVar]():               {required: fields{"name"}, formats: formats{"name": variableName}},
 		reflect.TypeFor[corev1.EnvVarSource]():         {checks: []check{needsAField, {run: variableCanReadField}}},

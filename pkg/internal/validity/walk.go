@@ -43,9 +43,9 @@ type (
 var constraintsByModel = sync.OnceValue(func() concern {
 	all := concern{}
 	for _, c := range []concern{
-		metadata(), selectors(), pods(), containers(), ports(), variables(), handlers(), resources(), mounts(), volumes(),
-		projections(), security(), operatingSystems(), hostNamespaces(), dns(), placement(),
-		workloads(), jobs(), services(), ingresses(), configData(), claims(), scaling(),
+		metadata(), selectors(), pods(), podAnnotations(), containers(), ports(), variables(), handlers(), resources(), mounts(), volumes(),
+		drivers(), projections(), security(), operatingSystems(), hostNamespaces(), dns(), placement(),
+		workloads(), jobs(), indexes(), services(), ingresses(), configData(), claims(), scaling(), metrics(),
 	} {
 		for model, more := range c {
 			known := all[model]
@@ -88,7 +88,11 @@ func (v *value) walk() {
 
 // isOtherTemplate reports whether a custom kind has something else where a pod template may be.
 func (v *value) isOtherTemplate() bool {
-	return v.t.Model == podTemplateModel && !v.report.kind.Builtin && v.get("spec", schema.AppContainers).blank()
+	if v.t.Model != podTemplateModel || v.report.kind.Builtin {
+		return false
+	}
+	containers := v.get("spec", schema.AppContainers)
+	return containers.blank() && len(containers.sent.Items()) == 0
 }
 
 func (v *value) walkFields() {
@@ -104,7 +108,12 @@ func (v *value) walkFields() {
 	}
 	if !v.report.overlay {
 		for _, key := range rules.required {
-			v.get(key).require(isRequired, v)
+			field := v.get(key)
+			field.require(isRequired, v)
+			// A struct that a new parent leaves out reads as an empty one, which lacks fields of its own.
+			if v.sent == nil && v.node.Get(key) == nil {
+				field.walk()
+			}
 		}
 	}
 	if v.t.Model == podSpecModel {

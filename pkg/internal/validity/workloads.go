@@ -33,9 +33,10 @@ func workloads() concern {
 		reflect.TypeFor[appsv1.DaemonSetSpec]():   spec(),
 		reflect.TypeFor[appsv1.ReplicaSetSpec]():  spec(),
 		reflect.TypeFor[corev1.ReplicationControllerSpec](): {
-			required: fields{"template"},
-			formats:  formats{"replicas": notNegative, "minReadySeconds": notNegative},
-			checks:   []check{{podsRunForEver, fields{"template"}}, {run: selectorCanBeDefaulted}},
+			required:   fields{"template"},
+			formats:    formats{"replicas": notNegative, "minReadySeconds": notNegative, "selector": labelValue},
+			keyFormats: formats{"selector": qualifiedName},
+			checks:     []check{{podsRunForEver, fields{"template"}}, {run: selectorCanBeDefaulted}},
 		},
 
 		reflect.TypeFor[appsv1.RollingUpdateDeployment](): {

@@ -1,0 +1,61 @@
+objects:
+  - &pod
+    {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: x}]}}
+  - &deployment
+    {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: x}]}}}}
+  - &widget
+    {apiVersion: example.com/v1, kind: Widget, metadata: {name: web}, spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: x}]}}}}
+
+cases:
+  tolerations in an annotation are JSON:
+    object: *pod
+    edit: {metadata: {annotations: {scheduler.alpha.kubernetes.io/tolerations: a}}}
+    problem: 'JSON list'
+
+  tolerations in an annotation are checked like others:
+    object: *pod
+    edit: {metadata: {annotations: {scheduler.alpha.kubernetes.io/tolerations: '[{"operator": "Is", "key": "a"}]'}}}
+    problem: 'JSON list'
+
+  valid tolerations in an annotation:
+    object: *pod
+    edit: {metadata: {annotations: {scheduler.alpha.kubernetes.io/tolerations: '[{"operator": "Exists"}]'}}}
+
+  a rule cannot make a mirror pod:
+    object: *pod
+    edit: {metadata: {annotations: {kubernetes.io/config.mirror: a}}}
+    problem: 'static pods'
+
+  a deletion cost has no plus sign:
+    object: *pod
+    edit: {metadata: {annotations: {controller.kubernetes.io/pod-deletion-cost: "+1"}}}
+    problem: '32-bit integer'
+
+  the source of variables is named as a prefix may be:
+    object: *pod
+    edit: {spec: {containers: [{name: app, image: x, envFrom: [{secretRef: {name: a-}}]}]}}
+
+  a Windows user has no slash:
+    object: *pod
+    edit: {spec: {securityContext: {windowsOptions: {runAsUserName: a/b}}}}
+    problem: 'is not a Windows user'
+
+  a Windows user may have a domain:
+    object: *pod
+    edit: {spec: {securityContext: {windowsOptions: {runAsUserName: 'NT AUTHORITY\NETWORK SERVICE'}}}}
+
+  a template's AppArmor profile agrees with its containers' annotations:
+    object: *deployment
+    with: {spec: {template: {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/app: unconfined}}}}}
+    edit: {spec: {template: {spec: {securityContext: {appArmorProfile: {type: RuntimeDefault}}}}}}
+    problem: 'disagrees'
+
+  in a Pod the annotation becomes the container's own profile:
+    object: *pod
+    with: {metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/app: unconfined}}}
+    edit: {spec: {securityContext: {appArmorProfile: {type: RuntimeDefault}}}}
+
+  a custom kind keeps the containers of its template:
+    object: *widget
+    edit: {spec: {template: {spec: {containers: null}}}}
+    problem: 'containers: is required'
