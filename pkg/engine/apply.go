@@ -90,7 +90,9 @@ func (c *call) step(r *run, step *rule.Step, object *jsontree.Node) (*jsontree.N
 	respeller := merge.Respeller{Kind: plan.Kind, Type: plan.Version.Type}
 	switch step.Action {
 	case rule.ActionRemove:
-		return respeller.AfterRemove(object, edited, merge.Removal{Paths: step.Remove, Targets: removedFrom, RuleWrites: plan.MayWrite}), nil
+		respelled := respeller.AfterRemove(object, edited, merge.Removal{Paths: step.Remove, Targets: removedFrom, RuleWrites: plan.MayWrite})
+		c.replaced = c.replaced || respelled != edited && object != c.sent
+		return respelled, nil
 	case rule.ActionSet:
 		return respeller.AfterSet(object, edited), nil
 	default:

@@ -33,6 +33,8 @@ type call struct {
 	runs []*run
 	// changes are those of the latest attempt to settle, in order.
 	changes []change
+	// dropOrder has the rules whose edits were taken out, as that happened.
+	dropOrder []*run
 	// replaced is set once the running rule overwrites or removes a value after an earlier edit.
 	replaced bool
 	// defaults are the running rule's default steps that have written something.

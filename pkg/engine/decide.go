@@ -9,9 +9,18 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
 
-// decide runs the rules until their result is one that may be sent. Each new
-// attempt has a rule more, a rule fewer or a default fewer than the last, so it ends.
+// decide returns a result that may be sent, from as many of the rules as can have a part in it.
 func (c *call) decide() (guarded, error) {
+	outcome, err := c.converge()
+	if err != nil {
+		return guarded{}, err
+	}
+	return c.retryDropped(outcome)
+}
+
+// converge runs the rules until their result is one that may be sent. Each new
+// attempt has a rule more, a rule fewer or a default fewer than the last, so it ends.
+func (c *call) converge() (guarded, error) {
 	for {
 		settled := c.settle()
 		if err := c.ctx.Err(); err != nil {
@@ -134,10 +143,11 @@ func firstAfterWhich(changes []change, holds func(*jsontree.Node) bool) change {
 	return changes[min(index, len(changes)-1)]
 }
 
-// drop fails a rule for good. Defaults that stood back may have done so only
+// drop fails a rule. Defaults that stood back may have done so only
 // because of its edits, so they all get another chance.
 func (c *call) drop(r *run, failure error) {
 	r.failure, r.dropped = failure, true
+	c.dropOrder = append(c.dropOrder, r)
 	c.standingBack = nil
 }
 

@@ -79,7 +79,7 @@ func (c *call) holdCauses(outcome guarded, problems []validity.Problem) guarded 
 		}
 		// The first of the causes is the closest, so the others are spared if that has an edit.
 		for _, cause := range problem.Causes {
-			found := edits.Overlapping(cause)
+			found := c.narrowed(outcome.kept, problem, edits.Overlapping(cause))
 			for _, path := range found {
 				outcome.held = append(outcome.held, heldEdit{name, path})
 			}
@@ -91,6 +91,21 @@ func (c *call) holdCauses(outcome guarded, problems []validity.Problem) guarded 
 	}
 	outcome.kept = merge.Revert(t, c.sent, outcome.kept, paths)
 	return outcome
+}
+
+// narrowed returns the one of some edits without which a problem is gone or, if
+// there is none, all of them. A CRD's rule is often about a whole spec, and says no more.
+func (c *call) narrowed(edited *jsontree.Node, problem validity.Problem, edits []fieldpath.Path) []fieldpath.Path {
+	if len(edits) < 2 {
+		return edits
+	}
+	for _, edit := range edits[:min(len(edits), maxSuspects)] {
+		alone := []fieldpath.Path{edit}
+		if !validity.SetOf(c.problems(merge.Revert(c.objectType(), c.sent, edited, alone))).Has(problem) {
+			return alone
+		}
+	}
+	return edits
 }
 
 // fetchOwnerSelector returns nothing if the selector cannot be had. Nearly every selector

@@ -49,7 +49,7 @@ func (c *call) standBack(edited *jsontree.Node, problems []validity.Problem, cha
 		return false
 	}
 	inquiries := c.causedByDefaults(edited, c.inquire(edited, problems, changes))
-	c.findCauses(edited, inquiries)
+	c.findCauses(edited, inquiries, validity.SetOf(problems))
 
 	// An edit that has to go anyway may mend a problem that has other suspects too.
 	slices.SortStableFunc(inquiries, func(a, b *inquiry) int { return cmp.Compare(len(a.suspects), len(b.suspects)) })
@@ -147,7 +147,8 @@ func (c *call) causedByDefaults(edited *jsontree.Node, inquiries []*inquiry) []*
 
 // findCauses tries the suspects of each problem in turn. It tries one of every
 // problem's at once, so that the work does not grow with the number of problems.
-func (c *call) findCauses(edited *jsontree.Node, inquiries []*inquiry) {
+// A suspect whose absence brings a problem beyond the known ones is a last resort.
+func (c *call) findCauses(edited *jsontree.Node, inquiries []*inquiry, known validity.Set) {
 	open := slices.DeleteFunc(slices.Clone(inquiries), func(in *inquiry) bool { return len(in.suspects) == 1 })
 	for turn := 0; turn < maxSuspects && len(open) > 0; turn++ {
 		var tried []*defaultEdit
@@ -155,12 +156,18 @@ func (c *call) findCauses(edited *jsontree.Node, inquiries []*inquiry) {
 			tried = append(tried, in.suspects[turn])
 		}
 		remaining := c.problemsWithout(edited, tried)
+		harmless := known.HasAll(remaining)
+		var unsolved []*inquiry
 		for _, in := range open {
-			if !remaining.Has(in.problem) {
+			mended := !remaining.Has(in.problem)
+			if mended && (harmless || in.cause == nil) {
 				in.cause = in.suspects[turn]
 			}
+			if solved := mended && harmless; !solved && turn+1 < len(in.suspects) {
+				unsolved = append(unsolved, in)
+			}
 		}
-		open = slices.DeleteFunc(open, func(in *inquiry) bool { return in.cause != nil || len(in.suspects) == turn+1 })
+		open = unsolved
 	}
 }
 

@@ -34,8 +34,8 @@ var (
 			deadline,
 			{"maxFailedIndexes", numberOr(math.MaxInt64)},
 			// These two get a default if they are removed, which may be lower than what they were.
-			{"backoffLimit", numberOr(0)},
-			{"parallelism", numberOr(0)},
+			{"backoffLimit", numberOr(6)},
+			{"parallelism", numberOr(1)},
 			{"suspend", func(suspend *jsontree.Node) int64 {
 				if suspend.Text() == "true" {
 					return 0

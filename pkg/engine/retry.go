@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/expr"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+)
+
+// retryDropped gives another try to each rule that was dropped for an invalid
+// result. It may have clashed only with a rule that was dropped after it.
+func (c *call) retryDropped(outcome guarded) (guarded, error) {
+	if len(c.dropOrder) < 2 {
+		return outcome, nil
+	}
+	// The last one was judged among just the rules that are left.
+	waiting := slices.Clone(c.dropOrder[:len(c.dropOrder)-1])
+	for len(waiting) > 0 {
+		r := waiting[0]
+		waiting = waiting[1:]
+		if _, wasInvalid := errors.AsType[*validity.Problem](r.failure); !wasInvalid {
+			continue
+		}
+		before := c.progress()
+		r.failure, r.dropped, c.standingBack, c.evaluator = nil, false, nil, expr.Evaluator{}
+		c.dropOrder = slices.DeleteFunc(c.dropOrder, func(other *run) bool { return other == r })
+		retried, err := c.converge()
+		if err != nil {
+			return guarded{}, err
+		}
+		if len(c.dropOrder) < len(before.call.dropOrder) {
+			// The rules that are still dropped may have lacked only what this one writes.
+			outcome, waiting = retried, slices.Clone(c.dropOrder)
+		} else {
+			c.resume(before)
+		}
+	}
+	return outcome, nil
+}
+
+// progress is a call as it stood at one time.
+type progress struct {
+	call call
+	runs []run
+}
+
+func (c *call) progress() progress {
+	p := progress{call: *c}
+	p.call.runs, p.call.changes, p.call.dropOrder = slices.Clone(c.runs), slices.Clone(c.changes), slices.Clone(c.dropOrder)
+	for _, r := range c.runs {
+		p.runs = append(p.runs, *r)
+	}
+	return p
+}
+
+func (c *call) resume(p progress) {
+	*c = p.call
+	for i, r := range c.runs {
+		*r = p.runs[i]
+	}
+}
