@@ -157,3 +157,33 @@ func TestTheTokenThatTheAPIServerMountsIsDroppedForGood(t *testing.T) {
 	embed(t, testenv.Path("config/samples/drop-token-volume/rule.yaml"))
 	wantField(t, create(t, manifest), "spec.volumes", "null")
 }
+
+// An exported policy does not know a setting's two spellings, so this is no case of the sample's own.
+func TestTheRestrictedProfileOverridesSeccompAnnotations(t *testing.T) {
+	manifest := pod.manifest(t, newNamespace(t), oneContainer)
+	manifest.SetAnnotations(map[string]string{
+		"seccomp.security.alpha.kubernetes.io/pod":           "unconfined",
+		"container.seccomp.security.alpha.kubernetes.io/app": "unconfined",
+	})
+	embed(t, testenv.Path("config/samples/restricted-profile/rule.yaml"))
+	stored := create(t, manifest)
+	wantField(t, stored, "metadata.annotations", "null")
+	wantField(t, stored, "spec.securityContext.seccompProfile", "{type: RuntimeDefault}")
+}
+
+// Kubernetes 1.30 drops the pod's own resources, and the samples then have nothing to respect.
+func TestResourceSamplesRespectThePodsOwnResources(t *testing.T) {
+	const spec = `resources: {requests: {cpu: 50m, memory: 64Mi}, limits: {memory: 1Gi}},
+  containers: [{name: app, image: nginx}, {name: cache, image: redis, resources: {requests: {memory: 32Mi}, limits: {memory: 512Mi}}}]`
+	for _, sample := range []string{"default-requests", "requests-equal-limits"} {
+		t.Run(sample, func(t *testing.T) {
+			manifest := pod.manifest(t, newNamespace(t), spec)
+			plain := create(t, manifest, client.DryRunAll)
+			embed(t, testenv.Path("config/samples/"+sample+"/rule.yaml"))
+			stored := create(t, manifest)
+			if unchanged := withoutBookkeeping(t, plain) == withoutBookkeeping(t, stored); unchanged != (cluster.Minor >= 34) {
+				t.Errorf("on 1.%d, the Pod is unchanged: %t", cluster.Minor, unchanged)
+			}
+		})
+	}
+}

@@ -44,7 +44,7 @@ type pair struct {
 }
 
 // tally counts comparisons, so that a test can show that it compared something.
-type tally struct{ changed, unchanged, failed, invalid int }
+type tally struct{ changed, unchanged, failed, invalid, stoodBack int }
 
 var names atomic.Int64
 
@@ -71,7 +71,7 @@ func run(t *testing.T, scenarios []scenario) (total tally) {
 			batch[i].compare(t, pairs[i])
 		})
 		for _, p := range slices.DeleteFunc(pairs, func(p *pair) bool { return p == nil }) {
-			total = tally{total.changed + p.changed, total.unchanged + p.unchanged, total.failed + p.failed, total.invalid + p.invalid}
+			total = tally{total.changed + p.changed, total.unchanged + p.unchanged, total.failed + p.failed, total.invalid + p.invalid, total.stoodBack + p.stoodBack}
 			for _, policy := range p.exported {
 				testenv.Must(t, policy.Delete(t.Context(), api))
 			}
@@ -196,6 +196,7 @@ func through(t *testing.T, manager string, o *object) *object {
 func (p *pair) compare(t *testing.T, what string, o *object) {
 	t.Helper()
 	p.failure.Store(nil)
+	p.defaultStoodBack.Store(false)
 	want, wantErr := try(t, p.webhook, o)
 	got, err := try(t, p.policy, o)
 	failure, difference := p.failure.Load(), p.difference.Swap(nil)
@@ -208,6 +209,11 @@ func (p *pair) compare(t *testing.T, what string, o *object) {
 	switch {
 	case difference != nil:
 		report("in the newer library: %s", shortened(*difference))
+	// A policy does not check its result, so the two can be compared only where that is valid.
+	case failure == nil && p.defaultStoodBack.Load():
+		p.stoodBack++
+	case failure != nil && !policyFailed && (apierrors.IsInvalid(err) || err == nil && makesInvalidPods(t, got)):
+		p.invalid++
 	case failure != nil && !policyFailed:
 		report("a rule failed (%s), but the policy gave %v", *failure, err)
 	case failure != nil:
@@ -228,6 +234,22 @@ func (p *pair) compare(t *testing.T, what string, o *object) {
 			}
 		}
 	}
+}
+
+// makesInvalidPods is for the kinds whose template the API server does not validate.
+func makesInvalidPods(t *testing.T, workload *object) bool {
+	t.Helper()
+	template, found, _ := unstructured.NestedMap(workload.Object, "spec", "template")
+	if !found {
+		return false
+	}
+	made := &object{Object: template}
+	made.SetAPIVersion("v1")
+	made.SetKind("Pod")
+	made.SetNamespace(workload.GetNamespace())
+	made.SetGenerateName("made-")
+	_, err := try(t, unmutated, made)
+	return apierrors.IsInvalid(err)
 }
 
 // wantSettled sends the policy's output again, which must change nothing.

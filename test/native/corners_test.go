@@ -132,7 +132,7 @@ func TestCorners(t *testing.T) {
 			objects: []*object{of(pod, "securityContext: {seccompProfile: {type: RuntimeDefault}}, "+app)}},
 		{name: "never settles", fails: true, specs: []string{onPod + `steps: [{target: Containers, set: {image: {$cel: "self.image + 'x'"}}}]`}, objects: []*object{of(pod, app)}},
 		{name: "parts selector and labels", fails: true, specs: []string{onDeployment + `steps: [{target: Pod, set: {metadata: {labels: {app: other}}}}]`}, objects: []*object{of(deployment, app)}},
-		{name: "too many items", fails: true, specs: []string{onPod + `steps: [{default: {spec: {dnsConfig: {nameservers: [192.0.2.4]}}}}]`},
+		{name: "too many items", fails: true, specs: []string{`match: {kinds: [Pod], operations: [CREATE]}, steps: [{set: {spec: {dnsConfig: {nameservers: [192.0.2.4]}}}}]`},
 			objects: []*object{of(pod, "dnsConfig: {nameservers: [192.0.2.1, 192.0.2.2, 192.0.2.3]}, "+app)}},
 		{name: "invalid label", fails: true, specs: []string{onPod + `steps: [{set: {metadata: {labels: {a: {$cel: "pod.spec.containers[0].name + '!'"}}}}}]`}, objects: []*object{of(pod, app)}},
 		{name: "invalid quantity", fails: true, specs: []string{onPod + `steps: [{target: Containers, set: {resources: {limits: {cpu: {$cel: self.name}}}}}]`}, objects: []*object{of(pod, app)}},
@@ -167,6 +167,7 @@ func TestFiftyContainers(t *testing.T) {
 	for _, name := range []string{"add-capabilities", "container-user", "default-requests", "inject-sidecar", "log4j-no-lookups", "proxy-env", "restricted-profile"} {
 		rules += "---\n" + readFile(t, testenv.Path("config/samples/"+name+"/rule.yaml"))
 	}
+	rules = strings.ReplaceAll(rules, "onError: Deny", "onError: Warn") // One policy has one failurePolicy.
 	spec, namespace := "containers: ["+strings.Join(containers, ", ")+"]", cluster.Namespace(t, nil)
 	run(t, []scenario{{"seven samples", workloads.ReplaceAllString(rules, "kinds: [Deployment, Pod]"), func(t *testing.T, p *pair) {
 		const optIn = "annotations: {example.com/agent: 'true'}"

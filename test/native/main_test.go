@@ -10,6 +10,7 @@ import (
 	"log"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -63,8 +64,9 @@ type engines struct{ lanes sync.Map }
 type lane struct {
 	engine    *engine.Engine
 	libraries []library
-	// Since they were last cleared: why a rule failed, and how a library differed.
+	// Since they were last cleared: why a rule failed, how a library differed, and whether a default stood back.
 	failure, difference atomic.Pointer[string]
+	defaultStoodBack    atomic.Bool
 }
 
 func serveEngines(t *testing.T) *engines {
@@ -96,6 +98,10 @@ func (e *engines) Mutate(ctx context.Context, request *admissionv1.AdmissionRequ
 			l.failure.Store(&trace.Reason)
 			return result, err
 		}
+	}
+	if slices.ContainsFunc(result.Trace, func(trace engine.RuleTrace) bool { return trace.StoodBack != nil }) {
+		l.defaultStoodBack.Store(true)
+		return result, err
 	}
 	for _, library := range l.libraries {
 		if library.covers(request) {

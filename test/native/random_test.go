@@ -54,7 +54,7 @@ const (
 		«hostAliases: [{ip: 192.0.2.1, hostnames: [a, «b»]}]||», «activeDeadlineSeconds: «10|30»||»,
 		«topologySpreadConstraints: [{topologyKey: zone, whenUnsatisfiable: DoNotSchedule, maxSkew: «1|2»}]||»,
 		«affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: «Exists|DoesNotExist»}]}]}}}»`
-	anyMetadata = `«annotations: {«a/b~c: one», note: «one|two»}»`
+	anyMetadata = `«annotations: {«a.io/b: one», note: «one|two»}»`
 
 	anyAction    = `«default|set»`
 	anyPosition  = `«position: First||», `
@@ -67,7 +67,7 @@ const (
 
 var anySteps = []string{
 	anyAction + `: {metadata: {labels: {tier: «one|two»}}}`,
-	onPod + anyAction + `: {metadata: {«annotations: {a/b~c: «one|two|{$cel: "pod.spec.containers.size()"}»}|labels: {tier: one}|annotations: {$cel: "{'note': pod.spec.containers[0].name}"}»}}`,
+	onPod + anyAction + `: {metadata: {«annotations: {a.io/b: «one|two|{$cel: "pod.spec.containers.size()"}»}|labels: {tier: one}|annotations: {$cel: "{'note': pod.spec.containers[0].name}"}»}}`,
 	onPod + anyPosition + anyAction + `: {spec: {dnsConfig: {«options: [{name: ndots, value: "2"}, «{name: rotate}»]|nameservers: [192.0.2.2, «192.0.2.3»]»}}}`,
 	onPod + anyPosition + anyAction + `: {spec: {tolerations: [«{key: a, operator: Exists}», {key: b, effect: NoExecute, tolerationSeconds: 9}]}}`,
 	onPod + anyPosition + anyAction + `: {spec: {volumes: [{name: «data|new», «emptyDir: {«sizeLimit: 1Gi»}|secret: {secretName: a}»}]}}`,
@@ -125,7 +125,7 @@ func TestRandom(t *testing.T) {
 			}
 		}})
 	}
-	if total := run(t, scenarios); total.changed < total.failed+total.invalid {
+	if total := run(t, scenarios); total.changed < total.failed+total.invalid+total.stoodBack {
 		t.Errorf("too few comparisons were of changed objects: %+v", total)
 	}
 }

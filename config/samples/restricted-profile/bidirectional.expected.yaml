@@ -3,8 +3,6 @@ kind: Pod
 metadata:
   name: web
   namespace: shop
-  annotations:
-    example.com/team: shop
 spec:
   containers:
     - name: app

@@ -3,10 +3,6 @@ kind: Pod
 metadata:
   name: web
   namespace: shop
-  annotations:
-    example.com/team: shop
-    seccomp.security.alpha.kubernetes.io/pod: unconfined
-    container.seccomp.security.alpha.kubernetes.io/app: unconfined
 spec:
   containers:
     - name: app
