@@ -137,6 +137,7 @@ func TestRefusals(t *testing.T) {
 		{onWidget + computes(inSpec, "self.spec.b"), "spec.steps[0].set.spec.a.$cel", "--crd"},
 		{onPod + computes("status: {startTime: %s}", "request.name"), "spec.steps[0].set.status.startTime.$cel", "valid Time"},
 		{onWidget + "steps: [{target: Pod, remove: [spec.own]}]", "spec.steps", "guarded on update"},
+		{"match: {kinds: [Ingress]}, steps: [{set: {spec: {rules: [{host: a}, {host: a}]}}}]", "spec.steps[0].set.spec.rules", "given twice"},
 		{onPod + "steps: [{set: {spec: {os: {}}}}, {set: {spec: {os: {name: linux}}}}, {remove: [spec.os.name]}]", "spec.steps", "filled and then emptied"},
 		{onWidget + "steps: [{set: {spec: {a: 9007199254740992}}}]", "spec.steps[0].set.spec.a", "beyond 2^53"},
 		{onWidget + `steps: [{set: {spec: {"\a": 1}}}]`, `spec.steps[0].set.spec["\u0007"]`, "control characters"},

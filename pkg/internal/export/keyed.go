@@ -55,6 +55,9 @@ func (c *compiler) idOf(list *schema.Type, item value) value {
 }
 
 func (c *compiler) mergeItems(f *merge.Fragment, current place, at jsontree.Pointer) value {
+	if repeatsAnItem(f) {
+		c.refuse(at, "a policy cannot join the parts of an item that is given twice")
+	}
 	if f.Literal != nil {
 		for _, item := range f.Items {
 			current.reach.ids = append(current.reach.ids, f.Type.Identity.Of(item.Literal))
@@ -73,6 +76,21 @@ func (c *compiler) mergeItems(f *merge.Fragment, current place, at jsontree.Poin
 		})
 	}
 	return next()
+}
+
+func repeatsAnItem(list *merge.Fragment) bool {
+	seen := map[string]bool{}
+	for _, item := range list.Items {
+		if item.Literal == nil || !list.Type.Identity.MayRepeat {
+			continue
+		}
+		id := list.Type.Identity.Of(item.Literal)
+		if seen[id] {
+			return true
+		}
+		seen[id] = true
+	}
+	return false
 }
 
 // want evaluates just enough of an item to tell its identity.

@@ -160,7 +160,7 @@ func (b Builder) list(f *Fragment, value *jsontree.Node, at jsontree.Pointer) {
 		}
 		if key := missingKey(identity, raw); key != "" {
 			b.Report(at, fmt.Errorf("an item of this list is known by its %s, which is missing", key))
-		} else if b.Compile != nil && item.Literal != nil {
+		} else if b.Compile != nil && item.Literal != nil && !identity.MayRepeat {
 			if id := identity.Of(item.Literal); seen[id] {
 				b.Report(at, fmt.Errorf("%s is in this list twice", ItemSegment(f.Type, item.Literal)))
 			} else {

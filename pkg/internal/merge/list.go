@@ -27,9 +27,12 @@ func (m *Merger) keyedList(f *Fragment, current *jsontree.Node) (*jsontree.Node,
 			continue
 		}
 		id := identity.Of(keys)
-		if positions[id] == nil {
+		isNew := positions[id] == nil
+		if isNew {
 			positions[id], items = []int{len(items)}, append(items, nil)
-		} else if !m.Overwrite {
+		}
+		isFurtherPart := identity.MayRepeat && positions[id][0] >= existing
+		if !m.Overwrite && !isNew && !isFurtherPart {
 			continue
 		}
 		for _, i := range positions[id] {

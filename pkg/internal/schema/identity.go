@@ -115,7 +115,7 @@ func naturalIdentity(item reflect.Type) *Identity {
 	}
 	for stable, keys := range itemKeys {
 		if stable.Name() == item.Name() && path.Dir(stable.PkgPath()) == path.Dir(item.PkgPath()) {
-			return &Identity{keys}
+			return &Identity{Keys: keys, MayRepeat: stable == reflect.TypeFor[networkingv1.IngressRule]()}
 		}
 	}
 	return nil

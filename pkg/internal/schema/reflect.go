@@ -118,7 +118,7 @@ func addFields(t *Type, goType reflect.Type, model string) {
 		}
 		field.FillsZero = !field.OmitsZero && kind != reflect.Pointer && field.Type.hasZeroScalar()
 		if keys, ok := upstreamListKeys[model+"."+name]; ok {
-			field.Type = field.Type.with(func(list *Type) { list.Identity = &Identity{keys} })
+			field.Type = field.Type.with(func(list *Type) { list.Identity = &Identity{Keys: keys} })
 		}
 		if values := fieldEnum(structField{goType, name}, field); !slices.Equal(values, field.Type.Enum) {
 			field.Type = field.Type.with(func(scalar *Type) { scalar.Enum = values })

@@ -141,6 +141,9 @@ type Field struct {
 // are none, their whole value.
 type Identity struct {
 	Keys []Key
+	// MayRepeat is set where it is usual to write one item in several parts, as an
+	// Ingress often has a rule for each path of one host. The parts are joined.
+	MayRepeat bool
 }
 
 // Key is one part of an Identity.

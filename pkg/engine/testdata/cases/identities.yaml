@@ -153,6 +153,13 @@ cases:
     object: *ingress
     want: {/spec/rules/1/http/paths: [*root, *exact]}
 
+  a host that a rule gives twice gets both paths:
+    rules:
+      hosts: {match: {kinds: [Ingress]}, steps: [{default: {spec: {rules: [{host: c.example, http: {paths: [*root]}}, {host: c.example, http: {paths: [*exact]}}]}}}]}
+    object: *ingress
+    with: {/spec/rules: [{host: a.example}]}
+    want: {/spec/rules: [{host: a.example}, {host: c.example, http: {paths: [*root, *exact]}}]}
+
   a default certificate is only for hosts that have none:
     rules:
       tls: {match: {kinds: [Ingress]}, steps: [{default: {spec: {tls: [{hosts: [a.example], secretName: shared}, {hosts: [b.example], secretName: shared}]}}}]}
