@@ -59,15 +59,15 @@ func (c *call) step(r *run, step *rule.Step, object *jsontree.Node) (*jsontree.N
 	if step.Target != v1alpha1.TargetObject && plan.Kind.Pod(object) == nil {
 		return object, nil
 	}
-	var removedFrom []*jsontree.Node
+	removedFrom := map[*jsontree.Node]bool{}
 	act := func(self *jsontree.Node) (*jsontree.Node, error) {
 		if step.When != nil {
 			if holds, err := c.evaluator.Holds(c.ctx, step.When, c.variables(plan, object, self)); !holds {
 				return self, err
 			}
 		}
-		if step.Action == rule.ActionRemove {
-			removedFrom = append(removedFrom, self)
+		if step.Action == rule.ActionRemove && step.Respells {
+			removedFrom[self] = true
 		}
 		return c.act(plan, step, object, self)
 	}
@@ -84,24 +84,33 @@ func (c *call) step(r *run, step *rule.Step, object *jsontree.Node) (*jsontree.N
 			return nil, err
 		}
 	}
-	if edited == object && removedFrom == nil {
-		return object, nil
+	if step.Action == rule.ActionDefault {
+		edited = c.withoutStandBacks(step, object, edited)
 	}
-	respeller := merge.Respeller{Kind: plan.Kind, Type: plan.Version.Type}
+	if step.Respells {
+		respelled := respell(r, step, object, edited, removedFrom)
+		removedMore := step.Action != rule.ActionDefault && respelled != edited
+		c.replaced = c.replaced || removedMore && object != c.sent
+		edited = respelled
+	}
+	if step.Action == rule.ActionDefault && edited != object {
+		c.defaults = append(c.defaults, defaultStep{step, object, edited})
+	}
+	return edited, nil
+}
+
+// respell has what a step did to one spelling of a setting count for the other too.
+func respell(r *run, step *rule.Step, before, after *jsontree.Node, removedFrom map[*jsontree.Node]bool) *jsontree.Node {
+	respeller := merge.Respeller{Kind: r.plan.Kind, Type: r.plan.Version.Type}
 	switch step.Action {
 	case rule.ActionRemove:
-		respelled := respeller.AfterRemove(object, edited, merge.Removal{Paths: step.Remove, Targets: removedFrom, RuleWrites: plan.MayWrite})
-		c.replaced = c.replaced || respelled != edited && object != c.sent
-		return respelled, nil
+		return respeller.AfterRemove(before, after, merge.Removal{Paths: step.Remove, Targets: removedFrom, RuleWrites: r.plan.MayWrite})
 	case rule.ActionSet:
-		return respeller.AfterSet(object, edited), nil
+		return respeller.AfterSet(before, after)
 	default:
-		edited, overridden := respeller.AfterDefault(object, c.withoutStandBacks(step, object, edited))
+		edited, overridden := respeller.AfterDefault(before, after)
 		r.overridden = append(r.overridden, overridden...)
-		if edited != object {
-			c.defaults = append(c.defaults, defaultStep{step, object, edited})
-		}
-		return edited, nil
+		return edited
 	}
 }
 

@@ -48,8 +48,8 @@ func (c *call) try(r *run, base guarded) ([]fieldpath.Path, error) {
 		switch {
 		case err != nil || c.ctx.Err() != nil:
 			return nil, err
-		case verdict.problem != nil:
-			r.failure = verdict.problem
+		case verdict.problems != nil:
+			r.failure = verdict.problems[0]
 			return nil, nil
 		case !verdict.stoodBack:
 			return new(merge.Locator).Leaves(r.plan.Version.Type, base.kept, verdict.kept), nil

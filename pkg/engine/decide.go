@@ -41,8 +41,8 @@ func (c *call) converge() (guarded, error) {
 		case verdict.stoodBack:
 			// The rules are to blame for none of the work that is now repeated.
 			c.evaluator = expr.Evaluator{}
-		case verdict.problem != nil:
-			c.drop(c.guilty(verdict), verdict.problem)
+		case verdict.problems != nil:
+			c.dropGuilty(verdict)
 		default:
 			return verdict.guarded, nil
 		}
@@ -61,7 +61,7 @@ func (c *call) adjust(settled *jsontree.Node) *jsontree.Node {
 			if adjusted == settled {
 				continue
 			}
-			cause := firstAfterWhich(byRules, func(object *jsontree.Node) bool { return adjustment(write, object) != object })
+			cause := byRules[firstAfterWhich(byRules, func(object *jsontree.Node) bool { return adjustment(write, object) != object })]
 			c.changes = append(c.changes, change{run: cause.run, before: settled, after: adjusted})
 			settled = adjusted
 		}
@@ -74,9 +74,9 @@ type verdict struct {
 	guarded
 	// stoodBack is set if defaults have been told to stand back, so the rules must run again.
 	stoodBack bool
-	// problem, if set, is one that only the failure of a rule can mend.
-	problem *validity.Problem
-	// byGuards is set if the problem is there only because guards held something back.
+	// problems, if set, are those that only the failure of rules can mend.
+	problems []validity.Problem
+	// byGuards is set if they are there only because guards held something back.
 	byGuards bool
 }
 
@@ -105,50 +105,18 @@ func (c *call) judge(settled *jsontree.Node, drafts []*jsontree.Node, changes []
 	}
 	ofRules := validity.SetOf(unguarded)
 	for len(problems) > 0 {
-		guiltyAt := slices.IndexFunc(problems, func(p validity.Problem) bool { return ofRules.Has(p) && !p.Frozen })
-		if guiltyAt >= 0 {
-			return verdict{guarded: outcome, problem: &problems[guiltyAt]}, nil
+		unmendable := slices.DeleteFunc(slices.Clone(problems), func(p validity.Problem) bool { return !ofRules.Has(p) || p.Frozen })
+		if len(unmendable) > 0 {
+			return verdict{guarded: outcome, problems: unmendable}, nil
 		}
 		before := outcome.kept
 		outcome = c.holdCauses(outcome, problems)
 		if outcome.kept == before {
-			return verdict{guarded: outcome, problem: &problems[0], byGuards: !ofRules.Has(problems[0])}, nil
+			return verdict{guarded: outcome, problems: problems[:1], byGuards: !ofRules.Has(problems[0])}, nil
 		}
 		problems = c.problems(outcome.kept)
 	}
 	return verdict{guarded: outcome}, nil
-}
-
-// guilty returns the rule that brought a verdict's problem about.
-func (c *call) guilty(v verdict) *run {
-	has := func(object *jsontree.Node) bool {
-		if v.byGuards {
-			outcome, _ := c.guard(object, nil) // It fails only on a stored object that has been read by now.
-			object = outcome.kept
-		}
-		return validity.SetOf(c.problems(object)).Has(*v.problem)
-	}
-	return firstAfterWhich(c.changes, has).run
-}
-
-// firstAfterWhich returns a change that makes a condition true, which it is
-// after the last and not before the first. It bisects, since there may be many.
-func firstAfterWhich(changes []change, holds func(*jsontree.Node) bool) change {
-	index, _ := slices.BinarySearchFunc(changes, true, func(ch change, _ bool) int {
-		if holds(ch.after) {
-			return 0
-		}
-		return -1
-	})
-	return changes[min(index, len(changes)-1)]
-}
-
-// drop fails a rule. Defaults that stood back may have done so only
-// because of its edits, so they all get another chance.
-func (c *call) drop(r *run, failure error) {
-	r.failure, r.dropped = failure, true
-	c.dropOrder = append(c.dropOrder, r)
-	c.standingBack = nil
 }
 
 // checks has one entry, unless rules disagree on where a custom kind's pod template is.

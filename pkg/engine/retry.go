@@ -9,13 +9,12 @@ import (
 )
 
 // retryDropped gives another try to each rule that was dropped for an invalid
-// result. It may have clashed only with a rule that was dropped after it.
+// result. It may have clashed only with a rule that was dropped too.
 func (c *call) retryDropped(outcome guarded) (guarded, error) {
 	if len(c.dropOrder) < 2 {
 		return outcome, nil
 	}
-	// The last one was judged among just the rules that are left.
-	waiting := slices.Clone(c.dropOrder[:len(c.dropOrder)-1])
+	waiting := slices.Clone(c.dropOrder)
 	for len(waiting) > 0 {
 		r := waiting[0]
 		waiting = waiting[1:]

@@ -57,6 +57,15 @@ func (f *Fragment) Reaches(keys []string) bool {
 	return slices.ContainsFunc(f.Items, func(item *Fragment) bool { return item.Reaches(keys) })
 }
 
+// MayHaveKey reports whether the fragment has, or may compute, a map with a key that passes a test.
+func (f *Fragment) MayHaveKey(test func(key string) bool) bool {
+	if f.Expr != nil {
+		return f.Type.Admits(jsontree.Object) || f.Type.Admits(jsontree.Array)
+	}
+	return slices.ContainsFunc(f.Fields, func(field Field) bool { return test(field.Key) || field.Value.MayHaveKey(test) }) ||
+		slices.ContainsFunc(f.Items, func(item *Fragment) bool { return item.MayHaveKey(test) })
+}
+
 // Builder checks JSON against a type and makes a Fragment of it.
 type Builder struct {
 	// Report receives every problem. A Fragment with one must not be used.

@@ -14,20 +14,38 @@ func Revert(t *schema.Type, before, after *jsontree.Node, paths []fieldpath.Path
 	if len(paths) == 0 {
 		return after
 	}
-	index := &pathSet{}
-	for _, path := range paths {
-		index.Add(path, struct{}{})
-	}
-	reverted := new(Locator).revert(t, before, after, index)
+	reverted := new(reverter).revert(t, before, after, setOf(paths))
 	if jsontree.Equal(reverted, before) {
 		return before
 	}
 	return reverted
 }
 
+// removeAll removes the values at a Locator's paths in one pass, and leaves their parents.
+func removeAll(t *schema.Type, object *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
+	if len(paths) == 0 {
+		return object
+	}
+	r := reverter{keepParents: true}
+	return r.revert(t, nil, object, setOf(paths))
+}
+
 type pathSet = fieldpath.Index[struct{}]
 
-func (l *Locator) revert(t *schema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
+func setOf(paths []fieldpath.Path) *pathSet {
+	set := &pathSet{}
+	for _, path := range paths {
+		set.Add(path, struct{}{})
+	}
+	return set
+}
+
+type reverter struct {
+	Locator
+	keepParents bool
+}
+
+func (r *reverter) revert(t *schema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
 	if paths == nil || before == after {
 		return after
 	}
@@ -36,21 +54,21 @@ func (l *Locator) revert(t *schema.Type, before, after *jsontree.Node, paths *pa
 	}
 	var reverted *jsontree.Node
 	if after.Kind() == jsontree.Array {
-		reverted = l.revertItems(t, before, after, paths)
+		reverted = r.revertItems(t, before, after, paths)
 	} else {
-		reverted = l.revertFields(t, before, after, paths)
+		reverted = r.revertFields(t, before, after, paths)
 	}
 	emptied := reverted != after && len(reverted.Members())+len(reverted.Items()) == 0
-	if emptied && before.IsNull() {
+	if emptied && before.IsNull() && !r.keepParents {
 		return before
 	}
 	return reverted
 }
 
-func (l *Locator) revertFields(t *schema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
+func (r *reverter) revertFields(t *schema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
 	var changes []jsontree.Member
 	revertField := func(key string) {
-		value := l.revert(t.Child(key), before.Get(key), after.Get(key), paths.Below(fieldpath.Segment{Key: key}))
+		value := r.revert(t.Child(key), before.Get(key), after.Get(key), paths.Below(fieldpath.Segment{Key: key}))
 		changes = append(changes, jsontree.Member{Key: key, Value: value})
 	}
 	for _, m := range after.Members() {
@@ -64,11 +82,11 @@ func (l *Locator) revertFields(t *schema.Type, before, after *jsontree.Node, pat
 	return after.With(changes...)
 }
 
-func (l *Locator) revertItems(t *schema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
+func (r *reverter) revertItems(t *schema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
 	origins := jsontree.Origins(before, after)
 	var items []*jsontree.Node
 	for i, item := range after.Items() {
-		if kept := l.revert(t.Item(), origins[i], item, paths.Below(l.Item(t, after, i))); kept != nil {
+		if kept := r.revert(t.Item(), origins[i], item, paths.Below(r.Item(t, after, i))); kept != nil {
 			items = append(items, kept)
 		}
 	}

@@ -78,14 +78,14 @@ func (r *Respeller) AfterSet(before, after *jsontree.Node) *jsontree.Node {
 			stale = append(stale, effect.kept)
 		}
 	}
-	return r.removeAll(Revert(r.Type, before, after, needless), stale)
+	return removeAll(r.Type, Revert(r.Type, before, after, needless), stale)
 }
 
 // Removal is what a remove step was told to do.
 type Removal struct {
 	// Paths lead from each of the Targets, which are values in the object before the step.
 	Paths   []fieldpath.Path
-	Targets []*jsontree.Node
+	Targets map[*jsontree.Node]bool
 	// RuleWrites reports whether another step of the rule may write a place.
 	RuleWrites func(keys []string) bool
 }
@@ -102,7 +102,7 @@ func (r *Respeller) AfterRemove(before, after *jsontree.Node, removal Removal) *
 			others = append(others, s.Field)
 		}
 	}
-	return r.removeAll(after, others)
+	return removeAll(r.Type, after, others)
 }
 
 // names reports whether a removal is of this very place, whether or not there is a value in it.
@@ -117,13 +117,6 @@ func (r *Respeller) names(removal Removal, object *jsontree.Node, place fieldpat
 				return false
 			}
 		}
-		return slices.Contains(removal.Targets, r.get(object, place[:start]))
+		return removal.Targets[r.get(object, place[:start])]
 	})
-}
-
-func (r *Respeller) removeAll(object *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
-	for _, path := range paths {
-		object = Remove(object, r.Type, path)
-	}
-	return object
 }

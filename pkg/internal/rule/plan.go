@@ -65,6 +65,7 @@ func (p *planner) step(source stepSource) *Step {
 	if len(step.Paths[0].Path)+len(step.Each) == 0 {
 		p.checkReadOnly(source)
 	}
+	step.Respells = step.mayRespell()
 	return &step
 }
 

@@ -94,6 +94,8 @@ type Step struct {
 	Fragment *merge.Fragment
 	Prepend  bool
 	Remove   []fieldpath.Path
+	// Respells is set if the step may touch a setting that has two spellings.
+	Respells bool
 }
 
 // TargetPath is one place that a step's target stands for.

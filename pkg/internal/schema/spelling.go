@@ -72,6 +72,18 @@ var (
 	}
 )
 
+// IsSpelling reports whether a map key leads to a spelling in some kind. It spares
+// the steps that have no such key a search of the object.
+func IsSpelling(key string) bool {
+	for _, fields := range annotatedFields {
+		if slices.ContainsFunc(fields, func(f annotatedField) bool { return key == f.field || key == f.annotation }) {
+			return true
+		}
+	}
+	fields := []string{"data", "stringData", "serviceAccount", "serviceAccountName", "seccompProfile", "appArmorProfile"}
+	return slices.Contains(fields, key) || strings.HasPrefix(key, knativeAutoscaling) || profileFields(key) != nil
+}
+
 // Spellings returns the settings for which the object has the Other spelling
 // or, if that is Folded, either one.
 func (k *Kind) Spellings(object *jsontree.Node) []Spelling {

@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+	"sort"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+)
+
+// dropGuilty fails the rules that brought a verdict's problems about, in the order that they ran.
+func (c *call) dropGuilty(v verdict) {
+	known := map[*jsontree.Node]validity.Set{}
+	problemsOf := func(object *jsontree.Node) validity.Set {
+		if known[object] != nil {
+			return known[object]
+		}
+		checked := object
+		if v.byGuards {
+			outcome, _ := c.guard(object, nil) // It fails only on a stored object that has been read by now.
+			checked = outcome.kept
+		}
+		known[object] = validity.SetOf(c.problems(checked))
+		return known[object]
+	}
+	byChange := map[int]*validity.Problem{}
+	for i, problem := range slices.Backward(v.problems) {
+		guilty := firstAfterWhich(c.changes, func(object *jsontree.Node) bool { return problemsOf(object).Has(problem) })
+		byChange[guilty] = &v.problems[i]
+	}
+	for _, i := range slices.Sorted(maps.Keys(byChange)) {
+		if r := c.changes[i].run; !r.dropped {
+			c.drop(r, byChange[i])
+		}
+	}
+}
+
+// firstAfterWhich returns the index of a change that makes a condition true, which
+// it is after the last and not before the first. It bisects, since there may be many.
+func firstAfterWhich(changes []change, holds func(*jsontree.Node) bool) int {
+	return sort.Search(len(changes)-1, func(i int) bool { return holds(changes[i].after) })
+}
+
+// drop fails a rule. Defaults that stood back may have done so only
+// because of its edits, so they all get another chance.
+func (c *call) drop(r *run, failure error) {
+	r.failure, r.dropped = failure, true
+	c.dropOrder = append(c.dropOrder, r)
+	c.standingBack = nil
+}
