@@ -89,6 +89,9 @@ func (b Builder) Build(value *jsontree.Node, t *schema.Type, at jsontree.Pointer
 	case value.IsScalar():
 		f.Scalar, err = t.Scalar(value, b.spelling(at))
 		f.Kind, f.Literal = f.Scalar.Kind(), f.Scalar
+		if err == nil {
+			err = t.CheckAvailable(f.Scalar.Text())
+		}
 	case !t.Admits(value.Kind()):
 		if err = t.Mismatch(value); b.Compile != nil && len(value.Members()) == 1 && t.Shape != schema.List {
 			err = fmt.Errorf("%w; a computed value is written {%s: ...}", err, ComputedKey)
@@ -134,6 +137,10 @@ func (b Builder) object(f *Fragment, value *jsontree.Node, at jsontree.Pointer) 
 		if err != nil {
 			b.Report(below(at, m.Key), err)
 			continue
+		}
+		// The value is still checked, so that a mistake in it is found on any cluster.
+		if err := f.Type.CheckAvailable(m.Key); err != nil {
+			b.Report(below(at, m.Key), err)
 		}
 		field := Field{m.Key, b.Build(m.Value, t, below(at, m.Key))}
 		f.Fields = append(f.Fields, field)

@@ -40,7 +40,9 @@ func Compile(d Definition, catalog *schema.Catalog) (*Rule, error) {
 	r := &Rule{Name: m.Name, Spec: m.Spec, Definition: d, Match: c.match(m.Spec.Match), Kinds: c.kinds(m.Spec, catalog)}
 	r.readsNamespace = r.Match.NamespaceSelector != nil
 	steps := c.steps(m.Spec.Steps)
-	if c.plan(r, steps); r.Kinds == nil {
+	if r.Kinds != nil {
+		c.plan(r, steps)
+	} else {
 		// What holds of any kind can still be checked, so that one run tells all.
 		found, _ := errors.AsType[Problems](c.planVersion(r, anyKind(), anyKind().Versions[0], steps).Err)
 		c.problems = append(c.problems, found...)
@@ -141,17 +143,23 @@ func parsePodPath(text string) ([]string, error) {
 }
 
 // plan compiles the steps for each version of each kind. A rule that fits some
-// version of a kind loads, and fails on requests in the others.
+// version of a kind loads, and fails on requests in the others. One that writes
+// what only this cluster lacks loads too, and does not run on that kind.
 func (c *checker) plan(r *Rule, steps []stepSource) {
 	r.plans = map[schema.GroupKind][]*Plan{}
 	var problems Problems
 	kindsWith := map[Problem][]string{}
-	for _, kind := range r.Kinds {
+	matched := slices.Clone(r.Kinds)
+	for _, kind := range matched {
 		for _, version := range kind.Versions {
 			r.plans[kind.GroupKind] = append(r.plans[kind.GroupKind], c.planVersion(r, kind, version, steps))
 		}
 		plans := r.plans[kind.GroupKind]
 		if slices.ContainsFunc(plans, func(plan *Plan) bool { return plan.Err == nil }) {
+			continue
+		}
+		if unsupported := unsupportedProblems(plans); unsupported != nil {
+			r.leaveOut(kind, unsupported)
 			continue
 		}
 		found, _ := errors.AsType[Problems](plans[0].Err)
@@ -163,7 +171,7 @@ func (c *checker) plan(r *Rule, steps []stepSource) {
 		}
 	}
 	for _, problem := range problems {
-		if kinds := kindsWith[problem]; len(kinds) < len(r.Kinds) {
+		if kinds := kindsWith[problem]; len(kinds) < len(matched) {
 			problem.Message += fmt.Sprintf(" (for %s)", strings.Join(kinds, ", "))
 		}
 		c.problems = append(c.problems, problem)

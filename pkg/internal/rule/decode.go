@@ -2,6 +2,7 @@ package rule
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -27,7 +28,9 @@ func place(at jsontree.Pointer, tokens ...string) jsontree.Pointer { return slic
 
 func (c *checker) report(at jsontree.Pointer, err error) {
 	if err != nil && !c.refused[at.String()] {
-		c.problems = append(c.problems, c.Problem(at, err.Error()))
+		problem := c.Problem(at, err.Error())
+		_, problem.unavailable = errors.AsType[schema.UnavailableError](err)
+		c.problems = append(c.problems, problem)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
@@ -40,6 +41,26 @@ func FromObject(m *v1alpha1.Mutation) Definition {
 
 // Name returns the rule's name, or "" if it has none.
 func (d Definition) Name() string { return d.name }
+
+// Kinds returns the kinds that the rule names, so that their schemas can be
+// fetched before it is compiled. Compiling reports any name that is wrong.
+func (d Definition) Kinds() []schema.GroupKind {
+	var kinds []schema.GroupKind
+	for _, name := range d.value.Get("spec", "match", "kinds").Items() {
+		named, _ := schema.ParseKinds(name.Text())
+		kinds = append(kinds, named...)
+	}
+	return kinds
+}
+
+// KindsOf returns the Kinds of several rules.
+func KindsOf(definitions []Definition) []schema.GroupKind {
+	var kinds []schema.GroupKind
+	for _, d := range definitions {
+		kinds = append(kinds, d.Kinds()...)
+	}
+	return kinds
+}
 
 // Problem returns a problem with the value at a place in the Mutation.
 func (d Definition) Problem(at jsontree.Pointer, message string) Problem {

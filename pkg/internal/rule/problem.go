@@ -15,6 +15,9 @@ type Problem struct {
 	// Path is the place in the Mutation, such as spec.steps[0].set.spec.
 	Path    string
 	Message string
+
+	// unavailable is set if the rule is right, but writes what this cluster cannot store.
+	unavailable bool
 }
 
 // String returns the problem on one line.

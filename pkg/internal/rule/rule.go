@@ -23,8 +23,10 @@ type Rule struct {
 	Spec       v1alpha1.MutationSpec
 	Definition Definition
 	Match      Match
-	// Kinds are those that the rule matches, each once.
+	// Kinds are those that the rule runs on, each once.
 	Kinds []*schema.Kind
+	// Unsupported, if set, has the kinds that the rule matches but cannot run on in this cluster.
+	Unsupported *UnsupportedError
 
 	// plans has a Plan for each version of each kind.
 	plans          map[schema.GroupKind][]*Plan

@@ -14,7 +14,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
 
-func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, podPath []string) *Kind {
+func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, podPath []string, podTemplate func() *Type) *Kind {
 	kind := &Kind{GroupKind: gk, PodPath: podPath}
 	if crd != nil {
 		kind.Resource, kind.Scope = crd.Spec.Names.Plural, Namespaced
@@ -36,7 +36,7 @@ func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, pod
 	}
 	for i, v := range kind.Versions {
 		if mayHold(v.Type, slices.Concat(podPath, []string{"spec", AppContainers})) {
-			kind.HasPod, v.Type = true, overlay(v.Type, leadTo(podPath, customPodTemplate()))
+			kind.HasPod, v.Type = true, overlay(v.Type, leadTo(podPath, podTemplate()))
 		}
 		kind.Versions[i].Type = asResource(gk.Kind, v.Type)
 	}
@@ -139,11 +139,16 @@ func leadTo(keys []string, last *Type) *Type {
 }
 
 var customPodTemplate = sync.OnceValue(func() *Type {
-	template := verbatim(FromGo(reflect.TypeFor[corev1.PodTemplateSpec]()))
+	return asCustomTemplate(FromGo(reflect.TypeFor[corev1.PodTemplateSpec]()))
+})
+
+// asCustomTemplate copies the type of a pod template for use in a custom kind.
+func asCustomTemplate(builtin *Type) *Type {
+	template := verbatim(builtin)
 	template.Unknown, template.Guess = PassUnlessTypo, true
 	template.Child("spec").Unknown = PassUnlessTypo
 	return template
-})
+}
 
 // verbatim copies a built-in type for use in a custom kind, where the API
 // server does not drop zero values, fill in defaults or round quantities.
@@ -173,6 +178,7 @@ func overlay(crd, known *Type) *Type {
 	return crd.with(func(t *Type) {
 		t.OneOf, t.Variants, t.MaxItems, t.Label = known.OneOf, known.Variants, known.MaxItems, known.Label
 		t.Significant, t.Keys, t.Model = known.Significant, known.Keys, known.Model
+		t.Unavailable = known.Unavailable
 		if t.Identity == nil {
 			t.Identity = known.Identity
 		}

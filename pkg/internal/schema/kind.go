@@ -63,6 +63,9 @@ type Version struct {
 	Go reflect.Type
 	// ClusterMinor is the minor version of the Kubernetes that serves it, or 0 if that is not known.
 	ClusterMinor int
+
+	// podTemplate is set for a built-in kind that has a pod.
+	podTemplate *Type
 }
 
 // Version returns the index of a version, or of the preferred one if it is unknown.
@@ -80,9 +83,11 @@ func (k *Kind) String() string {
 
 // Catalog knows the built-in kinds and some CRDs. It is safe for concurrent use.
 type Catalog struct {
-	crds  map[GroupKind]*apiextensionsv1.CustomResourceDefinition
-	mutex sync.Mutex
-	kinds map[kindKey]*Kind
+	crds map[GroupKind]*apiextensionsv1.CustomResourceDefinition
+
+	mutex  sync.Mutex
+	served *served
+	kinds  map[kindKey]*Kind
 }
 
 type kindKey struct {
@@ -92,7 +97,16 @@ type kindKey struct {
 
 // NewCatalog returns a catalog, which keeps the CRDs.
 func NewCatalog(crds ...*apiextensionsv1.CustomResourceDefinition) *Catalog {
-	c := &Catalog{crds: map[GroupKind]*apiextensionsv1.CustomResourceDefinition{}, kinds: map[kindKey]*Kind{}}
+	return NewClusterCatalog(APIServer{}, crds...)
+}
+
+// NewClusterCatalog is NewCatalog with the built-in kinds as one API server has them.
+func NewClusterCatalog(server APIServer, crds ...*apiextensionsv1.CustomResourceDefinition) *Catalog {
+	c := &Catalog{
+		crds:   map[GroupKind]*apiextensionsv1.CustomResourceDefinition{},
+		served: newServed(server),
+		kinds:  map[kindKey]*Kind{},
+	}
 	for _, crd := range crds {
 		c.crds[GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
 	}
@@ -117,9 +131,12 @@ func (c *Catalog) KindAt(gk GroupKind, podPath []string) *Kind {
 	}
 	var kind *Kind
 	if builtin {
-		kind = builtinKind(gk)
+		kind = c.served.builtinKind(gk)
 	} else {
-		kind = customKind(gk, c.crds[gk], podPath)
+		kind = customKind(gk, c.crds[gk], podPath, c.served.customPodTemplate)
+	}
+	for i := range kind.Versions {
+		kind.Versions[i].ClusterMinor = c.served.Minor
 	}
 	kind.Frozen = frozenFields(gk, kind.Versions[0].ClusterMinor)
 	slices.SortFunc(kind.Versions, func(a, b Version) int { return version.CompareKubeAwareVersionStrings(b.Name, a.Name) })

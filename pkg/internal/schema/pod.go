@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,9 +65,9 @@ func (k *Kind) PodType(version Version) *Type {
 		return nil
 	case k.GroupKind == PodKind:
 		// A Pod's spec gets defaults that a template's does not.
-		return FromGo(reflect.TypeFor[corev1.PodTemplateSpec]()).with(func(t *Type) { t.Fields["spec"] = version.Type.Fields["spec"] })
+		return version.podTemplate.with(func(t *Type) { t.Fields["spec"] = version.Type.Fields["spec"] })
 	case k.Builtin:
-		return FromGo(reflect.TypeFor[corev1.PodTemplateSpec]())
+		return version.podTemplate
 	default:
 		return version.Type.Child(k.PodPath...)
 	}

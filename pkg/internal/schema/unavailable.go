@@ -1,0 +1,24 @@
+package schema
+
+import "maps"
+
+// UnavailableError says that the cluster in use cannot store something that another cluster could.
+type UnavailableError string
+
+func (reason UnavailableError) Error() string { return string(reason) }
+
+// CheckAvailable refuses a field of a Struct, or the text of a scalar, that the cluster cannot store.
+func (t *Type) CheckAvailable(name string) error {
+	if reason, unavailable := t.Unavailable[name]; unavailable {
+		return UnavailableError(reason)
+	}
+	return nil
+}
+
+// markUnavailable is for a type that is still being built. It keeps the first
+// reason, and copies the map, which the type may share with the one it came from.
+func (t *Type) markUnavailable(name, reason string) {
+	marks := map[string]string{name: reason}
+	maps.Copy(marks, t.Unavailable)
+	t.Unavailable = marks
+}
