@@ -55,6 +55,17 @@ rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [get, list, watch]
+  # A label that a rule adds must not take a Pod out of its controller's selector.
+  # The server also reads its own Deployment, which is to own what it creates.
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, replicasets, statefulsets]
+    verbs: [get]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get]
+  # Only the API server's metrics tell which feature gates are off.
+  - nonResourceURLs: [/metrics]
+    verbs: [get]
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [kubegraft]
@@ -94,11 +105,6 @@ rules:
     resources: [leases]
     resourceNames: [kubegraft]
     verbs: [get, update]
-  # The Deployment owns what the server creates, so that it goes on uninstall.
-  - apiGroups: [apps]
-    resources: [deployments]
-    resourceNames: [kubegraft]
-    verbs: [get]
   # The server creates this by server-side apply, which can be limited to one name.
   - apiGroups: [""]
     resources: [secrets]

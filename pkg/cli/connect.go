@@ -32,17 +32,25 @@ func (f *liveFlags) addFlags(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false // Keeps the command's own flags apart from kubectl's.
 }
 
-// catalogFor knows the CRDs given as files and, for the other kinds, the cluster's.
-func (f *liveFlags) catalogFor(ctx context.Context, client *live.Client, kinds ...*schema.Kind) (*schema.Catalog, error) {
+// catalogFor knows the built-in kinds as the cluster has them, the CRDs given as
+// files and, for the other kinds, the cluster's CRDs.
+func (f *liveFlags) catalogFor(ctx context.Context, client *live.Client, notes io.Writer, kinds ...schema.GroupKind) (*schema.Catalog, error) {
 	given, err := f.readCRDs()
 	if err != nil {
 		return nil, err
 	}
 	stored, err := client.CRDs(ctx, kinds...)
-	return schema.NewCatalog(slices.Concat(stored, given)...), err
+	if err != nil {
+		return nil, err
+	}
+	server, err := client.APIServer(ctx, kinds...)
+	if err != nil {
+		fmt.Fprintf(notes, "warning: fields that this cluster lacks will not be noticed: %v\n", err)
+	}
+	return schema.NewClusterCatalog(server, slices.Concat(stored, given)...), nil
 }
 
-// loadLive returns the rules, checked against the cluster's CRDs.
+// loadLive returns the rules, checked against the cluster's schemas.
 func (f *liveFlags) loadLive(ctx context.Context, client *live.Client, notes io.Writer) (*rule.Set, live.Requester, error) {
 	var stored []rule.Definition
 	files, err := rule.Gather(f.paths, f.presets)
@@ -52,27 +60,27 @@ func (f *liveFlags) loadLive(ctx context.Context, client *live.Client, notes io.
 	if err != nil {
 		return nil, nil, err
 	}
-	// Which CRDs to read is known only once the rules are compiled without them.
-	catalog, err := f.catalog()
+	if len(files)+len(stored) == 0 {
+		return nil, nil, errors.New("found no rules to run; give some with --rules or --preset, as you must for those in the chart's values")
+	}
+	catalog, err := f.catalogFor(ctx, client, notes, rule.KindsOf(slices.Concat(files, stored))...)
 	if err != nil {
 		return nil, nil, err
 	}
-	rules, err := compileLive(files, stored, catalog, io.Discard)
+	rules, err := compileLive(files, stored, catalog, notes)
 	if err != nil {
 		return nil, nil, err
 	}
-	if catalog, err = f.catalogFor(ctx, client, live.KindsOf(rules)...); err != nil {
-		return nil, nil, err
+	if len(rules.Rules()) == 0 {
+		return nil, nil, errors.New("found no rules to run: every one is left out")
 	}
-	if rules, err = compileLive(files, stored, catalog, notes); err == nil && len(rules.Rules()) == 0 {
-		err = errors.New("found no rules to run; give some with --rules or --preset, as you must for those in the chart's values")
-	}
-	return rules, func(object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
+	requester := func(object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
 		return newRequest(catalog, object, old)
-	}, err
+	}
+	return rules, requester, nil
 }
 
-// compileLive leaves out the stored rules that the server would not run either.
+// compileLive leaves out the rules and the kinds that the server would not run either.
 func compileLive(files, stored []rule.Definition, catalog *schema.Catalog, notes io.Writer) (*rule.Set, error) {
 	fromFiles, err := rule.CompileAll(files, catalog)
 	if err != nil {
@@ -88,5 +96,10 @@ func compileLive(files, stored []rule.Definition, catalog *schema.Catalog, notes
 			rules = append(rules, r)
 		}
 	}
-	return rule.NewSet(rules...)
+	for _, r := range rules {
+		if r.Unsupported != nil {
+			fmt.Fprintf(notes, "warning: %v\n", r.Unsupported)
+		}
+	}
+	return rule.NewSet(slices.DeleteFunc(rules, func(r *rule.Rule) bool { return len(r.Kinds) == 0 })...)
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/live"
 	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 type patchOptions struct {
@@ -97,10 +96,9 @@ func (o *patchOptions) planner(ctx context.Context, streams Streams, client *liv
 		if err != nil {
 			return nil, err
 		}
-		return resource.ByRules(rules, requester, client.Namespaces()), nil
+		return resource.ByRules(rules, requester, client), nil
 	}
-	kind := schema.NewCatalog().Kind(resource.GroupKind())
-	catalog, err := o.catalogFor(ctx, client, kind)
+	catalog, err := o.catalogFor(ctx, client, streams.Err, resource.GroupKind())
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +106,7 @@ func (o *patchOptions) planner(ctx context.Context, streams Streams, client *liv
 		patch, err := readPatch(ctx, streams.In, o.patch)
 		return resource.ByPatch(patch, catalog), err
 	}
-	assignments, err := o.assignments(kind)
+	assignments, err := o.assignments(catalog.Kind(resource.GroupKind()))
 	return resource.ByAssignments(assignments, catalog), err
 }
 

@@ -147,7 +147,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 			"Issuer/kubegraft .spec.ca.secretName":                              "kubegraft-issuer",
 			pod + ".volumes[0].secret.secretName":                               "kubegraft-tls",
 			pod + ".volumes[0].secret.items[*].key":                             "tls.crt tls.key",
-			"Role/kubegraft .rules[*].resources[*]":                             "leases leases deployments",
+			"Role/kubegraft .rules[*].resources[*]":                             "leases leases",
 		},
 		"certificates: {certManager: {enabled: true, issuerRef: {kind: ClusterIssuer, name: own}}}": {
 			"Certificate/kubegraft .spec.issuerRef": `{"kind":"ClusterIssuer","name":"own"}`,

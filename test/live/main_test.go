@@ -6,18 +6,12 @@ import (
 	"errors"
 	"log"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/cli"
@@ -101,23 +95,12 @@ func (s space) reread(object *unstructured.Unstructured) *unstructured.Unstructu
 // watched returns the space as reached through a proxy, which shows each request
 // to intercept and passes it on unless that answers it.
 func (s space) watched(intercept func(http.ResponseWriter, *http.Request) (answered bool)) space {
-	target, err := url.Parse(cluster.Config.Host)
-	testenv.Must(s.t, err)
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	proxy.Transport, err = rest.TransportFor(cluster.Config)
-	testenv.Must(s.t, err)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	apiServer := cluster.Handler(s.t)
+	s.kubeconfig = testenv.KubeconfigFor(s.t, func(w http.ResponseWriter, r *http.Request) {
 		if !intercept(w, r) {
-			proxy.ServeHTTP(w, r)
+			apiServer.ServeHTTP(w, r)
 		}
-	}))
-	s.t.Cleanup(server.Close)
-	s.kubeconfig = filepath.Join(s.t.TempDir(), "kubeconfig")
-	testenv.Must(s.t, clientcmd.WriteToFile(api.Config{
-		Clusters:       map[string]*api.Cluster{"proxy": {Server: server.URL}},
-		Contexts:       map[string]*api.Context{"proxy": {Cluster: "proxy"}},
-		CurrentContext: "proxy",
-	}, s.kubeconfig))
+	})
 	return s
 }
 

@@ -37,7 +37,7 @@ func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	report := &Report{Stale: []Stale{}, Failures: []Failure{}, Unlisted: []Unlisted{}}
 	s.namespaces = s.Client.Namespaces()
 	var err error
-	if s.trials, report.notes, err = newTrials(rules, s.namespaces); err != nil {
+	if s.trials, report.notes, err = newTrials(rules, engine.Options{Namespaces: s.namespaces, Owners: s.Client.Owners()}); err != nil {
 		return nil, err
 	}
 	for _, kind := range live.KindsOf(rules) {

@@ -20,7 +20,7 @@ type trial struct {
 
 // newTrials returns a trial of the enforced rules, and one for each rule in
 // Audit mode, which is enforced alone so that the guards say what it would take.
-func newTrials(rules *rule.Set, namespaces engine.Namespaces) (trials []trial, notes []string, err error) {
+func newTrials(rules *rule.Set, options engine.Options) (trials []trial, notes []string, err error) {
 	groups := [][]*rule.Rule{nil}
 	for _, written := range rules.Rules() {
 		r := *written
@@ -41,7 +41,7 @@ func newTrials(rules *rule.Set, namespaces engine.Namespaces) (trials []trial, n
 		if err != nil {
 			return nil, nil, err
 		}
-		trials = append(trials, trial{engine.New((*engine.Rules)(set), engine.Options{Namespaces: namespaces}), mode})
+		trials = append(trials, trial{engine.New((*engine.Rules)(set), options), mode})
 		mode = v1alpha1.ModeAudit
 	}
 	return trials, notes, nil

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/api/meta"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/owners"
 )
 
 // Client talks to one cluster, one request at a time.
@@ -42,6 +44,9 @@ func Connect(flags genericclioptions.RESTClientGetter, warnings io.Writer) (*Cli
 	}
 	return &Client{client, mapper}, nil
 }
+
+// Owners gives an engine the selectors of the cluster's controllers.
+func (c *Client) Owners() *owners.Reader { return owners.NewReader(c.rest, logr.Discard()) }
 
 // Resource is a kind as the cluster serves it.
 type Resource struct {

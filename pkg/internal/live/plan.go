@@ -60,8 +60,9 @@ func (r Resource) ByAssignments(assignments []Assignment, catalog *schema.Catalo
 
 // ByRules plans what the rules make of an update. Unlike the webhook, it gives
 // up the whole change if any part of it fails or is held back.
-func (r Resource) ByRules(rules *rule.Set, newRequest Requester, namespaces engine.Namespaces) Planner {
-	mutator := engine.New((*engine.Rules)(rules), engine.Options{Namespaces: namespaces, Explain: true, AllowRollout: true})
+func (r Resource) ByRules(rules *rule.Set, newRequest Requester, client *Client) Planner {
+	options := engine.Options{Namespaces: client.Namespaces(), Owners: client.Owners(), Explain: true, AllowRollout: true}
+	mutator := engine.New((*engine.Rules)(rules), options)
 	return func(ctx context.Context, stored *jsontree.Node) (Change, error) {
 		request, err := newRequest(stored, stored)
 		if err != nil {

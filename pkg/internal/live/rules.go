@@ -11,8 +11,10 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/clusterschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
@@ -39,11 +41,18 @@ func (c *Client) Mutations(ctx context.Context) ([]rule.Definition, error) {
 	return definitions, nil
 }
 
+// APIServer returns what the cluster says about some kinds. The result can be used even if there is an error.
+func (c *Client) APIServer(ctx context.Context, kinds ...schema.GroupKind) (schema.APIServer, error) {
+	return clusterschema.NewReader(c.rest).Read(ctx, kinds)
+}
+
 // CRDs returns the definitions of those kinds that are custom, that the cluster
 // has, and that the user may read.
-func (c *Client) CRDs(ctx context.Context, kinds ...*schema.Kind) ([]*apiextensionsv1.CustomResourceDefinition, error) {
+func (c *Client) CRDs(ctx context.Context, kinds ...schema.GroupKind) ([]*apiextensionsv1.CustomResourceDefinition, error) {
 	var crds []*apiextensionsv1.CustomResourceDefinition
-	for _, kind := range kinds {
+	catalog := schema.NewCatalog()
+	for gk := range sets.New(kinds...) {
+		kind := catalog.Kind(gk)
 		if kind.Builtin {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -37,9 +38,7 @@ func (o *ClusterOptions) newManager(options manager.Options) (manager.Manager, e
 			source.CRDMetadata(): {Transform: identityOnly},
 		},
 	}
-	config := rest.CopyConfig(o.Config)
-	config.QPS = -1 // The API server's own flow control is the limit.
-	m, err := manager.New(config, options)
+	m, err := manager.New(o.unthrottled(), options)
 	if err != nil {
 		return nil, fmt.Errorf("connect to the cluster: %w", err)
 	}
@@ -49,6 +48,22 @@ func (o *ClusterOptions) newManager(options manager.Options) (manager.Manager, e
 		return nil, errors.New("the cluster has no Mutation CRD: install the chart, or apply config/crd")
 	}
 	return m, err
+}
+
+// newRESTClient returns a client for what is read as plain JSON, past the cache.
+func (o *ClusterOptions) newRESTClient() (rest.Interface, error) {
+	client, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(o.unthrottled()))
+	if err != nil {
+		return nil, fmt.Errorf("connect to the cluster: %w", err)
+	}
+	return client, nil
+}
+
+// unthrottled leaves the API server's own flow control as the only limit on requests.
+func (o *ClusterOptions) unthrottled() *rest.Config {
+	config := rest.CopyConfig(o.Config)
+	config.QPS = -1
+	return config
 }
 
 // identityOnly drops annotations above all, where kubectl apply keeps a whole copy of the object.

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/certs"
 	"github.com/kubegraft/kubegraft/pkg/internal/lease"
 	"github.com/kubegraft/kubegraft/pkg/internal/registration"
@@ -79,8 +80,8 @@ func (m *member) key(name string) client.ObjectKey {
 
 func (m *member) followRules() error {
 	namespaces := source.Namespaces{Cache: m.manager.GetCache(), Live: m.manager.GetAPIReader()}
-	m.rules = source.NewCluster(m.files, m.manager.GetCache(), m.manager.GetAPIReader(), func(set *rule.Set) {
-		m.use(set, namespaces)
+	m.rules = source.NewCluster(m.files, m.manager.GetCache(), m.manager.GetAPIReader(), m.schemas, func(set *rule.Set) {
+		m.use(set, engine.Options{Namespaces: namespaces, Owners: m.owners})
 		m.publishing.wake()
 	})
 	m.metrics.loadErrors("cluster", m.rules.Errors)
@@ -89,7 +90,8 @@ func (m *member) followRules() error {
 	if _, err := m.manager.GetCache().GetInformer(m.stopping, source.NamespaceMetadata()); err != nil {
 		return err
 	}
-	load := newLoop("rules", time.Hour, source.Mutation(), source.CRDMetadata())
+	// Nothing that can be watched tells of an upgrade of the cluster, so the loop looks for one every minute.
+	load := newLoop("rules", time.Minute, source.Mutation(), source.CRDMetadata())
 	return errors.Join(m.watch("rules", m.files, load.wake), m.addLoop(load, m.rules.Sync))
 }
 

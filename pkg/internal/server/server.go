@@ -19,6 +19,8 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/certs"
+	"github.com/kubegraft/kubegraft/pkg/internal/clusterschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/owners"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 	"github.com/kubegraft/kubegraft/pkg/internal/source"
@@ -50,9 +52,12 @@ type Options struct {
 
 type server struct {
 	Options
-	manager     manager.Manager
-	https       *httpsServer
-	files       *source.Files
+	manager manager.Manager
+	https   *httpsServer
+	files   *source.Files
+	// schemas and owners are nil for a server that stands alone.
+	schemas     *clusterschema.Reader
+	owners      *owners.Reader
 	certificate certs.Source
 	metrics     *metrics
 	// running is nil until every source of rules has been read.
@@ -92,7 +97,15 @@ func run(stopping, serving context.Context, options Options) error {
 }
 
 func (s *server) setUp() (err error) {
-	if s.files, err = source.OpenFiles(s.Paths, s.Presets, s.Catalog, s.Cluster != nil); err != nil {
+	if s.Cluster != nil {
+		client, err := s.Cluster.newRESTClient()
+		if err != nil {
+			return err
+		}
+		s.schemas = clusterschema.NewReader(client)
+		s.owners = owners.NewReader(client, s.Logger.WithName("owners"))
+	}
+	if s.files, err = source.OpenFiles(logr.NewContext(s.stopping, s.Logger), s.Paths, s.Presets, s.Catalog, s.schemas); err != nil {
 		return err
 	}
 	if s.https, err = newHTTPSServer(s); err != nil {
@@ -135,7 +148,7 @@ func (s *server) newManager() (manager.Manager, error) {
 
 // standAlone serves the rules in files, and knows nothing of namespaces.
 func (s *server) standAlone() (err error) {
-	useFiles := func() { s.use(s.files.Set(), nil) }
+	useFiles := func() { s.use(s.files.Set(), engine.Options{}) }
 	useFiles()
 	if s.CertDir != "" {
 		err = s.useCertDir(func() {})
@@ -180,8 +193,8 @@ func (s *server) watch(name string, files reloader, changed func()) error {
 }
 
 // use puts a set of rules in force. Requests in flight finish with the old one.
-func (s *server) use(set *rule.Set, namespaces engine.Namespaces) {
-	s.running.Store(&runningRules{set, engine.New((*engine.Rules)(set), engine.Options{Namespaces: namespaces})})
+func (s *server) use(set *rule.Set, options engine.Options) {
+	s.running.Store(&runningRules{set, engine.New((*engine.Rules)(set), options)})
 	const maxNamed = 20
 	var names []string
 	for _, r := range set.Rules()[:min(len(set.Rules()), maxNamed)] {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,34 +12,37 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/clusterschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 // Cluster joins a cluster's Mutations to the rules in files, and checks both
-// against the cluster's CRDs. It keeps no last good version of a Mutation, so a
+// against the cluster's CRDs and OpenAPI. It keeps no last good version of a Mutation, so a
 // replica that has just started runs exactly what the others do.
 type Cluster struct {
 	files   *Files
 	cache   client.Reader
 	crds    *crdFinder
+	schemas *clusterschema.Reader
 	changed func(*rule.Set)
 	state   atomic.Pointer[Snapshot]
 }
 
-// Snapshot is what came of one view of the files, the Mutations and the CRDs.
+// Snapshot is what came of one view of the files, the Mutations and the schemas.
 type Snapshot struct {
 	// Set is the rules that run. It is nil until the first Sync.
 	Set *rule.Set
 
 	files     *fileRules
 	crds      crdSet
+	server    schema.APIServer
 	catalog   *schema.Catalog
 	fromFiles []verdict
 	objects   map[revision]verdict
 }
 
-// verdict is a rule that runs, or the reason that it does not.
+// verdict has a rule if that runs on any kind, and an error unless it runs on all of them.
 type verdict struct {
 	rule *rule.Rule
 	err  error
@@ -52,8 +56,8 @@ func (name nameTakenError) Error() string {
 }
 
 // NewCluster returns a source that calls changed, from Sync, with each new set of rules.
-func NewCluster(files *Files, cache, live client.Reader, changed func(*rule.Set)) *Cluster {
-	c := &Cluster{files: files, cache: cache, crds: &crdFinder{cache: cache, live: live}, changed: changed}
+func NewCluster(files *Files, cache, live client.Reader, schemas *clusterschema.Reader, changed func(*rule.Set)) *Cluster {
+	c := &Cluster{files: files, cache: cache, crds: &crdFinder{cache: cache, live: live}, schemas: schemas, changed: changed}
 	c.state.Store(&Snapshot{})
 	return c
 }
@@ -65,15 +69,24 @@ func (c *Cluster) Sync(ctx context.Context) error {
 		return err
 	}
 	last, next := c.state.Load(), &Snapshot{files: c.files.good.Load(), objects: map[revision]verdict{}}
-	if next.crds, err = c.crds.find(ctx, kindsInUse(next.files.set, mutations), last.crds); err != nil {
+	kinds := kindsInUse(next.files.set, mutations)
+	if next.crds, err = c.crds.find(ctx, kinds, last.crds); err != nil {
 		return err
 	}
+	// Rules do not wait for the OpenAPI. They run on what is known, and the error has Sync called again.
+	var schemaErr error
+	next.server, schemaErr = c.schemas.Read(ctx, kinds)
+	return errors.Join(schemaErr, c.advance(ctx, last, next, mutations))
+}
+
+// advance compiles the rules of next, reusing what it can of last, and puts them in force if they differ.
+func (c *Cluster) advance(ctx context.Context, last, next *Snapshot, mutations []unstructured.Unstructured) (err error) {
 	log := logr.FromContextOrDiscard(ctx)
 	reusable := last.objects
-	if next.files == last.files && maps.Equal(next.crds, last.crds) {
+	if next.files == last.files && maps.Equal(next.crds, last.crds) && next.server.Equal(last.server) {
 		next.catalog, next.fromFiles = last.catalog, last.fromFiles
 	} else {
-		next.catalog, reusable = next.crds.catalog(), nil
+		next.catalog, reusable = next.crds.catalog(next.server), nil
 		for _, r := range next.files.set.Rules() {
 			next.fromFiles = append(next.fromFiles, compile(r.Definition, next.catalog).logged(log))
 		}
@@ -100,10 +113,15 @@ func (c *Cluster) Sync(ctx context.Context) error {
 // Latest returns the outcome of the last Sync.
 func (c *Cluster) Latest() *Snapshot { return c.state.Load() }
 
-// Errors returns how many rules do not run.
+// Errors returns how many rules do not run, or not on all their kinds.
 func (c *Cluster) Errors() int64 {
-	state := c.state.Load()
-	return int64(len(state.fromFiles) + len(state.objects) - len(state.running()))
+	var count int64
+	for _, v := range c.state.Load().verdicts() {
+		if v.err != nil {
+			count++
+		}
+	}
+	return count
 }
 
 func (s *Snapshot) compileObject(m *unstructured.Unstructured) verdict {
@@ -113,10 +131,14 @@ func (s *Snapshot) compileObject(m *unstructured.Unstructured) verdict {
 	return compileMutation(m, s.catalog)
 }
 
+func (s *Snapshot) verdicts() []verdict {
+	return slices.AppendSeq(slices.Clone(s.fromFiles), maps.Values(s.objects))
+}
+
 func (s *Snapshot) running() []*rule.Rule {
 	var rules []*rule.Rule
-	for _, v := range slices.AppendSeq(slices.Clone(s.fromFiles), maps.Values(s.objects)) {
-		if v.err == nil {
+	for _, v := range s.verdicts() {
+		if v.rule != nil {
 			rules = append(rules, v.rule)
 		}
 	}
@@ -124,8 +146,11 @@ func (s *Snapshot) running() []*rule.Rule {
 }
 
 func (v verdict) logged(log logr.Logger) verdict {
-	if v.err != nil {
+	switch {
+	case v.rule == nil:
 		log.Error(v.err, "A rule does not run")
+	case v.err != nil:
+		log.Error(v.err, "A rule does not run on all its kinds")
 	}
 	return v
 }
@@ -141,9 +166,7 @@ func sameKeys(a, b map[revision]verdict) bool {
 func kindsInUse(files *rule.Set, mutations []unstructured.Unstructured) []schema.GroupKind {
 	var kinds []schema.GroupKind
 	for _, r := range files.Rules() {
-		for _, kind := range r.Kinds {
-			kinds = append(kinds, kind.GroupKind)
-		}
+		kinds = append(kinds, r.Definition.Kinds()...)
 	}
 	for i := range mutations {
 		kinds = append(kinds, kindsOf(&mutations[i])...)

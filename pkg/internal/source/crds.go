@@ -27,8 +27,8 @@ func CRDMetadata() *metav1.PartialObjectMetadata {
 // crdSet holds CRDs by the kind that they define.
 type crdSet map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition
 
-func (s crdSet) catalog() *schema.Catalog {
-	return schema.NewCatalog(slices.Collect(maps.Values(s))...)
+func (s crdSet) catalog(server schema.APIServer) *schema.Catalog {
+	return schema.NewClusterCatalog(server, slices.Collect(maps.Values(s))...)
 }
 
 // crdFinder fetches the CRDs of some kinds. A cluster's CRDs can run to

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-logr/logr"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/clusterschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/filewatch"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
@@ -22,8 +23,9 @@ import (
 type Files struct {
 	paths, presets []string
 	catalog        *schema.Catalog
-	inCluster      bool
-	watcher        *filewatch.Watcher
+	// cluster is nil for a server that stands alone.
+	cluster *clusterschema.Reader
+	watcher *filewatch.Watcher
 
 	good     atomic.Pointer[fileRules]
 	problems atomic.Int64
@@ -35,11 +37,11 @@ type fileRules struct {
 	filled map[string]bool
 }
 
-// OpenFiles loads the rules. Unless inCluster, it refuses any that needs a namespace's labels.
-func OpenFiles(paths, presets []string, catalog *schema.Catalog, inCluster bool) (*Files, error) {
-	f := &Files{paths: paths, presets: presets, catalog: catalog, inCluster: inCluster}
+// OpenFiles loads the rules. With no cluster, it refuses any that needs a namespace's labels.
+func OpenFiles(ctx context.Context, paths, presets []string, catalog *schema.Catalog, cluster *clusterschema.Reader) (*Files, error) {
+	f := &Files{paths: paths, presets: presets, catalog: catalog, cluster: cluster}
 	f.watcher = filewatch.New(f.list)
-	rules, err := f.load()
+	rules, err := f.load(ctx)
 	f.good.Store(rules)
 	return f, err
 }
@@ -56,7 +58,7 @@ func (f *Files) Watch(ctx context.Context, log logr.Logger, changed func()) {
 		return
 	}
 	f.watcher.Run(ctx, func() {
-		rules, err := f.load()
+		rules, err := f.load(ctx)
 		if f.watcher.Disturbed() {
 			return
 		}
@@ -77,19 +79,35 @@ func (f *Files) list() []string {
 	return files
 }
 
-func (f *Files) load() (*fileRules, error) {
+func (f *Files) load(ctx context.Context) (*fileRules, error) {
 	filled, err := f.filledFiles()
 	if err != nil {
 		return nil, err
 	}
-	set, err := rule.Load(f.paths, f.presets, f.catalog)
+	set, err := f.compile(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if problems := needingNamespaces(set); problems != nil && !f.inCluster {
+	if problems := needingNamespaces(set); problems != nil && f.cluster == nil {
 		return nil, problems
 	}
 	return &fileRules{set: set, filled: filled}, nil
+}
+
+// compile gives rules that do not fit the built-in schema a second chance with the
+// cluster's, which may have a field or a value that is newer than this program.
+func (f *Files) compile(ctx context.Context) (*rule.Set, error) {
+	set, err := rule.Load(f.paths, f.presets, f.catalog)
+	if err == nil || f.cluster == nil {
+		return set, err
+	}
+	definitions, _ := rule.Gather(f.paths, f.presets) // Loading meets the same error, and reports it.
+	server, schemaErr := f.cluster.Read(ctx, rule.KindsOf(definitions))
+	set, err = rule.Load(f.paths, f.presets, schema.NewClusterCatalog(server))
+	if err != nil {
+		return nil, errors.Join(err, schemaErr)
+	}
+	return set, nil
 }
 
 // filledFiles refuses a file that has lost all its text, which is how a file

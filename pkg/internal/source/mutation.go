@@ -78,5 +78,14 @@ func compile(definition rule.Definition, catalog *schema.Catalog) (v verdict) {
 		}
 	}()
 	compiled, err := rule.Compile(definition, catalog)
-	return verdict{compiled, err}
+	switch {
+	case err != nil:
+		return verdict{err: err}
+	case compiled.Unsupported == nil:
+		return verdict{rule: compiled}
+	case len(compiled.Kinds) == 0:
+		return verdict{err: compiled.Unsupported}
+	default:
+		return verdict{rule: compiled, err: compiled.Unsupported}
+	}
 }

@@ -62,7 +62,19 @@ func (v verdict) condition(generation int64) metav1.Condition {
 	if _, taken := errors.AsType[nameTakenError](v.err); taken {
 		condition.Reason = "NameTaken"
 	}
+	if v.unsupported() {
+		condition.Reason = "Unsupported"
+	}
+	if v.rule != nil {
+		condition.Message += fmt.Sprintf(". It runs on %s.", rule.KindNames(v.rule.Kinds))
+	}
 	return condition
+}
+
+// unsupported reports whether the rule is valid, but writes what this cluster lacks.
+func (v verdict) unsupported() bool {
+	_, is := errors.AsType[*rule.UnsupportedError](v.err)
+	return is
 }
 
 // caveats names the kinds on which a rule that is valid may never run.

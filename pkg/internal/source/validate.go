@@ -22,11 +22,19 @@ func (c *Cluster) Validate(ctx context.Context, request admission.Request) admis
 	if err != nil {
 		return admission.Allowed("").WithWarnings("kubegraft could not read the cluster's CRDs, so see the rule's status: " + err.Error())
 	}
-	v := compileMutation(m, crds.catalog())
-	if v.err != nil {
+	// Without the OpenAPI the rule is checked as it would run, and Sync reports the error.
+	server, _ := c.schemas.Read(ctx, kindsOf(m))
+	v := compileMutation(m, crds.catalog(server))
+	var warnings []string
+	if v.unsupported() {
+		// Allowing this lets one set of rules be applied to clusters of several versions.
+		warnings = append(warnings, v.err.Error())
+	} else if v.err != nil {
 		return admission.Denied(v.err.Error())
 	}
-	warnings := caveats(v.rule)
+	if v.rule != nil {
+		warnings = append(warnings, caveats(v.rule)...)
+	}
 	// Allowing this lets a rule move from the chart to an object with no gap.
 	if c.files.good.Load().has(m.GetName()) {
 		warnings = append(warnings, nameTakenError(m.GetName()).Error())
