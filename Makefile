@@ -9,21 +9,28 @@ SHELL = bash
 LDFLAGS = -s -w -X github.com/kubegraft/kubegraft/pkg/cli.version=$(VERSION)
 # Prints the paths of programs, and installs the missing ones outside the checkout.
 TOOL = go run ./test/tool
+OLDEST_KUBERNETES = 1.30
+# test/native is left out, since 1.30 has no mutating admission policies.
+VERSIONED_TESTS = ./pkg/internal/{schema,owners}/... ./test/{integration,cluster,live}
 
-.PHONY: help build test test-race lint generate verify image e2e bench fuzz
+.PHONY: help build test test-oldest test-race lint generate verify image e2e bench fuzz
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/kubegraft
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/kubegraft
 
 test: ## Run the tests, with a real API server, helm and kustomize
-	@$(TOOL) kube-apiserver etcd kubectl helm helm3 kustomize >/dev/null
+	@$(TOOL) kube-apiserver kube-apiserver-$(OLDEST_KUBERNETES) etcd kubectl helm helm3 kustomize >/dev/null
 	go test -count=1 -timeout=30m ./...
 
+test-oldest: ## Run the tests that depend on the API server's version on the oldest one supported
+	@$(TOOL) kube-apiserver-$(OLDEST_KUBERNETES) etcd kubectl helm helm3 >/dev/null
+	KUBEGRAFT_TEST_KUBERNETES=$(OLDEST_KUBERNETES) go test -count=1 -timeout=30m $(VERSIONED_TESTS)
+
 test-race: ## Run the concurrent packages under the race detector
-	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/webhook/... ./pkg/internal/{server,certs,source,filewatch}/... ./test/soak
+	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/webhook/... ./pkg/internal/{server,certs,source,filewatch,owners}/... ./test/soak
 
 lint: ## Check the Go code and the workflows
 	go vet -tags=e2e ./...

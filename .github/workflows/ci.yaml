@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        targets: [test, test-race, lint verify, e2e]
+        targets: [test, test-oldest, test-race, lint verify, e2e]
     steps:
       - uses: actions/checkout@v5
         with:
