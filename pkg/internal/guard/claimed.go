@@ -31,7 +31,7 @@ func (w Write) Claimed(mutated *jsontree.Node) *jsontree.Node {
 	}
 	if !jsontree.Equal(Controller(mutated), controller) {
 		owners := []string{"metadata", "ownerReferences"}
-		mutated = mutated.Put(owners, w.Sent.Get(owners...))
+		mutated = mutated.Put(owners, withController(w.Sent.Get(owners...), mutated.Get(owners...), controller))
 	}
 	path := []string{"metadata", "labels"}
 	sent, edited := w.Sent.Get(path...), mutated.Get(path...)
@@ -43,6 +43,24 @@ func (w Write) Claimed(mutated *jsontree.Node) *jsontree.Node {
 		kept = sent
 	}
 	return mutated.Put(path, kept)
+}
+
+// withController returns the edited owners with the controller as it was sent, and no other.
+func withController(sent, edited, controller *jsontree.Node) *jsontree.Node {
+	var owners []*jsontree.Node
+	for _, owner := range edited.Items() {
+		sameUID := func(other *jsontree.Node) bool { return other.Get("uid").Text() == owner.Get("uid").Text() }
+		original := slices.IndexFunc(sent.Items(), sameUID)
+		switch {
+		case sameUID(controller):
+		case owner.Get("controller").Text() != "true":
+			owners = append(owners, owner)
+		case original >= 0:
+			owners = append(owners, owner.With(jsontree.Member{Key: "controller", Value: sent.Items()[original].Get("controller")}))
+		}
+	}
+	place := min(slices.Index(sent.Items(), controller), len(owners))
+	return sent.WithItems(slices.Insert(owners, place, controller))
 }
 
 // withSentLabels takes any label that the object came with to be one that the selector

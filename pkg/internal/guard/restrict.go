@@ -96,6 +96,10 @@ func (w Write) restrictFields(s site, sent, mutated, stored *jsontree.Node) *jso
 			judge(m.Key, nil)
 		}
 	}
+	// The API server tells an emptied parent, such as affinity, from the absent one that is stored.
+	if s.policy != schema.Mutable && stored == nil && kept != nil && isEmptyMap(sent.With(kept...)) {
+		return nil
+	}
 	if whole && (kept != nil || s.policy == schema.Mutable) && (mutated != nil || s.policy == schema.Mutable) {
 		return mutated
 	}

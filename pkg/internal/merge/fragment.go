@@ -192,7 +192,8 @@ func (b Builder) list(f *Fragment, value *jsontree.Node, at jsontree.Pointer) {
 // missingKey names a key of the identity that the item needs and lacks.
 func missingKey(identity *schema.Identity, item *jsontree.Node) string {
 	for _, key := range identity.Keys {
-		if !key.Optional && item.Get(key.Path...).IsNull() {
+		inComputedParent := item.Get(key.Path[0], ComputedKey) != nil
+		if !key.Optional && !inComputedParent && item.Get(key.Path...).IsNull() {
 			return strings.Join(key.Path, ".")
 		}
 	}

@@ -105,19 +105,11 @@ func refillPluginValues(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
 	hasAccount := func(spec *jsontree.Node) bool {
 		return spec.Get("serviceAccountName").Text() != "" || spec.Get("serviceAccount").Text() != ""
 	}
-	// Only a Pod with a token is refused for having no account.
-	if hasAccount(sent) && !hasAccount(spec) && projectsToken(spec) {
+	if hasAccount(sent) && !hasAccount(spec) {
 		account := jsontree.NewString("default")
 		spec = spec.With(jsontree.Member{Key: "serviceAccountName", Value: account}, jsontree.Member{Key: "serviceAccount", Value: account})
 	}
 	return spec
-}
-
-func projectsToken(spec *jsontree.Node) bool {
-	isToken := func(source *jsontree.Node) bool { return source.Get("serviceAccountToken") != nil }
-	return slices.ContainsFunc(spec.Get("volumes").Items(), func(volume *jsontree.Node) bool {
-		return slices.ContainsFunc(volume.Get("projected", "sources").Items(), isToken)
-	})
 }
 
 // tokenVolumePrefix starts the name of the volume that the ServiceAccount plugin adds.

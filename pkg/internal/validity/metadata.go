@@ -3,7 +3,6 @@ package validity
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -117,14 +116,17 @@ func checkName(object *value) {
 	}
 }
 
-// uncheckedOnUpdate has the kinds whose own rules for names the API server applies only to a new object.
-var uncheckedOnUpdate = []string{
-	"CronJob", "DaemonSet", "Deployment", "HorizontalPodAutoscaler", "Ingress", "Job", "PodTemplate", "ReplicaSet", "ReplicationController",
+// uncheckedOnUpdateSince has the kinds whose own rules for names apply only to a
+// new object, each with the oldest version of Kubernetes in which that was seen.
+var uncheckedOnUpdateSince = map[string]int{
+	"CronJob": 30, "Deployment": 30, "HorizontalPodAutoscaler": 30, "PodTemplate": 30, "StatefulSet": 30,
+	"DaemonSet": 34, "ReplicaSet": 34, "Service": 34,
 }
 
 // prefixFormat returns the format of generateName, given that of the name.
 func prefixFormat(r *report, name format) format {
-	isUnchecked := !r.kind.Builtin || slices.Contains(uncheckedOnUpdate, r.kind.Kind) || r.kind.Kind == "Service" && r.minor >= 34
+	since, listed := uncheckedOnUpdateSince[r.kind.Kind]
+	isUnchecked := !r.kind.Builtin || listed && r.minor >= since
 	if r.stored != nil && isUnchecked {
 		return nameFormat(content.IsPathSegmentPrefix, `no "/" or "%"`)
 	}

@@ -2,7 +2,6 @@ package validity
 
 import (
 	"reflect"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -31,13 +30,12 @@ func placement() concern {
 		reflect.TypeFor[corev1.WeightedPodAffinityTerm](): {required: fields{"weight", "podAffinityTerm"}, formats: formats{"weight": weight}},
 		reflect.TypeFor[corev1.PodAffinityTerm](): {
 			required: fields{"topologyKey"},
-			formats:  formats{"topologyKey": qualifiedName, "namespaces": dnsLabel, "matchLabelKeys": qualifiedName, "mismatchLabelKeys": qualifiedName},
-			checks:   []check{{run: labelKeysExtendTheSelector}},
+			formats:  formats{"topologyKey": qualifiedName, "namespaces": dnsLabel},
 		},
 		reflect.TypeFor[corev1.TopologySpreadConstraint](): {
 			required: fields{"maxSkew", "topologyKey", "whenUnsatisfiable"},
-			formats:  formats{"maxSkew": positive, "minDomains": positive, "matchLabelKeys": qualifiedName},
-			checks:   []check{{run: labelKeysExtendTheSelector}, {run: minDomainsIsAHardLimit}},
+			formats:  formats{"maxSkew": positive, "minDomains": positive},
+			checks:   []check{{run: minDomainsIsAHardLimit}},
 		},
 		podSpecModel: {checks: []check{{spreadConstraintsAreDistinct, fields{"topologySpreadConstraints"}}}},
 	}
@@ -75,29 +73,6 @@ func requiredNodeLabelsAreValid(affinity *value) {
 	for _, term := range affinity.get("requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms").items() {
 		for _, values := range each(term.get("matchExpressions").items(), "values") {
 			values.checkFormats(labelValue, nil)
-		}
-	}
-}
-
-func labelKeysExtendTheSelector(term *value) {
-	selector := term.get("labelSelector")
-	keys := slices.Concat(term.get("matchLabelKeys").items(), term.get("mismatchLabelKeys").items())
-	selected := byText(each(selector.get("matchExpressions").items(), "key"))
-	for _, label := range selector.get("matchLabels").entries() {
-		selected[label.key] = label
-	}
-	for _, key := range keys {
-		if !selector.present() {
-			key.refuse("needs a labelSelector")
-		} else if again := selected[key.text()]; again != nil {
-			// It is refused in a Pod that has the label, whose value the API server adds to the selector.
-			key.cannotWork("is in labelSelector too", again)
-		}
-	}
-	mismatched := byText(term.get("mismatchLabelKeys").items())
-	for _, key := range term.get("matchLabelKeys").items() {
-		if opposite := mismatched[key.text()]; opposite != nil {
-			key.refuse("is in mismatchLabelKeys too", opposite)
 		}
 	}
 }

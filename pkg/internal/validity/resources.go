@@ -141,7 +141,8 @@ func requestsFitThePod(pod *value) {
 // requestsFit checks one resource against the pod's budget for it. App containers
 // and sidecars run together, and an init container beside the sidecars before it.
 func requestsFit(pod, budget *value) {
-	const reason = "the containers would request more than the whole pod has"
+	// A template is refused only for its requests, so a problem with its limits must not pass for the same one.
+	reason := "the containers would request more than the " + budget.parent.key + " of the whole pod"
 	var together []*value
 	var sidecars resource.Quantity
 	for _, container := range containersOf(pod) {

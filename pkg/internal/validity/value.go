@@ -164,6 +164,12 @@ func (v *value) cannotWork(reason string, others ...*value) {
 	}
 }
 
+// freeze is refuse for a value that would do in a new object, but not in this update.
+func (v *value) freeze(reason string, others ...*value) {
+	v.refuse(reason, others...)
+	v.report.problems[len(v.report.problems)-1].Frozen = true
+}
+
 // forbid refuses the value if it is there.
 func (v *value) forbid(reason string, others ...*value) {
 	if v.present() {

@@ -44,7 +44,7 @@ var constraintsByModel = sync.OnceValue(func() concern {
 	all := concern{}
 	for _, c := range []concern{
 		metadata(), selectors(), pods(), podAnnotations(), containers(), ports(), variables(), handlers(), resources(), mounts(), volumes(),
-		drivers(), projections(), security(), operatingSystems(), hostNamespaces(), dns(), placement(),
+		drivers(), projections(), security(), operatingSystems(), hostNamespaces(), dns(), placement(), labelKeys(),
 		workloads(), jobs(), indexes(), services(), ingresses(), configData(), claims(), scaling(), metrics(),
 	} {
 		for model, more := range c {

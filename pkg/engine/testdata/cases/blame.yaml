@@ -82,14 +82,11 @@ cases:
       b: {match: {kinds: [Secret]}, steps: [{remove: [data.key]}]}
     object: {apiVersion: v1, kind: Secret, metadata: {name: site}}
 
-  a Pod with a token gets the default account in place of one that is removed:
+  a Pod gets the default account in place of one that is removed:
     rules:
       account: {match: {kinds: [Pod]}, steps: [{remove: [spec.serviceAccountName]}]}
     object: *pod
-    with:
-      /spec/serviceAccountName: admin
-      /spec/serviceAccount: admin
-      /spec/volumes: [{name: kube-api-access-x, projected: {sources: [{serviceAccountToken: {path: token}}]}}]
+    with: {/spec/serviceAccountName: admin, /spec/serviceAccount: admin}
     want: {/spec/serviceAccountName: default, /spec/serviceAccount: default}
 
   a Pod keeps the overhead of its class:
@@ -97,3 +94,24 @@ cases:
       overhead: {match: {kinds: [Pod]}, steps: [{remove: [spec.overhead]}]}
     object: *pod
     with: {/spec/runtimeClassName: sandbox, /spec/overhead: {cpu: 250m}}
+
+  a controller's Pod keeps that owner, and its other owners change:
+    rules:
+      owners: {match: {kinds: [Pod]}, steps: [{each: metadata.ownerReferences, set: {name: other}}]}
+    object: *pod
+    with:
+      /metadata/ownerReferences:
+        - {apiVersion: v1, kind: ConfigMap, name: a, uid: "1"}
+        - {apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: "2", controller: true}
+    want: {/metadata/ownerReferences/0/name: other}
+    says: did not change
+
+  a removal that puts a frozen field back as it is stored leaves no empty parent:
+    rules:
+      anywhere: {match: {kinds: [Pod]}, steps: [{remove: [spec.affinity.nodeAffinity]}]}
+    object: *pod
+    stored: {/spec/schedulingGates: [{name: wait}]}
+    with:
+      /spec/schedulingGates: [{name: wait}]
+      /spec/affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}}
+    want: {/spec/affinity: null}

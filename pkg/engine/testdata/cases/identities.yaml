@@ -224,3 +224,15 @@ cases:
     object: *monitor
     with: {/spec: {matchers: [{name: own}], options: [{name: own}], volumes: [{name: own}]}}
     want: {/spec: *replaced}
+
+  the map that holds an item's key can be computed:
+    rules:
+      claim:
+        match: {kinds: [StatefulSet]}
+        steps: [{set: {spec: {volumeClaimTemplates: [{metadata: {$cel: "{'name': 'data'}"}, spec: {storageClassName: fast}}]}}}]
+    object:
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: web}
+      spec: {volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]}
+    want: {/spec/volumeClaimTemplates/0/spec/storageClassName: fast}

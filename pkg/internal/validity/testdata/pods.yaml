@@ -59,3 +59,34 @@ cases:
     object: *widget
     edit: {spec: {template: {spec: {containers: null}}}}
     problem: 'containers: is required'
+
+  a matched label of the pod is not in the selector too:
+    object: *pod
+    with: {metadata: {labels: {tier: a}}}
+    edit: {spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+      {topologyKey: zone, labelSelector: {matchLabels: {tier: a}}, matchLabelKeys: [tier]}]}}}}
+    problem: 'in labelSelector too'
+
+  nor can the pod gain that label:
+    object: *pod
+    with: {spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+      {topologyKey: zone, labelSelector: {matchLabels: {tier: a}}, matchLabelKeys: [tier]}]}}}}
+    edit: {metadata: {labels: {tier: a}}}
+    problem: 'in labelSelector too'
+
+  a matched key that the pod lacks may be:
+    object: *pod
+    edit: {spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+      {topologyKey: zone, labelSelector: {matchLabels: {tier: a}}, matchLabelKeys: [tier]}]}}}}
+
+  and so may a mismatched one:
+    object: *pod
+    with: {metadata: {labels: {tier: a}}}
+    edit: {spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+      {topologyKey: zone, labelSelector: {matchLabels: {tier: a}}, mismatchLabelKeys: [tier]}]}}}}
+
+  a template's requests are checked though its limits were too low already:
+    object: *deployment
+    with: {spec: {template: {spec: {resources: {limits: {memory: 64Mi}}, containers: [{name: app, image: x, resources: {requests: {memory: 2Gi}}}]}}}}
+    edit: {spec: {template: {spec: {resources: {limits: {memory: 2Gi}, requests: {memory: 1Gi}}}}}}
+    problem: 'requests of the whole pod'

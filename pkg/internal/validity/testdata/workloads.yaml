@@ -3,6 +3,8 @@ objects:
     {apiVersion: v1, kind: ReplicationController, metadata: {name: web}, spec: {selector: {app: web}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: x}]}}}}
   - &job
     {apiVersion: batch/v1, kind: Job, metadata: {name: web, uid: "1"}, spec: {completions: 3, parallelism: 1, template: {spec: {restartPolicy: Never, containers: [{name: app, image: x}]}}}}
+  - &cronJob
+    {apiVersion: batch/v1, kind: CronJob, metadata: {name: web}, spec: {schedule: "@daily", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: x}]}}}}}}
 
 cases:
   a ReplicationController's selector holds labels:
@@ -51,3 +53,15 @@ cases:
     update: true
     edit: {spec: {manualSelector: null}}
     problem: 'must stay true'
+
+  a CronJob leaves its Jobs' labels to the API server:
+    object: *cronJob
+    edit: {spec: {jobTemplate: {spec: {template: {metadata: {labels: {job-name: a}}}}}}}
+    problem: 'is generated'
+
+  a stored Job with no completions keeps its parallelism:
+    object: *job
+    with: {spec: {completions: null, template: {metadata: {labels: {controller-uid: "1"}}}}}
+    update: true
+    edit: {spec: {parallelism: null}}
+    problem: 'completions would otherwise become 1'
