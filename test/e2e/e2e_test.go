@@ -48,6 +48,7 @@ func TestKubegraft(t *testing.T) {
 		{"install", c.install},
 		{"presets", c.presets},
 		{"mutations", c.mutations},
+		{"labels under a selector", c.labelsUnderSelectors},
 		{"rolling restart", c.missingNoWrite(restart)},
 		{"helm upgrade", c.missingNoWrite(c.changeRules)},
 		{"helm upgrade to a bad rule", c.missingNoWrite(upgradeToBadRule)},
