@@ -160,7 +160,30 @@ func (b Builder) object(f *Fragment, value *jsontree.Node, at jsontree.Pointer) 
 	}
 }
 
+// defiesIdentity reports whether a rule's list is a valid one whose items cannot
+// be told apart. There is no merging such a list, so it is written whole.
+func defiesIdentity(t *schema.Type, list *jsontree.Node) bool {
+	if t.Identity == nil || !t.Identity.Loose {
+		return false
+	}
+	seen := map[string]bool{}
+	for _, item := range list.Items() {
+		if item.Get(ComputedKey) != nil {
+			continue
+		}
+		id := t.Identity.Of(item)
+		if seen[id] && !t.Identity.MayRepeat || t.OpenAPI != nil && missingKey(t.Identity, item) != "" {
+			return true
+		}
+		seen[id] = true
+	}
+	return false
+}
+
 func (b Builder) list(f *Fragment, value *jsontree.Node, at jsontree.Pointer) {
+	if b.Compile != nil && defiesIdentity(f.Type, value) {
+		f.Type = f.Type.AsOneValue()
+	}
 	var literals []*jsontree.Node
 	seen := map[string]bool{}
 	for i, raw := range value.Items() {

@@ -86,7 +86,7 @@ func (t *Type) Scalar(value *jsontree.Node, spelling string) (*jsontree.Node, er
 func (t *Type) validate(value *jsontree.Node) error {
 	switch {
 	case t.Shape == Quantity:
-		if _, ok := quantity(value); !ok {
+		if _, ok := ParseQuantity(value); !ok {
 			return fmt.Errorf("%s is not a quantity such as 500m, 2 or 128Mi", Describe(value))
 		}
 	case t.Enum != nil && !slices.Contains(t.Enum, value.Text()):
@@ -111,7 +111,8 @@ func goTypeName(t reflect.Type) string {
 // hugeExponent finds quantities that would take minutes to round.
 var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
 
-func quantity(value *jsontree.Node) (resource.Quantity, bool) {
+// ParseQuantity returns the quantity that a scalar spells, and whether it is one.
+func ParseQuantity(value *jsontree.Node) (resource.Quantity, bool) {
 	text := value.Text()
 	if len(text) > 64 || hugeExponent.MatchString(text) {
 		return resource.Quantity{}, false

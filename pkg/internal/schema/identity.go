@@ -3,6 +3,7 @@ package schema
 import (
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -106,6 +107,25 @@ var itemKeys = map[reflect.Type][]Key{
 	reflect.TypeFor[apiextensionsv1.SelectableField]():                 {required("jsonPath")},
 }
 
+// looseItems are those whose keys the API server lets a list have twice.
+var looseItems = []reflect.Type{
+	reflect.TypeFor[autoscalingv2.HPAScalingPolicy](),
+	reflect.TypeFor[autoscalingv2.MetricSpec](),
+	reflect.TypeFor[corev1.DownwardAPIVolumeFile](),
+	reflect.TypeFor[corev1.KeyToPath](),
+	reflect.TypeFor[discoveryv1.Endpoint](),
+	reflect.TypeFor[metav1.LabelSelectorRequirement](),
+	reflect.TypeFor[networkingv1.HTTPIngressPath](),
+	reflect.TypeFor[networkingv1.IngressTLS](),
+	reflect.TypeFor[networkingv1.NetworkPolicyPort](),
+	reflect.TypeFor[rbacv1.Subject](),
+}
+
+// AsOneValue returns the type of a list as it would be without its identity.
+func (t *Type) AsOneValue() *Type {
+	return t.with(func(list *Type) { list.Identity = nil })
+}
+
 // naturalIdentity returns the identity of a list with such items, or nil. An
 // item's type in a beta version has the identity of its namesake in the stable
 // one, since a rule matches every version and must mean the same in each.
@@ -115,7 +135,7 @@ func naturalIdentity(item reflect.Type) *Identity {
 	}
 	for stable, keys := range itemKeys {
 		if stable.Name() == item.Name() && path.Dir(stable.PkgPath()) == path.Dir(item.PkgPath()) {
-			return &Identity{Keys: keys, MayRepeat: stable == reflect.TypeFor[networkingv1.IngressRule]()}
+			return &Identity{Keys: keys, MayRepeat: stable == reflect.TypeFor[networkingv1.IngressRule](), Loose: slices.Contains(looseItems, stable)}
 		}
 	}
 	return nil

@@ -136,8 +136,9 @@ func borrow(crd, known *Type) *Type {
 	}
 	return crd.with(func(t *Type) {
 		t.OneOf, t.Variants, t.Significant = known.OneOf, known.Variants, known.Significant
-		if t.Identity == nil {
-			t.Identity = known.Identity
+		if t.Identity == nil && known.Identity != nil {
+			// The CRD does not promise that the keys are there, or that they differ.
+			t.Identity = &Identity{Keys: known.Identity.Keys, MayRepeat: known.Identity.MayRepeat, Loose: true}
 		}
 		if t.Elem != nil {
 			t.Elem = borrow(t.Elem, known.Elem)

@@ -86,8 +86,8 @@ func (t *Type) withRequestsFromLimits(resources *jsontree.Node) *jsontree.Node {
 
 func (t *Type) sameScalar(a, b *jsontree.Node) bool {
 	if t.Shape == Quantity {
-		x, okX := quantity(a)
-		y, okY := quantity(b)
+		x, okX := ParseQuantity(a)
+		y, okY := ParseQuantity(b)
 		if t.RoundsUp {
 			x.RoundUp(resource.Milli)
 			y.RoundUp(resource.Milli)

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1beta1 "k8s.io/api/networking/v1beta1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
@@ -206,6 +205,3 @@ func DecodeBytes(value *jsontree.Node) string {
 	contents, _ := base64.StdEncoding.DecodeString(value.Text())
 	return string(contents)
 }
-
-// ParseQuantity returns the quantity that a scalar spells, and whether it is one.
-func ParseQuantity(value *jsontree.Node) (resource.Quantity, bool) { return quantity(value) }

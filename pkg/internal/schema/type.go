@@ -144,6 +144,9 @@ type Identity struct {
 	// MayRepeat is set where it is usual to write one item in several parts, as an
 	// Ingress often has a rule for each path of one host. The parts are joined.
 	MayRepeat bool
+	// Loose is set where a valid list can have different items with the same keys,
+	// as an autoscaler can have two targets for its CPU.
+	Loose bool
 }
 
 // Key is one part of an Identity.

@@ -231,3 +231,16 @@ cases:
     object: *widget
     with: {/spec: {"-": {}, "a~1/b": {}, "": {"": 1}, x.y: {"-": 1}}}
     want: {/spec: {"-": {"0": 1}, "a~1/b": {"~": 1}, "": {"": 1}, x.y: {}}}
+
+  a valid list whose items cannot be told apart is written whole:
+    rules:
+      targets:
+        match: {kinds: [HorizontalPodAutoscaler]}
+        steps:
+          - set:
+              spec:
+                metrics: &twoTargets
+                  - {type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 80}}}
+                  - {type: Resource, resource: {name: cpu, target: {type: AverageValue, averageValue: "2"}}}
+    object: {apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {maxReplicas: 3, scaleTargetRef: {kind: Deployment, name: web}}}
+    want: {/spec/metrics: *twoTargets}
