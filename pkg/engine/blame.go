@@ -18,8 +18,7 @@ func (c *call) dropGuilty(v verdict) {
 		}
 		checked := object
 		if v.byGuards {
-			outcome, _ := c.guard(object, nil) // It fails only on a stored object that has been read by now.
-			checked = outcome.kept
+			checked = c.guard(object, nil).kept
 		}
 		known[object] = validity.SetOf(c.problems(checked))
 		return known[object]

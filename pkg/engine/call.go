@@ -115,8 +115,8 @@ func (c *call) mutate() (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := c.report(outcome)
-	if err = cmp.Or(err, c.ctx.Err()); err != nil {
+	result := c.report(outcome)
+	if err := c.ctx.Err(); err != nil {
 		return Result{}, err
 	}
 	// A replacement may omit the deletion timestamp, which the API server puts

@@ -39,13 +39,10 @@ var guards = []struct {
 
 // guard judges the net change rather than each rule's, because only the end of
 // a chain of edits can be compared with what is stored.
-func (c *call) guard(settled *jsontree.Node, drafts []*jsontree.Node) (guarded, error) {
+func (c *call) guard(settled *jsontree.Node, drafts []*jsontree.Node) guarded {
 	outcome := guarded{settled: settled, kept: settled, drafts: drafts}
 	if settled == c.sent {
-		return outcome, nil
-	}
-	if _, err := c.stored(); err != nil {
-		return outcome, err
+		return outcome
 	}
 	for _, checked := range c.checks() {
 		write := guard.Write{
@@ -60,7 +57,7 @@ func (c *call) guard(settled *jsontree.Node, drafts []*jsontree.Node) (guarded, 
 			outcome.kept = kept
 		}
 	}
-	return outcome, nil
+	return outcome
 }
 
 // holdCauses takes back the edits that cannot stay: those that need an edit which

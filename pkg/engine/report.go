@@ -6,16 +6,13 @@ import (
 )
 
 // report turns the guarded result into the answer.
-func (c *call) report(outcome guarded) (Result, error) {
+func (c *call) report(outcome guarded) Result {
 	var result Result
 	traces := c.attribute(outcome)
 	for _, r := range c.runs {
 		trace := traces[r]
 		if r.Audits() {
-			var err error
-			if trace, err = c.audit(r, outcome); err != nil {
-				return Result{}, err
-			}
+			trace = c.audit(r, outcome)
 		}
 		switch {
 		case r.failure != nil:
@@ -29,7 +26,7 @@ func (c *call) report(outcome guarded) (Result, error) {
 			continue
 		}
 		trace.Rule = r.Name
-		if r.failure == nil && r.matched {
+		if r.matched {
 			trace.StoodBack = c.stoodBack(r)
 		}
 		result.note(*trace, r.Denies())
@@ -39,7 +36,7 @@ func (c *call) report(outcome guarded) (Result, error) {
 	} else if outcome.kept != c.sent {
 		c.prove(&result, outcome.kept, traces)
 	}
-	return result, nil
+	return result
 }
 
 func (r *Result) note(trace RuleTrace, denies bool) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/expr"
+	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
 
@@ -28,7 +30,7 @@ func (c *call) retryDropped(outcome guarded) (guarded, error) {
 		if err != nil {
 			return guarded{}, err
 		}
-		if len(c.dropOrder) < len(before.call.dropOrder) {
+		if len(c.dropOrder) < len(before.dropOrder) {
 			// The rules that are still dropped may have lacked only what this one writes.
 			outcome, waiting = retried, slices.Clone(c.dropOrder)
 		} else {
@@ -38,24 +40,27 @@ func (c *call) retryDropped(outcome guarded) (guarded, error) {
 	return outcome, nil
 }
 
-// progress is a call as it stood at one time.
+// progress is what an attempt changes in a call, as it stood at one time.
 type progress struct {
-	call call
-	runs []run
+	runs         []*run
+	states       []run
+	changes      []change
+	dropOrder    []*run
+	standingBack map[*rule.Step]*fieldpath.Index[standBack]
 }
 
+// progress keeps standingBack itself, since a retry starts with a new one.
 func (c *call) progress() progress {
-	p := progress{call: *c}
-	p.call.runs, p.call.changes, p.call.dropOrder = slices.Clone(c.runs), slices.Clone(c.changes), slices.Clone(c.dropOrder)
+	p := progress{runs: slices.Clone(c.runs), changes: slices.Clone(c.changes), dropOrder: slices.Clone(c.dropOrder), standingBack: c.standingBack}
 	for _, r := range c.runs {
-		p.runs = append(p.runs, *r)
+		p.states = append(p.states, *r)
 	}
 	return p
 }
 
 func (c *call) resume(p progress) {
-	*c = p.call
+	c.runs, c.changes, c.dropOrder, c.standingBack = p.runs, p.changes, p.dropOrder, p.standingBack
 	for i, r := range c.runs {
-		*r = p.runs[i]
+		*r = p.states[i]
 	}
 }

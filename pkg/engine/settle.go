@@ -82,8 +82,9 @@ func (c *call) failed(r *run) (hasEdits bool) {
 	hasEdits = slices.ContainsFunc(c.changes, func(ch change) bool { return ch.run == r })
 	if hasEdits {
 		c.drop(r, r.failure)
+	} else if errors.Is(r.failure, expr.ErrExpressionCost) {
+		r.dropped = true
 	}
-	r.dropped = hasEdits || errors.Is(r.failure, expr.ErrExpressionCost)
 	return hasEdits
 }
 

@@ -86,7 +86,7 @@ func newMetrics() *metrics {
 		}, []string{"outcome"}),
 		rules: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "kubegraft_rule_outcomes_total",
-			Help: "Reviews in which a rule was applied, audited, guarded (wholly or in part) or failed.",
+			Help: "Reviews in which a rule was applied, audited, guarded (wholly or in part) or failed, or a default of its stood back.",
 		}, []string{"rule", "outcome"}),
 		verificationFailures: prometheus.NewCounter(prometheus.CounterOpts{
 			Name: "kubegraft_verification_failures_total",
@@ -138,6 +138,9 @@ func (m *metrics) observeResult(result engine.Result) {
 		}
 	}
 	for _, trace := range result.Trace {
+		if len(trace.StoodBack) > 0 {
+			m.countRule(trace.Rule, stoodBack)
+		}
 		if trace.Outcome == engine.Skipped || trace.Outcome == engine.Unchanged {
 			continue
 		}
@@ -147,6 +150,9 @@ func (m *metrics) observeResult(result engine.Result) {
 		}
 	}
 }
+
+// stoodBack is counted beside a rule's outcome, since nothing else shows an operator that a default was left out.
+const stoodBack engine.Outcome = "stood_back"
 
 func (m *metrics) countRule(name string, o engine.Outcome) {
 	m.mu.Lock()

@@ -44,6 +44,7 @@ func TestMetrics(t *testing.T) {
 			{Rule: "second", Outcome: engine.Guarded, Held: held},
 			{Rule: "third", Outcome: engine.Audited},
 			{Rule: "fourth", Outcome: engine.Failed},
+			{Rule: "fifth", Outcome: engine.Unchanged, StoodBack: []engine.StoodBack{{}}},
 		}},
 		{Fault: &engine.Fault{Kind: engine.FaultVerification}},
 		{Fault: &engine.Fault{Kind: engine.FaultPanic}, Denial: "no"},
@@ -55,13 +56,14 @@ func TestMetrics(t *testing.T) {
 	post(panics, "/", "{")
 
 	want := map[string]float64{
-		"kubegraft_rule_outcomes_total applied first":  2,
-		"kubegraft_rule_outcomes_total guarded first":  1,
-		"kubegraft_rule_outcomes_total guarded second": 1,
-		"kubegraft_rule_outcomes_total audited third":  1,
-		"kubegraft_rule_outcomes_total failed fourth":  1,
-		"kubegraft_verification_failures_total":        1,
-		"kubegraft_panics_total":                       2,
+		"kubegraft_rule_outcomes_total stood_back fifth": 1,
+		"kubegraft_rule_outcomes_total applied first":    2,
+		"kubegraft_rule_outcomes_total guarded first":    1,
+		"kubegraft_rule_outcomes_total guarded second":   1,
+		"kubegraft_rule_outcomes_total audited third":    1,
+		"kubegraft_rule_outcomes_total failed fourth":    1,
+		"kubegraft_verification_failures_total":          1,
+		"kubegraft_panics_total":                         2,
 	}
 	for outcome, n := range map[string]float64{"unchanged": 1, "patched": 2, "fault": 2, "denied": 1, "invalid": 1} {
 		want["kubegraft_admission_requests_total "+outcome] = n

@@ -9,9 +9,13 @@ import (
 func (w Write) Started(mutated *jsontree.Node) *jsontree.Node {
 	for _, limit := range w.Kind.WorkLimits(w.Stored) {
 		path := []string{"spec", limit.Field}
-		sent, edited := w.Sent.Get(path...), mutated.Get(path...)
-		if limit.Tighter(edited, sent) && limit.Tighter(edited, w.Stored.Get(path...)) {
-			mutated = mutated.Put(path, sent)
+		// A rule can keep an update from loosening a limit, so it may go as far as the tighter of the two.
+		floor := w.Sent.Get(path...)
+		if stored := w.Stored.Get(path...); limit.Tighter(stored, floor) {
+			floor = stored
+		}
+		if limit.Tighter(mutated.Get(path...), floor) {
+			mutated = mutated.Put(path, floor)
 		}
 	}
 	return mutated

@@ -15,11 +15,12 @@ func Check(rules *rule.Set) []rule.Problem {
 	earlier := conflicts{}
 	// Each check returns a warning about one write, or "".
 	checks := []func(write) string{
-		earlier.add, earlier.addChoice, defaultedFirst, itemAddedFirst, replacesObjects, knativeRefusal, wildcardName,
+		earlier.add, earlier.addChoice, defaultedFirst, itemAddedFirst, replacesObjects, removesNothing, knativeRefusal, wildcardName,
 	}
 	var warnings []rule.Problem
 	for _, r := range rules.Rules() {
 		warnings = append(warnings, unreachable(r)...)
+		warnings = append(warnings, removesMore(r)...)
 		for _, w := range writesOf(r) {
 			for _, check := range checks {
 				if message := check(w); message != "" {

@@ -219,6 +219,24 @@ spec:
 	}
 }
 
+func TestSetsThatRemoveNothing(t *testing.T) {
+	for subjects, want := range map[string]string{
+		`[]`: "set keeps those",
+		`{$cel: "self.subjects.filter(s, s.name != 'a')"}`:                                      "set keeps those",
+		`{$cel: "self.?subjects.orValue([]).filter(s, s.name != 'a')"}`:                         "set keeps those",
+		`{$cel: "['a'].filter(n, n != self.roleRef.name).map(n, {'kind': 'User', 'name': n})"}`: "",
+	} {
+		expect(t, check(t, spec("kinds: [RoleBinding]", "set: {subjects: "+subjects+"}")), want)
+	}
+}
+
+func TestRemovingAnOlderSpelling(t *testing.T) {
+	expect(t, check(t, spec("kinds: [Pod]", "remove: [spec.serviceAccount]")), "serviceAccountName, which goes too")
+	expect(t, check(t, spec("kinds: [Pod]", `remove: ['metadata.annotations["seccomp.security.alpha.kubernetes.io/pod"]']`)), "seccompProfile")
+	expect(t, check(t, spec("kinds: [Pod]", "remove: [spec.serviceAccount, spec.serviceAccountName]")), "")
+	expect(t, check(t, spec("kinds: [Pod]", "remove: [spec.serviceAccount]}, {set: {spec: {serviceAccountName: a}}")), "")
+}
+
 func TestWildcardNames(t *testing.T) {
 	expect(t, check(t, spec("kinds: [Pod]", "target: Containers, set: {env: [{name: '*', value: x}]}")), "is no glob")
 	expect(t, check(t, spec("kinds: [Pod]", "target: Containers, set: {env: [{name: HOSTS, value: '*'}]}")), "")

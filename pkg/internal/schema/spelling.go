@@ -71,16 +71,32 @@ var (
 	}
 )
 
+// Successor returns the key that took the place of an older one in some kind, or "".
+func Successor(key string) string {
+	for _, fields := range annotatedFields {
+		if i := slices.IndexFunc(fields, func(f annotatedField) bool { return f.annotation == key }); i >= 0 {
+			return fields[i].field
+		}
+	}
+	if places := profileFields(key); places != nil {
+		return places[0][len(places[0])-1].Key
+	}
+	if key == "serviceAccount" {
+		return "serviceAccountName"
+	}
+	return knativeSpellings[key]
+}
+
 // IsSpelling reports whether a map key leads to a spelling in some kind. It spares
 // the steps that have no such key a search of the object.
 func IsSpelling(key string) bool {
 	for _, fields := range annotatedFields {
-		if slices.ContainsFunc(fields, func(f annotatedField) bool { return key == f.field || key == f.annotation }) {
+		if slices.ContainsFunc(fields, func(f annotatedField) bool { return f.field == key }) {
 			return true
 		}
 	}
-	fields := []string{"data", "stringData", "serviceAccount", "serviceAccountName", "seccompProfile", "appArmorProfile"}
-	return slices.Contains(fields, key) || strings.HasPrefix(key, knativeAutoscaling) || profileFields(key) != nil
+	fields := []string{"data", "stringData", "serviceAccountName", "seccompProfile", "appArmorProfile"}
+	return slices.Contains(fields, key) || strings.HasPrefix(key, knativeAutoscaling) || Successor(key) != ""
 }
 
 // Spellings returns the settings for which the object has the Other spelling

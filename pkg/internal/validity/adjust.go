@@ -1,8 +1,8 @@
 package validity
 
 import (
+	"regexp"
 	"slices"
-	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 
@@ -112,8 +112,8 @@ func refillPluginValues(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
 	return spec
 }
 
-// tokenVolumePrefix starts the name of the volume that the ServiceAccount plugin adds.
-const tokenVolumePrefix = "kube-api-access-"
+// tokenVolume matches the name that the ServiceAccount plugin generates for its volume.
+var tokenVolume = regexp.MustCompile(`^kube-api-access-[a-z0-9]{1,5}$`)
 
 // dropToken is for the ServiceAccount plugin, which has mounted a token by the
 // time that a rule turns automounting off, and never takes it out.
@@ -123,10 +123,17 @@ func dropToken(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
 	if w.Kind.GroupKind != schema.PodKind || !turnedOff {
 		return spec
 	}
+	volumes := sent.Get("volumes").Items()
+	token := slices.IndexFunc(volumes, func(volume *jsontree.Node) bool {
+		return tokenVolume.MatchString(volume.Get("name").Text()) && volume.Get("projected") != nil
+	})
+	if token < 0 {
+		return spec
+	}
 	withoutToken := func(holder *jsontree.Node, key string) *jsontree.Node {
 		list := holder.Get(key)
 		kept := slices.DeleteFunc(slices.Clone(list.Items()), func(item *jsontree.Node) bool {
-			return strings.HasPrefix(item.Get("name").Text(), tokenVolumePrefix)
+			return jsontree.Equal(item.Get("name"), volumes[token].Get("name"))
 		})
 		return holder.With(jsontree.Member{Key: key, Value: list.WithItems(kept)})
 	}
@@ -168,8 +175,8 @@ func dropServiceDefaults(w *Write, edited *jsontree.Node) *jsontree.Node {
 	}
 	sent, spec := w.Sent.Get("spec"), edited.Get("spec")
 	for _, field := range typeDependentFields {
-		isDefault := field.serverDefault != "" && spec.Get(field.key).Text() == field.serverDefault
-		if isDefault && field.allowed(sent) && !field.allowed(spec) {
+		serverDefault := w.Version.Type.Child("spec").Fields[field.key].Default
+		if serverDefault != nil && jsontree.Equal(spec.Get(field.key), serverDefault) && field.allowed(sent) && !field.allowed(spec) {
 			spec = dropUnedited(sent, spec, field.key)
 		}
 	}

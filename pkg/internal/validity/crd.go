@@ -104,11 +104,10 @@ func (v *crdValidator) validate(ctx context.Context, edited, stored *jsontree.No
 		errs = append(errs, validation.ValidateCustomResourceUpdate(nil, object, oldObject, v.openAPI, validation.WithRatcheting(both))...)
 		options = append(options, cel.WithRatcheting(both))
 	}
-	// The CRD's rules take it for granted that the object fits the schema.
-	if len(errs) == 0 {
-		errs, _ = v.rules.Validate(ctx, nil, v.structural, object, oldObject, celconfig.RuntimeCELCostBudget, options...)
-	}
-	return errs
+	// The API server spares itself the CRD's rules where the schema is broken. Here they
+	// still run, or an edit that mends the schema would answer for all that they then find.
+	ofRules, _ := v.rules.Validate(ctx, nil, v.structural, object, oldObject, celconfig.RuntimeCELCostBudget, options...)
+	return append(errs, ofRules...)
 }
 
 // decode returns an object as the API server has it by the time that it validates.

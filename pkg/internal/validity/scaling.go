@@ -6,10 +6,11 @@ import (
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 )
 
-// scaling is the concern of autoscalers and disruption budgets.
+// scaling is the concern of autoscalers, disruption budgets and limit ranges.
 func scaling() concern {
 	autoscaler := constraints{
 		required: fields{"scaleTargetRef", "maxReplicas"},
@@ -34,6 +35,7 @@ func scaling() concern {
 			required: fields{"type", "value", "periodSeconds"},
 			formats:  formats{"value": positive, "periodSeconds": between(1, 1800)},
 		},
+		reflect.TypeFor[corev1.LimitRangeItem]():            {required: fields{"type"}, checks: []check{{run: limitsAreInOrder}}},
 		reflect.TypeFor[policyv1.PodDisruptionBudgetSpec](): {formats: formats{"minAvailable": numberOrShare, "maxUnavailable": numberOrShare}},
 	}
 }
@@ -71,5 +73,18 @@ func scaleTargetHasAGroup(spec *value) {
 func policiesAreNotEmptied(rules *value) {
 	if list := rules.node.Get("policies"); !list.IsNull() && len(list.Items()) == 0 {
 		rules.get("policies").refuse("cannot be empty")
+	}
+}
+
+func limitsAreInOrder(limit *value) {
+	rising := []string{"min", "defaultRequest", "default", "max"}
+	for i, key := range rising {
+		for _, lower := range limit.get(key).entries() {
+			for _, above := range rising[i+1:] {
+				if upper := limit.get(above, lower.key); upper.present() && lower.quantity().Cmp(*upper.quantity()) > 0 {
+					lower.refuse("cannot be more than "+above, upper)
+				}
+			}
+		}
 	}
 }

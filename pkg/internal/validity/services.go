@@ -96,17 +96,15 @@ func hasHealthCheck(spec *jsontree.Node) bool {
 var typeDependentFields = []struct {
 	key     string
 	allowed func(spec *jsontree.Node) bool
-	// serverDefault, if set, is what the API server fills in where the field is allowed.
-	serverDefault string
 }{
-	{"allocateLoadBalancerNodePorts", isLoadBalancer, "true"},
-	{"externalTrafficPolicy", hasExternalTraffic, string(corev1.ServiceExternalTrafficPolicyCluster)},
-	{"loadBalancerClass", isLoadBalancer, ""},
-	{"healthCheckNodePort", hasHealthCheck, ""},
-	{"clusterIP", hasClusterIP, ""},
-	{"clusterIPs", hasClusterIP, ""},
-	{"ipFamilies", hasClusterIP, ""},
-	{"ipFamilyPolicy", hasClusterIP, ""},
+	{"allocateLoadBalancerNodePorts", isLoadBalancer},
+	{"externalTrafficPolicy", hasExternalTraffic},
+	{"loadBalancerClass", isLoadBalancer},
+	{"healthCheckNodePort", hasHealthCheck},
+	{"clusterIP", hasClusterIP},
+	{"clusterIPs", hasClusterIP},
+	{"ipFamilies", hasClusterIP},
+	{"ipFamilyPolicy", hasClusterIP},
 }
 
 // fieldsSuitTheServiceType spares what an update leaves as it is stored, since

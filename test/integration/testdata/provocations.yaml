@@ -101,6 +101,9 @@ either:
 
 # The step fails the rule, and the warning has this text.
 failed:
+  - object: {apiVersion: v1, kind: LimitRange, spec: {limits: [{type: Container, max: {cpu: 500m}}]}}
+    step: {set: {spec: {limits: [{type: Container, default: {cpu: 1}}]}}}
+    says: more than max
   - {step: {target: Pod, set: {spec: {dnsPolicy: None}}}, says: nameservers}
   - {step: {target: Pod, set: {spec: {priority: 1000}}}, says: PriorityClass}
   - {kind: Deployment, step: {target: Pod, set: {spec: {restartPolicy: OnFailure}}}, says: must be Always}

@@ -69,3 +69,11 @@ cases:
     stored: {}
     with: {/spec/activeDeadlineSeconds: 9000}
     want: {/spec/activeDeadlineSeconds: 600}
+
+  and an update cannot use that to get past a cap:
+    rules:
+      cap: {match: {kinds: [Job]}, steps: [{set: {spec: {parallelism: 2}}}]}
+    object: *job
+    stored: {}
+    with: {/spec/parallelism: 100}
+    want: {/spec/parallelism: 4}

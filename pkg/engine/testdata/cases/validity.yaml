@@ -256,3 +256,22 @@ cases:
     object: *widget
     with: {/spec/template/spec/containers: [{name: app}]}
     want: {/spec/template/spec/containers/0/volumeMounts: [{name: a, mountPath: /a}]}
+
+  a rule that mends the schema does not answer for a CRD's rule that the object came with:
+    crd: *widgetCRD
+    rules:
+      size: {match: {kinds: [example.com/Widget]}, steps: [{set: {spec: {store: {size: 1}}}}]}
+    object: *widget
+    with: {/spec/max: 1, /spec/store: {class: fast}}
+    want: {/spec/store/size: 1}
+
+  turning automounting off spares the tokens that the API server did not add:
+    rules:
+      token:
+        match: {kinds: [Pod]}
+        steps: [{default: {spec: {automountServiceAccountToken: false, volumes: [{name: kube-api-access-short, projected: {}}]}}}]
+    object: *pod
+    with: {/spec/volumes: [{name: kube-api-access-own-token, projected: {}}, {name: kube-api-access-x7k2p, projected: {}}]}
+    want:
+      /spec/automountServiceAccountToken: false
+      /spec/volumes: [{name: kube-api-access-own-token, projected: {}}, {name: kube-api-access-short, projected: {}}]

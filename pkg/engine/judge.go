@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+)
+
+// verdict is what became of the rules' result.
+type verdict struct {
+	guarded
+	// stoodBack is set if defaults have been told to stand back, so the rules must run again.
+	stoodBack bool
+	// problems, if set, are those that only the failure of rules can mend.
+	problems []validity.Problem
+	// byGuards is set if they are there only because guards held something back.
+	byGuards bool
+}
+
+// judge guards a result and checks what is left, given the changes that made it.
+func (c *call) judge(settled *jsontree.Node, drafts []*jsontree.Node, changes []change) verdict {
+	outcome := c.guard(settled, drafts)
+	if settled == c.sent {
+		return verdict{guarded: outcome}
+	}
+	if drafts != nil && outcome.held != nil && !c.keepsPod(outcome.kept) {
+		outcome = c.guard(settled, slices.Concat(drafts, c.draftsFrom(outcome.kept)))
+	}
+	problems := c.problems(outcome.kept)
+	if len(problems) == 0 && (outcome.held == nil || c.keepsPod(outcome.kept)) {
+		return verdict{guarded: outcome}
+	}
+	// Defaults are judged as if there were no guards. They then stand back just as
+	// they did when the object was created, and its manifest gives what is stored.
+	unguarded := problems
+	if outcome.kept != settled {
+		unguarded = c.problems(settled)
+	}
+	if c.standBack(settled, unguarded, changes) {
+		return verdict{stoodBack: true}
+	}
+	return c.holdOrBlame(outcome, problems, validity.SetOf(unguarded))
+}
+
+// holdOrBlame deals with the problems that no default causes. One that the rules'
+// own result has is a rule's fault. Any other came with a guard, and is mended by
+// holding more, which may in turn bring others.
+func (c *call) holdOrBlame(outcome guarded, problems []validity.Problem, ofRules validity.Set) verdict {
+	canBeHeld := func(p validity.Problem) bool { return !ofRules.Has(p) || p.Frozen }
+	for len(problems) > 0 {
+		if faults := slices.DeleteFunc(slices.Clone(problems), canBeHeld); len(faults) > 0 {
+			return verdict{guarded: outcome, problems: faults}
+		}
+		before := outcome.kept
+		outcome = c.holdCauses(outcome, problems)
+		if outcome.kept == before {
+			return verdict{guarded: outcome, problems: problems[:1], byGuards: !ofRules.Has(problems[0])}
+		}
+		problems = c.problems(outcome.kept)
+	}
+	return verdict{guarded: outcome}
+}
+
+// checks has one entry, unless rules disagree on where a custom kind's pod template is.
+func (c *call) checks() []*validity.Write {
+	for _, r := range c.runs {
+		if r.plan != nil && !slices.ContainsFunc(c.checked, func(w *validity.Write) bool { return w.Kind == r.plan.Kind }) {
+			// If the stored object cannot be read, mutate returns that error in place of any answer.
+			stored, _ := c.stored()
+			c.checked = append(c.checked, &validity.Write{Kind: r.plan.Kind, Version: r.plan.Version, Sent: c.sent, Stored: stored, CRDs: &c.crds})
+		}
+	}
+	return c.checked
+}
+
+// problems returns those of an edited object that it did not have as sent.
+func (c *call) problems(edited *jsontree.Node) []validity.Problem {
+	var problems []validity.Problem
+	for _, write := range c.checks() {
+		problems = append(problems, write.Problems(c.ctx, edited)...)
+	}
+	return problems
+}
+
+func (c *call) keepsPod(edited *jsontree.Node) bool {
+	return slices.ContainsFunc(c.checks(), func(w *validity.Write) bool { return w.KeepsPod(edited) })
+}
