@@ -26,6 +26,8 @@ type facts struct {
 	// labels and annotations name maps of those.
 	labels, annotations string
 	significant         bool
+	// anySelector names a label selector that the API server does not validate.
+	anySelector string
 }
 
 var (
@@ -36,6 +38,8 @@ var (
 var ownFacts = map[reflect.Type]facts{
 	reflect.TypeFor[metav1.ObjectMeta]():    {labels: "labels", annotations: "annotations"},
 	reflect.TypeFor[metav1.LabelSelector](): {significant: true},
+
+	reflect.TypeFor[autoscalingv2.MetricIdentifier](): {anySelector: "selector"},
 
 	reflect.TypeFor[corev1.PodSpec](): {alias: "serviceAccount", labels: "nodeSelector"},
 	reflect.TypeFor[corev1.PodDNSConfig](): {
@@ -85,6 +89,15 @@ func (f facts) describe(name string, field *Field) {
 		field.Type = &Type{Shape: Map, Elem: labelValue, Keys: LabelKeys}
 	case f.annotations:
 		field.Type = &Type{Shape: Map, Elem: field.Type.Elem, Keys: AnnotationKeys}
+	case f.anySelector:
+		field.Type = withAnyOperator(field.Type)
 	}
 	field.Alias = name == f.alias
+}
+
+func withAnyOperator(selector *Type) *Type {
+	const key = "matchExpressions"
+	requirement := selector.Child(key).Item().with(func(t *Type) { t.setFieldType("operator", &Type{Shape: String}) })
+	list := selector.Child(key).with(func(t *Type) { t.Elem = requirement })
+	return selector.with(func(t *Type) { t.setFieldType(key, list) })
 }

@@ -29,6 +29,7 @@ var gatedFields = map[string][]gatedField{
 	"io.k8s.api.core.v1.PodSecurityContext": {
 		{gate: "AppArmorFields", field: "appArmorProfile"},
 		{gate: "SELinuxChangePolicy", field: "seLinuxChangePolicy"},
+		{gate: "SELinuxMount", field: "seLinuxChangePolicy", values: []string{"MountOption"}},
 		{gate: "SupplementalGroupsPolicy", field: "supplementalGroupsPolicy"},
 	},
 	"io.k8s.api.core.v1.PodAffinityTerm": {
@@ -102,8 +103,10 @@ var gatedFields = map[string][]gatedField{
 		{gate: "JobSuccessPolicy", field: "successPolicy"},
 		{gate: "WorkloadWithJob", field: "scheduling"},
 	},
-	"io.k8s.api.autoscaling.v2.HPAScalingRules":    {{gate: "HPAConfigurableTolerance", field: "tolerance"}},
-	"io.k8s.api.policy.v1.PodDisruptionBudgetSpec": {{gate: "PDBUnhealthyPodEvictionPolicy", field: "unhealthyPodEvictionPolicy"}},
+	"io.k8s.api.autoscaling.v1.HorizontalPodAutoscalerSpec": {{gate: "HPAScaleToZero", field: "minReplicas", values: []string{"0"}}},
+	"io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerSpec": {{gate: "HPAScaleToZero", field: "minReplicas", values: []string{"0"}}},
+	"io.k8s.api.autoscaling.v2.HPAScalingRules":             {{gate: "HPAConfigurableTolerance", field: "tolerance"}},
+	"io.k8s.api.policy.v1.PodDisruptionBudgetSpec":          {{gate: "PDBUnhealthyPodEvictionPolicy", field: "unhealthyPodEvictionPolicy"}},
 }
 
 // markGated marks what the disabled gates hold back in a Struct that is still being built.

@@ -73,7 +73,7 @@ func resizingCanRestart(pod *value) {
 			case !policy.is(string(corev1.RestartContainer)):
 			case podPolicy.is(string(corev1.RestartPolicyNever)):
 				policy.refuse("cannot restart a container of a pod that never restarts", podPolicy)
-			case roleOf(container) == v1alpha1.ContainerInit && pod.report.minor >= 34:
+			case roleOf(container) == v1alpha1.ContainerInit && pod.report.minor >= 35:
 				policy.refuse("cannot restart an init container", container.get("restartPolicy"))
 			}
 		}

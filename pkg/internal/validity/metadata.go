@@ -41,10 +41,12 @@ func annotationsFit(meta *value) {
 
 func finalizersHaveDomains(meta *value) {
 	finalizers := meta.get("finalizers").items()
+	// The API server only warns of a custom object's own, and never looks at a disruption budget's.
+	kind := meta.report.kind
+	isChecked := kind.Builtin && kind.Kind != "PodDisruptionBudget" || meta.parent != nil && meta.parent.t.Model == podTemplateModel
 	for _, finalizer := range finalizers {
 		standard := finalizer.is(string(corev1.FinalizerKubernetes), metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents)
-		// For a custom kind, the API server only warns.
-		if meta.report.kind.Builtin && !standard && !strings.Contains(finalizer.text(), "/") {
+		if isChecked && !standard && !strings.Contains(finalizer.text(), "/") {
 			finalizer.refuse(fmt.Sprintf("needs a domain, as in %.80q", "example.com/"+finalizer.text()))
 		}
 	}

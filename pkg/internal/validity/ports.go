@@ -48,7 +48,13 @@ func refuseSharedHostPorts(pod *value, ports []*value) {
 		return strings.Join([]string{port.get("hostIP").text(), port.get("protocol").text(), number.text()}, "/")
 	}
 	for _, pair := range repeats(ports, onHost) {
-		pair.second.refuse("another container port uses the same port of the host", pair.first, hostNetwork)
+		const reason = "another container port uses the same port of the host"
+		if pair.first.get("hostPort").present() && pair.second.get("hostPort").present() {
+			pair.second.refuse(reason, pair.first, hostNetwork)
+		} else {
+			// Only a Pod gets its host ports filled in, so a template is accepted.
+			pair.second.cannotWork(reason, pair.first, hostNetwork)
+		}
 	}
 }
 

@@ -18,8 +18,9 @@ func resources() concern {
 		reflect.TypeFor[corev1.ResourceRequirements](): {
 			formats:    formats{"limits": notNegativeQuantity, "requests": notNegativeQuantity},
 			keyFormats: formats{"limits": resourceName, "requests": resourceName},
-			checks:     []check{{run: requestsFitLimits}, {run: amountsAreWhole}, {run: hugePagesComeWithCPUOrMemory}},
+			checks:     []check{{run: requestsFitLimits}, {run: amountsAreWhole}, {claimsAreUsedOnce, fields{"claims"}}},
 		},
+		reflect.TypeFor[corev1.Container]():     {checks: []check{{hugePagesComeWithCPUOrMemory, fields{"resources"}}}},
 		reflect.TypeFor[corev1.ResourceClaim](): {required: fields{"name"}, formats: formats{"request": dnsLabel}},
 		reflect.TypeFor[corev1.PodResourceClaim](): {
 			required: fields{"name"},
@@ -28,6 +29,7 @@ func resources() concern {
 		},
 		podSpecModel: {checks: []check{
 			{podResourcesAreSupported, fields{"resources"}},
+			{podHugePagesComeWithCPUOrMemory, fields{"resources"}},
 			{limitsFitThePod, fields{"resources"}},
 			{requestsFitThePod, fields{"resources", "restartPolicy"}},
 			{usedClaimsExist, fields{"resources", "resourceClaims"}},
@@ -89,15 +91,48 @@ func amountsAreWhole(requirements *value) {
 	}
 }
 
-func hugePagesComeWithCPUOrMemory(requirements *value) {
-	amounts := amountsOf(requirements)
-	if slices.ContainsFunc(amounts, func(amount *value) bool { return amount.key == "cpu" || amount.key == "memory" }) {
+// hasCPUOrMemory is asked of a container or of a pod's spec.
+func hasCPUOrMemory(holder *value) bool {
+	return requestOf(holder, "cpu").present() || requestOf(holder, "memory").present()
+}
+
+func hugePagesComeWithCPUOrMemory(holder *value) {
+	if hasCPUOrMemory(holder) {
 		return
 	}
-	for _, amount := range amounts {
+	for _, amount := range amountsOf(holder.get("resources")) {
 		if isHugePages(amount.key) {
 			amount.refuse("needs a request or a limit of cpu or memory beside it")
 		}
+	}
+}
+
+func podHugePagesComeWithCPUOrMemory(pod *value) {
+	// A Pod with limits gets the sums of its containers' requests as its own. A built-in template is checked without them.
+	getsRequests := (isPod(pod) || !pod.report.kind.Builtin) && pod.get("resources", "limits").present()
+	if !getsRequests || !slices.ContainsFunc(containersOf(pod), hasCPUOrMemory) {
+		hugePagesComeWithCPUOrMemory(pod)
+	}
+}
+
+// claimsAreUsedOnce lets a container use several requests of one claim, unless it uses the whole claim too.
+func claimsAreUsedOnce(requirements *value) {
+	claims := requirements.get("claims").items()
+	usedWhole := map[string]bool{}
+	for _, claim := range claims {
+		if claim.get("request").blank() {
+			usedWhole[claim.get("name").text()] = true
+		}
+	}
+	use := func(claim *value) string {
+		name := claim.get("name").text()
+		if usedWhole[name] {
+			return name
+		}
+		return name + "/" + claim.get("request").text()
+	}
+	for _, pair := range repeats(claims, use) {
+		pair.second.refuse("is used twice", pair.first)
 	}
 }
 

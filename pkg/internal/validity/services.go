@@ -136,7 +136,10 @@ func addressSuitsTheServiceType(spec *value) {
 	if address.is(corev1.ClusterIPNone) && hasNodePorts(spec.node) {
 		address.refuse("cannot be None in a Service of this type", kind)
 	}
-	if addresses := spec.get("clusterIPs").items(); len(addresses) > 0 && spec.report.stored == nil && !addresses[0].is(address.text()) {
+	// An update that leaves the list as it is stored has it follow clusterIP.
+	list := spec.get("clusterIPs")
+	follows := jsontree.Equal(list.node, spec.report.stored.Get("spec", "clusterIPs"))
+	if addresses := list.items(); len(addresses) > 0 && !follows && !addresses[0].is(address.text()) {
 		addresses[0].refuse("must equal clusterIP", address)
 	}
 	if !hasClusterIP(spec.node) && dnsSubdomain(jsontree.NewString(strings.TrimSuffix(name.text(), "."))) != "" {

@@ -27,6 +27,9 @@ type Problem struct {
 	Causes []fieldpath.Path
 	// Frozen is set if the value would do in a new object, but an update cannot change it.
 	Frozen bool
+	// accepted is set if the API server takes the object all the same. An object
+	// may come with such a problem, and that must not hide one for which it is refused.
+	accepted bool
 }
 
 func problemAt(path fieldpath.Path, reason string, others ...fieldpath.Path) Problem {
@@ -39,21 +42,24 @@ func (p Problem) Error() string { return fmt.Sprintf("%s: %s", p.Path, p.Reason)
 type Set map[problemID]bool
 
 type problemID struct {
-	path   fieldpath.ID
-	reason string
+	path     fieldpath.ID
+	reason   string
+	accepted bool
 }
+
+func (p Problem) id() problemID { return problemID{p.Path.ID(), p.Reason, p.accepted} }
 
 // SetOf returns a set of the problems.
 func SetOf(problems []Problem) Set {
 	set := Set{}
 	for _, p := range problems {
-		set[problemID{p.Path.ID(), p.Reason}] = true
+		set[p.id()] = true
 	}
 	return set
 }
 
 // Has reports whether the set has a problem at the same place, for the same reason.
-func (s Set) Has(p Problem) bool { return s[problemID{p.Path.ID(), p.Reason}] }
+func (s Set) Has(p Problem) bool { return s[p.id()] }
 
 // HasAll reports whether the set has every problem of another.
 func (s Set) HasAll(other Set) bool {

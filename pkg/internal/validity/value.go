@@ -28,6 +28,8 @@ type report struct {
 	problems []Problem
 }
 
+func (r *report) latest() *Problem { return &r.problems[len(r.problems)-1] }
+
 // value is a place in an object, which may be empty. It reads as the API server
 // would validate it: zero values are dropped, and defaults are filled in.
 type value struct {
@@ -161,13 +163,14 @@ func (v *value) refuse(reason string, others ...*value) {
 func (v *value) cannotWork(reason string, others ...*value) {
 	if !v.report.onlyRefusals {
 		v.refuse(reason, others...)
+		v.report.latest().accepted = true
 	}
 }
 
 // freeze is refuse for a value that would do in a new object, but not in this update.
 func (v *value) freeze(reason string, others ...*value) {
 	v.refuse(reason, others...)
-	v.report.problems[len(v.report.problems)-1].Frozen = true
+	v.report.latest().Frozen = true
 }
 
 // forbid refuses the value if it is there.

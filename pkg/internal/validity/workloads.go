@@ -10,14 +10,11 @@ import (
 // workloads is the concern of the kinds that keep pods running.
 func workloads() concern {
 	hasSpec := constraints{required: fields{"spec"}}
-	spec := func(more ...check) constraints {
+	spec := func(own formats, more ...check) constraints {
 		return constraints{
 			required: fields{"selector", "template"},
-			formats: formats{
-				"replicas": notNegative, "minReadySeconds": notNegative, "revisionHistoryLimit": notNegative,
-				"progressDeadlineSeconds": positive, "serviceName": orEmpty(dnsLabel),
-			},
-			checks: append(more, check{podsRunForEver, fields{"template"}}, check{selectorIsNotEmpty, fields{"selector"}}),
+			formats:  joinFormats(own, formats{"replicas": notNegative, "minReadySeconds": notNegative}),
+			checks:   append(more, check{podsRunForEver, fields{"template"}}, check{selectorIsNotEmpty, fields{"selector"}}),
 		}
 	}
 	return concern{
@@ -28,10 +25,16 @@ func workloads() concern {
 		reflect.TypeFor[corev1.ReplicationController](): hasSpec,
 		reflect.TypeFor[corev1.PodTemplate]():           {required: fields{"template"}},
 
-		reflect.TypeFor[appsv1.DeploymentSpec]():  spec(check{deadlineOutlastsReadiness, fields{"progressDeadlineSeconds", "minReadySeconds"}}),
-		reflect.TypeFor[appsv1.StatefulSetSpec](): spec(check{claimTemplatesAreVolumes, fields{"volumeClaimTemplates"}}),
-		reflect.TypeFor[appsv1.DaemonSetSpec]():   spec(),
-		reflect.TypeFor[appsv1.ReplicaSetSpec]():  spec(),
+		reflect.TypeFor[appsv1.DeploymentSpec](): spec(
+			formats{"revisionHistoryLimit": notNegative, "progressDeadlineSeconds": positive},
+			check{deadlineOutlastsReadiness, fields{"progressDeadlineSeconds", "minReadySeconds"}},
+		),
+		reflect.TypeFor[appsv1.StatefulSetSpec](): spec(
+			formats{"serviceName": orEmpty(dnsLabel)},
+			check{claimTemplatesAreVolumes, fields{"volumeClaimTemplates"}},
+		),
+		reflect.TypeFor[appsv1.DaemonSetSpec]():  spec(formats{"revisionHistoryLimit": notNegative}),
+		reflect.TypeFor[appsv1.ReplicaSetSpec](): spec(nil),
 		reflect.TypeFor[corev1.ReplicationControllerSpec](): {
 			required:   fields{"template"},
 			formats:    formats{"replicas": notNegative, "minReadySeconds": notNegative, "selector": labelValue},

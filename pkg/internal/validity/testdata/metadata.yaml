@@ -5,6 +5,10 @@ objects:
     {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: x}]}}}}
   - &cronJob
     {apiVersion: batch/v1, kind: CronJob, metadata: {name: web}, spec: {schedule: "@daily", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: x}]}}}}}}
+  - &widget
+    {apiVersion: example.com/v1, kind: Widget, metadata: {name: web}, spec: {template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: x}]}}}}
+  - &budget
+    {apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}}
 
 cases:
   an owner's version has at most one slash:
@@ -34,3 +38,12 @@ cases:
     object: *deployment
     update: true
     edit: {metadata: {generateName: "a:b"}}
+
+  a custom kind's Pods need a domain in their finalizers:
+    object: *widget
+    edit: {spec: {template: {metadata: {finalizers: [plain]}}}}
+    problem: 'needs a domain'
+
+  a disruption budget does not:
+    object: *budget
+    edit: {metadata: {finalizers: [plain]}}

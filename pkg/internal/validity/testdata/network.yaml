@@ -32,3 +32,10 @@ cases:
     object: *ingress
     edit: {spec: {defaultBackend: {resource: {kind: Bucket, name: a/b}}}}
     problem: 'is not valid'
+
+  new cluster IPs in an update start with clusterIP:
+    object: *service
+    with: {spec: {type: ExternalName, externalName: a.example}}
+    update: true
+    edit: {spec: {type: ClusterIP, clusterIPs: [None]}}
+    problem: 'must equal clusterIP'

@@ -90,3 +90,35 @@ cases:
     with: {spec: {template: {spec: {resources: {limits: {memory: 64Mi}}, containers: [{name: app, image: x, resources: {requests: {memory: 2Gi}}}]}}}}
     edit: {spec: {template: {spec: {resources: {limits: {memory: 2Gi}, requests: {memory: 1Gi}}}}}}
     problem: 'requests of the whole pod'
+
+  an init container may ask to restart when it is resized:
+    object: *pod
+    edit: {spec: {initContainers: [{name: init, image: x, resizePolicy: [{resourceName: cpu, restartPolicy: RestartContainer}]}]}}
+
+  host ports that were only implied do not hide a clash of written ones:
+    object: *deployment
+    with: {spec: {template: {spec: {hostNetwork: true, containers: [{name: a, image: x, ports: [{containerPort: 80}]}, {name: b, image: x, ports: [{containerPort: 80}]}]}}}}
+    edit: {spec: {template: {spec: {containers: [{name: a, image: x, ports: [{containerPort: 80, hostPort: 80}]}, {name: b, image: x, ports: [{containerPort: 80, hostPort: 80}]}]}}}}
+    problem: 'same port of the host'
+
+  a Pod's huge pages can lean on its containers' requests:
+    object: *pod
+    with: {spec: {containers: [{name: app, image: x, resources: {requests: {cpu: "1"}}}]}}
+    edit: {spec: {resources: {limits: {hugepages-2Mi: 2Mi}}}}
+
+  a template's cannot:
+    object: *deployment
+    with: {spec: {template: {spec: {containers: [{name: app, image: x, resources: {requests: {cpu: "1"}}}]}}}}
+    edit: {spec: {template: {spec: {resources: {limits: {hugepages-2Mi: 2Mi}}}}}}
+    problem: 'cpu or memory'
+
+  a container uses a whole claim or its requests:
+    object: *pod
+    with: {spec: {resourceClaims: [{name: a, resourceClaimName: a}]}}
+    edit: {spec: {containers: [{name: app, image: x, resources: {claims: [{name: a}, {name: a, request: b}]}}]}}
+    problem: 'is used twice'
+
+  it may use two requests of one claim:
+    object: *pod
+    with: {spec: {resourceClaims: [{name: a, resourceClaimName: a}]}}
+    edit: {spec: {containers: [{name: app, image: x, resources: {claims: [{name: a, request: a}, {name: a, request: b}]}}]}}

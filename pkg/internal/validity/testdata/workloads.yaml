@@ -5,6 +5,10 @@ objects:
     {apiVersion: batch/v1, kind: Job, metadata: {name: web, uid: "1"}, spec: {completions: 3, parallelism: 1, template: {spec: {restartPolicy: Never, containers: [{name: app, image: x}]}}}}
   - &cronJob
     {apiVersion: batch/v1, kind: CronJob, metadata: {name: web}, spec: {schedule: "@daily", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: app, image: x}]}}}}}}
+  - &statefulSet
+    {apiVersion: apps/v1, kind: StatefulSet, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: x}]}}}}
+  - &deployment
+    {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: x}]}}}}
 
 cases:
   a ReplicationController's selector holds labels:
@@ -65,3 +69,12 @@ cases:
     update: true
     edit: {spec: {parallelism: null}}
     problem: 'completions would otherwise become 1'
+
+  a StatefulSet's history limit may be negative:
+    object: *statefulSet
+    edit: {spec: {revisionHistoryLimit: -1}}
+
+  a Deployment's may not:
+    object: *deployment
+    edit: {spec: {revisionHistoryLimit: -1}}
+    problem: 'at least 0'
