@@ -40,9 +40,11 @@ type call struct {
 	// defaults are the running rule's default steps that have written something.
 	defaults []defaultStep
 	// standingBack has what each default step leaves out of this object.
-	standingBack map[*rule.Step]*fieldpath.Index[standBack]
-	checked      []*validity.Write
-	evaluator    expr.Evaluator
+	standingBack map[*rule.Step]*fieldpath.Index[*standBack]
+	// recalls counts the defaults that have been given a second look.
+	recalls   int
+	checked   []*validity.Write
+	evaluator expr.Evaluator
 
 	// These are fetched when first needed.
 	stored, requestValue, namespaceValue func() (*jsontree.Node, error)

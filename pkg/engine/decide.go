@@ -17,7 +17,8 @@ func (c *call) decide() (guarded, error) {
 }
 
 // converge runs the rules until their result is one that may be sent. Each new
-// attempt has a rule more, a rule fewer or a default fewer than the last, so it ends.
+// attempt has a rule more, a rule fewer or a default fewer than the last, or
+// is one of the few that recall a default, so it ends.
 func (c *call) converge() (guarded, error) {
 	for {
 		settled := c.settle()
@@ -39,7 +40,10 @@ func (c *call) converge() (guarded, error) {
 		case verdict.problems != nil:
 			c.dropGuilty(verdict)
 		default:
-			return verdict.guarded, nil
+			if !c.recallDefault(settled) {
+				return verdict.guarded, nil
+			}
+			c.evaluator = expr.Evaluator{}
 		}
 	}
 }

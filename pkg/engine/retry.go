@@ -6,6 +6,8 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/expr"
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
@@ -46,7 +48,7 @@ type progress struct {
 	states       []run
 	changes      []change
 	dropOrder    []*run
-	standingBack map[*rule.Step]*fieldpath.Index[standBack]
+	standingBack map[*rule.Step]*fieldpath.Index[*standBack]
 }
 
 // progress keeps standingBack itself, since a retry starts with a new one.
@@ -63,4 +65,38 @@ func (c *call) resume(p progress) {
 	for i, r := range c.runs {
 		*r = p.states[i]
 	}
+}
+
+// recallDefault looks for a default that stood back only because of another which
+// then stood back too. It reports whether it found one, so that the rules must run again.
+func (c *call) recallDefault(settled *jsontree.Node) bool {
+	if c.standingBack == nil {
+		return false
+	}
+	var leftOut []*standBack
+	for _, r := range c.runs {
+		if r.plan == nil {
+			continue
+		}
+		for _, step := range r.plan.Steps {
+			leftOut = append(leftOut, c.leftOutBy(step)...)
+		}
+	}
+	if len(leftOut) < 2 {
+		return false
+	}
+	known := validity.SetOf(c.problems(settled))
+	for _, s := range leftOut {
+		if s.reconsidered || c.recalls == maxSuspects {
+			continue
+		}
+		s.reconsidered = true
+		c.recalls++
+		withIt := merge.Revert(c.objectType(), s.written, settled, []fieldpath.Path{s.path})
+		if withIt != settled && known.HasAll(validity.SetOf(c.problems(withIt))) {
+			s.recalled = true
+			return true
+		}
+	}
+	return false
 }

@@ -21,6 +21,10 @@ type defaultStep struct {
 type standBack struct {
 	path   fieldpath.Path
 	reason string
+	// written is the object as the step left it while it still made the edit.
+	written *jsontree.Node
+	// reconsidered is set once it has had a second look, and recalled while it is written after all.
+	reconsidered, recalled bool
 }
 
 // defaultEdit is a leaf or a list item that a default step wrote.
@@ -80,20 +84,22 @@ func (in *inquiry) guilty() []*defaultEdit {
 // leaveOut tells an edit's step to do without it, and reports whether it had not been told so before.
 func (c *call) leaveOut(edit *defaultEdit, problem validity.Problem) bool {
 	if c.standingBack == nil {
-		c.standingBack = map[*rule.Step]*fieldpath.Index[standBack]{}
+		c.standingBack = map[*rule.Step]*fieldpath.Index[*standBack]{}
 	}
 	step := edit.by.step
 	if c.standingBack[step] == nil {
-		c.standingBack[step] = &fieldpath.Index[standBack]{}
+		c.standingBack[step] = &fieldpath.Index[*standBack]{}
 	}
-	if c.standingBack[step].Below(edit.path...).Here() != nil {
-		return false
+	if known := c.standingBack[step].Below(edit.path...).Here(); known != nil {
+		wasRecalled := known[0].recalled
+		known[0].recalled = false
+		return wasRecalled
 	}
 	reason := problem.Error()
 	if problem.Path.ID() == edit.path.ID() {
 		reason = problem.Reason
 	}
-	c.standingBack[step].Add(edit.path, standBack{edit.path, reason})
+	c.standingBack[step].Add(edit.path, &standBack{path: edit.path, reason: reason, written: edit.by.after})
 	return true
 }
 
@@ -179,13 +185,18 @@ func (c *call) problemsWithout(edited *jsontree.Node, edits []*defaultEdit) vali
 	return validity.SetOf(c.problems(merge.Revert(c.objectType(), c.sent, edited, paths)))
 }
 
+// leftOutBy returns what a default step leaves out at present.
+func (c *call) leftOutBy(step *rule.Step) []*standBack {
+	return slices.DeleteFunc(c.standingBack[step].Overlapping(nil), func(s *standBack) bool { return s.recalled })
+}
+
 // withoutStandBacks takes what a default step has been told to leave out from what it wrote.
 func (c *call) withoutStandBacks(step *rule.Step, before, after *jsontree.Node) *jsontree.Node {
 	if c.standingBack[step] == nil {
 		return after
 	}
 	var paths []fieldpath.Path
-	for _, s := range c.standingBack[step].Overlapping(nil) {
+	for _, s := range c.leftOutBy(step) {
 		paths = append(paths, s.path)
 	}
 	return merge.Revert(c.objectType(), before, after, paths)
@@ -195,7 +206,7 @@ func (c *call) withoutStandBacks(step *rule.Step, before, after *jsontree.Node) 
 func (c *call) stoodBack(r *run) []StoodBack {
 	var list []StoodBack
 	for _, step := range r.plan.Steps {
-		for _, s := range c.standingBack[step].Overlapping(nil) {
+		for _, s := range c.leftOutBy(step) {
 			list = append(list, StoodBack{s.path.String(), oneLine(s.reason)})
 		}
 	}

@@ -53,7 +53,7 @@ func (r *reverter) revert(t *schema.Type, before, after *jsontree.Node, paths *p
 		return before
 	}
 	var reverted *jsontree.Node
-	if after.Kind() == jsontree.Array {
+	if after.Kind() == jsontree.Array || after.IsNull() && before.Kind() == jsontree.Array {
 		reverted = r.revertItems(t, before, after, paths)
 	} else {
 		reverted = r.revertFields(t, before, after, paths)

@@ -115,3 +115,18 @@ cases:
       /spec/schedulingGates: [{name: wait}]
       /spec/affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, preference: {}}]}}
     want: {/spec/affinity: null}
+
+  a value that the API server never reads loads:
+    rules:
+      load:
+        match: {kinds: [HorizontalPodAutoscaler]}
+        steps: [{each: spec.metrics, default: {external: {metric: {selector: {matchExpressions: [{key: a, operator: Gt}]}}}}}]
+    object: {apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}}
+
+  a default comes back if the one that took its room stands back too:
+    rules:
+      a: {match: {kinds: [Pod]}, steps: [{default: {spec: {dnsConfig: {nameservers: [{$cel: object.metadata.name}]}}}}]}
+      b: {match: {kinds: [Pod]}, steps: [{default: {spec: {dnsConfig: {nameservers: [192.0.2.3]}}}}]}
+    object: *pod
+    with: {/spec/dnsConfig: {nameservers: [192.0.2.1, 192.0.2.2]}}
+    want: {/spec/dnsConfig/nameservers: [192.0.2.1, 192.0.2.2, 192.0.2.3]}
