@@ -11,7 +11,7 @@ LDFLAGS = -s -w -X github.com/kubegraft/kubegraft/pkg/cli.version=$(VERSION)
 TOOL = go run ./test/tool
 OLDEST_KUBERNETES = 1.30
 # test/native is left out, since 1.30 has no mutating admission policies.
-VERSIONED_TESTS = ./pkg/internal/{schema,owners}/... ./test/{integration,cluster,live}
+VERSIONED_TESTS = ./pkg/internal/{schema,owners,oracle}/... ./test/{integration,cluster,live}
 
 .PHONY: help build test test-oldest test-race lint generate verify image e2e bench fuzz
 
