@@ -177,7 +177,9 @@ func TestAFieldThatOnlyTheClusterHas(t *testing.T) {
 		APIServerFlags: map[string]string{"feature-gates": "DynamicResourceAllocation=true"},
 	})
 	file := testenv.WriteFile(t, filepath.Join(t.TempDir(), "rule.yaml"), `{apiVersion: kubegraft.io/v1alpha1, kind: Mutation, metadata: {name: gpu},
-spec: {match: {kinds: [Pod]}, steps: [{each: spec.resourceClaims, set: {source: {resourceClaimName: shared}}}]}}`)
+spec: {match: {kinds: [Pod]}, steps: [
+  {each: spec.resourceClaims, set: {source: {resourceClaimName: shared}}},
+  {default: {spec: {resourceClaims: [{name: nic, source: {resourceClaimName: shared}}]}}}]}}`)
 	oldest.Register(t, testenv.Serve(t, "--cluster", "--kubeconfig", oldest.Kubeconfig, "--rules", file).Endpoint)
 
 	pod := testenv.Object(t, `{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: default},
@@ -185,5 +187,5 @@ spec: {containers: [{name: app, image: app}], resourceClaims: [{name: gpu, sourc
 	testenv.Must(t, oldest.Client.Create(t.Context(), pod))
 	stored, err := pod.MarshalJSON()
 	testenv.Must(t, err)
-	wantPhrases(t, string(stored), `"resourceClaims":[{"name":"gpu","source":{"resourceClaimName":"shared"}}]`)
+	wantPhrases(t, string(stored), `"resourceClaims":[{"name":"gpu","source":{"resourceClaimName":"shared"}},{"name":"nic","source":{"resourceClaimName":"shared"}}]`)
 }

@@ -3,15 +3,24 @@ package validity
 import (
 	"slices"
 	"strings"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 // needsOneOf is the check of a struct that must have one of some fields.
 func needsOneOf(keys ...string) check {
 	return check{run: func(v *value) {
-		if !slices.ContainsFunc(keys, func(key string) bool { return v.get(key).present() }) {
+		if !slices.ContainsFunc(keys, func(key string) bool { return v.get(key).present() }) && !hasFieldOfAnotherRelease(v) {
 			v.refuse("needs one of " + strings.Join(keys, ", "))
 		}
 	}}
+}
+
+// hasFieldOfAnotherRelease reports whether a struct has a field that k8s.io/api
+// lacks. That may be one more alternative, in an older or a newer cluster.
+func hasFieldOfAnotherRelease(v *value) bool {
+	known := schema.FromGo(v.t.Model).Fields
+	return slices.ContainsFunc(v.entries(), func(field *value) bool { return field.present() && known[field.key] == nil })
 }
 
 // needsExactlyOneOf is the check of a struct that must have one of two fields, and not both.
