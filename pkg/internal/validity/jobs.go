@@ -19,7 +19,10 @@ import (
 
 func jobs() concern {
 	return concern{
-		reflect.TypeFor[batchv1.Job]():             {required: fields{"spec"}, checks: []check{{run: generatedSelectorIsLeftAlone}, {run: completionsGetNoNewDefault}}},
+		reflect.TypeFor[batchv1.Job](): {
+			required: fields{"spec"},
+			checks:   []check{{run: generatedSelectorIsLeftAlone}, {run: completionsGetNoNewDefault}},
+		},
 		reflect.TypeFor[batchv1.CronJob]():         {required: fields{"spec"}},
 		reflect.TypeFor[batchv1.JobTemplateSpec](): {required: fields{"spec"}, checks: []check{{run: scheduledJobsHaveNoSelector}}},
 		reflect.TypeFor[batchv1.JobSpec](): {

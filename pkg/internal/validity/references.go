@@ -3,7 +3,6 @@ package validity
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
@@ -24,11 +23,12 @@ func newReferences(sent, env *jsontree.Node) map[int][]int {
 		if before == after {
 			continue
 		}
+		had := reference.FindAllString(before.Text(), -1)
 		for _, match := range reference.FindAllStringSubmatch(after.Text(), -1) {
 			if positions == nil {
 				positions = positionsByName(env)
 			}
-			if position, known := positions[match[1]]; known && position != i && !strings.Contains(before.Text(), match[0]) {
+			if position, known := positions[match[1]]; known && position != i && !slices.Contains(had, match[0]) {
 				references[i] = append(references[i], position)
 			}
 		}

@@ -27,7 +27,8 @@ func resources() concern {
 			formats:  formats{"name": dnsLabel, "resourceClaimName": dnsSubdomain, "resourceClaimTemplateName": dnsSubdomain},
 			checks:   []check{needsOneOf("resourceClaimName", "resourceClaimTemplateName")},
 		},
-		podSpecModel: {checks: []check{
+		podSpecModel: {formats: formats{"overhead": notNegativeQuantity}, keyFormats: formats{"overhead": resourceName}, checks: []check{
+			{overheadIsLikeLimits, fields{"overhead"}},
 			{podResourcesAreSupported, fields{"resources"}},
 			{podHugePagesComeWithCPUOrMemory, fields{"resources"}},
 			{limitsFitThePod, fields{"resources"}},
@@ -77,8 +78,18 @@ func amountsOf(requirements *value) []*value {
 	return slices.Concat(requirements.get("limits").entries(), requirements.get("requests").entries())
 }
 
-func amountsAreWhole(requirements *value) {
-	for _, amount := range amountsOf(requirements) {
+func overheadIsLikeLimits(pod *value) {
+	overhead := pod.get("overhead")
+	refuseFractions(overhead.entries())
+	if !overhead.get("cpu").present() && !overhead.get("memory").present() {
+		refuseLoneHugePages(overhead.entries())
+	}
+}
+
+func amountsAreWhole(requirements *value) { refuseFractions(amountsOf(requirements)) }
+
+func refuseFractions(amounts []*value) {
+	for _, amount := range amounts {
 		if isExtended(amount.key) && amount.quantity().MilliValue()%1000 != 0 {
 			amount.refuse("must be a whole number")
 		}
@@ -97,10 +108,13 @@ func hasCPUOrMemory(holder *value) bool {
 }
 
 func hugePagesComeWithCPUOrMemory(holder *value) {
-	if hasCPUOrMemory(holder) {
-		return
+	if !hasCPUOrMemory(holder) {
+		refuseLoneHugePages(amountsOf(holder.get("resources")))
 	}
-	for _, amount := range amountsOf(holder.get("resources")) {
+}
+
+func refuseLoneHugePages(amounts []*value) {
+	for _, amount := range amounts {
 		if isHugePages(amount.key) {
 			amount.refuse("needs a request or a limit of cpu or memory beside it")
 		}

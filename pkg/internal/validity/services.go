@@ -15,7 +15,10 @@ import (
 
 func services() concern {
 	return concern{
-		reflect.TypeFor[corev1.Service](): {required: fields{"spec"}, checks: []check{{run: sourceRangesNeedALoadBalancer}, {run: topologyAnnotationsAgree}}},
+		reflect.TypeFor[corev1.Service](): {
+			required: fields{"spec"},
+			checks:   []check{{run: sourceRangesNeedALoadBalancer}, {run: topologyAnnotationsAgree}},
+		},
 		reflect.TypeFor[corev1.ServiceSpec](): {
 			formats: formats{
 				"selector": labelValue, "clusterIP": clusterIP, "clusterIPs": clusterIP, "externalIPs": externalIP,
@@ -121,8 +124,11 @@ func fieldsSuitTheServiceType(spec *value) {
 		return
 	}
 	allocated := map[string]bool{"": true}
-	for _, port := range stored.Get("ports").Items() {
-		allocated[port.Get("nodePort").Text()] = true
+	// An ExternalName may be stored with node ports too, but those were never allocated and are not cleared.
+	if hasNodePorts(stored) {
+		for _, port := range stored.Get("ports").Items() {
+			allocated[port.Get("nodePort").Text()] = true
+		}
 	}
 	for _, nodePort := range each(spec.get("ports").items(), "nodePort") {
 		if !allocated[nodePort.text()] {

@@ -39,3 +39,16 @@ cases:
     update: true
     edit: {spec: {type: ClusterIP, clusterIPs: [None]}}
     problem: 'must equal clusterIP'
+
+  an ExternalName's node ports are not cleared when its type changes:
+    object: *service
+    with: {spec: {type: ExternalName, externalName: a.example, ports: [{port: 80, nodePort: 30010}]}}
+    update: true
+    edit: {spec: {type: ClusterIP}}
+    problem: 'nodePort: cannot be set'
+
+  a load balancer's are:
+    object: *service
+    with: {spec: {ports: [{port: 80, nodePort: 30010}]}}
+    update: true
+    edit: {spec: {type: ClusterIP}}

@@ -122,3 +122,21 @@ cases:
     object: *pod
     with: {spec: {resourceClaims: [{name: a, resourceClaimName: a}]}}
     edit: {spec: {containers: [{name: app, image: x, resources: {claims: [{name: a, request: a}, {name: a, request: b}]}}]}}
+
+  an overhead names resources:
+    object: *deployment
+    with: {spec: {template: {spec: {runtimeClassName: a}}}}
+    edit: {spec: {template: {spec: {overhead: {a: "1"}}}}}
+    problem: 'is not supported'
+
+  an overhead counts whole devices:
+    object: *deployment
+    with: {spec: {template: {spec: {runtimeClassName: a}}}}
+    edit: {spec: {template: {spec: {overhead: {example.com/a: 1m}}}}}
+    problem: 'whole number'
+
+  a reference that was escaped is a new one:
+    object: *pod
+    with: {spec: {containers: [{name: app, image: x, env: [{name: A, value: $$(B)}, {name: B}]}]}}
+    edit: {spec: {containers: [{name: app, image: x, env: [{name: A, value: $(B)}, {name: B}]}]}}
+    problem: 'comes later'
