@@ -38,6 +38,9 @@ type Write struct {
 	AllowRollout bool
 	// OwnerSelector, if set, returns what is known of the selector of the object's controller.
 	OwnerSelector func() labels.Requirements
+
+	// inDraft is set while a draft is judged, which can only put back what is stored.
+	inDraft bool
 }
 
 // template returns the pod template as sent, or nil if the object is no workload.
@@ -86,8 +89,10 @@ func (w Write) storedAsSpelt(mutated *jsontree.Node) *jsontree.Node {
 // restrictAt restricts the value at path in each draft in turn, and then in mutated.
 func (w Write) restrictAt(path []string, s site, mutated *jsontree.Node) *jsontree.Node {
 	kept, stored := w.Sent.Get(path...), w.Stored.Get(path...)
+	ofDrafts := w
+	ofDrafts.inDraft = true
 	for _, draft := range w.Drafts {
-		kept = w.restrict(s, kept, w.Owned(draft).Get(path...), stored)
+		kept = ofDrafts.restrict(s, kept, w.Owned(draft).Get(path...), stored)
 	}
 	return w.restrict(s, kept, mutated.Get(path...), stored)
 }

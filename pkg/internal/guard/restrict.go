@@ -60,7 +60,7 @@ func (w Write) allows(s site, sent, mutated, stored *jsontree.Node) bool {
 	case schema.SetOrLower:
 		value, err := strconv.ParseInt(mutated.Text(), 10, 64)
 		limit, _ := strconv.ParseInt(stored.Text(), 10, 64)
-		return err == nil && (stored.IsNull() || value <= limit)
+		return err == nil && !w.inDraft && (stored.IsNull() || value <= limit)
 	case schema.IfRequested:
 		return w.AllowRollout || !s.t.Same(sent, stored)
 	default:

@@ -130,3 +130,11 @@ cases:
     object: *pod
     with: {/spec/dnsConfig: {nameservers: [192.0.2.1, 192.0.2.2]}}
     want: {/spec/dnsConfig/nameservers: [192.0.2.1, 192.0.2.2, 192.0.2.3]}
+
+  a deadline that one rule writes and another removes is not left on a Pod:
+    rules:
+      a: {match: {kinds: [Pod]}, steps: [{default: {spec: {activeDeadlineSeconds: 10}}}]}
+      b: {match: {kinds: [Pod]}, steps: [{remove: [spec.activeDeadlineSeconds]}]}
+    object: *pod
+    stored: {/spec/activeDeadlineSeconds: 60}
+    with: {/spec/activeDeadlineSeconds: 60}
