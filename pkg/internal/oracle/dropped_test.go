@@ -2,6 +2,7 @@ package oracle_test
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
@@ -12,15 +13,13 @@ import (
 // checkDropped is the second direction: whatever the engine left out could not have stayed.
 // It finds what was left out by comparing objects, so an edit that the trace does not mention counts too.
 func (t *trial) checkDropped(loaded []mutation) {
-	running := slices.DeleteFunc(slices.Clone(loaded), t.failed)
+	var running, failed []mutation
 	for _, m := range loaded {
-		if !t.failed(m) {
-			continue
-		}
-		withIt := slices.DeleteFunc(slices.Clone(loaded), func(other mutation) bool { return other.name != m.name && t.failed(other) })
-		edited := t.guarded(withIt)
-		if edited != nil && t.isSound(t.sent, edited) && !t.computesMistake(m) && !t.mayNotSettle(m, loaded) {
-			t.fault("a rule failed, though its result is accepted", t.trace(m).Reason, edited)
+		if t.failed(m) {
+			failed = append(failed, m)
+			t.checkFailed(m, loaded)
+		} else {
+			running = append(running, m)
 		}
 	}
 
@@ -29,21 +28,54 @@ func (t *trial) checkDropped(loaded []mutation) {
 		candidates = withEachDropped(t.write.kind.version.Type, t.sent, t.kept, wanted)
 	}
 	for _, edited := range candidates {
-		if !t.respells(edited) && !t.restoresToken(edited) && t.isSound(t.kept, edited) {
+		if t.isLoss(t.kept, edited) {
 			t.fault("an edit was dropped, though it is accepted", t.reasons(), edited)
 		}
 	}
 
 	// Edits that are each refused alone may be accepted together.
-	if dropped := len(candidates) + len(loaded) - len(running); dropped < 2 || t.faults != nil {
+	mustFail := func(m mutation) bool { return t.mustFail(m, loaded) }
+	if len(candidates)+len(failed) < 2 || t.faults != nil || slices.ContainsFunc(failed, mustFail) {
 		return
 	}
-	if slices.ContainsFunc(loaded, func(m mutation) bool { return t.failed(m) && (t.computesMistake(m) || t.mayNotSettle(m, loaded)) }) {
-		return
-	}
-	if edited := t.guarded(loaded); edited != nil && !t.respells(edited) && !t.restoresToken(edited) && t.isSound(t.sent, edited) {
+	if edited := t.guarded(loaded); edited != nil && t.isLoss(t.sent, edited) {
 		t.fault("edits were dropped, though they are accepted together", t.reasons(), edited)
 	}
+}
+
+// checkFailed tries a rule that failed among those that did not.
+func (t *trial) checkFailed(m mutation, loaded []mutation) {
+	isOtherFailure := func(other mutation) bool { return other.name != m.name && t.failed(other) }
+	edited := t.guarded(slices.DeleteFunc(slices.Clone(loaded), isOtherFailure))
+	if edited != nil && t.storesMore(t.sent, edited) && !t.mustFail(m, loaded) {
+		t.fault("a rule failed, though its result is accepted", t.trace(m).Reason, edited)
+	}
+}
+
+// isLoss reports whether the engine had no reason to leave out what edited adds to base.
+func (t *trial) isLoss(base, edited *jsontree.Node) bool {
+	return !t.respells(edited) && !t.restoresToken(edited) && t.storesMore(base, edited)
+}
+
+// storesMore reports whether edited could have been sent, and would have stored something else than
+// the engine's result did. The API server undoes some edits, as by filling in what was removed.
+func (t *trial) storesMore(base, edited *jsontree.Node) bool {
+	stored := t.storedFrom(base, edited)
+	return stored != nil && !jsontree.Equal(repeatable(stored), repeatable(t.reply))
+}
+
+var tokenVolumeName = regexp.MustCompile(tokenVolumePrefix + `\w+`)
+
+// repeatable returns an object without what differs each time that it is sent.
+func repeatable(object *jsontree.Node) *jsontree.Node {
+	// Shortening a name leaves the text valid JSON.
+	alike, _ := jsontree.Parse(tokenVolumeName.ReplaceAll(withoutBookkeeping(object).JSON(), []byte(tokenVolumePrefix)))
+	return alike
+}
+
+// mustFail reports whether the rule language itself can explain a failure that the unchecked result does not.
+func (t *trial) mustFail(m mutation, loaded []mutation) bool {
+	return t.computesMistake(m) || t.mayNotSettle(m, loaded) || t.removesOtherSpelling(m)
 }
 
 // computesMistake reports whether an expression of a rule gives what would not load

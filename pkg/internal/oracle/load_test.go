@@ -31,7 +31,7 @@ func (t *trial) load() ([]mutation, *rule.Set) {
 
 func (t *trial) checkRefusedAtLoad(m mutation, refusal error) {
 	edited, err := unchecked(t.write.kind, t.sent, []mutation{m})
-	if err == nil && t.wroteAll(m, edited) && t.isSound(t.sent, edited) {
+	if err == nil && t.wroteAll(m, edited) && t.storedFrom(t.sent, edited) != nil {
 		t.fault("a rule does not load, though its result is accepted", refusal.Error(), edited)
 	}
 }
@@ -46,6 +46,10 @@ func (t *trial) wroteAll(m mutation, edited *jsontree.Node) bool {
 			return false
 		}
 		if s.action == actionDefault {
+			getsEveryItem := func(target *jsontree.Node) bool { return !hasAnItemOf(s.selfType(k), s.fragment, target) }
+			if !slices.ContainsFunc(s.targets(k, t.sent), getsEveryItem) {
+				return false
+			}
 			s.action = actionSet
 		}
 		again, err := s.apply(k, edited)
@@ -54,6 +58,13 @@ func (t *trial) wroteAll(m mutation, edited *jsontree.Node) bool {
 		}
 	}
 	return true
+}
+
+// hasAnItemOf reports whether a value has a list item with the identity of one in a fragment, which a default then leaves out.
+func hasAnItemOf(t *schema.Type, fragment, value *jsontree.Node) bool {
+	inField := func(m jsontree.Member) bool { return hasAnItemOf(t.Child(m.Key), m.Value, value.Get(m.Key)) }
+	isThere := func(item *jsontree.Node) bool { return t.Identity != nil && indexOf(t, value, item) >= 0 }
+	return slices.ContainsFunc(fragment.Members(), inField) || slices.ContainsFunc(fragment.Items(), isThere)
 }
 
 // hasHollowMap reports whether a fragment has a map of nothing but zero values, which is never written.

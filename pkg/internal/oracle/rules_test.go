@@ -78,7 +78,8 @@ func (g *generator) stepAt(target v1alpha1.Target, does action) step {
 		return s
 	}
 	app, initial, sidecar := v1alpha1.ContainerApp, v1alpha1.ContainerInit, v1alpha1.ContainerSidecar
-	s.containers = &rule.ContainerFilter{Types: pick(g, [][]v1alpha1.ContainerType{{app}, {app}, {app, initial, sidecar}, {app, sidecar}, {initial, sidecar}})}
+	types := pick(g, [][]v1alpha1.ContainerType{{app}, {app}, {app, initial, sidecar}, {app, sidecar}, {initial, sidecar}})
+	s.containers = &rule.ContainerFilter{Types: types}
 	if g.chance(35) {
 		s.containers.Names = rule.Globs{pick(g, []string{"app", "app", "side", "init"})}
 	}

@@ -35,8 +35,18 @@ func (t *trial) respells(edited *jsontree.Node) bool {
 }
 
 func (t *trial) removes(key string) bool {
-	return slices.ContainsFunc(t.rules, func(m mutation) bool {
-		return slices.ContainsFunc(m.steps, func(s step) bool { return len(s.remove) > 0 && s.remove[len(s.remove)-1].Key == key })
+	return slices.ContainsFunc(t.rules, func(m mutation) bool { return m.removes(key) })
+}
+
+func (m mutation) removes(key string) bool {
+	return slices.ContainsFunc(m.steps, func(s step) bool { return len(s.remove) > 0 && s.remove[len(s.remove)-1].Key == key })
+}
+
+// removesOtherSpelling reports whether a rule removes a Secret's key under stringData,
+// which takes it from data too. The unchecked result still has it there.
+func (t *trial) removesOtherSpelling(m mutation) bool {
+	return slices.ContainsFunc(m.steps, func(s step) bool {
+		return len(s.remove) == 2 && s.remove[0].Key == "stringData" && t.sent.Get("data", s.remove[1].Key) != nil
 	})
 }
 

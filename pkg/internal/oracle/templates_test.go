@@ -63,7 +63,8 @@ func asMemberOfSet(spec, workload *jsontree.Node) *jsontree.Node {
 	}
 	for _, claim := range workload.Get("spec", "volumeClaimTemplates").Items() {
 		name := claim.Get("metadata", "name").Text()
-		volumes := slices.DeleteFunc(slices.Clone(spec.Get("volumes").Items()), func(volume *jsontree.Node) bool { return volume.Get("name").Text() == name })
+		isReplaced := func(volume *jsontree.Node) bool { return volume.Get("name").Text() == name }
+		volumes := slices.DeleteFunc(slices.Clone(spec.Get("volumes").Items()), isReplaced)
 		volumes = append(volumes, parseYAML(fmt.Sprintf(`{name: %q, persistentVolumeClaim: {claimName: %q}}`, name, name+"-web-0")))
 		spec = spec.With(jsontree.Member{Key: "volumes", Value: jsontree.NewArray(volumes...)})
 	}

@@ -91,16 +91,12 @@ func (t *trial) checkKept(a answer) {
 	}
 }
 
-// isSound reports whether the edits that make edited of base do no harm, and whether the API server stores them.
-func (t *trial) isSound(base, edited *jsontree.Node) bool {
-	k := t.write.kind
+// storedFrom returns what the API server would store if the webhook made edited
+// of base. It is nil if those edits are refused, are discarded, or do harm.
+func (t *trial) storedFrom(base, edited *jsontree.Node) *jsontree.Node {
 	a := t.client.dryRun(t.write, &replacement{object: edited})
-	if !a.accepted() || hasImpossibleNodePort(edited) || !survives(k.version.Type, base, edited, a.object) {
-		return false
-	}
-	// An edit that the API server undoes, as by filling in what was removed, is no loss.
-	if t.reply != nil && jsontree.Equal(withoutBookkeeping(a.object), withoutBookkeeping(t.reply)) {
-		return false
+	if !a.accepted() || hasImpossibleNodePort(edited) || !survives(t.write.kind.version.Type, base, edited, a.object) {
+		return nil
 	}
 	found := t.harmOf(base, edited)
 	if found == "" && !t.storesChildren(base, edited) {
@@ -108,8 +104,9 @@ func (t *trial) isSound(base, edited *jsontree.Node) bool {
 	}
 	if found != "" {
 		t.harms = append(t.harms, found)
+		return nil
 	}
-	return found == ""
+	return a.object
 }
 
 // hasImpossibleNodePort makes up for a dry run, which leaves out the allocator's check of the range.
