@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
 
 var errNoRules = errors.New("no rules: give --rules or --preset; `kubegraft presets` lists the presets")
@@ -103,6 +104,9 @@ func (f *crdFlag) readCRDs() ([]*apiextensionsv1.CustomResourceDefinition, error
 		}
 		if crd.Spec.Group == "" || crd.Spec.Names.Kind == "" || crd.APIVersion != apiextensionsv1.SchemeGroupVersion.String() {
 			return nil, fmt.Errorf("%s: want apiVersion %s, with spec.group and spec.names.kind", locate(object), apiextensionsv1.SchemeGroupVersion)
+		}
+		if err := validity.CheckCRDSyntax(crd); err != nil {
+			return nil, fmt.Errorf("%s: %w", locate(object), err)
 		}
 		crds = append(crds, crd)
 	}

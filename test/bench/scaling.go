@@ -75,6 +75,7 @@ func (b *bench) scaling(ctx context.Context) error {
 		{"n containers", containers},
 		{"n list items merged with n others", listItems},
 		{"n matching rules", matchingRules},
+		{"n containers, with a default that stands back in each", standingBack},
 	} {
 		costs, err := b.costs(ctx, dimension.at(10), dimension.at(100), dimension.at(1000))
 		if err != nil {
@@ -99,6 +100,16 @@ func containers(n int) workload {
 			pod.Containers[i].Name += strconv.Itoa(i)
 		}
 	})}
+}
+
+// standingBack has a rule whose mount lacks its volume, and whose annotation applies.
+func standingBack(n int) workload {
+	review := containers(n).review
+	review.want = func(d *appsv1.Deployment) {
+		metav1.SetMetaDataAnnotation(&d.Spec.Template.ObjectMeta, "mounts-0", "on")
+	}
+	mount := rule("mount", "{kinds: [Deployment]}", "{target: Containers, default: {volumeMounts: [{name: absent, mountPath: /absent}]}}")
+	return workload{mount + annotatingRules("mounts", 1, "{kinds: [Deployment]}"), review}
 }
 
 func listItems(n int) workload {
