@@ -78,3 +78,13 @@ cases:
     object: *deployment
     edit: {spec: {revisionHistoryLimit: -1}}
     problem: 'at least 0'
+
+  an older cluster wants the status of a CronJob's condition:
+    object: *cronJob
+    minor: 30
+    edit: {spec: {jobTemplate: {spec: {podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}}}}}
+    problem: 'status: is required'
+
+  a newer one fills it in:
+    object: *cronJob
+    edit: {spec: {jobTemplate: {spec: {podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}}}}}
