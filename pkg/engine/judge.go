@@ -31,13 +31,13 @@ func (c *call) judge(settled *jsontree.Node, drafts []*jsontree.Node, changes []
 	if len(problems) == 0 && (outcome.held == nil || c.keepsPod(outcome.kept)) {
 		return verdict{guarded: outcome}
 	}
-	// Defaults are judged as if there were no guards. They then stand back just as
-	// they did when the object was created, and its manifest gives what is stored.
+	// A default that a guard holds is judged too. It then stands back just as it did when
+	// the object was created, and so leaves room for the same edits as are stored.
 	unguarded := problems
 	if outcome.kept != settled {
 		unguarded = c.problems(settled)
 	}
-	if c.standBack(settled, unguarded, changes) {
+	if c.standBack(outcome, unguarded, validity.SetOf(problems), changes) {
 		return verdict{stoodBack: true}
 	}
 	return c.holdOrBlame(outcome, problems, validity.SetOf(unguarded))

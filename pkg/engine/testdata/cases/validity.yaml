@@ -275,3 +275,10 @@ cases:
     want:
       /spec/automountServiceAccountToken: false
       /spec/volumes: [{name: kube-api-access-own-token, projected: {}}, {name: kube-api-access-short, projected: {}}]
+
+  a default does not stand back from an edit that a guard holds:
+    rules:
+      key: {match: {kinds: [Secret]}, steps: [{default: {stringData: {ssh-privatekey: ""}}}, {set: {type: kubernetes.io/ssh-auth}}]}
+    object: {apiVersion: v1, kind: Secret, metadata: {name: own}, type: example.com/own, data: {a: YQ==}}
+    stored: {}
+    want: {/stringData: {ssh-privatekey: ""}}
