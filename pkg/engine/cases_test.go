@@ -3,8 +3,6 @@ package engine
 import (
 	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,11 +11,11 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/test/casefile"
 )
 
 // testCase is one entry of a file in testdata/cases.
@@ -49,23 +47,7 @@ type testCase struct {
 }
 
 func TestCases(t *testing.T) {
-	files, err := filepath.Glob("testdata/cases/*.yaml")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	for _, file := range files {
-		var suite struct {
-			Objects []json.RawMessage
-			Cases   map[string]testCase
-		}
-		text, err := os.ReadFile(file)
-		if err = errors.Join(err, yaml.UnmarshalStrict(text, &suite)); err != nil {
-			t.Fatalf("%s: %v", file, err)
-		}
-		for name, c := range suite.Cases {
-			t.Run(strings.TrimSuffix(filepath.Base(file), ".yaml")+"/"+name, c.run)
-		}
-	}
+	casefile.Run(t, "testdata/cases/*.yaml", testCase.run)
 }
 
 func (c testCase) run(t *testing.T) {

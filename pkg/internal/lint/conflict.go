@@ -24,7 +24,7 @@ func (c conflicts) add(w write) string {
 	if w.vague || w.rule.Audits() || w.choice == "" && (!w.isLeaf() || w.buildsOnObject()) {
 		return ""
 	}
-	place := field{w.kind.GroupKind, fieldpath.Of(keysOf(w.path)...).String()}
+	place := field{w.kind.GroupKind, fieldpath.Of(w.path.MapKeys()...).String()}
 	earlier := c[place]
 	c[place] = append(earlier, w)
 	i := slices.IndexFunc(earlier, func(e write) bool { return e.rule != w.rule && e.canMeet(w) && e.differsFrom(w) })

@@ -68,5 +68,5 @@ func knativeRefusal(w write) string {
 	if w.parent != nil && w.parent.Kind == jsontree.Array {
 		return ""
 	}
-	return w.kind.KnativeRefusal(keysOf(w.path))
+	return w.kind.KnativeRefusal(w.path.MapKeys())
 }

@@ -24,7 +24,7 @@ func unreachable(r *rule.Rule) []rule.Problem {
 		plan := planOf(r, kind)
 		for i, step := range plan.Steps {
 			for _, place := range reachesOf(step, stepPointer(i)) {
-				if reason := whyUnreachable(r, plan, keysOf(place.path)); reason != "" {
+				if reason := whyUnreachable(r, plan, place.path.MapKeys()); reason != "" {
 					warnings = append(warnings, r.Definition.Problem(place.at, reason))
 					break
 				}

@@ -129,13 +129,3 @@ func literalKeys(identity *schema.Identity, item *merge.Fragment) (keys *jsontre
 func (w write) isLeaf() bool {
 	return w.value.Expr != nil || w.value.Scalar != nil || w.value.Kind == jsontree.Array && w.value.Type.Identity == nil
 }
-
-// keysOf returns a path without its list items.
-func keysOf(path fieldpath.Path) (keys []string) {
-	for _, segment := range path {
-		if !segment.Items() {
-			keys = append(keys, segment.Key)
-		}
-	}
-	return keys
-}

@@ -1,8 +1,6 @@
 package merge
 
 import (
-	"strconv"
-
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
@@ -64,28 +62,10 @@ func (l *Locator) Get(t *schema.Type, node *jsontree.Node, path fieldpath.Path) 
 func (l *Locator) Leaves(t *schema.Type, before, after *jsontree.Node) []fieldpath.Path {
 	var paths []fieldpath.Path
 	for _, edit := range jsontree.Diff(before, after) {
-		path, edited := l.locate(t, after, edit)
+		path, edited := pathOf(t, after, edit.Path, edit.Removed, l.Item)
 		paths = l.appendLeaves(paths, path, edited, edit.Value)
 	}
 	return paths
-}
-
-// locate returns the path of an edit in the edited tree, and the type there.
-func (l *Locator) locate(t *schema.Type, node *jsontree.Node, edit jsontree.Edit) (fieldpath.Path, *schema.Type) {
-	path := make(fieldpath.Path, len(edit.Path))
-	for i, token := range edit.Path {
-		switch {
-		case node.Kind() != jsontree.Array:
-			path[i].Key, node, t = token, node.Get(token), t.Child(token)
-		case edit.Removed != nil && i == len(path)-1:
-			path[i], t = ItemSegment(t, edit.Removed), t.Item()
-		default:
-			index, _ := strconv.Atoi(token) // The pointer was made from this tree.
-			path[i] = l.Item(t, node, index)
-			node, t = node.Items()[index], t.Item()
-		}
-	}
-	return path, t
 }
 
 func (l *Locator) appendLeaves(paths []fieldpath.Path, path fieldpath.Path, t *schema.Type, value *jsontree.Node) []fieldpath.Path {

@@ -50,7 +50,8 @@ func ItemSegment(list *schema.Type, item *jsontree.Node) fieldpath.Segment {
 
 // PathOf returns a pointer into root as a rule would write it.
 func PathOf(t *schema.Type, root *jsontree.Node, pointer jsontree.Pointer) fieldpath.Path {
-	return pathOf(t, root, pointer, nil)
+	path, _ := pathOf(t, root, pointer, nil, byIdentity)
+	return path
 }
 
 // Changes returns the paths at which after differs from before.
@@ -58,26 +59,33 @@ func Changes(t *schema.Type, before, after *jsontree.Node) []fieldpath.Path {
 	edits := jsontree.Diff(before, after)
 	paths := make([]fieldpath.Path, len(edits))
 	for i, edit := range edits {
-		paths[i] = pathOf(t, after, edit.Path, edit.Removed)
+		paths[i], _ = pathOf(t, after, edit.Path, edit.Removed, byIdentity)
 	}
 	return paths
 }
 
-// pathOf takes removed, if set, for the value at the pointer.
-func pathOf(t *schema.Type, node *jsontree.Node, pointer jsontree.Pointer, removed *jsontree.Node) fieldpath.Path {
+// itemNamer returns the segment for the item at an index of a list.
+type itemNamer func(t *schema.Type, list *jsontree.Node, index int) fieldpath.Segment
+
+// byIdentity looks at no other item, and so does not tell apart those that are alike.
+func byIdentity(t *schema.Type, list *jsontree.Node, index int) fieldpath.Segment {
+	return ItemSegment(t, list.Items()[index])
+}
+
+// pathOf also returns the type at the pointer. It takes removed, if set, for the value there.
+func pathOf(t *schema.Type, node *jsontree.Node, pointer jsontree.Pointer, removed *jsontree.Node, name itemNamer) (fieldpath.Path, *schema.Type) {
 	path := make(fieldpath.Path, len(pointer))
 	for i, token := range pointer {
-		if node.Kind() != jsontree.Array {
+		switch {
+		case node.Kind() != jsontree.Array:
 			path[i].Key, node, t = token, node.Get(token), t.Child(token)
-			continue
-		}
-		if removed != nil && i == len(pointer)-1 {
-			node = removed
-		} else {
+		case removed != nil && i == len(pointer)-1:
+			path[i], t = ItemSegment(t, removed), t.Item()
+		default:
 			index, _ := strconv.Atoi(token) // The pointer was made from this tree.
-			node = node.Items()[index]
+			path[i] = name(t, node, index)
+			node, t = node.Items()[index], t.Item()
 		}
-		path[i], t = ItemSegment(t, node), t.Item()
 	}
-	return path
+	return path, t
 }

@@ -7,9 +7,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
 
-// JobKind is the kind that runs pods until its work is done.
-var JobKind = job
-
 // ClaimedByLabels reports whether controllers find their objects of this kind by a selector.
 func (k *Kind) ClaimedByLabels() bool {
 	return k.GroupKind == PodKind || k.GroupKind == replicaSet || k.GroupKind == GroupKind{Group: "apps", Kind: "ControllerRevision"}
@@ -30,7 +27,7 @@ var (
 
 	workLimits = map[GroupKind][]WorkLimit{
 		PodKind: {deadline},
-		job: {
+		JobKind: {
 			deadline,
 			{"maxFailedIndexes", numberOr(math.MaxInt64)},
 			// These two get a default if they are removed, which may be lower than what they were.

@@ -114,7 +114,7 @@ var frozenByKind = map[GroupKind]freezes{
 		`metadata.annotations["container.apparmor.security.beta.kubernetes.io/*"]`: frozen,
 		`metadata.annotations["kubernetes.io/config.mirror"]`:                      frozen,
 	},
-	job: {
+	JobKind: {
 		"spec.template": frozen, "spec.selector": frozen, "spec.completions": frozen, "spec.completionMode": frozen,
 		"spec.podFailurePolicy": frozen, "spec.successPolicy": frozen, "spec.backoffLimitPerIndex": frozen, "spec.managedBy": frozen,
 	},

@@ -18,10 +18,9 @@ var (
 	daemonSet             = GroupKind{Group: "apps", Kind: "DaemonSet"}
 	replicaSet            = GroupKind{Group: "apps", Kind: "ReplicaSet"}
 	replicationController = GroupKind{Kind: "ReplicationController"}
-	job                   = GroupKind{Group: "batch", Kind: "Job"}
 	cronJob               = GroupKind{Group: "batch", Kind: "CronJob"}
 
-	workloads = []GroupKind{deployment, statefulSet, daemonSet, replicaSet, replicationController, job, cronJob}
+	workloads = []GroupKind{deployment, statefulSet, daemonSet, replicaSet, replicationController, JobKind, cronJob}
 
 	usualPodPath = []string{"spec", "template"}
 
@@ -32,7 +31,7 @@ var (
 		daemonSet:             usualPodPath,
 		replicaSet:            usualPodPath,
 		replicationController: usualPodPath,
-		job:                   usualPodPath,
+		JobKind:               usualPodPath,
 		cronJob:               {"spec", "jobTemplate", "spec", "template"},
 		{Kind: "PodTemplate"}: {"template"},
 	}

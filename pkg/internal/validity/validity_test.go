@@ -2,19 +2,16 @@ package validity_test
 
 import (
 	"encoding/json"
-	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+	"github.com/kubegraft/kubegraft/test/casefile"
 )
 
 // testCase is one entry of a file in testdata. With and Edit are JSON merge patches.
@@ -30,23 +27,7 @@ type testCase struct {
 }
 
 func TestProblems(t *testing.T) {
-	files, err := filepath.Glob("testdata/*.yaml")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	for _, file := range files {
-		var suite struct {
-			Objects []json.RawMessage
-			Cases   map[string]testCase
-		}
-		text, err := os.ReadFile(file)
-		if err = errors.Join(err, yaml.UnmarshalStrict(text, &suite)); err != nil {
-			t.Fatalf("%s: %v", file, err)
-		}
-		for name, c := range suite.Cases {
-			t.Run(strings.TrimSuffix(filepath.Base(file), ".yaml")+"/"+name, c.run)
-		}
-	}
+	casefile.Run(t, "testdata/*.yaml", testCase.run)
 }
 
 func (c testCase) run(t *testing.T) {
