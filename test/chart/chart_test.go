@@ -200,6 +200,25 @@ func TestTheLongestReleaseNameGivesValidNames(t *testing.T) {
 	}
 }
 
+func TestANodesOwnPortsAreRefusedOnlyOnTheHostNetwork(t *testing.T) {
+	for port, want := range map[string]string{
+		"ports.webhook=10250": "ports.webhook cannot be 10250: on a node, the kubelet listens there",
+		"ports.health=10248":  "ports.health cannot be 10248: on a node, the kubelet listens there",
+		"ports.metrics=10249": "kube-proxy",
+		"ports.metrics=9100":  "node exporter",
+		"ports.webhook=6443":  "the API server",
+		"ports.webhook=30443": "NodePort",
+		"ports.webhook=443":   "only root",
+	} {
+		if _, err := helm(t, "hostNetwork: true", "template", "kubegraft", "--set", port); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", port, err, want)
+		}
+		if _, err := helm(t, "{}", "template", "kubegraft", "--set", port); err != nil {
+			t.Errorf("%s, on the Pod's own network: %v", port, err)
+		}
+	}
+}
+
 func TestBadValuesAreRefused(t *testing.T) {
 	const rule = "{match: {kinds: [Pod]}, steps: [{remove: [spec.hostname]}]}"
 	for values, want := range map[string]string{
@@ -217,6 +236,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		"rules: {dns-single-request-reopen: " + rule + "}": "both a preset and a rule",
 		"webhook: {matchConditions: [{name: kubegraft.io/a, expression: a}]}": "matchConditions",
 		"ports: {metrics: 9443}":                                          "must all differ",
+		"{hostNetwork: true, ports: {webhook: 10250}}":                    "the kubelet",
 		"autoscaling: {minReplicas: 7}":                                   "greater than",
 		"certificates: {existingSecret: a, certManager: {enabled: true}}": "only one of",
 		"certificates: {certManager: {issuerRef: {name: a}}}":             "needs certificates.certManager.enabled",

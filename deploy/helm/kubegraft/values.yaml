@@ -95,6 +95,7 @@ ports:
   health: 9445
 
 # Use the node's network, for a control plane that cannot reach Pod addresses.
+# All three ports must then be free on the nodes.
 hostNetwork: false
 
 # How long a stopping replica goes on serving while traffic moves away from it.

@@ -20,6 +20,26 @@
 {{- fail "ports.webhook, ports.metrics and ports.health must all differ" }}
 {{- end }}
 
+{{- if .Values.hostNetwork }}
+{{- $taken := dict
+  "2379" "etcd" "2380" "etcd" "2381" "etcd" "6443" "the API server" "9100" "the Prometheus node exporter"
+  "10248" "the kubelet" "10250" "the kubelet" "10255" "the kubelet" "10249" "kube-proxy" "10256" "kube-proxy"
+  "10257" "the controller manager" "10258" "the cloud controller manager" "10259" "the scheduler" }}
+{{- range $role, $value := .Values.ports }}
+{{- $port := int $value }}
+{{- $refusal := printf "with hostNetwork, ports.%s cannot be %d" $role $port }}
+{{- with get $taken (toString $port) }}
+{{- fail (printf "%s: on a node, %s listens there" $refusal .) }}
+{{- end }}
+{{- if and (ge $port 30000) (le $port 32767) }}
+{{- fail (printf "%s: any NodePort Service may be given a port from 30000 to 32767" $refusal) }}
+{{- end }}
+{{- if and (lt $port 1024) (get ($.Values.podSecurityContext | default dict) "runAsNonRoot") }}
+{{- fail (printf "%s: on a node, only root may listen below 1024" $refusal) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- if gt (int .Values.autoscaling.minReplicas) (int .Values.autoscaling.maxReplicas) }}
 {{- fail "autoscaling.minReplicas is greater than autoscaling.maxReplicas" }}
 {{- end }}
