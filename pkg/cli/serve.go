@@ -88,7 +88,7 @@ func (f *serveFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "with --cluster, the kubeconfig `FILE` (default as kubectl's, else the Pod's service account)")
 	flags.StringVar(&f.cluster.Namespace, "namespace", "", "with --cluster, the `NAMESPACE` that kubegraft is installed in (default the kubeconfig's or the Pod's)")
 	flags.StringVar(&f.cluster.Name, "name", "kubegraft", "with --cluster, the `NAME` of its Service, Deployment, Lease and webhook configurations")
-	flags.BoolVar(&f.cluster.FilterByLabels, "filter-by-labels", true, "with --cluster, have the API server skip objects whose labels no rule selects")
+	flags.BoolVar(&f.cluster.FilterByLabels, "filter-by-labels", false, "with --cluster, have the API server skip objects whose labels no rule selects, even if a later webhook adds the label")
 }
 
 func (f *serveFlags) serverOptions(flags *pflag.FlagSet) (options server.Options, err error) {

@@ -77,7 +77,7 @@ func engineAnnotations(t *testing.T, rules []*unstructured.Unstructured, object 
 }
 
 func TestDerivedConditions(t *testing.T) {
-	r := install(t, `{presets: [], webhook: {matchConditions: [{name: own, expression: 'object.metadata.name != "skipped"'}]}}`)
+	r := install(t, `{presets: [], webhook: {filterByLabels: true, matchConditions: [{name: own, expression: 'object.metadata.name != "skipped"'}]}}`)
 	p := r.start()
 	namespaces := []string{"shop-a", "shop-b", "bank"}
 	for _, namespace := range namespaces {
@@ -186,9 +186,9 @@ versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {ty
 	})
 }
 
-func TestLabelConditionsCanBeSwitchedOff(t *testing.T) {
+func TestALabelThatALaterWebhookAddsIsSeen(t *testing.T) {
 	match := "{kinds: [ConfigMap], namespaces: [default], objectSelector: {matchLabels: {late: label}}}"
-	install(t, "{presets: [], webhook: {filterByLabels: false}, rules: {a: "+stamp(match, "seen", "it")+"}}").start()
+	install(t, "{presets: [], rules: {a: "+stamp(match, "seen", "it")+"}}").start()
 	awaitAdmitted(t, configMap("default", map[string]string{"late": "label"}), "seen", "it")
 
 	// A webhook whose configuration sorts after ours adds the label.

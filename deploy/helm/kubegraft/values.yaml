@@ -38,9 +38,9 @@ webhook:
   namespaceSelector: {}
   objectSelector: {}
   matchConditions: []
-  # Spare the call for an object whose labels no rule selects. Switch this off
-  # if a rule selects on a label that a later webhook adds.
-  filterByLabels: true
+  # Spare the call for an object whose labels no rule selects. A rule then misses
+  # a label that a later webhook adds.
+  filterByLabels: false
   # Annotations for both webhook configurations.
   annotations:
     # AKS would otherwise rewrite namespaceSelector, and then Helm 4 cannot upgrade.

@@ -90,8 +90,8 @@ spec:
             {{- range .Values.presets }}
             - --preset={{ . }}
             {{- end }}
-            {{- if not .Values.webhook.filterByLabels }}
-            - --filter-by-labels=false
+            {{- if .Values.webhook.filterByLabels }}
+            - --filter-by-labels
             {{- end }}
             {{- if $rules }}
             - --rules=/etc/kubegraft/rules
