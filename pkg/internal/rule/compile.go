@@ -35,6 +35,7 @@ func Compile(d Definition, catalog *schema.Catalog) (*Rule, error) {
 		return nil, c.problems
 	}
 	c.checkName(m.Name)
+	c.checkNamespace(m)
 	checkEnum(c, place(atSpec, "mode"), m.Spec.Mode, v1alpha1.ModeEnforce, v1alpha1.ModeAudit)
 	checkEnum(c, place(atSpec, "onError"), m.Spec.OnError, v1alpha1.OnErrorWarn, v1alpha1.OnErrorDeny)
 	r := &Rule{Name: m.Name, Spec: m.Spec, Definition: d, Match: c.match(m.Spec.Match), Kinds: c.kinds(m.Spec, catalog)}
@@ -61,6 +62,24 @@ func (c *checker) checkName(name string) {
 	} else if validation.IsDNS1123Subdomain(name) != nil {
 		c.reportf(at, `%q is not a valid name: at most 253 lower-case letters, digits and inner "-" or "."`, name)
 	}
+}
+
+// checkNamespace refuses a rule that looks as if it were limited to one namespace,
+// and would run in all of them. An author who has set match.namespaces knows better.
+func (c *checker) checkNamespace(m *v1alpha1.Mutation) {
+	if m.Namespace == "" || len(m.Spec.Match.Namespaces) > 0 || namespacedByKustomize(m) {
+		return
+	}
+	c.reportf(jsontree.Pointer{"metadata", "namespace"},
+		"a Mutation is cluster-scoped, so this would not limit the rule; remove it, or set spec.match.namespaces to [%q] or [\"*\"]", m.Namespace)
+}
+
+// namespacedByKustomize reports whether a function's configuration got its namespace
+// from a kustomization, which gives one to every kind that it does not know. It then
+// lists the earlier namespaces, in which "default" stands for none.
+func namespacedByKustomize(m *v1alpha1.Mutation) bool {
+	original, _, _ := strings.Cut(m.Annotations["internal.config.kubernetes.io/previousNamespaces"], ",")
+	return original == metav1.NamespaceDefault
 }
 
 func (c *checker) match(m v1alpha1.Match) Match {

@@ -33,7 +33,7 @@ func FromDocument(document yamldoc.Document) Definition {
 func FromObject(m *v1alpha1.Mutation) Definition {
 	value, err := jsontree.FromValue(v1alpha1.Mutation{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: mutationKind},
-		ObjectMeta: metav1.ObjectMeta{Name: m.Name},
+		ObjectMeta: metav1.ObjectMeta{Name: m.Name, Namespace: m.Namespace},
 		Spec:       m.Spec,
 	})
 	return Definition{name: m.Name, value: value, err: err}

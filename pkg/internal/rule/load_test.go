@@ -137,6 +137,31 @@ func TestOnlyNamespacedKindsNeedALookUp(t *testing.T) {
 	}
 }
 
+func TestANamespaceInTheMetadata(t *testing.T) {
+	const previous = "annotations: {internal.config.kubernetes.io/previousNamespaces: "
+	for _, test := range []struct {
+		metadata, match string
+		refused         bool
+	}{
+		{metadata: "namespace: team-a", refused: true},
+		{metadata: "namespace: default", refused: true},
+		{metadata: "namespace: team-a", match: "excludeNamespaces: [a]", refused: true},
+		{metadata: "namespace: team-a, " + previous + "team-a}", refused: true},
+		{metadata: "namespace: team-a, " + previous + "'default,base'}"},
+		{metadata: "namespace: team-a", match: "namespaces: [team-a]"},
+		{metadata: "namespace: team-a", match: "namespaces: ['*']"},
+		{metadata: "namespace: ''"},
+	} {
+		_, err := load(strings.Replace(withMatch("kinds: [Pod], "+test.match), "name: r", "name: r, "+test.metadata, 1))
+		if (err != nil) != test.refused {
+			t.Errorf("%+v: got %v", test, err)
+		}
+		if err != nil && !strings.Contains(err.Error(), "spec.match.namespaces") {
+			t.Errorf("%+v: the error does not point to match.namespaces: %v", test, err)
+		}
+	}
+}
+
 func TestGlobs(t *testing.T) {
 	for _, test := range []struct {
 		pattern, text string
