@@ -47,6 +47,7 @@ func guardReason(guard engine.Guard) string {
 	return map[engine.Guard]string{
 		engine.GuardFrozen:    "the field cannot change once the object exists",
 		engine.GuardRollout:   "it would restart pods that this update leaves running",
+		engine.GuardOptedOut:  "the pod template has the label that opts out",
 		engine.GuardOwned:     "a controller owns the pod template",
 		engine.GuardClaimed:   "the controller's selector may need it as it is",
 		engine.GuardStarted:   "it would cut short work that has started",

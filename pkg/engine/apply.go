@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -12,31 +13,58 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// apply returns the object after one rule, or as it was if the rule does not
-// match or fails.
-func (c *call) apply(r *run, object *jsontree.Node) *jsontree.Node {
+// turn is one rule's work in one pass. Its time and its CEL budget are its own.
+type turn struct {
+	call   *call
+	run    *run
+	ctx    context.Context
+	budget expr.Budget
+	// replaced is set once the rule overwrites or removes a value after an earlier edit.
+	replaced bool
+	// defaults are the rule's default steps that have written something.
+	defaults []defaultStep
+}
+
+// apply gives a rule its turn. The change has the object as it was if the rule
+// does not match or fails.
+func (c *call) apply(r *run, object *jsontree.Node) (ch change) {
+	ch = change{run: r, before: object, after: object}
 	if r.plan == nil || r.dropped || r.failure != nil && r.triedOn == object {
-		return object
+		return ch
 	}
-	r.triedOn, c.replaced, c.defaults = object, false, nil
-	if r.skipped, r.failure = c.mismatchObject(r, object); r.skipped != "" || r.failure != nil {
-		return object
+	defer c.containPanic(r)
+	r.triedOn, r.failure = object, nil
+	if r.skipped = c.mismatchObject(r, object); r.skipped != "" {
+		return ch
+	}
+	ctx, end := c.clock.startTurn(c.ctx, r.Rule)
+	defer end()
+	t := &turn{call: c, run: r, ctx: ctx}
+	if r.skipped, r.failure = t.mismatch(object); r.skipped != "" || r.failure != nil {
+		return ch
 	}
 	r.matched = true
-	if r.plan.Err != nil {
-		r.failure = fmt.Errorf("it does not fit version %s: %w", r.plan.Version.Name, r.plan.Err)
-		return object
+	edited, err := t.steps(object)
+	if err != nil {
+		r.failure = err
+		return ch
+	}
+	return change{run: r, before: object, after: edited, replaced: t.replaced, defaults: t.defaults}
+}
+
+func (t *turn) steps(object *jsontree.Node) (*jsontree.Node, error) {
+	plan := t.run.plan
+	if plan.Err != nil {
+		return nil, fmt.Errorf("it does not fit version %s: %w", plan.Version.Name, plan.Err)
 	}
 	edited := object
-	for _, step := range r.plan.Steps {
-		if edited, r.failure = c.step(r, step, edited); r.failure != nil {
-			return object
+	for _, step := range plan.Steps {
+		var err error
+		if edited, err = t.step(step, edited); err != nil {
+			return nil, err
 		}
 	}
-	if r.failure = changesReadOnly(object, edited); r.failure != nil {
-		return object
-	}
-	return edited
+	return edited, changesReadOnly(object, edited)
 }
 
 // changesReadOnly catches in a computed map what a literal is checked for at load.
@@ -54,22 +82,28 @@ func changesReadOnly(before, after *jsontree.Node) error {
 
 // step runs a step on each of its targets. Its expressions all see the object
 // as the step found it, so the order of targets does not matter.
-func (c *call) step(r *run, step *rule.Step, object *jsontree.Node) (*jsontree.Node, error) {
-	plan := r.plan
-	if step.Target != v1alpha1.TargetObject && plan.Kind.Pod(object) == nil {
+func (t *turn) step(step *rule.Step, object *jsontree.Node) (*jsontree.Node, error) {
+	c, plan := t.call, t.run.plan
+	if targetsPod(step) && (plan.Kind.Pod(object) == nil || c.templateOptsOut(plan.Kind)) {
 		return object, nil
 	}
+	evaluator := t.evaluator(object)
 	removedFrom := map[*jsontree.Node]bool{}
 	act := func(self *jsontree.Node) (*jsontree.Node, error) {
+		if t.ctx.Err() != nil {
+			return nil, context.Cause(t.ctx)
+		}
 		if step.When != nil {
-			if holds, err := c.evaluator.Holds(c.ctx, step.When, c.variables(plan, object, self)); !holds {
+			if holds, err := evaluator.Holds(t.ctx, step.When, self); !holds {
 				return self, err
 			}
 		}
 		if step.Action == rule.ActionRemove && step.Respells {
 			removedFrom[self] = true
 		}
-		return c.act(plan, step, object, self)
+		edited, replaced, err := t.act(step, evaluator, self)
+		t.replaced = t.replaced || replaced && object != c.sent
+		return edited, err
 	}
 	edited := object
 	for _, target := range step.Paths {
@@ -88,16 +122,18 @@ func (c *call) step(r *run, step *rule.Step, object *jsontree.Node) (*jsontree.N
 		edited = c.withoutStandBacks(step, object, edited)
 	}
 	if step.Respells {
-		respelled := respell(r, step, object, edited, removedFrom)
+		respelled := respell(t.run, step, object, edited, removedFrom)
 		removedMore := step.Action != rule.ActionDefault && respelled != edited
-		c.replaced = c.replaced || removedMore && object != c.sent
+		t.replaced = t.replaced || removedMore && object != c.sent
 		edited = respelled
 	}
 	if step.Action == rule.ActionDefault && edited != object {
-		c.defaults = append(c.defaults, defaultStep{step, object, edited})
+		t.defaults = append(t.defaults, defaultStep{step, object, edited})
 	}
 	return edited, nil
 }
+
+func targetsPod(step *rule.Step) bool { return step.Target != v1alpha1.TargetObject }
 
 // respell has what a step did to one spelling of a setting count for the other too.
 func respell(r *run, step *rule.Step, before, after *jsontree.Node, removedFrom map[*jsontree.Node]bool) *jsontree.Node {
@@ -114,23 +150,20 @@ func respell(r *run, step *rule.Step, before, after *jsontree.Node, removedFrom 
 	}
 }
 
-func (c *call) act(plan *rule.Plan, step *rule.Step, object, self *jsontree.Node) (*jsontree.Node, error) {
+// act returns one target as the step leaves it, and whether a value was overwritten or removed.
+func (t *turn) act(step *rule.Step, evaluator *expr.Evaluator, self *jsontree.Node) (edited *jsontree.Node, replaced bool, err error) {
 	if step.Action == rule.ActionRemove {
-		edited := self
+		edited = self
 		for _, path := range step.Remove {
 			edited = merge.Remove(edited, step.Self, path)
 		}
-		c.replaced = c.replaced || edited != self && object != c.sent
-		return edited, nil
+		return edited, edited != self, nil
 	}
 	merger := merge.Merger{
 		Overwrite: step.Action == rule.ActionSet,
 		Prepend:   step.Prepend,
-		Evaluate: func(e *expr.Expression) (*jsontree.Node, error) {
-			return c.evaluator.Value(c.ctx, e, c.variables(plan, object, self))
-		},
+		Evaluate:  func(e *expr.Expression) (*jsontree.Node, error) { return evaluator.Value(t.ctx, e, self) },
 	}
-	edited, err := merger.Merge(step.Fragment, self)
-	c.replaced = c.replaced || merger.Replaced && object != c.sent
-	return edited, err
+	edited, err = merger.Merge(step.Fragment, self)
+	return edited, merger.Replaced, err
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
@@ -8,10 +9,27 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
+// auditAll tries the Audit rules in what time is left, and adds their traces.
+// Nothing that happens here can cost the request its patch.
+func (c *call) auditAll(enforced guarded, traces map[*run]*RuleTrace) {
+	audits := slices.DeleteFunc(slices.Clone(c.runs), func(r *run) bool { return r.plan == nil || !r.Audits() })
+	if len(audits) == 0 {
+		return
+	}
+	ctx, cancel := c.clock.untilStop(c.ctx)
+	defer cancel()
+	c.ctx = ctx
+	c.clock.share(len(audits))
+	for _, r := range audits {
+		traces[r] = c.audit(r, enforced)
+	}
+}
+
 // audit tries a rule where no other rule sees its edits: on the settled object
 // and, if it has nothing to do there, at its own turn, before later rules filled
 // in what it would have.
 func (c *call) audit(r *run, enforced guarded) *RuleTrace {
+	defer c.containPanic(r)
 	paths := c.try(r, enforced)
 	later := slices.IndexFunc(c.changes, func(ch change) bool { return ch.pass == 1 && rule.RunOrder(ch.run.Rule, r.Rule) > 0 })
 	if paths == nil && r.failure == nil && later >= 0 {
@@ -28,21 +46,23 @@ func (c *call) audit(r *run, enforced guarded) *RuleTrace {
 
 // try returns what the rule would change in base, once it has been judged as an enforced rule is.
 func (c *call) try(r *run, base guarded) []fieldpath.Path {
-	for c.ctx.Err() == nil {
+	for {
 		r.overridden = nil
-		edited := c.apply(r, base.settled)
-		if edited == base.settled {
+		ch := c.apply(r, base.settled)
+		if ch.after == base.settled {
 			return nil
 		}
-		edited, changes := c.adjust(edited, []change{{run: r, before: base.settled, after: edited, defaults: c.defaults}})
+		edited, changes := c.adjust(ch.after, []change{ch})
 		verdict := c.judge(edited, append(slices.Clip(base.drafts), base.settled), changes)
-		if verdict.problems != nil {
-			r.failure = verdict.problems[0]
+		switch {
+		case c.ctx.Err() != nil:
+			r.failure = context.Cause(c.ctx)
 			return nil
-		}
-		if !verdict.stoodBack {
+		case verdict.problems != nil:
+			r.failure = &verdict.problems[0]
+			return nil
+		case !verdict.stoodBack:
 			return new(merge.Locator).Leaves(r.plan.Version.Type, base.kept, verdict.kept)
 		}
 	}
-	return nil
 }

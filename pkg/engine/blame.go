@@ -41,10 +41,35 @@ func firstAfterWhich(changes []change, holds func(*jsontree.Node) bool) int {
 	return sort.Search(len(changes)-1, func(i int) bool { return holds(changes[i].after) })
 }
 
-// drop fails a rule. Defaults that stood back may have done so only
+// dropFailed makes the failures of an attempt final, and reports whether the rules
+// must run again: a default may be standing back for an edit that is no longer made.
+func (c *call) dropFailed() (again bool) {
+	hasFailed := func(r *run) bool { return r.enforced() && r.failure != nil }
+	for _, r := range c.runs {
+		if hasFailed(r) && r.hadEdits {
+			c.drop(r, r.failure)
+			return true
+		}
+	}
+	for _, r := range c.runs {
+		if hasFailed(r) {
+			c.drop(r, r.failure)
+		}
+	}
+	return false
+}
+
+// drop fails a rule for good. Defaults that stood back may have done so only
 // because of its edits, so they all get another chance.
 func (c *call) drop(r *run, failure error) {
-	r.failure, r.dropped = failure, true
+	r.failure, r.dropped, r.among = failure, true, nil
 	c.dropOrder = append(c.dropOrder, r)
-	c.standingBack = nil
+	for _, ch := range c.changes {
+		if ch.run != r {
+			r.among = append(r.among, ch.run)
+		}
+	}
+	if r.hadEdits {
+		c.standingBack = nil
+	}
 }

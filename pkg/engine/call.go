@@ -10,7 +10,6 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/expr"
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/guard"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
@@ -33,22 +32,22 @@ type call struct {
 	runs []*run
 	// changes are those of the latest attempt to settle, in order.
 	changes []change
-	// dropOrder has the rules whose edits were taken out, as that happened.
+	// dropOrder has the rules that have failed for good, as that happened.
 	dropOrder []*run
-	// replaced is set once the running rule overwrites or removes a value after an earlier edit.
-	replaced bool
-	// defaults are the running rule's default steps that have written something.
-	defaults []defaultStep
 	// standingBack has what each default step leaves out of this object.
 	standingBack map[*rule.Step]*fieldpath.Index[*standBack]
 	// recalls counts the defaults that have been given a second look.
-	recalls   int
-	checked   []*validity.Write
-	evaluator expr.Evaluator
+	recalls int
+	checked []*validity.Write
+	clock   clock
+	// fault is the first panic that was contained.
+	fault *Fault
 
 	// These are fetched when first needed.
-	stored, requestValue, namespaceValue func() (*jsontree.Node, error)
-	ownerSelector                        func() labels.Requirements
+	stored, requestValue func() (*jsontree.Node, error)
+	ownerSelector        func() labels.Requirements
+	namespaceValue       *jsontree.Node
+	namespaceErr         error
 }
 
 // run is what one rule does in one call.
@@ -61,11 +60,18 @@ type run struct {
 	// failure is why it failed when it was last tried, which was on triedOn.
 	failure error
 	triedOn *jsontree.Node
+	// hadEdits is set once its edits have been in any attempt.
+	hadEdits bool
 	// dropped makes the failure final.
 	dropped bool
+	// among has the other rules whose edits were in when it was dropped.
+	among []*run
 	// overridden are its defaults that found their setting present in another spelling.
 	overridden []merge.Overridden
 }
+
+// enforced reports whether the rule has a part in the next attempt.
+func (r *run) enforced() bool { return r.plan != nil && !r.Audits() && !r.dropped }
 
 // change is one rule's effect in one pass.
 type change struct {
@@ -77,14 +83,14 @@ type change struct {
 }
 
 func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {
-	c := &call{Engine: e, ctx: ctx, request: request, namespace: request.Namespace}
+	c := &call{Engine: e, ctx: ctx, request: request, namespace: request.Namespace, clock: newClock(ctx)}
 	c.kind = schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
 	if c.kind == schema.NamespaceKind {
 		c.namespace = request.Name
 	} else if e.rules.ClusterScoped(c.kind) {
 		c.namespace = ""
 	}
-	c.stored, c.requestValue, c.namespaceValue = sync.OnceValues(c.parseStored), sync.OnceValues(c.describeRequest), sync.OnceValues(c.fetchNamespace)
+	c.stored, c.requestValue = sync.OnceValues(c.parseStored), sync.OnceValues(c.describeRequest)
 	if e.options.Owners != nil {
 		c.ownerSelector = sync.OnceValue(c.fetchOwnerSelector)
 	}
@@ -105,6 +111,9 @@ func (c *call) mutate() (Result, error) {
 	if reason := guard.LeftAlone(c.kind, c.sent); reason != "" {
 		return c.untouched(reason), nil
 	}
+	if guard.OptsOut(c.sent, c.options.OptOutLabel) {
+		return c.untouched("the object has the label " + c.options.OptOutLabel), nil
+	}
 	if c.kind == schema.NamespaceKind {
 		c.namespace = cmp.Or(c.namespace, schema.Name(c.sent))
 	}
@@ -118,9 +127,6 @@ func (c *call) mutate() (Result, error) {
 		return Result{}, err
 	}
 	result := c.report(outcome)
-	if err := c.ctx.Err(); err != nil {
-		return Result{}, err
-	}
 	// A replacement may omit the deletion timestamp, which the API server puts
 	// back. Looking only now spares most requests the parsing of the stored object.
 	if result.Patch != nil || result.Warnings != nil || result.Denial != "" {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"github.com/kubegraft/kubegraft/pkg/internal/expr"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/validity"
@@ -33,18 +32,16 @@ func (c *call) converge() (guarded, error) {
 			settled = merge.Net(c.objectType(), c.sent, settled)
 		}
 		settled, c.changes = c.adjust(settled, c.changes)
-		switch verdict := c.judge(settled, drafts, c.changes); {
-		case verdict.stoodBack:
-			// The rules are to blame for none of the work that is now repeated.
-			c.evaluator = expr.Evaluator{}
-		case verdict.problems != nil:
+		verdict := c.judge(settled, drafts, c.changes)
+		if verdict.problems != nil {
 			c.dropGuilty(verdict)
-		default:
-			if !c.recallDefault(settled) {
-				return verdict.guarded, nil
-			}
-			c.evaluator = expr.Evaluator{}
+			continue
 		}
+		if verdict.stoodBack || c.recallDefault(settled) || c.dropFailed() {
+			continue
+		}
+		// A check that was cut short proves nothing.
+		return verdict.guarded, c.ctx.Err()
 	}
 }
 

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -58,7 +59,8 @@ type Owners interface {
 
 // Options configure an Engine. The zero value suits a webhook.
 type Options struct {
-	// Namespaces is asked at most once for a request. Without it, every namespace is unknown.
+	// Namespaces is asked once for a request, and again only if the rule that asked
+	// ran out of time. Without it, every namespace is unknown.
 	Namespaces Namespaces
 	// Owners is asked only if a rule adds a label to an object that a controller
 	// claims by its labels. Without it, or if it fails, the label is added.
@@ -67,6 +69,9 @@ type Options struct {
 	Explain bool
 	// AllowRollout lets an UPDATE restart pods, for a change that a user asked for.
 	AllowRollout bool
+	// OptOutLabel, if not empty, is the key of a label. An object or a pod template
+	// that has it set to "true" is left alone.
+	OptOutLabel string
 }
 
 // Engine runs one set of rules. It is safe for concurrent use.
@@ -86,6 +91,9 @@ func New(rules *Rules, options Options) *Engine {
 // Mutate runs the rules on a request, whose Namespace is empty if its object is
 // cluster-scoped. The Result shares no memory with the request.
 //
+// If ctx has a deadline, each rule gets a share of the time until then. One that
+// needs more fails, so that the Result comes in time with the edits of the others.
+//
 // A rule's failure, or a panic, is reported in the Result. An error means that
 // the request is malformed or that ctx ended.
 func (e *Engine) Mutate(ctx context.Context, request *admissionv1.AdmissionRequest) (result Result, err error) {
@@ -94,6 +102,7 @@ func (e *Engine) Mutate(ctx context.Context, request *admissionv1.AdmissionReque
 		if cause := recover(); cause != nil {
 			result, err = c.recovered(cause), nil
 		}
+		result.GenerateName = strings.Clone(c.sent.Get("metadata", "generateName").Text())
 	}()
 	return c.mutate()
 }

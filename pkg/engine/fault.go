@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -14,18 +16,21 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/verify"
 )
 
-// prove puts the patch in the result if it passes verification.
-func (c *call) prove(result *Result, intended *jsontree.Node, traces map[*run]*RuleTrace) {
+// prove returns the patch that makes the intended object, and that object, if the patch passes verification.
+func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) {
 	edits := jsontree.Diff(c.sent, intended)
 	if len(edits) == 0 {
-		return
+		return nil, nil, nil
 	}
-	patch, object := c.encode(edits), intended.JSON()
-	err := verify.Patch(c.request.Object.Raw, patch, object, c.regions()...)
-	if err == nil {
-		result.Patch, result.Object = patch, object
-		return
+	patch, object = c.encode(edits), intended.JSON()
+	if err := verify.Patch(c.request.Object.Raw, patch, object, c.regions()...); err != nil {
+		return nil, nil, err
 	}
+	return patch, object, nil
+}
+
+// reportUnproven fails the rules that had a part in a patch which did not pass verification.
+func (c *call) reportUnproven(result *Result, err error, traces map[*run]*RuleTrace) {
 	var names []string
 	denies := false
 	for _, r := range c.runs {
@@ -53,28 +58,35 @@ func (c *call) regions() []verify.Region {
 	return regions
 }
 
-// recovered is the answer after a panic: no change, unless a rule insists on running.
-func (c *call) recovered(cause any) Result {
+var errPanic = errors.New("internal error in kubegraft; see the webhook's log")
+
+// containPanic, when deferred, makes a panic the failure of one rule. Objects
+// are never changed in place, so the other rules' work is intact.
+func (c *call) containPanic(r *run) {
+	if cause := recover(); cause != nil {
+		r.failure = errPanic
+		c.fault = cmp.Or(c.fault, panicFault(cause))
+	}
+}
+
+func panicFault(cause any) *Fault {
 	// Only the runtime's own messages are sure to quote nothing of the object.
 	what := fmt.Sprintf("%T", cause)
 	if err, ok := cause.(runtime.Error); ok {
 		what = err.Error()
 	}
-	result := Result{Fault: &Fault{FaultPanic, what + "\n" + string(debug.Stack())}}
-	if i := slices.IndexFunc(c.runs, func(r *run) bool { return r.Denies() && c.mayMatch(r) }); i >= 0 {
+	return &Fault{FaultPanic, what + "\n" + string(debug.Stack())}
+}
+
+// recovered is the answer after a panic that is no one rule's: no change, unless a rule insists on running.
+func (c *call) recovered(cause any) Result {
+	result := Result{Fault: panicFault(cause)}
+	// A rule that has not had its turn may match.
+	insists := func(r *run) bool { return r.Denies() && (r.matched || r.failure != nil || r.skipped == "") }
+	if i := slices.IndexFunc(c.runs, insists); i >= 0 {
 		result.say(true, "rule %q could not run, because of an internal error in kubegraft", c.runs[i].Name)
 	} else {
 		result.say(false, "internal error, so the object is unchanged; see the webhook's log")
 	}
 	return result
-}
-
-// mayMatch is true unless the rule is known not to match, even if finding out panics again.
-func (c *call) mayMatch(r *run) (may bool) {
-	if r.plan == nil || r.matched {
-		return r.matched
-	}
-	defer func() { may = recover() != nil || may }()
-	reason, err := c.mismatchObject(r, c.sent)
-	return reason == "" || err != nil
 }

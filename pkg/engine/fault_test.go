@@ -58,8 +58,26 @@ func (panickingNamespaces) Metadata(context.Context, string) (*metav1.ObjectMeta
 	panic("hunter2")
 }
 
-func TestPanicDeniesOnlyForAMatchingRuleThatSaysSo(t *testing.T) {
-	panics := ruleText("a", "match: {kinds: [Pod], namespaceSelector: {matchLabels: {a: b}}}, "+labelStep)
+func TestPanicInARuleFailsItAlone(t *testing.T) {
+	for spec, denies := range map[string]bool{"onError: Warn": false, "onError: Deny": true, "onError: Deny, mode: Audit": false} {
+		t.Run(spec, func(t *testing.T) {
+			engine := engineFor(t, []byte(
+				ruleText("a", spec+", match: {kinds: [Pod], namespaceSelector: {matchLabels: {a: b}}}, steps: [{set: {spec: {hostname: a}}}]")+
+					ruleText("b", "onError: Deny, match: {kinds: [Pod]}, "+labelStep)))
+			engine.options.Namespaces = panickingNamespaces{}
+			result, err := engine.Mutate(t.Context(), newRequest(t, []byte(somePod), nil))
+			check(t, err)
+			if result.Fault == nil || result.Fault.Kind != FaultPanic || strings.Contains(result.Fault.Detail, "hunter2") {
+				t.Errorf("got the fault %+v, want a panic that quotes nothing", result.Fault)
+			}
+			if result.Trace[0].Outcome != Failed || (result.Denial != "") != denies || (result.Patch == nil) != denies {
+				t.Errorf("got %+v, want a denial: %t", result, denies)
+			}
+		})
+	}
+}
+
+func TestPanicOutsideTheRulesDeniesOnlyForAMatchingRuleThatSaysSo(t *testing.T) {
 	for spec, denies := range map[string]bool{
 		"onError: Warn, match: {kinds: [Pod]}":                 false,
 		"onError: Deny, match: {kinds: [Pod]}":                 true,
@@ -67,8 +85,8 @@ func TestPanicDeniesOnlyForAMatchingRuleThatSaysSo(t *testing.T) {
 		"onError: Deny, mode: Audit, match: {kinds: [Pod]}":    false,
 	} {
 		t.Run(spec, func(t *testing.T) {
-			engine := engineFor(t, []byte(panics+ruleText("b", spec+", "+labelStep)))
-			engine.options.Namespaces = panickingNamespaces{}
+			engine := engineFor(t, []byte(ruleText("a", "match: {kinds: [Pod]}, "+labelStep)+ruleText("b", spec+", "+labelStep)))
+			engine.encode = func([]jsontree.Edit) []byte { panic("hunter2") }
 			expectFault(t, engine, FaultPanic, denies)
 		})
 	}
@@ -124,13 +142,13 @@ func TestNamespaceIsFetchedOnceAndOnlyIfNeeded(t *testing.T) {
 	}
 }
 
-func TestRequestCostLimitStopsManyCheapExpressions(t *testing.T) {
+func TestRuleCostLimitStopsManyCheapExpressions(t *testing.T) {
 	containers := strings.Repeat(`{"name":"a","image":"`+strings.Repeat("x", 30000)+`"},`, 20)
 	pod := strings.Replace(somePod, `{"name":"app"}`, containers+`{"name":"z","image":""}`, 1)
 	engine := engineFor(t, []byte(ruleText("scan", `match: {kinds: [Pod]}, steps: [{target: Containers, set: {tty: true},
   when: "!self.image.matches('`+strings.Repeat("y", 1000)+`')"}]`)))
 	result := mutate(t, engine, newRequest(t, []byte(pod), nil))
-	if said := fmt.Sprint(result.Warnings); result.Patch != nil || !strings.Contains(said, `"scan"`) || !strings.Contains(said, "request's CEL cost limit") {
+	if said := fmt.Sprint(result.Warnings); result.Patch != nil || !strings.Contains(said, `"scan"`) || !strings.Contains(said, "for a whole rule") {
 		t.Errorf("got patch %s and warnings %s", result.Patch, said)
 	}
 }

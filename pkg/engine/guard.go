@@ -30,6 +30,7 @@ var guards = []struct {
 	name Guard
 	keep func(guard.Write, *jsontree.Node) *jsontree.Node
 }{
+	{GuardOptedOut, guard.Write.OptedOut},
 	{GuardOwned, guard.Write.Owned},
 	{GuardClaimed, guard.Write.Claimed},
 	{GuardStarted, guard.Write.Started},
@@ -47,7 +48,7 @@ func (c *call) guard(settled *jsontree.Node, drafts []*jsontree.Node) guarded {
 	for _, checked := range c.checks() {
 		write := guard.Write{
 			Kind: checked.Kind, Type: checked.Version.Type, Sent: c.sent, Stored: checked.Stored,
-			Drafts: drafts, AllowRollout: c.options.AllowRollout, OwnerSelector: c.ownerSelector,
+			Drafts: drafts, AllowRollout: c.options.AllowRollout, OptOutLabel: c.options.OptOutLabel, OwnerSelector: c.ownerSelector,
 		}
 		for _, g := range guards {
 			kept := g.keep(write, outcome.kept)
@@ -112,7 +113,9 @@ func (c *call) fetchOwnerSelector() labels.Requirements {
 	if json.Unmarshal(guard.Controller(c.sent).JSON(), &owner) != nil {
 		return nil
 	}
-	written, err := c.options.Owners.Selector(c.ctx, c.namespace, owner)
+	ctx, cancel := c.clock.forOwnerLookup(c.ctx)
+	defer cancel()
+	written, err := c.options.Owners.Selector(ctx, c.namespace, owner)
 	if err != nil || written == nil {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/guard"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
@@ -47,29 +48,45 @@ func (c *call) mismatchRequest(r *rule.Rule) string {
 	}
 }
 
-// mismatchObject says why a rule does not match the object as it now is, or
-// returns "". What can fail is tried last, and only if the answer depends on it.
-func (c *call) mismatchObject(r *run, object *jsontree.Node) (string, error) {
+// mismatchObject says why a rule does not match the object as it now is, or returns "".
+func (c *call) mismatchObject(r *run, object *jsontree.Node) string {
 	match := &r.Match
 	switch {
 	case len(match.Names) > 0 && !match.Names.Match(schema.Name(object)):
-		return "the name is not in match.names", nil
+		return "the name is not in match.names"
 	case match.ObjectSelector != nil && !match.ObjectSelector.Matches(labelsOf(object)):
-		return "the labels do not satisfy match.objectSelector", nil
+		return "the labels do not satisfy match.objectSelector"
 	case match.OS != "" && match.OS != schema.PodOS(r.plan.Kind.Pod(object)):
-		return "the pod's operating system is not match.os", nil
+		return "the pod's operating system is not match.os"
+	case c.templateOptsOut(r.plan.Kind) && onlyTargetsPod(r.plan):
+		return "the pod template has the label " + c.options.OptOutLabel
+	default:
+		return ""
 	}
-	if match.NamespaceSelector != nil && c.namespace != "" {
-		namespace, err := c.namespaceOf(object)
+}
+
+func (c *call) templateOptsOut(kind *schema.Kind) bool {
+	return guard.OptsOut(kind.Pod(c.sent), c.options.OptOutLabel)
+}
+
+func onlyTargetsPod(plan *rule.Plan) bool {
+	return plan.Err == nil && !slices.ContainsFunc(plan.Steps, func(step *rule.Step) bool { return !targetsPod(step) })
+}
+
+// mismatch is the rest of mismatchObject: what can fail or take time, and so is
+// tried last and only if the answer depends on it.
+func (t *turn) mismatch(object *jsontree.Node) (string, error) {
+	if selector := t.run.Match.NamespaceSelector; selector != nil && t.call.namespace != "" {
+		namespace, err := t.namespaceOf(object)
 		if err != nil {
 			return "", err
 		}
-		if !match.NamespaceSelector.Matches(labelsOf(namespace)) {
+		if !selector.Matches(labelsOf(namespace)) {
 			return "the namespace's labels do not satisfy match.namespaceSelector", nil
 		}
 	}
-	if r.plan.When != nil {
-		if holds, err := c.evaluator.Holds(c.ctx, r.plan.When, c.variables(r.plan, object, nil)); !holds {
+	if when := t.run.plan.When; when != nil {
+		if holds, err := t.evaluator(object).Holds(t.ctx, when, nil); !holds {
 			return "match.when is false", err
 		}
 	}

@@ -2,21 +2,25 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // report turns the guarded result into the answer.
 func (c *call) report(outcome guarded) Result {
 	var result Result
+	var unproven error
 	traces := c.attribute(outcome)
+	if !slices.ContainsFunc(c.runs, func(r *run) bool { return r.failure != nil && r.Denies() }) {
+		result.Patch, result.Object, unproven = c.prove(outcome.kept)
+	}
+	c.auditAll(outcome, traces)
+	result.Fault = c.fault
 	for _, r := range c.runs {
 		trace := traces[r]
-		if r.Audits() {
-			trace = c.audit(r, outcome)
-		}
 		switch {
 		case r.failure != nil:
-			trace = &RuleTrace{Outcome: Failed, Reason: oneLine(r.failure.Error())}
+			trace = c.failureTrace(r)
 		case trace != nil:
 		case r.matched:
 			trace = &RuleTrace{Outcome: Unchanged}
@@ -33,8 +37,8 @@ func (c *call) report(outcome guarded) Result {
 	}
 	if result.Denial != "" {
 		result.dropEdits(Unchanged, "")
-	} else if outcome.kept != c.sent {
-		c.prove(&result, outcome.kept, traces)
+	} else if unproven != nil {
+		c.reportUnproven(&result, unproven, traces)
 	}
 	return result
 }
@@ -73,10 +77,10 @@ func (r *Result) say(denies bool, format string, args ...any) {
 }
 
 // dropEdits corrects the trace of an answer that carries no patch after all.
-func (r *Result) dropEdits(outcome Outcome, reason string) {
+func (r *Result) dropEdits(outcome Outcome, cause string) {
 	for i, trace := range r.Trace {
 		if trace.Outcome == Applied {
-			r.Trace[i] = RuleTrace{Rule: trace.Rule, Outcome: outcome, Reason: reason}
+			r.Trace[i] = RuleTrace{Rule: trace.Rule, Outcome: outcome, Reason: cause, Cause: cause}
 		}
 	}
 }

@@ -13,17 +13,23 @@ type Result struct {
 	// Trace has an entry for each rule that matched, in the order that rules
 	// run. With Options.Explain it has one for every rule.
 	Trace []RuleTrace
-	// Fault is set if kubegraft itself went wrong, and so changed nothing.
+	// Fault is set if kubegraft itself went wrong. If that was in one rule's
+	// work, the rule has failed and Patch still has the edits of the others.
 	Fault *Fault
+	// GenerateName is the object's metadata.generateName, which is all that
+	// tells a new Pod of a controller from the others.
+	GenerateName string
 }
 
 // RuleTrace says what one rule did.
 type RuleTrace struct {
 	Rule    string
 	Outcome Outcome
-	// Reason says why the rule was Skipped or Failed. A failure may quote the
-	// object, so show it to whoever made the request and keep it out of logs.
+	// Reason says why the rule was Skipped or Failed. A failure may quote any object
+	// but a Secret, so show it to whoever made the request and keep it out of logs.
 	Reason string
+	// Cause says why the rule Failed, with nothing of the object's contents. It is safe to log.
+	Cause string
 	// Paths are what the rule changed, or would change if Audited, in the path
 	// syntax of rules. They hold map keys and the identities of list items.
 	Paths []string
@@ -67,6 +73,7 @@ type Guard string
 const (
 	GuardFrozen    Guard = "frozen"    // The API server would refuse the update.
 	GuardRollout   Guard = "rollout"   // The update would restart pods that it otherwise leaves running.
+	GuardOptedOut  Guard = "opted-out" // The pod template has the label that opts out.
 	GuardOwned     Guard = "owned"     // A controller owns the workload's pod template.
 	GuardClaimed   Guard = "claimed"   // The object's controller would no longer recognise it.
 	GuardStarted   Guard = "started"   // It would cut short a Job or a Pod that is at work.

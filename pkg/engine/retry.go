@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"errors"
 	"slices"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/expr"
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/merge"
@@ -12,34 +10,34 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
 
-// retryDropped gives another try to each rule that was dropped for an invalid
-// result. It may have clashed only with a rule that was dropped too.
+// retryDropped gives another try to each rule that may have failed only because
+// of the edits of a rule that has failed too.
 func (c *call) retryDropped(outcome guarded) (guarded, error) {
-	if len(c.dropOrder) < 2 {
-		return outcome, nil
-	}
-	waiting := slices.Clone(c.dropOrder)
+	waiting := slices.DeleteFunc(slices.Clone(c.dropOrder), func(r *run) bool { return !r.metFailedRule() })
 	for len(waiting) > 0 {
 		r := waiting[0]
 		waiting = waiting[1:]
-		if _, wasInvalid := errors.AsType[*validity.Problem](r.failure); !wasInvalid {
-			continue
-		}
 		before := c.progress()
-		r.failure, r.dropped, c.standingBack, c.evaluator = nil, false, nil, expr.Evaluator{}
+		r.failure, r.dropped, c.standingBack = nil, false, nil
 		c.dropOrder = slices.DeleteFunc(c.dropOrder, func(other *run) bool { return other == r })
 		retried, err := c.converge()
 		if err != nil {
 			return guarded{}, err
 		}
-		if len(c.dropOrder) < len(before.dropOrder) {
-			// The rules that are still dropped may have lacked only what this one writes.
-			outcome, waiting = retried, slices.Clone(c.dropOrder)
-		} else {
+		if len(c.dropOrder) >= len(before.dropOrder) {
 			c.resume(before)
+			continue
 		}
+		// The rules that are still dropped may have lacked only what this one writes.
+		outcome = retried
+		waiting = slices.DeleteFunc(slices.Clone(c.dropOrder), func(r *run) bool { return isCostly(r.failure) && !r.metFailedRule() })
 	}
 	return outcome, nil
+}
+
+// metFailedRule reports whether a rule was dropped among edits that are no longer in.
+func (r *run) metFailedRule() bool {
+	return slices.ContainsFunc(r.among, func(other *run) bool { return other.failure != nil })
 }
 
 // progress is what an attempt changes in a call, as it stood at one time.

@@ -27,10 +27,10 @@ func (c *call) drafts() (drafts []*jsontree.Node) {
 // An older rule may find work there that a newer one, now held back, had taken from it.
 func (c *call) draftsFrom(object *jsontree.Node) (drafts []*jsontree.Node) {
 	for _, r := range c.runs {
-		if r.Audits() || r.dropped {
+		if !r.enforced() {
 			continue
 		}
-		if edited := c.apply(&run{Rule: r.Rule, plan: r.plan}, object); edited != object {
+		if edited := c.apply(&run{Rule: r.Rule, plan: r.plan}, object).after; edited != object {
 			drafts, object = append(drafts, edited), edited
 		}
 	}
@@ -44,28 +44,26 @@ func (c *call) objectType() *schema.Type { return c.checks()[0].Version.Type }
 // with. It returns nil if it must start again: a rule failed whose edits are
 // already in, or a new label brought in rules that the index had left out.
 func (c *call) settle() *jsontree.Node {
-	c.changes = c.changes[:0]
-	for _, r := range c.runs {
-		r.overridden = nil
-	}
+	c.startAttempt()
 	object := c.sent
 	for pass := 1; pass <= rule.MaxPasses; pass++ {
 		start := object
 		for _, r := range c.runs {
-			if r.Audits() || r.dropped {
+			if !r.enforced() {
 				continue
 			}
-			edited := c.apply(r, object)
+			ch := c.apply(r, object)
 			if c.ctx.Err() != nil || r.failure != nil && c.failed(r) {
 				return nil
 			}
-			if edited == object {
+			if ch.after == object {
 				continue
 			}
-			if edited.Get("metadata") != object.Get("metadata") && c.enlist(c.rules.Selected(c.kind, edited)) {
+			if ch.after.Get("metadata") != object.Get("metadata") && c.enlist(c.rules.Selected(c.kind, ch.after)) {
 				return nil
 			}
-			c.changes, object = append(c.changes, change{r, pass, object, edited, c.replaced, c.defaults}), edited
+			ch.pass, r.hadEdits = pass, true
+			c.changes, object = append(c.changes, ch), ch.after
 		}
 		if jsontree.Equal(start, object) {
 			return object
@@ -75,18 +73,38 @@ func (c *call) settle() *jsontree.Node {
 	return nil
 }
 
-// failed decides what becomes of a rule that has just failed, and reports whether
-// it has edits to take back. One that has none gets another try in the next pass:
-// a later rule may supply what it lacks, and a second call would then patch again.
-func (c *call) failed(r *run) (hasEdits bool) {
-	hasEdits = slices.ContainsFunc(c.changes, func(ch change) bool { return ch.run == r })
-	if hasEdits {
-		c.drop(r, r.failure)
-	} else if errors.Is(r.failure, expr.ErrExpressionCost) {
-		r.dropped = true
+// startAttempt forgets what the rules did in the last attempt, and shares the time anew.
+func (c *call) startAttempt() {
+	c.changes = c.changes[:0]
+	rules := 0
+	for _, r := range c.runs {
+		r.overridden = nil
+		r.matched = r.matched && r.failure != nil
+		if r.enforced() {
+			rules++
+		}
 	}
-	return hasEdits
+	c.clock.share(rules)
 }
+
+// failed decides what becomes of a rule that has just failed, and reports whether the
+// rules must run again without it. One that has no edits in gets another try in the next
+// pass: a later rule may supply what it lacks, and a second call would then patch again.
+func (c *call) failed(r *run) (again bool) {
+	hasEditsIn := slices.ContainsFunc(c.changes, func(ch change) bool { return ch.run == r })
+	if !hasEditsIn && !isCostly(r.failure) {
+		return false
+	}
+	c.drop(r, r.failure)
+	return r.hadEdits
+}
+
+// isCostly reports whether a failure is too dear to meet again without good reason.
+func isCostly(failure error) bool {
+	return errors.Is(failure, expr.ErrCost) || errors.Is(failure, errOutOfTime) || errors.Is(failure, errPanic)
+}
+
+var errUnsettled = fmt.Errorf("it does not settle: still changing after %d passes", rule.MaxPasses)
 
 // blameUnsettled fails the rules whose edits in the last pass are new. Rules
 // that only overwrite each other make the same edits every time, and are spared.
@@ -109,6 +127,6 @@ func (c *call) blameUnsettled() {
 	}
 	for _, ch := range moving {
 		path := merge.Changes(ch.run.plan.Version.Type, ch.before, ch.after)[0]
-		c.drop(ch.run, fmt.Errorf("%s: it does not settle: still changing after %d passes", path, rule.MaxPasses))
+		c.drop(ch.run, merge.At(errUnsettled, path...))
 	}
 }

@@ -70,7 +70,9 @@ func (c *call) leaveOut(edit *defaultEdit, problem validity.Problem) bool {
 		return wasRecalled
 	}
 	reason := problem.Error()
-	if problem.Path.ID() == edit.path.ID() {
+	if !c.mayQuote() {
+		reason = problem.Redacted
+	} else if problem.Path.ID() == edit.path.ID() {
 		reason = problem.Reason
 	}
 	c.standingBack[step].Add(edit.path, &standBack{path: edit.path, reason: reason, written: edit.by.after})

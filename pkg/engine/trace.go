@@ -8,13 +8,15 @@ import (
 
 // attribute says which rules the net change, and what the guards held, came from.
 func (c *call) attribute(outcome guarded) map[*run]*RuleTrace {
+	traces := map[*run]*RuleTrace{}
 	if len(c.changes) == 0 {
-		return nil
+		return traces
 	}
 	t := c.objectType()
 	net := merge.Changes(t, c.sent, outcome.kept)
 	if len(c.changes) == 1 {
-		return map[*run]*RuleTrace{c.changes[0].run: newTrace(net, outcome.held)}
+		traces[c.changes[0].run] = newTrace(net, outcome.held)
+		return traces
 	}
 	var kept fieldpath.Index[struct{}]
 	var held fieldpath.Index[heldEdit]
@@ -24,7 +26,6 @@ func (c *call) attribute(outcome guarded) map[*run]*RuleTrace {
 	for _, edit := range outcome.held {
 		held.Add(edit.path, edit)
 	}
-	traces := map[*run]*RuleTrace{}
 	for r, paths := range c.pathsByRule(t) {
 		var ownKept []fieldpath.Path
 		var ownHeld []heldEdit

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -8,29 +9,28 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/expr"
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-func (c *call) variables(plan *rule.Plan, object, self *jsontree.Node) expr.Variables {
-	return func(name string) (*jsontree.Node, error) {
+// evaluator returns one for the expressions that see this state of the object.
+func (t *turn) evaluator(object *jsontree.Node) *expr.Evaluator {
+	variables := func(name string) (*jsontree.Node, error) {
 		switch name {
 		case expr.Object:
 			return object, nil
-		case expr.Self:
-			return self, nil
 		case expr.Pod:
-			return plan.Kind.Pod(object), nil
+			return t.run.plan.Kind.Pod(object), nil
 		case expr.OldObject:
-			return c.stored()
+			return t.call.stored()
 		case expr.Request:
-			return c.requestValue()
+			return t.call.requestValue()
 		case expr.NamespaceObject:
-			return c.namespaceOf(object)
+			return t.namespaceOf(object)
 		default:
 			return nil, expr.ErrNoVariable
 		}
 	}
+	return &expr.Evaluator{Budget: &t.budget, Variables: variables}
 }
 
 func (c *call) describeRequest() (*jsontree.Node, error) {
@@ -41,27 +41,39 @@ func (c *call) describeRequest() (*jsontree.Node, error) {
 }
 
 // namespaceOf returns the object's namespace, or nil if it is cluster-scoped.
-func (c *call) namespaceOf(object *jsontree.Node) (*jsontree.Node, error) {
+func (t *turn) namespaceOf(object *jsontree.Node) (*jsontree.Node, error) {
+	c := t.call
 	switch {
 	case c.kind == schema.NamespaceKind:
 		return object, nil
 	case c.namespace == "":
 		return nil, nil
 	}
-	namespace, err := c.namespaceValue()
-	if err != nil {
-		return nil, fmt.Errorf("the labels of namespace %q are unknown: %w", c.namespace, err)
+	if c.namespaceValue == nil && c.namespaceErr == nil {
+		value, err := c.fetchNamespace(t.ctx)
+		if err != nil && t.ctx.Err() != nil {
+			// This failure is not kept, since the next rule may have the time to wait.
+			return nil, c.unknownNamespace(context.Cause(t.ctx))
+		}
+		c.namespaceValue, c.namespaceErr = value, err
 	}
-	return namespace, nil
+	if c.namespaceErr != nil {
+		return nil, c.unknownNamespace(c.namespaceErr)
+	}
+	return c.namespaceValue, nil
+}
+
+func (c *call) unknownNamespace(cause error) error {
+	return fmt.Errorf("the labels of namespace %q are unknown: %w", c.namespace, cause)
 }
 
 var errNoNamespaces = errors.New("there is nowhere to look them up")
 
-func (c *call) fetchNamespace() (*jsontree.Node, error) {
+func (c *call) fetchNamespace(ctx context.Context) (*jsontree.Node, error) {
 	if c.options.Namespaces == nil {
 		return nil, errNoNamespaces
 	}
-	meta, err := c.options.Namespaces.Metadata(c.ctx, c.namespace)
+	meta, err := c.options.Namespaces.Metadata(ctx, c.namespace)
 	if err != nil {
 		return nil, err
 	}

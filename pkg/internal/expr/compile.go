@@ -13,7 +13,6 @@ import (
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"k8s.io/apimachinery/pkg/util/version"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/utils/lru"
 
@@ -188,7 +187,7 @@ func (c *checker) compile(parsed *cel.Ast) (*Expression, error) {
 	if err := checkQuantityCalls(checked); err != nil {
 		return nil, err
 	}
-	program, err := c.env.Program(checked, cel.InterruptCheckFrequency(celconfig.CheckFrequency))
+	program, err := c.env.Program(checked, loopOptions(checked)...)
 	if err != nil {
 		return nil, err
 	}

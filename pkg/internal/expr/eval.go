@@ -1,11 +1,9 @@
 package expr
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -15,36 +13,56 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
 
-// The cost limits are the API server's: for one evaluation, and for all those
-// of a request. Each byte of a result costs one unit more.
+// The cost limits are those that the API server has for one evaluation, and for
+// all those of one policy. Each byte of a result costs one unit more.
 const (
 	ExpressionCostLimit = celconfig.PerCallLimit
-	RequestCostLimit    = celconfig.RuntimeCELCostBudget
+	RuleCostLimit       = celconfig.RuntimeCELCostBudget
 )
 
-// ErrExpressionCost is the error of an evaluation that was stopped at its limit.
-var ErrExpressionCost = fmt.Errorf("over the CEL cost limit of %d", ExpressionCostLimit)
+// ErrCost is the cause of every evaluation that was stopped at a cost limit.
+var ErrCost = errors.New("over the CEL cost limit")
 
-// ErrRequestCost is the error of every evaluation once a request's budget is spent.
-var ErrRequestCost = fmt.Errorf("the request's CEL cost limit of %d is spent", RequestCostLimit)
+var (
+	errExpressionCost = fmt.Errorf("%w of %d", ErrCost, ExpressionCostLimit)
+	errRuleCost       = fmt.Errorf("%w of %d for a whole rule", ErrCost, RuleCostLimit)
+)
+
+// Budget counts the cost of one rule's expressions in one pass. Its zero value has spent nothing.
+type Budget struct {
+	spent uint64
+}
+
+func (b *Budget) spend(cost uint64) error {
+	b.spent += cost
+	if b.spent > RuleCostLimit {
+		return errRuleCost
+	}
+	return nil
+}
 
 // ErrNoVariable is how Variables declines a name, which CEL may then take for a type's.
 var ErrNoVariable = errors.New("no such variable")
 
-// Variables returns the value of a variable, with nil for null. It is called
-// only for those that an evaluation reaches.
+// Variables returns the value of a variable other than self, with nil for null.
+// It is called only for those that an evaluation reaches. Its errors are logged,
+// so they must not quote the object.
 type Variables func(name string) (*jsontree.Node, error)
 
-// Evaluator runs the expressions of one request, within its cost limit.
+// Evaluator runs the expressions of one step. Only self may differ between its
+// evaluations, so a loop that does not read self runs once for all of them.
 type Evaluator struct {
-	spent uint64
+	Budget    *Budget
+	Variables Variables
+
+	loopResults map[*invariantLoop]ref.Val
 }
 
 // Value evaluates an expression. An empty optional gives nil.
-func (v *Evaluator) Value(ctx context.Context, e *Expression, variables Variables) (*jsontree.Node, error) {
-	result, err := v.eval(ctx, e, variables)
+func (v *Evaluator) Value(ctx context.Context, e *Expression, self *jsontree.Node) (*jsontree.Node, error) {
+	result, err := v.eval(ctx, e, self)
 	if err != nil {
-		return nil, err
+		return nil, &Error{e, err}
 	}
 	if optional, ok := result.(*types.Optional); ok {
 		if !optional.HasValue() {
@@ -52,69 +70,76 @@ func (v *Evaluator) Value(ctx context.Context, e *Expression, variables Variable
 		}
 		result = optional.GetValue()
 	}
-	node, err := v.toNode(result)
-	return node, e.wrap(err)
+	node, err := toNode(result, v.Budget)
+	if err != nil {
+		return nil, &Error{e, err}
+	}
+	return node, nil
 }
 
 // Holds evaluates a condition.
-func (v *Evaluator) Holds(ctx context.Context, e *Expression, variables Variables) (bool, error) {
-	result, err := v.eval(ctx, e, variables)
+func (v *Evaluator) Holds(ctx context.Context, e *Expression, self *jsontree.Node) (bool, error) {
+	result, err := v.eval(ctx, e, self)
 	if err != nil {
-		return false, err
+		return false, &Error{e, err}
 	}
 	holds, ok := result.(types.Bool)
 	if !ok {
-		return false, e.wrap(fmt.Errorf("want a boolean, got %s", result.Type().TypeName()))
+		return false, &Error{e, fmt.Errorf("want a boolean, got %s", result.Type().TypeName())}
 	}
 	return bool(holds), nil
 }
 
-func (v *Evaluator) eval(ctx context.Context, e *Expression, variables Variables) (ref.Val, error) {
-	if err := v.spend(0); err != nil {
-		return nil, e.wrap(err)
-	}
-	input := &activation{variables: variables}
+func (v *Evaluator) eval(ctx context.Context, e *Expression, self *jsontree.Node) (ref.Val, error) {
+	input := &activation{evaluator: v, self: self}
 	result, details, err := e.program.ContextEval(ctx, input)
+	var overBudget error
 	if cost := details.ActualCost(); cost != nil {
-		err = cmp.Or(err, v.spend(min(*cost, RequestCostLimit)))
-	}
-	if stop, ok := errors.AsType[interpreter.EvalCancelledError](err); ok && stop.Cause == interpreter.CostLimitExceeded {
-		err = ErrExpressionCost
+		overBudget = v.Budget.spend(min(*cost, RuleCostLimit))
 	}
 	// CEL lets || and && absorb an error, but an unknown namespace must not pass for false.
-	return result, e.wrap(cmp.Or(input.err, err))
+	if input.err != nil {
+		return nil, input.err
+	}
+	if stop, ok := errors.AsType[interpreter.EvalCancelledError](err); ok {
+		if stop.Cause == interpreter.CostLimitExceeded {
+			return nil, errExpressionCost
+		}
+		return nil, context.Cause(ctx)
+	}
+	if errors.Is(err, interpreter.InterruptError{}) {
+		return nil, context.Cause(ctx)
+	}
+	if err != nil {
+		return nil, libraryError{err}
+	}
+	return result, overBudget
 }
 
-func (v *Evaluator) spend(cost uint64) error {
-	if v.spent += cost; v.spent > RequestCostLimit {
-		return ErrRequestCost
-	}
-	return nil
-}
-
-func (e *Expression) wrap(err error) error {
-	if err == nil {
-		return nil
-	}
-	const most = 60 // Warnings are short, and the cause matters more.
-	source := []rune(strings.Join(strings.Fields(e.Source), " "))
-	if len(source) > most {
-		source = append(source[:most], '…')
-	}
-	var cure string
-	if strings.HasPrefix(err.Error(), "no such key") {
-		cure = "; test for it with has(), or read it with .?"
-	}
-	return fmt.Errorf("%w, in `%s`%s", err, string(source), cure)
-}
-
+// activation is the input of one evaluation.
 type activation struct {
-	variables Variables
-	err       error
+	evaluator *Evaluator
+	self      *jsontree.Node
+	// err is why a variable that the evaluation reached has no value.
+	err error
+}
+
+// activationName is how our own parts of a program find the activation. No expression can spell it.
+const activationName = "@activation"
+
+func activationOf(frame *interpreter.ExecutionFrame) *activation {
+	found, _ := frame.ResolveName(activationName)
+	return found.(*activation)
 }
 
 func (a *activation) ResolveName(name string) (any, bool) {
-	node, err := a.variables(name)
+	switch name {
+	case activationName:
+		return a, true
+	case Self:
+		return toVal(a.self), true
+	}
+	node, err := a.evaluator.Variables(name)
 	if errors.Is(err, ErrNoVariable) {
 		return nil, false
 	}

@@ -87,11 +87,13 @@ func imageMove(name string, path func(reference.Named) string) cel.EnvOption {
 	})
 }
 
+const notAnImage = "not an image reference"
+
 func imageFunction(name string, arity int, call func(reference.Named, []ref.Val) (string, error)) cel.EnvOption {
 	binding := cel.FunctionBinding(func(args ...ref.Val) ref.Val {
 		image, err := parseImage(fmt.Sprint(args[0]))
 		if err != nil {
-			return types.NewErr("image %.100q: %v", args[0], err)
+			return types.NewErr("%s: %.100q: %v", notAnImage, args[0], err)
 		}
 		result, err := call(image, args)
 		if err != nil {

@@ -14,7 +14,7 @@ func evaluate(t *testing.T, source, self string) (string, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	value, err := new(Evaluator).Value(t.Context(), e, func(string) (*jsontree.Node, error) { return jsontree.NewString(self), nil })
+	value, err := evaluatorOf(nil).Value(t.Context(), e, jsontree.NewString(self))
 	return value.Text(), err
 }
 

@@ -150,8 +150,8 @@ func (it *keyIterator) Next() ref.Val {
 
 // toNode converts a result, and charges for its size: a cheap expression can
 // repeat a large value many times.
-func (v *Evaluator) toNode(value ref.Val) (*jsontree.Node, error) {
-	if err := v.spend(4); err != nil {
+func toNode(value ref.Val, budget *Budget) (*jsontree.Node, error) {
+	if err := budget.spend(4); err != nil {
 		return nil, err
 	}
 	switch value := value.(type) {
@@ -162,15 +162,15 @@ func (v *Evaluator) toNode(value ref.Val) (*jsontree.Node, error) {
 	case types.Uint, types.Double:
 		return jsontree.FromValue(value.Value())
 	case types.String:
-		return jsontree.NewString(string(value)), v.spend(uint64(len(value)))
+		return jsontree.NewString(string(value)), budget.spend(uint64(len(value)))
 	case types.Null:
 		return nil, errors.New("the result holds null; an empty optional writes nothing")
 	case traits.Mapper:
-		return v.mapToNode(value)
+		return mapToNode(value, budget)
 	case traits.Lister:
 		var items []*jsontree.Node
 		for values := value.Iterator(); values.HasNext() == types.True; {
-			item, err := v.toNode(values.Next())
+			item, err := toNode(values.Next(), budget)
 			if err != nil {
 				return nil, err
 			}
@@ -182,15 +182,15 @@ func (v *Evaluator) toNode(value ref.Val) (*jsontree.Node, error) {
 	}
 }
 
-func (v *Evaluator) mapToNode(value traits.Mapper) (*jsontree.Node, error) {
+func mapToNode(value traits.Mapper, budget *Budget) (*jsontree.Node, error) {
 	var members []jsontree.Member
 	for keys := value.Iterator(); keys.HasNext() == types.True; {
 		key, ok := keys.Next().(types.String)
 		if !ok {
 			return nil, errors.New("the result holds a key that is not a string")
 		}
-		node, err := v.toNode(value.Get(key))
-		if err = cmp.Or(err, v.spend(uint64(len(key)))); err != nil {
+		node, err := toNode(value.Get(key), budget)
+		if err = cmp.Or(err, budget.spend(uint64(len(key)))); err != nil {
 			return nil, err
 		}
 		members = append(members, jsontree.Member{Key: string(key), Value: node})

@@ -35,7 +35,7 @@ func TestLibrariesReadParsedValues(t *testing.T) {
 			t.Errorf("%s: %v", source, err)
 			continue
 		}
-		got, err := new(Evaluator).Value(t.Context(), e, func(string) (*jsontree.Node, error) { return self, nil })
+		got, err := evaluatorOf(nil).Value(t.Context(), e, self)
 		if string(got.JSON()) != want || err != nil {
 			t.Errorf("%s: got %s, %v; want %s", source, got.JSON(), err, want)
 		}

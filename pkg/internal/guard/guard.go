@@ -23,6 +23,11 @@ func LeftAlone(gk schema.GroupKind, object *jsontree.Node) string {
 	}
 }
 
+// OptsOut reports whether an object or a pod template has the label that opts out, if there is one.
+func OptsOut(object *jsontree.Node, label string) bool {
+	return label != "" && object.Get("metadata", "labels", label).Text() == "true"
+}
+
 // Write is one CREATE or UPDATE. Its methods take the object as the rules left
 // it, and return what may stay.
 type Write struct {
@@ -36,6 +41,8 @@ type Write struct {
 	Drafts []*jsontree.Node
 	// AllowRollout is for a change that a user asked for.
 	AllowRollout bool
+	// OptOutLabel is empty if nothing may opt out.
+	OptOutLabel string
 	// OwnerSelector, if set, returns what is known of the selector of the object's controller.
 	OwnerSelector func() labels.Requirements
 
@@ -49,6 +56,15 @@ func (w Write) template() *jsontree.Node {
 		return nil
 	}
 	return w.Kind.Pod(w.Sent)
+}
+
+// OptedOut keeps a pod template that opts out. Its Pods are left alone, and must
+// not get the edits by way of their workload.
+func (w Write) OptedOut(mutated *jsontree.Node) *jsontree.Node {
+	if template := w.template(); OptsOut(template, w.OptOutLabel) {
+		return mutated.Put(w.Kind.PodPath, template)
+	}
+	return mutated
 }
 
 // Owned keeps the template of a workload that a controller owns. A Deployment
@@ -92,7 +108,7 @@ func (w Write) restrictAt(path []string, s site, mutated *jsontree.Node) *jsontr
 	ofDrafts := w
 	ofDrafts.inDraft = true
 	for _, draft := range w.Drafts {
-		kept = ofDrafts.restrict(s, kept, w.Owned(draft).Get(path...), stored)
+		kept = ofDrafts.restrict(s, kept, w.Owned(w.OptedOut(draft)).Get(path...), stored)
 	}
 	return w.restrict(s, kept, mutated.Get(path...), stored)
 }

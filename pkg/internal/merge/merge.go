@@ -59,6 +59,9 @@ func isOneValue(t *schema.Type, value *jsontree.Node) bool {
 	return t.Admits(value.Kind()) && (value.IsScalar() || value.Kind() == jsontree.Array && t.Identity == nil)
 }
 
+// ResultError says why an expression's result cannot be written. It may quote the result.
+type ResultError struct{ error }
+
 // compute evaluates f, and checks the result as a literal is checked at load.
 func (m *Merger) compute(f *Fragment) (*Fragment, error) {
 	value, err := m.Evaluate(f.Expr)
@@ -66,7 +69,7 @@ func (m *Merger) compute(f *Fragment) (*Fragment, error) {
 		return nil, err
 	}
 	computed := Builder{Report: func(at jsontree.Pointer, problem error) {
-		err = cmp.Or(err, At(problem, PathOf(f.Type, value, at)...))
+		err = cmp.Or(err, At(&ResultError{problem}, PathOf(f.Type, value, at)...))
 	}}.Build(value, f.Type, nil)
 	if err != nil {
 		return nil, err

@@ -11,24 +11,24 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// pathError is a failure at a place in the object.
-type pathError struct {
-	path fieldpath.Path
-	err  error
+// PathError is a failure at a place in the object.
+type PathError struct {
+	Path fieldpath.Path
+	Err  error
 }
 
-func (e *pathError) Error() string { return fmt.Sprintf("%s: %v", e.path, e.err) }
-func (e *pathError) Unwrap() error { return e.err }
+func (e *PathError) Error() string { return fmt.Sprintf("%s: %v", e.Path, e.Err) }
+func (e *PathError) Unwrap() error { return e.Err }
 
 // At returns the error as seen from further up, with segments leading to its place.
 func At(err error, segments ...fieldpath.Segment) error {
 	if len(segments) == 0 {
 		return err
 	}
-	if inner, ok := errors.AsType[*pathError](err); ok {
-		return &pathError{slices.Concat(segments, inner.path), inner.err}
+	if inner, ok := errors.AsType[*PathError](err); ok {
+		return &PathError{slices.Concat(segments, inner.Path), inner.Err}
 	}
-	return &pathError{segments, err}
+	return &PathError{segments, err}
 }
 
 // ItemSegment names a list item by its identity, or as [*] if it has none.

@@ -22,6 +22,7 @@ type GroupKind = runtimeschema.GroupKind
 var (
 	PodKind       = GroupKind{Kind: "Pod"}
 	NamespaceKind = GroupKind{Kind: "Namespace"}
+	SecretKind    = GroupKind{Kind: "Secret"}
 	JobKind       = GroupKind{Group: "batch", Kind: "Job"}
 
 	crdKind = GroupKind{Group: apiextensionsv1.GroupName, Kind: "CustomResourceDefinition"}

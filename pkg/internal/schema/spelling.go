@@ -104,7 +104,7 @@ func IsSpelling(key string) bool {
 func (k *Kind) Spellings(object *jsontree.Node) []Spelling {
 	spellings := annotatedSpellings(nil, object, annotatedFields[k.GroupKind]...)
 	switch k.GroupKind {
-	case GroupKind{Kind: "Secret"}:
+	case SecretKind:
 		spellings = secretSpellings(object)
 	case statefulSet:
 		for _, claim := range object.Get("spec", "volumeClaimTemplates").Items() {

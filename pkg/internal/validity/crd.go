@@ -125,6 +125,8 @@ func problemsOf(object *value, errs field.ErrorList) []Problem {
 	for _, err := range errs {
 		at := object.follow(err.Field)
 		problem := problemAt(at.path(), reasonOf(err))
+		// A CRD's own messages can be computed from the object.
+		problem.Redacted = "the CRD refuses it: " + strings.ToLower(err.Type.String())
 		if at.parent != nil {
 			// A missing field comes with its parent, and a CRD's rule may name one field of several that it read.
 			problem.Causes = append(problem.Causes, at.parent.path())

@@ -48,6 +48,7 @@ func finalizersHaveDomains(meta *value) {
 		standard := finalizer.is(string(corev1.FinalizerKubernetes), metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents)
 		if isChecked && !standard && !strings.Contains(finalizer.text(), "/") {
 			finalizer.refuse(fmt.Sprintf("needs a domain, as in %.80q", "example.com/"+finalizer.text()))
+			finalizer.report.redact("needs a domain")
 		}
 	}
 	named := byText(finalizers)
@@ -145,6 +146,7 @@ func spellingsAgree(object *value) {
 		field, other := r.locator.Get(object.t, object.node, s.Field), r.locator.Get(object.t, object.node, s.Other)
 		if s.Winner == schema.NeitherWins && !field.IsNull() && !s.Agree(field, other) {
 			r.problems = append(r.problems, problemAt(s.Field, fmt.Sprintf("disagrees with %s", s.Other), s.Other))
+			r.redact("disagrees with another spelling of the same setting")
 		}
 	}
 }

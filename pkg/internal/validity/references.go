@@ -49,7 +49,7 @@ func positionsByName(env *jsontree.Node) map[string]int {
 func referencesLookBack(container *value) {
 	env := container.get("env")
 	references := newReferences(env.sent, env.node)
-	if len(references) == 0 {
+	if len(references) == 0 || container.report.onlyRefusals {
 		return
 	}
 	variables := env.items()
@@ -57,6 +57,7 @@ func referencesLookBack(container *value) {
 		for _, position := range references[i] {
 			if position > i {
 				variable.get("value").cannotWork("refers to " + variables[position].get("name").text() + ", which comes later and so is not expanded")
+				container.report.redact("refers to a variable that comes later and so is not expanded")
 			}
 		}
 	}

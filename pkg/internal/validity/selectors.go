@@ -66,6 +66,7 @@ func selectorMatchesTemplate(object *value) {
 		if !requirement.Matches(has) {
 			reason := fmt.Sprintf("the label %s would no longer match %s", requirement.Key(), fieldpath.Of(kind.SelectorPath()...))
 			podLabels.refuse(reason, selector)
+			podLabels.report.redact("would no longer match the selector")
 		}
 	}
 }

@@ -168,6 +168,7 @@ func sourceRangesNeedALoadBalancer(service *value) {
 	for listed := range strings.SplitSeq(annotation.text(), ",") {
 		if wrong := sourceRange(jsontree.NewString(listed)); wrong != "" {
 			annotation.refuse(wrong, ranges)
+			annotation.report.redact(isNotValid)
 		}
 	}
 }

@@ -23,6 +23,8 @@ type Problem struct {
 	Path fieldpath.Path
 	// Reason may quote the object, so it is not for logs.
 	Reason string
+	// Redacted says as much of Reason as can be said without quoting the object.
+	Redacted string
 	// Causes has Path, and the other places where an edit can bring the problem about.
 	Causes []fieldpath.Path
 	// Frozen is set if the value would do in a new object, but an update cannot change it.
@@ -33,7 +35,7 @@ type Problem struct {
 }
 
 func problemAt(path fieldpath.Path, reason string, others ...fieldpath.Path) Problem {
-	return Problem{Path: path, Reason: reason, Causes: append([]fieldpath.Path{path}, others...)}
+	return Problem{Path: path, Reason: reason, Redacted: reason, Causes: append([]fieldpath.Path{path}, others...)}
 }
 
 func (p Problem) Error() string { return fmt.Sprintf("%s: %s", p.Path, p.Reason) }

@@ -30,6 +30,9 @@ type report struct {
 
 func (r *report) latest() *Problem { return &r.problems[len(r.problems)-1] }
 
+// redact gives the latest problem, whose reason quotes the object, one that can be logged.
+func (r *report) redact(reason string) { r.latest().Redacted = reason }
+
 // value is a place in an object, which may be empty. It reads as the API server
 // would validate it: zero values are dropped, and defaults are filled in.
 type value struct {
@@ -151,6 +154,7 @@ func (v *value) path() fieldpath.Path {
 }
 
 // refuse reports that the API server would refuse the value, given the others.
+// The reason is logged, so one that quotes the object must be followed by redact.
 func (v *value) refuse(reason string, others ...*value) {
 	problem := problemAt(v.path(), reason)
 	for _, other := range others {

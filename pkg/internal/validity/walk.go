@@ -126,7 +126,10 @@ func (v *value) walkFields() {
 	}
 }
 
-const isRequired = "is required"
+const (
+	isRequired = "is required"
+	isNotValid = "is not a valid value here"
+)
 
 func (v *value) checkFormats(ofValues, ofKeys format) {
 	if ofValues == nil && ofKeys == nil {
@@ -153,6 +156,7 @@ func (v *value) conform(f format, scalar *jsontree.Node) {
 	}
 	if reason := f(scalar); reason != "" {
 		v.refuse(reason)
+		v.report.redact(isNotValid)
 	}
 }
 

@@ -1,0 +1,128 @@
+package expr
+
+import (
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
+)
+
+// loopOptions make the comprehensions of an expression take time in proportion to their cost.
+func loopOptions(checked *cel.Ast) []cel.ProgramOption {
+	root := ast.NavigateAST(checked.NativeRep())
+	varying := varyingLoops(root)
+	conditions, invariant := map[int64]bool{}, map[int64]bool{}
+	for _, loop := range ast.MatchDescendants(root, ast.KindMatcher(ast.ComprehensionKind)) {
+		conditions[loop.AsComprehension().LoopCondition().ID()] = true
+		invariant[loop.ID()] = !varying[loop.ID()]
+	}
+	decorate := func(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
+		// An index into a loop's result starts out with the loop's own ID.
+		_, isIndex := node.(interpreter.InterpretableAttribute)
+		switch {
+		case conditions[node.ID()]:
+			return &loopCondition{node}, nil
+		case invariant[node.ID()] && !isIndex:
+			return &invariantLoop{node}, nil
+		default:
+			return node, nil
+		}
+	}
+	free := func([]ref.Val, ref.Val) *uint64 { return new(uint64) }
+	return []cel.ProgramOption{
+		cel.CustomDecoratorV2(decorate),
+		cel.CostTrackerOptions(interpreter.OverloadCostTracker(loopConditionName, free)),
+		cel.InterruptCheckFrequency(1),
+	}
+}
+
+// loopCondition starts each turn of a loop.
+//
+// CEL's meter keeps a stack of the values that it has seen, and searches it at
+// every step. Each turn leaves values there, so a loop's time would grow with the
+// square of its length. The meter does pop a call's arguments and all above them,
+// so this poses as a call whose argument is itself, as it was in the turn before.
+type loopCondition struct{ interpreter.InterpretableV2 }
+
+const loopConditionName = "@loop_condition"
+
+func (*loopCondition) Function() string   { return loopConditionName }
+func (*loopCondition) OverloadID() string { return loopConditionName }
+
+func (c *loopCondition) Args() []interpreter.InterpretableV2 {
+	return []interpreter.InterpretableV2{c}
+}
+
+// Exec also stops the evaluation when its time is up. CEL cannot do that for an
+// invariantLoop, which it does not know to be a loop.
+func (c *loopCondition) Exec(frame *interpreter.ExecutionFrame) ref.Val {
+	if frame.CheckInterrupt() {
+		panic(interpreter.EvalCancelledError{Cause: interpreter.ContextCancelled})
+	}
+	return c.InterpretableV2.Exec(frame)
+}
+
+// invariantLoop is a loop that gives the same result for every target of a step.
+// It runs, and is charged for, once.
+type invariantLoop struct{ interpreter.InterpretableV2 }
+
+func (l *invariantLoop) Exec(frame *interpreter.ExecutionFrame) ref.Val {
+	evaluator := activationOf(frame).evaluator
+	if result, ok := evaluator.loopResults[l]; ok {
+		return result
+	}
+	result := l.InterpretableV2.Exec(frame)
+	if evaluator.loopResults == nil {
+		evaluator.loopResults = map[*invariantLoop]ref.Val{}
+	}
+	evaluator.loopResults[l] = result
+	return result
+}
+
+func (l *invariantLoop) Eval(input interpreter.Activation) ref.Val {
+	return l.Exec(interpreter.AsFrame(input))
+}
+
+// varyingLoops returns the IDs of the loops that read self, or a variable of a loop around them.
+func varyingLoops(root ast.NavigableExpr) map[int64]bool {
+	varying := map[int64]bool{}
+	for _, variable := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
+		loops, isLocal := loopsInScope(variable)
+		if name := variable.AsIdent(); isLocal || name == Self || name == "."+Self {
+			for _, id := range loops {
+				varying[id] = true
+			}
+		}
+	}
+	return varying
+}
+
+// loopsInScope returns the loops between a use of a variable and its declaration,
+// and whether it is a loop that declares it.
+func loopsInScope(variable ast.NavigableExpr) (loops []int64, isLocal bool) {
+	for part := variable; ; {
+		parent, found := part.Parent()
+		if !found {
+			return loops, false
+		}
+		if parent.Kind() == ast.ComprehensionKind {
+			if declares(parent.AsComprehension(), part, variable.AsIdent()) {
+				return loops, true
+			}
+			loops = append(loops, parent.ID())
+		}
+		part = parent
+	}
+}
+
+// declares reports whether a name, used in one part of a loop, is that loop's own variable.
+func declares(loop ast.ComprehensionExpr, part ast.Expr, name string) bool {
+	switch part.ID() {
+	case loop.LoopCondition().ID(), loop.LoopStep().ID():
+		return name == loop.IterVar() || name == loop.IterVar2() || name == loop.AccuVar()
+	case loop.Result().ID():
+		return name == loop.AccuVar()
+	default:
+		return false
+	}
+}
