@@ -2,21 +2,16 @@ package webhook
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	admissionv1 "k8s.io/api/admission/v1"
-
-	"github.com/kubegraft/kubegraft/pkg/engine"
 )
 
 func reviewOfSize(size int) string {
@@ -59,7 +54,7 @@ func wantStatus(t *testing.T, conn net.Conn, want int) {
 
 func TestSizeLimit(t *testing.T) {
 	server := listen(t)
-	for _, size := range []int{smallBody - 1, smallBody, smallBody + 1, mediumBody, mediumBody + 1, maxBody, maxBody + 1} {
+	for _, size := range []int{smallBody - 1, smallBody, smallBody + 1, smallBody + 2, 1 << 20, maxBody, maxBody + 1} {
 		want := http.StatusOK
 		if size > maxBody {
 			want = http.StatusRequestEntityTooLarge
@@ -93,32 +88,12 @@ func TestAStalledClientTimesOut(t *testing.T) {
 	wantStatus(t, begin(t, listen(t), "10ms", 1000, "{"), http.StatusRequestTimeout)
 }
 
-// send serves a request in the background. Its body is text, after which it
-// stalls if it announced more. A negative length means a chunked body.
-func send(t *testing.T, handler http.Handler, text string, length int) <-chan int {
-	var body io.Reader = strings.NewReader(text)
-	if length > len(text) {
-		silence, end := io.Pipe()
-		t.Cleanup(func() { _ = end.Close() })
-		body = io.MultiReader(body, silence)
-	}
-	request := httptest.NewRequest(http.MethodPost, "/", body)
-	request.Header.Set("Content-Type", "application/json")
-	request.ContentLength = int64(length)
-	status := make(chan int, 1)
-	go func() {
-		recorder := httptest.NewRecorder()
-		handler.ServeHTTP(recorder, request)
-		status <- recorder.Code
-	}()
-	return status
-}
-
 func TestStalledClientsDoNotStarveOthers(t *testing.T) {
 	tests := map[string]struct{ announced, sent, served int }{
 		"announcing claims nothing":         {maxBody, 1000, 12 << 20},
-		"large ones hold up no medium ones": {maxBody, 5 << 20, mediumBody},
-		"nothing holds up small ones":       {mediumBody, mediumBody - 1, smallBody - 1},
+		"large ones hold up no medium ones": {maxBody, 5 << 20, 1 << 20},
+		"nothing holds up small ones":       {1 << 20, 1<<20 - 1, smallBody - 1},
+		"small ones hold no seats":          {1000, 999, 1000},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -129,53 +104,64 @@ func TestStalledClientsDoNotStarveOthers(t *testing.T) {
 					send(t, handler, start, test.announced)
 				}
 				synctest.Wait()
-				began := time.Now() // The clock moves only while everything waits.
-				status := <-send(t, handler, reviewOfSize(test.served), test.served)
-				if waited := time.Since(began); status != http.StatusOK || waited > 0 {
-					t.Errorf("HTTP %d after %v", status, waited)
-				}
+				wantAnswerAtOnce(t, handler, reviewOfSize(test.served))
 			})
 		})
 	}
 }
 
-func TestABurstTakesTurns(t *testing.T) {
-	const size = 3 << 20
-	for _, length := range []int{size, -1} {
-		synctest.Test(t, func(t *testing.T) {
-			var mu sync.Mutex
-			var held, peak int
-			hold := func(bytes int) {
-				mu.Lock()
-				defer mu.Unlock()
-				held += bytes
-				peak = max(peak, held)
-			}
-			handler := NewHandler(mutatorFunc(func(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error) {
-				hold(size)
-				defer hold(-size)
-				time.Sleep(defaultTimeout / 7)
-				return patched, nil
-			}), Options{})
+// deadlineRecorder notes the read deadline that a handler last asked for.
+type deadlineRecorder struct {
+	*httptest.ResponseRecorder
+	deadline time.Time
+}
 
-			text := reviewOfSize(size)
-			var replies []<-chan int
-			for range 30 {
-				replies = append(replies, send(t, handler, text, length))
-			}
-			counts := map[int]int{}
-			for _, reply := range replies {
-				counts[<-reply]++
-			}
-			if served, shed := counts[http.StatusOK], counts[http.StatusServiceUnavailable]; served < 7 || shed == 0 || served+shed != 30 {
-				t.Errorf("statuses %v; want those with time served and the rest shed", counts)
-			}
-			if peak > size {
-				t.Errorf("%d bytes were worked on at once", peak)
-			}
-			if status := <-send(t, handler, reviewOfSize(2*laneBytes), 2*laneBytes); status != http.StatusOK {
-				t.Errorf("HTTP %d after the burst", status)
-			}
+func (r *deadlineRecorder) SetReadDeadline(deadline time.Time) error {
+	r.deadline = deadline
+	return nil
+}
+
+// slowBody sends a byte after each pause, and ends a read at the deadline as a connection does.
+type slowBody struct {
+	pause  time.Duration
+	writer *deadlineRecorder
+}
+
+func (b slowBody) Read(into []byte) (int, error) {
+	select {
+	case <-time.After(b.pause):
+		return copy(into, " "), nil
+	case <-time.After(time.Until(b.writer.deadline)):
+		return 0, os.ErrDeadlineExceeded
+	}
+}
+
+func TestASlowClientGivesUpItsSeats(t *testing.T) {
+	tests := map[string]struct{ pause, refusedAfter time.Duration }{
+		"it stalls":   {time.Hour, maxPause},
+		"it trickles": {time.Second, defaultTimeout * 3 / 4},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				handler := NewHandler(always(patched), Options{})
+				writer := &deadlineRecorder{ResponseRecorder: httptest.NewRecorder()}
+				text := reviewOfSize(2 << 20)
+				body := io.MultiReader(strings.NewReader(text[:1<<20]), slowBody{test.pause, writer})
+				go handler.ServeHTTP(writer, newRequest(body, len(text)))
+				synctest.Wait()
+
+				request := newRequest(strings.NewReader(text), len(text))
+				request.URL.RawQuery = "timeout=30s"
+				if got := <-serveInBackground(handler, request); got != (answer{http.StatusOK, test.refusedAfter}) {
+					t.Errorf("the next review got %+v, want 200 after %v", got, test.refusedAfter)
+				}
+				synctest.Wait()
+				if writer.Code != http.StatusRequestTimeout {
+					t.Errorf("the slow client got HTTP %d", writer.Code)
+				}
+				<-time.After(time.Minute) // The refusal lingers for what the client may still send.
+			})
 		})
 	}
 }

@@ -7,7 +7,6 @@ package webhook
 
 import (
 	"context"
-	"fmt"
 	"mime"
 	"net/http"
 	"runtime/debug"
@@ -29,15 +28,16 @@ const (
 // Mutator decides what becomes of a request.
 type Mutator interface {
 	// Mutate returns an error if the request is malformed or the context has
-	// ended. The request's raw objects point into a buffer that is used again
-	// once the reply is written, so it must not keep them.
+	// ended. The context's deadline is when the caller gives up, and at least a
+	// quarter of the caller's timeout is left when work on a review starts.
 	Mutate(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error)
 }
 
 // Options configure a handler. The zero value logs and exports nothing.
 type Options struct {
 	// Logger hears of faults, failed rules and refused reviews, and at V(1) of
-	// every review. It is told which object, but nothing of its contents.
+	// every review. It is told which object, but nothing of its contents. Lines
+	// that repeat are left out and counted.
 	Logger logr.Logger
 	// Metrics is where the request metrics are registered. Handlers that share
 	// a registry share its metrics.
@@ -46,23 +46,28 @@ type Options struct {
 
 // NewHandler returns a handler that answers AdmissionReviews of up to 32 MiB.
 //
+// It bounds how many reviews are worked on at once, by their size. Up to 1,024
+// others wait, and get a 503 as soon as it shows that they would start too late.
+// A review that is still arriving holds up to 64 KiB outside those bounds, so
+// the server should limit its connections.
+//
 // Serve it over HTTP/1.1, which is what the API server speaks to a Service.
 // Large reviews wait unread for their turn, and under HTTP/2 one that waits
 // holds up the others on its connection.
 func NewHandler(mutator Mutator, options Options) http.Handler {
 	return &handler{
 		mutator: mutator,
-		log:     options.Logger,
+		log:     newReviewLog(options.Logger),
 		metrics: registerMetrics(options.Metrics),
-		intake:  newIntake(),
+		queue:   newQueue(),
 	}
 }
 
 type handler struct {
 	mutator Mutator
-	log     logr.Logger
+	log     *reviewLog
 	metrics *metrics
-	intake  *intake
+	queue   *queue
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -73,7 +78,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	h.metrics.observeRequest(refused.outcome(), time.Since(start))
-	h.log.Info("Refused a review", "status", refused.status, "reason", refused.reason, "client", r.RemoteAddr)
+	h.log.refusal(refused, r.RemoteAddr)
 	refused.send(w, r)
 }
 
@@ -82,34 +87,60 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) (outcome, *refus
 	if refused != nil {
 		return "", refused
 	}
-	// A server that is shutting down may cancel requests that deserve an answer.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), timeout)
-	defer cancel()
-	limitConnection(w, timeout)
+	timing := newTiming(time.Now(), timeout)
+	limitConnection(w, timing.startBy, timing.deadline)
 
-	body := h.intake.newBody(r.ContentLength)
-	defer body.release()
-	if refused := body.read(ctx, r.Body); refused != nil {
+	body := newBody(r.ContentLength)
+	if refused := body.readUpTo(smallBody, r.Body); refused != nil {
 		return "", refused
 	}
-	review, refused := decodeReview(body.data)
+	review, result, refused := h.workInTurn(w, r, body, timing)
 	if refused != nil {
 		return "", refused
 	}
-	result, err := h.mutate(ctx, review.Request)
-	if err != nil {
-		if ctx.Err() != nil {
-			return "", &refusal{status: http.StatusGatewayTimeout, reason: "the rules did not finish within the timeout"}
-		}
-		return "", malformed("the object is malformed", err)
-	}
 	h.metrics.observeResult(result)
-	h.logResult(review.Request, result)
+	h.log.result(review.Request, result)
 	if err := writeReply(w, review, result); err != nil {
-		h.log.Error(err, "Could not send a reply", "uid", clip(string(review.Request.UID)))
+		h.log.lostReply(review.Request, err)
 		return outcomeTimeout, nil
 	}
 	return outcomeOf(result), nil
+}
+
+// workInTurn does the part of a review that needs seats. That does not include
+// the reply, so a client that is slow to read it holds none.
+func (h *handler) workInTurn(w http.ResponseWriter, r *http.Request, body *body, timing timing) (*review, engine.Result, *refusal) {
+	finish, ok := h.queue.wait(flowOf(body.text, body.size), timing)
+	if !ok {
+		return nil, engine.Result{}, tooBusy
+	}
+	defer finish()
+
+	rest := impatientReader{body: r.Body, writer: w, deadline: timing.startBy}
+	if refused := body.readUpTo(maxBody, rest); refused != nil {
+		return nil, engine.Result{}, refused
+	}
+	// Even with seats, a busy machine or a slow client can have used up the time.
+	if time.Now().After(timing.startBy) {
+		return nil, engine.Result{}, tooBusy
+	}
+	review, refused := decodeReview(body.text)
+	if refused != nil {
+		return nil, engine.Result{}, refused
+	}
+
+	// A server that is shutting down may cancel requests that deserve an answer.
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(r.Context()), timing.deadline)
+	defer cancel()
+	result, err := h.mutate(ctx, review.Request)
+	switch {
+	case err == nil:
+		return review, result, nil
+	case ctx.Err() != nil:
+		return nil, engine.Result{}, timedOut
+	default:
+		return nil, engine.Result{}, malformed("the object is malformed", err)
+	}
 }
 
 // checkHeader returns how long the caller will wait for an answer.
@@ -134,14 +165,13 @@ func checkHeader(r *http.Request) (time.Duration, *refusal) {
 	return min(timeout, maxTimeout), nil
 }
 
-// limitConnection ends reads after timeout, and writes a little later so that
-// the client can be told.
-func limitConnection(w http.ResponseWriter, timeout time.Duration) {
-	deadline := time.Now().Add(timeout)
+// limitConnection ends reads at readBy. It ends writes a little after writeBy,
+// so that the client can be told of a timeout.
+func limitConnection(w http.ResponseWriter, readBy, writeBy time.Time) {
 	// A writer that has no deadlines leaves slow clients to its server.
 	controller := http.NewResponseController(w)
-	_ = controller.SetReadDeadline(deadline)
-	_ = controller.SetWriteDeadline(deadline.Add(time.Second))
+	_ = controller.SetReadDeadline(readBy)
+	_ = controller.SetWriteDeadline(writeBy.Add(time.Second))
 }
 
 // mutate admits the object unchanged if the Mutator panics. An engine.Engine
@@ -156,24 +186,3 @@ func (h *handler) mutate(ctx context.Context, request *admissionv1.AdmissionRequ
 	}()
 	return h.mutator.Mutate(ctx, request)
 }
-
-func (h *handler) logResult(request *admissionv1.AdmissionRequest, result engine.Result) {
-	about := func() logr.Logger {
-		return h.log.WithValues("uid", clip(string(request.UID)), "operation", request.Operation,
-			"kind", clip(request.Kind.Kind), "namespace", clip(request.Namespace), "name", clip(request.Name))
-	}
-	if fault := result.Fault; fault != nil {
-		about().Error(nil, "Changed nothing because of an internal fault", "fault", fault.Kind, "detail", fault.Detail)
-	}
-	for _, trace := range result.Trace {
-		if trace.Outcome == engine.Failed {
-			about().Info("A rule failed, and the caller was told why", "rule", trace.Rule)
-		}
-	}
-	if h.log.V(1).Enabled() {
-		about().V(1).Info("Answered a review", "outcome", outcomeOf(result), "rules", appliedRules(result))
-	}
-}
-
-// clip cuts a name to the longest that is valid. The API server validates only after it has called us.
-func clip(name string) string { return fmt.Sprintf("%.253s", name) }

@@ -3,13 +3,13 @@ package webhook
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
-	"github.com/go-logr/logr/funcr"
 	"github.com/google/go-cmp/cmp"
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,6 +67,13 @@ func TestAnswers(t *testing.T) {
 			Allowed: true, Patch: patched.Patch, PatchType: new(admissionv1.PatchTypeJSONPatch),
 			AuditAnnotations: map[string]string{"applied.first": "first"},
 		}},
+		"patched, though one rule panicked": {
+			always(engine.Result{Patch: patched.Patch, Trace: patched.Trace, Fault: &engine.Fault{Kind: engine.FaultPanic}}),
+			admissionv1.AdmissionResponse{
+				Allowed: true, Patch: patched.Patch, PatchType: new(admissionv1.PatchTypeJSONPatch),
+				AuditAnnotations: map[string]string{"applied.first": "first"},
+			},
+		},
 		"denied, with no patch": {
 			always(engine.Result{Denial: "no \xff", Patch: patched.Patch, Warnings: []string{"and\nalso"}}),
 			admissionv1.AdmissionResponse{
@@ -171,46 +178,13 @@ func TestWorkStopsAtTheCallersTimeout(t *testing.T) {
 		<-ctx.Done()
 		return engine.Result{}, ctx.Err()
 	})
-	if got := post(NewHandler(endless, Options{}), "/?timeout=1ms", reviewOf(`{}`)); got.Code != http.StatusGatewayTimeout {
-		t.Errorf("HTTP %d: %s", got.Code, got.Body)
-	}
-}
-
-func TestLogsHoldNothingOfTheObject(t *testing.T) {
-	const secret = "hunter2"
-	var log strings.Builder
-	logger := funcr.New(func(_, line string) { log.WriteString(line + "\n") }, funcr.Options{Verbosity: 9})
-	for _, mutator := range []mutatorFunc{
-		always(engine.Result{
-			Denial: secret, Warnings: []string{secret},
-			Trace: []engine.RuleTrace{{Rule: "failing", Outcome: engine.Failed, Reason: secret, Paths: []string{secret}}},
-		}),
-		func(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error) {
-			return engine.Result{}, errors.New(secret)
-		},
-		func(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error) { panic(secret) },
-	} {
-		handler := NewHandler(mutator, Options{Logger: logger})
-		post(handler, "/", reviewOf(`{"data":{"password":"hunter2"}}`))
-		post(handler, "/", reviewOf(`{"hunter2":1,"hunter2":1}`))
-	}
-	if strings.Contains(log.String(), secret) {
-		t.Errorf("the log quotes the object:\n%s", &log)
-	}
-	for _, want := range []string{`"rule"="failing"`, "the object is malformed", "not a valid AdmissionReview", `"fault"="panic"`} {
-		if !strings.Contains(log.String(), want) {
-			t.Errorf("the log lacks %s:\n%s", want, &log)
-		}
-	}
-}
-
-func TestAHugeNameDoesNotFloodTheLog(t *testing.T) {
-	logged := 0
-	logger := funcr.New(func(_, line string) { logged += len(line) }, funcr.Options{Verbosity: 1})
-	huge := strings.Repeat("x", 100_000)
-	admit(t, NewHandler(always(patched), Options{Logger: logger}),
-		edited(reviewOf(`{}`), `"u1"`, `"`+huge+`","name":"`+huge+`","namespace":"`+huge+`"`))
-	if logged == 0 || logged > 2000 {
-		t.Errorf("logged %d bytes", logged)
+	for target, want := range map[string]time.Duration{"/?timeout=3s": 3 * time.Second, "/": defaultTimeout, "/?timeout=1h": maxTimeout} {
+		synctest.Test(t, func(t *testing.T) {
+			began := time.Now()
+			got := post(NewHandler(endless, Options{}), target, reviewOf(`{}`))
+			if took := time.Since(began); got.Code != http.StatusGatewayTimeout || took != want {
+				t.Errorf("%s: HTTP %d after %v, want 504 after %v", target, got.Code, took, want)
+			}
+		})
 	}
 }

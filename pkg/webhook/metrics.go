@@ -18,10 +18,10 @@ const (
 	outcomePatched   outcome = "patched"
 	outcomeUnchanged outcome = "unchanged"
 	outcomeDenied    outcome = "denied"
-	outcomeFault     outcome = "fault"   // Admitted unchanged after a panic or a failed verification.
+	outcomeFault     outcome = "fault"   // Admitted after a panic or a failed verification, with any edits that it spared.
 	outcomeInvalid   outcome = "invalid" // Malformed, or past a limit.
 	outcomeTimeout   outcome = "timeout"
-	outcomeShed      outcome = "shed" // Timed out waiting for memory.
+	outcomeShed      outcome = "shed" // It would have started too late.
 )
 
 var outcomes = []outcome{

@@ -26,7 +26,8 @@ type refusal struct {
 
 var (
 	tooLarge = &refusal{status: http.StatusRequestEntityTooLarge, reason: "the review is larger than the limit of 32 MiB"}
-	tooBusy  = &refusal{status: http.StatusServiceUnavailable, reason: "too many large reviews are in flight"}
+	tooBusy  = &refusal{status: http.StatusServiceUnavailable, reason: "too busy to answer within the timeout"}
+	timedOut = &refusal{status: http.StatusGatewayTimeout, reason: "the rules did not finish within the timeout"}
 )
 
 func malformed(reason string, cause error) *refusal {
@@ -57,11 +58,15 @@ func (f *refusal) send(w http.ResponseWriter, r *http.Request) {
 	header.Set("Content-Type", "text/plain; charset=utf-8")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Content-Length", strconv.Itoa(len(message)))
-	header.Set("Connection", "close")
+	// The caller of a review that is shed would only connect again, and a
+	// handshake costs as much CPU as a typical review.
+	if f != tooBusy {
+		header.Set("Connection", "close")
+	}
 	if f.status == http.StatusMethodNotAllowed {
 		header.Set("Allow", http.MethodPost)
 	}
-	limitConnection(w, linger)
+	lingerOn(w)
 	w.WriteHeader(f.status)
 	// If any of this fails, there is nobody left to tell.
 	_, _ = io.WriteString(w, message)
@@ -70,6 +75,11 @@ func (f *refusal) send(w http.ResponseWriter, r *http.Request) {
 		if _, err := io.CopyN(io.Discard, r.Body, lingerStep); err != nil {
 			return
 		}
-		limitConnection(w, linger)
+		lingerOn(w)
 	}
+}
+
+func lingerOn(w http.ResponseWriter) {
+	until := time.Now().Add(linger)
+	limitConnection(w, until, until)
 }

@@ -37,15 +37,16 @@ func responseTo(request *admissionv1.AdmissionRequest, result engine.Result) *ad
 		Allowed:  result.Denial == "",
 		Warnings: fitWarnings(result.Warnings),
 	}
-	switch outcomeOf(result) {
-	case outcomeDenied:
+	switch {
+	case result.Denial != "":
 		response.Result = &metav1.Status{
 			Status:  metav1.StatusFailure,
 			Code:    http.StatusForbidden,
 			Reason:  metav1.StatusReasonForbidden,
 			Message: result.Denial,
 		}
-	case outcomePatched:
+	case len(result.Patch) > 0:
+		// There may be a Fault too, if it cost only one rule its edits.
 		response.Patch = result.Patch
 		response.PatchType = new(admissionv1.PatchTypeJSONPatch)
 		response.AuditAnnotations = auditAnnotations(appliedRules(result))

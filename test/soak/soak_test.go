@@ -91,7 +91,7 @@ func liveHeap() uint64 {
 }
 
 // deployment returns the nth object. Neighbours differ, so that one's answer is
-// wrong for the next, and a few are large enough to wait for memory.
+// wrong for the next, and a few are large enough to wait for their turn.
 func deployment(n int64) *appsv1.Deployment {
 	d := &appsv1.Deployment{}
 	d.APIVersion, d.Kind, d.Name = "apps/v1", "Deployment", "app-"+strconv.FormatInt(n, 10)

@@ -1,0 +1,290 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+)
+
+// These tests run on synctest's clock, which moves only while everything waits.
+
+// answer is a reply's status, and how long the caller waited for it.
+type answer struct {
+	status int
+	after  time.Duration
+}
+
+// newRequest takes a negative length to mean a chunked body.
+func newRequest(body io.Reader, length int) *http.Request {
+	request := httptest.NewRequest(http.MethodPost, "/", body)
+	request.Header.Set("Content-Type", "application/json")
+	request.ContentLength = int64(length)
+	return request
+}
+
+func serveInBackground(handler http.Handler, request *http.Request) <-chan answer {
+	answered := make(chan answer, 1)
+	go func() {
+		began := time.Now()
+		recorder := httptest.NewRecorder()
+		handler.ServeHTTP(recorder, request)
+		answered <- answer{recorder.Code, time.Since(began)}
+	}()
+	return answered
+}
+
+// send serves a request whose body is text, after which it stalls if it announced more.
+func send(t *testing.T, handler http.Handler, text string, length int) <-chan answer {
+	var body io.Reader = strings.NewReader(text)
+	if length > len(text) {
+		silence, end := io.Pipe()
+		t.Cleanup(func() { _ = end.Close() })
+		body = io.MultiReader(body, silence)
+	}
+	return serveInBackground(handler, newRequest(body, length))
+}
+
+func wantAnswerAtOnce(t *testing.T, handler http.Handler, text string) {
+	t.Helper()
+	if got := <-send(t, handler, text, len(text)); got != (answer{status: http.StatusOK}) {
+		t.Errorf("a review of %d bytes got HTTP %d after %v", len(text), got.status, got.after)
+	}
+}
+
+// burst is some reviews that were sent at once.
+type burst []<-chan answer
+
+func sendBurst(t *testing.T, handler http.Handler, copies int, text string) burst {
+	var b burst
+	for range copies {
+		b = append(b, send(t, handler, text, len(text)))
+	}
+	synctest.Wait()
+	return b
+}
+
+// await returns how many were answered, and how long the last that was shed waited.
+func (b burst) await(t *testing.T) (answered int, lastShed time.Duration) {
+	t.Helper()
+	for _, reply := range b {
+		switch got := <-reply; got.status {
+		case http.StatusOK:
+			answered++
+		case http.StatusServiceUnavailable:
+			lastShed = max(lastShed, got.after)
+		default:
+			t.Errorf("HTTP %d after %v, want an answer or a 503", got.status, got.after)
+		}
+	}
+	return answered, lastShed
+}
+
+// reviewIn returns a review of about the given size.
+func reviewIn(namespace string, size int) string {
+	return edited(reviewOfSize(size), `"operation"`, `"namespace":"`+namespace+`","operation"`)
+}
+
+// worker is a Mutator that takes a set time over each review, unless that has the name "cheap".
+type worker struct {
+	takes time.Duration
+
+	mu            sync.Mutex
+	working, peak int
+}
+
+func cheap(review string) string { return edited(review, `"operation"`, `"name":"cheap","operation"`) }
+
+func (w *worker) Mutate(ctx context.Context, request *admissionv1.AdmissionRequest) (engine.Result, error) {
+	if request.Name == "cheap" {
+		return patched, nil
+	}
+	w.count(+1)
+	defer w.count(-1)
+	select {
+	case <-time.After(w.takes):
+		return patched, nil
+	case <-ctx.Done():
+		return engine.Result{}, ctx.Err()
+	}
+}
+
+func (w *worker) count(change int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.working += change
+	w.peak = max(w.peak, w.working)
+}
+
+func TestWorkIsBoundedForEverySize(t *testing.T) {
+	tests := []struct{ size, inOneNamespace, inMany int }{
+		{1 << 10, 32, 63},
+		{12 << 10, 16, 31},
+		{60 << 10, 8, 15},
+		{200 << 10, 4, 7},
+		{600 << 10, 2, 3},
+		{1100 << 10, 1, 1},
+	}
+	for _, test := range tests {
+		copies := 2 * (test.inMany + 1)
+		for namespaces, want := range map[int]int{1: test.inOneNamespace, copies: test.inMany} {
+			synctest.Test(t, func(t *testing.T) {
+				mutator := &worker{takes: time.Millisecond}
+				handler := NewHandler(mutator, Options{})
+				var all burst
+				for i := range copies {
+					all = append(all, sendBurst(t, handler, 1, reviewIn(fmt.Sprint("n", i%namespaces), test.size))...)
+				}
+				if answered, _ := all.await(t); answered != copies || mutator.peak != want {
+					t.Errorf("%d reviews of %d bytes in %d namespaces: %d answered, %d at once; want all, and %d at once",
+						copies, test.size, namespaces, answered, mutator.peak, want)
+				}
+			})
+		}
+	}
+}
+
+func TestLongChunkedReviewsCountAsTheLargest(t *testing.T) {
+	for size, want := range map[int]int{1 << 10: 5, 100 << 10: 1} {
+		synctest.Test(t, func(t *testing.T) {
+			mutator := &worker{takes: time.Millisecond}
+			handler := NewHandler(mutator, Options{})
+			var all burst
+			for range 5 {
+				all = append(all, send(t, handler, reviewOfSize(size), -1))
+			}
+			if answered, _ := all.await(t); answered != len(all) || mutator.peak != want {
+				t.Errorf("%d bytes: %d answered, %d at once; want all, and %d at once", size, answered, mutator.peak, want)
+			}
+		})
+	}
+}
+
+func TestWhatCannotBeAnsweredInTimeIsShedEarly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// Eight at a time, a round starts every 0.4 s. The nineteenth is the last before 7.5 s.
+		const round = 400 * time.Millisecond
+		handler := NewHandler(&worker{takes: round}, Options{})
+		text := reviewOfSize(60 << 10)
+		var answered, shedEarly, shedLate int
+		for _, reply := range sendBurst(t, handler, 300, text) {
+			switch got := <-reply; {
+			case got.status == http.StatusOK:
+				answered++
+			case got.status == http.StatusServiceUnavailable && got.after <= 2*round:
+				shedEarly++
+			default:
+				shedLate++
+			}
+		}
+		// Two rounds show the pace. The one round that only just misses gets the benefit of the doubt.
+		if answered != 19*8 || shedLate > 8 {
+			t.Errorf("%d answered, %d shed early and %d late; want %d answered and at most 8 late", answered, shedEarly, shedLate, 19*8)
+		}
+		wantAnswerAtOnce(t, handler, cheap(text))
+	})
+}
+
+func TestANewcomerToAHopelessQueueIsShedAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		handler := NewHandler(&worker{takes: 400 * time.Millisecond}, Options{})
+		text := reviewOfSize(60 << 10)
+		earlier := sendBurst(t, handler, 300, text)
+		<-time.After(time.Second)
+
+		request := newRequest(strings.NewReader(text), len(text))
+		request.URL.RawQuery = "timeout=5s"
+		if got := <-serveInBackground(handler, request); got != (answer{status: http.StatusServiceUnavailable}) {
+			t.Errorf("HTTP %d after %v, want 503 at once", got.status, got.after)
+		}
+		earlier.await(t)
+	})
+}
+
+func TestAReviewNeverStartsWithLittleTimeLeft(t *testing.T) {
+	for takes, want := range map[time.Duration]int{7 * time.Second: 2, 8 * time.Second: 1} {
+		synctest.Test(t, func(t *testing.T) {
+			// Only one of this size is worked on at a time.
+			handler := NewHandler(&worker{takes: takes}, Options{})
+			text := reviewOfSize(2 << 20)
+			both := append(sendBurst(t, handler, 1, text), sendBurst(t, handler, 1, cheap(text))...)
+			if answered, lastShed := both.await(t); answered != want || lastShed > defaultTimeout*3/4 {
+				t.Errorf("behind %v of work: %d answered, want %d; shed after %v", takes, answered, want, lastShed)
+			}
+		})
+	}
+}
+
+func TestAnOrdinaryBurstIsNotShed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// The first round all wait for one slow lookup, which says nothing of the rest.
+		lookedUp := time.Now().Add(2 * time.Second)
+		handler := NewHandler(mutatorFunc(func(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error) {
+			<-time.After(time.Until(lookedUp))
+			<-time.After(20 * time.Millisecond)
+			return patched, nil
+		}), Options{})
+		if answered, _ := sendBurst(t, handler, 1000, reviewOfSize(12<<10)).await(t); answered != 1000 {
+			t.Errorf("%d of 1000 were answered", answered)
+		}
+	})
+}
+
+func TestSlowReviewsDoNotHoldUpOthers(t *testing.T) {
+	slow := reviewIn("slow", 12<<10)
+	tests := map[string]struct{ slow, other string }{
+		"in another namespace": {slow, reviewIn("other", 12<<10)},
+		"of another kind":      {slow, edited(slow, "ConfigMap", "Secret")},
+		"that are smaller":     {slow, reviewIn("slow", 2<<10)},
+		"that are larger":      {slow, reviewIn("slow", 200<<10)},
+		"beside huge ones":     {reviewIn("slow", 1100<<10), slow},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				handler := NewHandler(&worker{takes: 2 * time.Second}, Options{})
+				trouble := sendBurst(t, handler, 100, test.slow)
+				wantAnswerAtOnce(t, handler, cheap(test.other))
+				trouble.await(t)
+			})
+		})
+	}
+}
+
+func TestAFullQueueShedsOnlyWhatWouldWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		handler := NewHandler(&worker{takes: time.Millisecond}, Options{})
+		all := sendBurst(t, handler, 2*maxWaiting, reviewIn("busy", 1<<10))
+		wantAnswerAtOnce(t, handler, cheap(reviewIn("other", 1<<10)))
+		if answered, lastShed := all.await(t); answered != maxWaiting+totalSeats/2 || lastShed != 0 {
+			t.Errorf("%d were answered, and one was shed after %v", answered, lastShed)
+		}
+	})
+}
+
+func TestTheQueueKeepsNothingOfPastReviews(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := NewHandler(&worker{takes: 2 * time.Second}, Options{}).(*handler)
+		var all burst
+		for i := range 100 {
+			all = append(all, sendBurst(t, h, 3, reviewIn(fmt.Sprint("n", i), 12<<10))...)
+		}
+		all = append(all, sendBurst(t, h, 1, reviewOf("{}"))...)
+		if answered, _ := all.await(t); answered == len(all) {
+			t.Error("none was shed, so the test shows too little")
+		}
+		if q := h.queue; q.freeSeats != totalSeats || len(q.flows) > 0 || len(q.waiting) > 0 {
+			t.Errorf("%d seats are free, with %d flows and %d waiting", q.freeSeats, len(q.flows), len(q.waiting))
+		}
+	})
+}
