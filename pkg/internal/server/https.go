@@ -13,17 +13,19 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	controllerwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/certs"
 )
 
-// slowClient bounds a request whose handler sets no deadlines of its own.
-// controller-runtime bounds handshakes, headers and idle connections, but not bodies.
+// slowClient bounds a handshake, and a request whose handler sets no deadlines of its own.
 const slowClient = 10 * time.Second
 
-// httpsServer is controller-runtime's webhook server, held back until it has
-// something to serve: an open port always means whole answers.
+// httpsServer is held back until it has something to serve: an open port always
+// means whole answers. It has the routes and metrics of controller-runtime's
+// webhook server, and its place in the manager's order of starting and stopping.
+// It listens by itself, since that server cannot limit its connections.
 type httpsServer struct {
 	*controllerwebhook.DefaultServer
 	parent   *server
@@ -38,24 +40,26 @@ func newHTTPSServer(parent *server) (*httpsServer, error) {
 		return nil, fmt.Errorf("--listen is %q, but must be HOST:PORT with a port from 1 to 65535", parent.Listen)
 	}
 	h := &httpsServer{parent: parent}
-	h.DefaultServer = &controllerwebhook.DefaultServer{Options: controllerwebhook.Options{
-		Host: host, Port: int(port), TLSOpts: []func(*tls.Config){h.configureTLS},
-	}}
+	h.DefaultServer = &controllerwebhook.DefaultServer{Options: controllerwebhook.Options{Host: host}}
 	h.handle("/", withDeadline(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "POST an AdmissionReview to /mutate", http.StatusNotFound)
 	})))
 	return h, nil
 }
 
-func (h *httpsServer) configureTLS(config *tls.Config) {
-	// Under HTTP/2, a large review that waits for memory would hold up its whole connection.
-	config.NextProtos = []string{"http/1.1"}
-	config.GetCertificate = func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-		return h.parent.certificate.Certificate()
+func (h *httpsServer) tlsConfig() *tls.Config {
+	config := &tls.Config{
+		// Under HTTP/2, a large review that waits for its turn would hold up its whole
+		// connection, and a limit on connections would be no limit on requests.
+		NextProtos: []string{"http/1.1"},
+		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+			return h.parent.certificate.Certificate()
+		},
 	}
 	if h.clientCA != nil {
 		h.clientCA.Require(config)
 	}
+	return config
 }
 
 // hosts returns what a client on this machine may call the server.
@@ -98,21 +102,25 @@ func (h *httpsServer) Start(ctx context.Context) error {
 	if wait.Interrupted(wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, loaded)) {
 		return nil
 	}
-	h.parent.Logger.Info("Serving", "url", "https://"+h.parent.Listen+"/mutate",
-		"metrics", h.parent.MetricsAddress, "probes", h.parent.HealthAddress)
-	if err := h.DefaultServer.Start(ctx); err != nil {
+	listener, err := net.Listen("tcp", h.parent.Listen)
+	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
-	return nil
+	h.open.Store(true)
+	h.parent.Logger.Info("Serving", "url", "https://"+h.parent.Listen+"/mutate",
+		"metrics", h.parent.MetricsAddress, "probes", h.parent.HealthAddress)
+	server := &manager.Server{
+		Name:     "webhook",
+		Listener: tls.NewListener(limitConnections(listener, maxWebhookConnections), h.tlsConfig()),
+		Server:   newHTTPServer(h.WebhookMux()),
+	}
+	return server.Start(ctx)
 }
 
-// listening reports whether the port is open. It asks only until the answer is
-// yes, since a client CA makes each asking a failed handshake in the log.
+// listening reports whether the port has been opened.
 func (h *httpsServer) listening() error {
-	if h.open.Load() {
-		return nil
+	if !h.open.Load() {
+		return errors.New("the port is not open yet")
 	}
-	err := h.StartedChecker()(nil)
-	h.open.Store(err == nil)
-	return err
+	return nil
 }

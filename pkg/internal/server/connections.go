@@ -1,0 +1,186 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+)
+
+const (
+	// maxWebhookConnections is above the 600 requests that an API server has in
+	// flight by default. Under HTTP/1.1, each review needs a connection.
+	maxWebhookConnections = 1024
+	// maxHeaderBytes has room for a bearer token. With net/http's default, each
+	// connection could hold a megabyte.
+	maxHeaderBytes = 16 << 10
+	// clientGrace is how long a client may keep the server waiting before its
+	// connection can be closed to make room. Without it, a burst of callers that
+	// is over the limit would close each other's connections in mid-handshake.
+	clientGrace = time.Second
+	// roomInterval is how often a full listener looks for room.
+	roomInterval = 5 * time.Millisecond
+)
+
+// limitedListener keeps a limited number of connections open. At the limit, a
+// new one replaces that whose client has kept the server waiting for longest.
+// netutil.LimitListener would only stop accepting, and then stalled or idle
+// clients could lock the API server out.
+type limitedListener struct {
+	net.Listener
+	limit     int
+	closed    chan struct{}
+	closeOnce sync.Once
+
+	// mu guards open, and the state of each connection in it.
+	mu   sync.Mutex
+	open map[*connection]struct{}
+}
+
+func limitConnections(listener net.Listener, limit int) *limitedListener {
+	return &limitedListener{Listener: listener, limit: limit, closed: make(chan struct{}), open: map[*connection]struct{}{}}
+}
+
+// Accept waits for a connection, and then for room. Meanwhile, later ones wait
+// in the kernel's backlog.
+func (l *limitedListener) Accept() (net.Conn, error) {
+	accepted, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	for {
+		if c := l.add(accepted); c != nil {
+			return c, nil
+		}
+		if stalled := l.longestStalled(); stalled != nil {
+			_ = stalled.Close()
+			continue
+		}
+		select {
+		case <-time.After(roomInterval):
+		case <-l.closed:
+			_ = accepted.Close()
+			return nil, net.ErrClosed
+		}
+	}
+}
+
+func (l *limitedListener) Close() error {
+	l.closeOnce.Do(func() { close(l.closed) })
+	return l.Listener.Close()
+}
+
+// add returns nil if there is no room.
+func (l *limitedListener) add(accepted net.Conn) *connection {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.open) >= l.limit {
+		return nil
+	}
+	c := &connection{Conn: accepted, listener: l, waitingSince: time.Now()}
+	l.open[c] = struct{}{}
+	return c
+}
+
+// longestStalled returns nil if no client has used up its grace.
+func (l *limitedListener) longestStalled() *connection {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var longest *connection
+	earliest := time.Now().Add(-clientGrace)
+	for c := range l.open {
+		if !c.answering && c.waitingSince.Before(earliest) {
+			longest = c
+			earliest = c.waitingSince
+		}
+	}
+	return longest
+}
+
+// connection knows whether the server or the client is the one to act next.
+type connection struct {
+	net.Conn
+	listener *limitedListener
+	// answering is set from when a request has arrived whole until its reply begins.
+	answering bool
+	// waitingSince is when it became the client's turn. Reads do not move it, so
+	// a client gains nothing by sending a byte now and then.
+	waitingSince time.Time
+}
+
+func (c *connection) Write(data []byte) (int, error) {
+	c.awaitClient()
+	return c.Conn.Write(data)
+}
+
+func (c *connection) Close() error {
+	c.listener.mu.Lock()
+	delete(c.listener.open, c)
+	c.listener.mu.Unlock()
+	return c.Conn.Close()
+}
+
+func (c *connection) awaitClient() {
+	c.listener.mu.Lock()
+	defer c.listener.mu.Unlock()
+	c.answering = false
+	c.waitingSince = time.Now()
+}
+
+func (c *connection) beginAnswer() {
+	c.listener.mu.Lock()
+	defer c.listener.mu.Unlock()
+	c.answering = true
+}
+
+type connectionKey struct{}
+
+// newHTTPServer returns a server for a limitedListener, with or without TLS
+// over it. It tells each connection when its request has arrived.
+func newHTTPServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			c := r.Context().Value(connectionKey{}).(*connection)
+			c.awaitClient()
+			defer c.awaitClient()
+			if r.Body == http.NoBody {
+				c.beginAnswer()
+			}
+			// net/http looks at the original's Body once the handler has returned.
+			watched := *r
+			watched.Body = watchedBody{ReadCloser: r.Body, connection: c}
+			handler.ServeHTTP(w, &watched)
+		}),
+		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
+			if secured, ok := c.(*tls.Conn); ok {
+				c = secured.NetConn()
+			}
+			return context.WithValue(ctx, connectionKey{}, c)
+		},
+		MaxHeaderBytes: maxHeaderBytes,
+		// These also bound the handshake. A handler may move them for its request.
+		ReadTimeout:  slowClient,
+		WriteTimeout: slowClient,
+		// The API server drops an idle connection after 90 s. If the server did so
+		// first, a review could be sent just as its connection is closed.
+		IdleTimeout: 2 * time.Minute,
+	}
+}
+
+// watchedBody tells a connection when its request's body has been read to the end.
+type watchedBody struct {
+	io.ReadCloser
+	connection *connection
+}
+
+func (b watchedBody) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	if errors.Is(err, io.EOF) {
+		b.connection.beginAnswer()
+	}
+	return n, err
+}
