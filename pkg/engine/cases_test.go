@@ -63,7 +63,7 @@ func (c testCase) run(t *testing.T) {
 	if err != nil {
 		return
 	}
-	options := Options{Explain: c.Trace != nil, Owners: owners{c.OwnerSelector}}
+	options := Options{Explain: c.Trace != nil, Owners: owners{c.OwnerSelector}, OptOutLabel: "kubegraft.io/ignore"}
 	if c.Namespace != nil {
 		options.Namespaces = &namespaces{meta: c.Namespace}
 	}

@@ -14,7 +14,7 @@ spec:
       containers:
         types: [App, Init, Sidecar]
       each: volumeMounts
-      when: pod.spec.?volumes.orValue([]).exists(v, v.name == self.name && has(v.hostPath))
+      when: self.name in pod.spec.?volumes.orValue([]).map(v, has(v.hostPath), v.name)
       remove: [.]
     - target: Pod
       each: spec.volumes

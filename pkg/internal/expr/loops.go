@@ -42,6 +42,7 @@ func loopOptions(checked *cel.Ast) []cel.ProgramOption {
 // every step. Each turn leaves values there, so a loop's time would grow with the
 // square of its length. The meter does pop a call's arguments and all above them,
 // so this poses as a call whose argument is itself, as it was in the turn before.
+// The call is free, where CEL charges one unit for the condition of all and exists.
 type loopCondition struct{ interpreter.InterpretableV2 }
 
 const loopConditionName = "@loop_condition"
