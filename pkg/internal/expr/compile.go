@@ -187,7 +187,7 @@ func (c *checker) compile(parsed *cel.Ast) (*Expression, error) {
 	if err := checkQuantityCalls(checked); err != nil {
 		return nil, err
 	}
-	program, err := c.env.Program(checked, loopOptions(checked)...)
+	program, err := c.env.Program(checked, append(loopOptions(checked), refuseCostlyCalls(c.env))...)
 	if err != nil {
 		return nil, err
 	}

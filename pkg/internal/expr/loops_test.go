@@ -41,7 +41,7 @@ var loops = []string{
 	"object.list.all(n, true) && object.list.all(n, object.list.all(m, n + m < 9))",
 }
 
-// unaided returns an expression as CEL runs and meters it without loopOptions.
+// unaided returns an expression as CEL runs and meters it without our program options.
 func unaided(t *testing.T, e *Expression) *Expression {
 	t.Helper()
 	base, err := baseEnv()
