@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +11,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/kubegraft/kubegraft/test/testenv"
 )
 
 // workload is a rule file and a review to send to it.
@@ -76,6 +80,7 @@ func (b *bench) scaling(ctx context.Context) error {
 		{"n list items merged with n others", listItems},
 		{"n matching rules", matchingRules},
 		{"n containers, with a default that stands back in each", standingBack},
+		{"n mounted volumes, under `drop-host-path`", mountedVolumes},
 	} {
 		costs, err := b.costs(ctx, dimension.at(10), dimension.at(100), dimension.at(1000))
 		if err != nil {
@@ -110,6 +115,31 @@ func standingBack(n int) workload {
 	}
 	mount := rule("mount", "{kinds: [Deployment]}", "{target: Containers, default: {volumeMounts: [{name: absent, mountPath: /absent}]}}")
 	return workload{mount + annotatingRules("mounts", 1, "{kinds: [Deployment]}"), review}
+}
+
+// mountedVolumes has a hostPath among n other volumes, and the sample that removes it.
+func mountedVolumes(n int) workload {
+	rules, err := os.ReadFile(testenv.Path("config/samples/drop-host-path/rule.yaml"))
+	utilruntime.Must(err)
+	review := sample("small").with(func(d *appsv1.Deployment) {
+		for i := range n {
+			mountVolume(d, "v"+strconv.Itoa(i), corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+		}
+		mountVolume(d, "node", corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: "/"}})
+	})
+	review.want = func(d *appsv1.Deployment) {
+		pod := &d.Spec.Template.Spec
+		pod.Volumes = pod.Volumes[:len(pod.Volumes)-1]
+		mounts := pod.Containers[0].VolumeMounts
+		pod.Containers[0].VolumeMounts = mounts[:len(mounts)-1]
+	}
+	return workload{string(rules), review}
+}
+
+func mountVolume(d *appsv1.Deployment, name string, source corev1.VolumeSource) {
+	pod := &d.Spec.Template.Spec
+	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: source})
+	pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, corev1.VolumeMount{Name: name, MountPath: "/" + name})
 }
 
 func listItems(n int) workload {
