@@ -260,7 +260,7 @@ spec:
               drop:
               - ALL
             readOnlyRootFilesystem: true
-          # A rule that does not load is explained by `kubectl describe pod`.
+          # A server that cannot start is explained by `kubectl describe pod`.
           terminationMessagePolicy: FallbackToLogsOnError
 
 ---
@@ -338,3 +338,15 @@ webhooks:
         resources: [mutations]
         operations: [CREATE, UPDATE]
         scope: Cluster
+      # The ConfigMap of the chart's rules, so that an upgrade to a bad one fails.
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [configmaps]
+        operations: [CREATE, UPDATE]
+        scope: Namespaced
+    namespaceSelector:
+      matchLabels:
+        kubernetes.io/metadata.name: "kubegraft-system"
+    matchConditions:
+      - name: holds-rules
+        expression: request.kind.kind != "ConfigMap" || request.?name.orValue("") == "kubegraft-rules"

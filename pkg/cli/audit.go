@@ -35,7 +35,7 @@ re-created. It only reads, and looks in every namespace unless -n names one.
 With no --rules or --preset it uses the cluster's Mutations. It does not read the
 chart's values: repeat its presets, rules and excluded namespaces here.
 
-It exits with 1 if an object is stale, a rule fails, or you may not list a kind.`,
+It exits with 1 if an object is stale, a rule fails, or a kind cannot be listed.`,
 		Example: `  # See which objects the cluster's Mutations have missed.
   kubegraft audit
 

@@ -43,7 +43,8 @@ func newServeCommand(streams Streams) *cobra.Command {
 		Use:   "serve",
 		Short: "Run the admission webhook",
 		Long: `Serve answers AdmissionReviews at POST /mutate, over HTTPS. Rule files and
-certificates are read again when they change; a bad edit keeps the last good ones.
+certificates are read again when they change. A bad rule is logged and stops no
+other; a bad edit keeps the last good version of the rule or certificate.
 
 With no rules, presets or --cluster it runs ` + defaultPreset + `.
 With no --cert-dir it makes its own certificate. Without --cluster it reads no

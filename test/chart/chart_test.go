@@ -160,7 +160,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 		},
 		"{serviceMonitor: {enabled: true, labels: {release: p}}, prometheusRule: {enabled: true}, networkPolicy: {enabled: true}}": {
 			"ServiceMonitor/kubegraft .metadata.labels.release":      "p",
-			"PrometheusRule/kubegraft .spec.groups[0].rules[0].expr": `absent(kubegraft_ready{job="kubegraft",namespace="home"} == 1)`,
+			"PrometheusRule/kubegraft .spec.groups[0].rules[1].expr": `min(kubegraft_registered{job="kubegraft",namespace="home"}) == 0`,
 			"NetworkPolicy/kubegraft .spec.ingress[*].ports[*].port": "9443 9444",
 		},
 	} {

@@ -96,18 +96,20 @@ podAnnotations: {a: b}`)
 	}
 }
 
+func serverMay(t *testing.T, action authorizationv1.ResourceAttributes) bool {
+	t.Helper()
+	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+		User: "system:serviceaccount:" + home + ":" + name, ResourceAttributes: &action,
+	}}
+	testenv.Must(t, cluster.Client.Create(t.Context(), review))
+	return review.Status.Allowed
+}
+
 func TestRightsAreNoWiderThanTheJob(t *testing.T) {
 	install(t, "{}")
 	const admission = registrationv1.GroupName
-	may := func(action authorizationv1.ResourceAttributes) bool {
-		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
-			User: "system:serviceaccount:" + home + ":" + name, ResourceAttributes: &action,
-		}}
-		testenv.Must(t, cluster.Client.Create(t.Context(), review))
-		return review.Status.Allowed
-	}
 	testenv.Eventually(t, func() error {
-		if !may(authorizationv1.ResourceAttributes{Verb: "update", Resource: "secrets", Namespace: home, Name: name + "-ca"}) {
+		if !serverMay(t, authorizationv1.ResourceAttributes{Verb: "update", Resource: "secrets", Namespace: home, Name: name + "-ca"}) {
 			return errors.New("the server may not write its own Secret")
 		}
 		return nil
@@ -123,7 +125,7 @@ func TestRightsAreNoWiderThanTheJob(t *testing.T) {
 		{Verb: "patch", Group: "kubegraft.io", Resource: "mutations", Name: "any"},
 		{Verb: "list", Resource: "pods"},
 	} {
-		if may(action) {
+		if serverMay(t, action) {
 			t.Errorf("the server may %+v", action)
 		}
 	}

@@ -71,19 +71,28 @@ func installWith(t testing.TB, helm, values string) *release {
 	return r
 }
 
-func (r *release) helm(stdin string, args ...string) {
-	r.t.Helper()
+func (r *release) tryHelm(stdin string, args ...string) error {
 	cmd := exec.Command(r.helmPath, append(args, "--namespace", home, "--kubeconfig", cluster.Kubeconfig)...)
 	cmd.Stdin = strings.NewReader(stdin)
 	if out, err := cmd.CombinedOutput(); err != nil {
-		r.t.Fatalf("helm %s: %v\n%s", args[0], err, out)
+		return fmt.Errorf("helm %s: %w\n%s", args[0], err, out)
 	}
+	return nil
+}
+
+func (r *release) helm(stdin string, args ...string) {
+	r.t.Helper()
+	testenv.Must(r.t, r.tryHelm(stdin, args...))
+}
+
+func (r *release) tryUpgrade(values string) error {
+	return r.tryHelm(values, "upgrade", "--install", name, r.chart, "--values", "-",
+		"--set", "webhook.failurePolicy=Fail,webhook.timeoutSeconds=30")
 }
 
 func (r *release) upgrade(values string) {
 	r.t.Helper()
-	r.helm(values, "upgrade", "--install", name, r.chart, "--values", "-",
-		"--set", "webhook.failurePolicy=Fail,webhook.timeoutSeconds=30")
+	testenv.Must(r.t, r.tryUpgrade(values))
 }
 
 func (r *release) uninstall() {

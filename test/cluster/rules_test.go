@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,8 +16,10 @@ import (
 )
 
 const (
-	configMaps  = "{kinds: [ConfigMap]}"
-	misspelt    = "{match: {kinds: [Pod]}, steps: [{default: {spec: {dnsConfg: {searches: [a]}}}}]}"
+	configMaps = "{kinds: [ConfigMap]}"
+	misspelt   = "{match: {kinds: [Pod]}, steps: [{default: {spec: {dnsConfg: {searches: [a]}}}}]}"
+	// copiesLabel fails on a Pod that lacks the label "from".
+	copiesLabel = "{match: {kinds: [Pod]}, steps: [{set: {metadata: {annotations: {to: {$cel: object.metadata.labels.from}}}}}]}"
 	rulesLoaded = "kubegraft_rules_loaded"
 	loadErrors  = `kubegraft_rule_load_errors{source="cluster"}`
 )
@@ -176,19 +177,6 @@ schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, prope
 			testenv.Must(t, admitted(object, "seen", ""))
 		}
 	})
-
-	t.Run("a deleted registration stays deleted until an upgrade", func(t *testing.T) {
-		secret := &corev1.Secret{ObjectMeta: probe.ObjectMeta}
-		remove(t, registration(t))
-		awaitAdmitted(t, secret, "by", "")
-		testenv.Must(t, apply(t, mutation(t, "stamp", stamp(configMaps, "a", "b"))))
-		awaitReason(t, "stamp", "Running")
-		if err := cluster.Client.Get(t.Context(), client.ObjectKey{Name: name}, &registrationv1.MutatingWebhookConfiguration{}); err == nil {
-			t.Fatal("the registration has come back")
-		}
-		r.helm("", "upgrade", name, r.chart, "--reuse-values")
-		awaitAdmitted(t, secret, "by", "chart")
-	})
 }
 
 func TestAMutationThatCannotBeDecodedHarmsNoOther(t *testing.T) {
@@ -210,8 +198,11 @@ func TestWithOnlyTheCRDInstalled(t *testing.T) {
 	server := testenv.Serve(t, "--cluster", "--kubeconfig", cluster.Kubeconfig)
 	cluster.Register(t, server.Endpoint, testenv.InNamespace("default"))
 	testenv.Must(t, admitted(configMap("default", nil), "seen", "it"))
-	awaitReason(t, "stamp", "Running")
-	if log := server.Log(t); strings.Contains(log, `"ERROR"`) {
-		t.Errorf("the log has errors:\n%s", log)
+	// The server knows only of the registration that has its name.
+	awaitReason(t, "stamp", "NotRegistered")
+	for line := range strings.Lines(server.Log(t)) {
+		if strings.Contains(line, `"ERROR"`) && !strings.Contains(line, "there is no MutatingWebhookConfiguration") {
+			t.Errorf("the log has another error: %s", line)
+		}
 	}
 }

@@ -150,7 +150,7 @@ func TestTheSchemaFollowsTheCluster(t *testing.T) {
 			(*schemas.Load()).ServeHTTP(w, r)
 		}
 	})
-	install(t, "{}").uninstall()
+	install(t, "{}")
 	testenv.Must(t, apply(t, mutation(t, "data", imageVolume)))
 	server := testenv.Serve(t, "--cluster", "--kubeconfig", kubeconfig)
 

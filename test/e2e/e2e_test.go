@@ -169,15 +169,10 @@ func (c *cluster) changeRules(t *testing.T) {
 }
 
 func upgradeToBadRule(t *testing.T) {
-	if upgrade(values+"  bad: {match: {kinds: [ConfigMpa]}, steps: [{remove: [data]}]}", "--timeout=15s") == nil {
-		t.Error("the upgrade succeeded")
+	err := upgrade(values + "  bad: {match: {kinds: [ConfigMpa]}, steps: [{remove: [data]}]}")
+	if err == nil || !strings.Contains(err.Error(), `unknown kind "ConfigMpa"`) {
+		t.Errorf("the upgrade does not say what is wrong: %v", err)
 	}
-	testenv.Eventually(t, func() error {
-		if pods := kubectl(t, "-n", home, "describe", "pods"); !strings.Contains(pods, `unknown kind "ConfigMpa"`) {
-			return fmt.Errorf("no Pod says what is wrong:\n%s", pods)
-		}
-		return nil
-	})
 	testenv.Must(t, helm("", "rollback", "kubegraft", "--wait", patience))
 	awaitRollout(t)
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strings"
@@ -176,4 +177,33 @@ func TestAuditReportsWhatItCannotCheck(t *testing.T) {
 	})
 	got.expect(t, 1, "Secret was not checked", "Service was not checked", "forbidden", s.namespace+"/b: rule copy failed")
 	expectStale(t, got, "ConfigMap "+s.namespace+"/a update")
+}
+
+func TestAuditReportsAnAggregatedAPIThatIsDown(t *testing.T) {
+	s := newSpace(t, nil)
+	s.create(configMap("a", "team: own"))
+	api := cluster.AddAggregatedAPI(t, "audited.example.com")
+	rules := ruleFile(t, mutation("team", `{match: {kinds: [audited.example.com/Gadget, ConfigMap]},
+  steps: [{default: {metadata: {labels: {team: shop}}}}]}`))
+	const incomplete = "1 checked, 0 stale; incomplete"
+
+	s.run("audit", "--rules", rules).expect(t, 1, "audited.example.com/Gadget was not checked", "audited.example.com/v1 is unavailable", incomplete)
+
+	// kubectl's cache on disk still has the discovery of before.
+	api.Start(t)
+	stale := "Gadget " + s.namespace + "/one update"
+	expectStale(t, s.run("audit", "--rules", rules, "-o", "json").expect(t, 1, "2 checked"), stale)
+
+	failFirst := func(path string, times int) space {
+		return s.watched(func(w http.ResponseWriter, r *http.Request) bool {
+			if !strings.HasSuffix(r.URL.Path, path) || times == 0 {
+				return false
+			}
+			times--
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return true
+		})
+	}
+	expectStale(t, failFirst("/gadgets", 2).run("audit", "--rules", rules, "-o", "json").expect(t, 1, "2 checked"), stale)
+	failFirst("/gadgets", math.MaxInt).run("audit", "--rules", rules).expect(t, 1, "audited.example.com/Gadget was not checked", incomplete)
 }

@@ -28,12 +28,32 @@ func Get(url string) (string, error) {
 }
 
 // Metric returns the sum of the series at a HOST:PORT that begin with prefix.
-func Metric(tb testing.TB, address, prefix string) (sum float64) {
+func Metric(tb testing.TB, address, prefix string) float64 {
+	tb.Helper()
+	sum, err := sumSeries(tb, address, prefix)
+	Must(tb, err)
+	return sum
+}
+
+// AwaitMetric waits until there are such series, and Metric returns want.
+func AwaitMetric(tb testing.TB, address, prefix string, want float64) {
+	tb.Helper()
+	Eventually(tb, func() error {
+		got, err := sumSeries(tb, address, prefix)
+		if err == nil && got != want {
+			return fmt.Errorf("%s is %v, want %v", prefix, got, want)
+		}
+		return err
+	})
+}
+
+// sumSeries returns an error if there are none.
+func sumSeries(tb testing.TB, address, prefix string) (sum float64, err error) {
 	tb.Helper()
 	text, err := Get("http://" + address + "/metrics")
 	Must(tb, err)
 	if !strings.Contains(text, "\n"+prefix) {
-		tb.Fatalf("no series begins with %s", prefix)
+		return 0, fmt.Errorf("no series begins with %s", prefix)
 	}
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, prefix) {
@@ -42,18 +62,7 @@ func Metric(tb testing.TB, address, prefix string) (sum float64) {
 			sum += value
 		}
 	}
-	return sum
-}
-
-// AwaitMetric waits until Metric returns want.
-func AwaitMetric(tb testing.TB, address, prefix string, want float64) {
-	tb.Helper()
-	Eventually(tb, func() error {
-		if got := Metric(tb, address, prefix); got != want {
-			return fmt.Errorf("%s is %v, want %v", prefix, got, want)
-		}
-		return nil
-	})
+	return sum, nil
 }
 
 // Throughout has several writers call write again and again, from before action

@@ -3,6 +3,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -31,8 +32,8 @@ type Scanner struct {
 	trials     []trial
 }
 
-// Scan checks every object of the kinds that the rules match. A kind that the
-// user may not list is reported, and does not stop the others.
+// Scan checks every object of the kinds that the rules match. A kind that the user may
+// not list, or whose API is down, is reported, and does not stop the others.
 func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	report := &Report{Stale: []Stale{}, Failures: []Failure{}, Unlisted: []Unlisted{}}
 	s.namespaces = s.Client.Namespaces()
@@ -44,7 +45,7 @@ func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 		switch err := s.scan(ctx, kind, report); {
 		case meta.IsNoMatchError(err):
 			report.notes = append(report.notes, "the cluster does not serve "+kind.String())
-		case apierrors.IsForbidden(err), apierrors.IsMethodNotSupported(err):
+		case concernsOneKind(err):
 			report.Unlisted = append(report.Unlisted, Unlisted{kind.String(), err.Error()})
 		case err != nil:
 			return nil, fmt.Errorf("list %s: %w", kind, err)
@@ -53,8 +54,19 @@ func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	return report, nil
 }
 
+// concernsOneKind reports whether other kinds may still be listed after an error.
+// The API server has then answered, or an API behind it has failed to in time.
+func concernsOneKind(err error) bool {
+	_, answered := errors.AsType[*apierrors.StatusError](err)
+	if answered {
+		// These two are about the user's credentials or selector.
+		return !apierrors.IsUnauthorized(err) && !apierrors.IsBadRequest(err)
+	}
+	return errors.Is(err, context.DeadlineExceeded)
+}
+
 func (s *Scanner) scan(ctx context.Context, kind *schema.Kind, report *Report) error {
-	resource, err := s.Client.ResourceOf(kind.GroupKind)
+	resource, err := s.Client.Discover(ctx, kind.GroupKind)
 	if err != nil {
 		return err
 	}

@@ -109,5 +109,9 @@ func (r *Report) WriteNotes(notes io.Writer) {
 	for _, u := range r.Unlisted {
 		fmt.Fprintf(notes, "warning: %s was not checked: %s\n", u.Kind, u.Reason)
 	}
-	fmt.Fprintf(notes, "%d checked, %d stale\n", r.Checked, len(r.Stale))
+	summary := fmt.Sprintf("%d checked, %d stale", r.Checked, len(r.Stale))
+	if len(r.Unlisted) > 0 {
+		summary += fmt.Sprintf("; incomplete, since %d of the kinds could not be listed", len(r.Unlisted))
+	}
+	fmt.Fprintln(notes, summary)
 }

@@ -1,5 +1,5 @@
 // Package clusterschema asks an API server what it can store: its version, the
-// OpenAPI of its built-in kinds, and which feature gates are off.
+// OpenAPI of its built-in kinds, which feature gates are off, and the resource of a kind.
 package clusterschema
 
 import (

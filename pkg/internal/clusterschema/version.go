@@ -2,7 +2,6 @@ package clusterschema
 
 import (
 	"context"
-	"encoding/json"
 	"strconv"
 
 	utilversion "k8s.io/apimachinery/pkg/util/version"
@@ -17,12 +16,8 @@ type serverVersion struct {
 }
 
 func readVersion(ctx context.Context, client rest.Interface) (serverVersion, error) {
-	text, err := client.Get().AbsPath("/version").DoRaw(ctx)
-	if err != nil {
-		return serverVersion{}, err
-	}
 	var info version.Info
-	if err := json.Unmarshal(text, &info); err != nil {
+	if err := getJSON(ctx, client, "/version", &info); err != nil {
 		return serverVersion{}, err
 	}
 	// A server that emulates an earlier version also validates as that version does.

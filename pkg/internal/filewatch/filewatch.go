@@ -56,12 +56,14 @@ func (w *Watcher) Disturbed() bool {
 	return w.disturbed
 }
 
-// snapshot leaves out missing files, and pipes, which can be read only once.
+// snapshot has nil for a path that is missing or is not a regular file. A pipe
+// can be read only once, so writing to one must not count as a change.
 type snapshot map[string]fs.FileInfo
 
 func take(paths []string) snapshot {
 	files := snapshot{}
 	for _, path := range paths {
+		files[path] = nil
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			files[path] = info
 		}
@@ -71,6 +73,9 @@ func take(paths []string) snapshot {
 
 func (s snapshot) equal(other snapshot) bool {
 	return maps.EqualFunc(s, other, func(a, b fs.FileInfo) bool {
+		if a == nil || b == nil {
+			return a == nil && b == nil
+		}
 		return os.SameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
 	})
 }

@@ -55,9 +55,13 @@ func (c *Client) List(ctx context.Context, resource Resource, query Query) iter.
 	}
 }
 
-func (c *Client) page(ctx context.Context, resource Resource, query Query, next string) (*jsontree.Node, error) {
-	request := resource.address(c.rest.Get(), query.Namespace).Param("limit", strconv.Itoa(query.PageSize))
-	return send(ctx, request.Param("labelSelector", query.Selector).Param("continue", next))
+func (c *Client) page(ctx context.Context, resource Resource, query Query, next string) (page *jsontree.Node, err error) {
+	err = retryWhileUnavailable(func() error {
+		request := resource.address(c.rest.Get(), query.Namespace).Param("limit", strconv.Itoa(query.PageSize))
+		page, err = send(ctx, request.Param("labelSelector", query.Selector).Param("continue", next))
+		return err
+	})
+	return page, err
 }
 
 // resumeToken returns the token with which a list that has outlived etcd's

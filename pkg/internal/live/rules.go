@@ -36,7 +36,7 @@ func (c *Client) Mutations(ctx context.Context) ([]rule.Definition, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read the cluster's Mutations: %w", err)
 		}
-		definitions = append(definitions, rule.FromObject(&mutation))
+		definitions = append(definitions, rule.FromObject(&mutation).Deployed())
 	}
 	return definitions, nil
 }

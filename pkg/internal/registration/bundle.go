@@ -11,6 +11,7 @@ import (
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	certutil "k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // overlap is how long a CA stays trusted beside its successor. It outlasts a
@@ -35,7 +36,10 @@ func (r *Registrar) Trust(ctx context.Context, roots []*x509.Certificate) error 
 	if err := r.foreign.update(want.clientConfigs(), roots, time.Now()); err != nil {
 		return err
 	}
-	return errors.Join(r.patch(ctx, stored.mutating, want.mutating), r.patch(ctx, stored.validating, want.validating))
+	return errors.Join(
+		client.IgnoreNotFound(r.patch(ctx, stored.mutating, want.mutating)),
+		client.IgnoreNotFound(r.patch(ctx, stored.validating, want.validating)),
+	)
 }
 
 // Trusts reports whether every webhook of ours has ca in its caBundle.

@@ -20,6 +20,12 @@ import (
 // conditionPrefix marks the matchConditions that the server owns.
 const conditionPrefix = "kubegraft.io/"
 
+// The condition that someRuleMayMatch writes, and the text between its terms.
+const (
+	mayMatchCondition = conditionPrefix + "some-rule-may-match"
+	termSeparator     = " ||\n"
+)
+
 // maxExpression is the length past which a condition might cost the API server
 // more than the call that it saves. It is far inside the API server's budget.
 const maxExpression = 8 << 10
@@ -36,7 +42,7 @@ func conditions(set *rule.Set, filterByLabels bool) []registrationv1.MatchCondit
 			corev1.MirrorPodAnnotationKey),
 	}}
 	if expression := someRuleMayMatch(set, filterByLabels); expression != "" && len(expression) <= maxExpression {
-		derived = append(derived, registrationv1.MatchCondition{Name: conditionPrefix + "some-rule-may-match", Expression: expression})
+		derived = append(derived, registrationv1.MatchCondition{Name: mayMatchCondition, Expression: expression})
 	}
 	return derived
 }
@@ -51,14 +57,7 @@ func someRuleMayMatch(set *rule.Set, filterByLabels bool) string {
 	kindsByFilter := map[string][]string{}
 	for _, r := range set.Rules() {
 		for _, kind := range r.Kinds {
-			var tests []string
-			if kind.Scope == schema.Namespaced {
-				tests = namespaceTests(r.Spec.Match)
-			}
-			if filterByLabels {
-				tests = append(tests, labelTests(r.Spec.Match.ObjectSelector)...)
-			}
-			filter := strings.Join(tests, " && ")
+			filter := filterOf(r, kind, filterByLabels)
 			kindsByFilter[filter] = append(kindsByFilter[filter], kind.Kind)
 		}
 	}
@@ -73,7 +72,35 @@ func someRuleMayMatch(set *rule.Set, filterByLabels bool) string {
 	if len(terms) > 0 && len(always) > 0 {
 		terms = append(terms, "request.kind.kind in "+list(always))
 	}
-	return strings.Join(terms, " ||\n")
+	return strings.Join(terms, termSeparator)
+}
+
+// letsThrough reports whether stored conditions, which someRuleMayMatch may have
+// written for other rules, hold for every object of a kind that passes filter.
+func letsThrough(stored []registrationv1.MatchCondition, kind *schema.Kind, filter string) bool {
+	i := slices.IndexFunc(stored, func(c registrationv1.MatchCondition) bool { return c.Name == mayMatchCondition })
+	if i < 0 {
+		return true
+	}
+	for term := range strings.SplitSeq(stored[i].Expression, termSeparator) {
+		kinds, rest, _ := strings.Cut(term, "]")
+		if strings.Contains(kinds, strconv.Quote(kind.Kind)) && (rest == "" || rest == " && "+filter+")") {
+			return true
+		}
+	}
+	return false
+}
+
+// filterOf returns a test that an object must pass for a rule to match it, or "" if there is none.
+func filterOf(r *rule.Rule, kind *schema.Kind, filterByLabels bool) string {
+	var tests []string
+	if kind.Scope == schema.Namespaced {
+		tests = namespaceTests(r.Spec.Match)
+	}
+	if filterByLabels {
+		tests = append(tests, labelTests(r.Spec.Match.ObjectSelector)...)
+	}
+	return strings.Join(tests, " && ")
 }
 
 func namespaceTests(match v1alpha1.Match) []string {

@@ -5,6 +5,7 @@ package registration
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,52 +15,80 @@ import (
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 // Registrar writes to the mutating and the validating configuration of one
 // name. It never creates either, so deleting them switches kubegraft off.
 type Registrar struct {
 	Client client.Client
-	Name   string
+	// Discovery is for finding the resources of aggregated APIs.
+	Discovery rest.Interface
+	Name      string
 	// FilterByLabels allows conditions on an object's labels.
 	FilterByLabels bool
 
-	foreign foreignCAs
-	missing bool
+	foreign    foreignCAs
+	discovered map[schema.GroupKind]string
+	// reportedMissing keeps a missing configuration from being logged more than once.
+	reportedMissing bool
 }
 
-// Register asks to be called for what the rules can change. The lease's holder
-// calls it, from one goroutine.
-func (r *Registrar) Register(ctx context.Context, set *rule.Set) error {
+// Inspect compares the stored registration with a set of rules and the CAs of this
+// replica's certificate. Every replica calls it, from one goroutine.
+func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, roots []*x509.Certificate) (*Coverage, error) {
+	coverage := &Coverage{set: set, resources: r.findResources(ctx, set), roots: roots, filterByLabels: r.FilterByLabels, name: r.Name}
 	stored, err := r.read(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	log := logr.FromContextOrDiscard(ctx)
-	if missing := stored.mutating.Name == ""; missing != r.missing {
-		if r.missing = missing; missing {
-			log.Info("There is no MutatingWebhookConfiguration to keep current", "name", r.Name)
-		}
+	missing := stored.mutating.Name == ""
+	if missing && !r.reportedMissing {
+		logr.FromContextOrDiscard(ctx).Error(missingError(r.Name), "No rule is registered")
 	}
-	rules := webhookRules(log, set, r.Client.RESTMapper())
-	register := func(derived []registrationv1.MatchCondition) error {
-		want := stored.mutating.DeepCopy()
-		for i := range want.Webhooks {
-			webhook := &want.Webhooks[i]
-			webhook.Rules, webhook.MatchConditions = rules, withDerived(webhook.MatchConditions, derived)
-		}
-		return r.patch(ctx, stored.mutating, want)
+	r.reportedMissing = missing
+	if !missing {
+		coverage.stored = stored.mutating
 	}
-	err = register(conditions(set, r.FilterByLabels))
+	return coverage, nil
+}
+
+// Register asks to be called for what the inspected rules can change, and notes the
+// outcome in coverage. The lease's holder calls it.
+func (r *Registrar) Register(ctx context.Context, coverage *Coverage) error {
+	if coverage.stored == nil {
+		return nil
+	}
+	err := r.register(ctx, coverage, conditions(coverage.set, r.FilterByLabels))
 	// Conditions only save calls. A user's own may leave no room for them.
 	if apierrors.IsInvalid(err) {
-		log.Info("Registering without derived matchConditions, which were refused", "cause", err.Error())
-		err = register(nil)
+		logr.FromContextOrDiscard(ctx).Info("Registering without derived matchConditions, which were refused", "cause", err.Error())
+		err = r.register(ctx, coverage, nil)
 	}
+	if apierrors.IsNotFound(err) {
+		coverage.stored = nil
+		return nil
+	}
+	coverage.writeErr = err
 	return err
+}
+
+func (r *Registrar) register(ctx context.Context, coverage *Coverage, derived []registrationv1.MatchCondition) error {
+	want := coverage.stored.DeepCopy()
+	for i := range want.Webhooks {
+		webhook := &want.Webhooks[i]
+		webhook.Rules = webhookRules(coverage.set, coverage.resources)
+		webhook.MatchConditions = withDerived(webhook.MatchConditions, derived)
+	}
+	if err := r.patch(ctx, coverage.stored, want); err != nil {
+		return err
+	}
+	coverage.stored = want
+	return nil
 }
 
 // configurations are empty where they do not exist.
@@ -99,7 +128,7 @@ func (r *Registrar) patch(ctx context.Context, current, want client.Object) erro
 		return nil
 	}
 	if err := r.Client.Patch(ctx, want, client.StrategicMergeFrom(current, client.MergeFromWithOptimisticLock{})); err != nil {
-		return client.IgnoreNotFound(fmt.Errorf("update the registration: %w", err))
+		return fmt.Errorf("update the registration: %w", err)
 	}
 	logr.FromContextOrDiscard(ctx).Info("Updated the registration", "name", r.Name, "generation", want.GetGeneration())
 	return nil

@@ -160,39 +160,3 @@ func parsePodPath(text string) ([]string, error) {
 	}
 	return keys, nil
 }
-
-// plan compiles the steps for each version of each kind. A rule that fits some
-// version of a kind loads, and fails on requests in the others. One that writes
-// what only this cluster lacks loads too, and does not run on that kind.
-func (c *checker) plan(r *Rule, steps []stepSource) {
-	r.plans = map[schema.GroupKind][]*Plan{}
-	var problems Problems
-	kindsWith := map[Problem][]string{}
-	matched := slices.Clone(r.Kinds)
-	for _, kind := range matched {
-		for _, version := range kind.Versions {
-			r.plans[kind.GroupKind] = append(r.plans[kind.GroupKind], c.planVersion(r, kind, version, steps))
-		}
-		plans := r.plans[kind.GroupKind]
-		if slices.ContainsFunc(plans, func(plan *Plan) bool { return plan.Err == nil }) {
-			continue
-		}
-		if unsupported := unsupportedProblems(plans); unsupported != nil {
-			r.leaveOut(kind, unsupported)
-			continue
-		}
-		found, _ := errors.AsType[Problems](plans[0].Err)
-		for _, problem := range found {
-			if kindsWith[problem] == nil {
-				problems = append(problems, problem)
-			}
-			kindsWith[problem] = slices.Compact(append(kindsWith[problem], kind.String()))
-		}
-	}
-	for _, problem := range problems {
-		if kinds := kindsWith[problem]; len(kinds) < len(matched) {
-			problem.Message += fmt.Sprintf(" (for %s)", strings.Join(kinds, ", "))
-		}
-		c.problems = append(c.problems, problem)
-	}
-}

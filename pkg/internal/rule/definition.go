@@ -22,6 +22,7 @@ type Definition struct {
 	// document is nil for a cluster object.
 	document *yamldoc.Document
 	err      error
+	deployed bool
 }
 
 // FromDocument returns the rule that a document of a file holds.
@@ -37,6 +38,22 @@ func FromObject(m *v1alpha1.Mutation) Definition {
 		Spec:       m.Spec,
 	})
 	return Definition{name: m.Name, value: value, err: err}
+}
+
+// Deployed marks a rule as one that a cluster runs. A CRD can change under such a
+// rule, so a custom kind that it does not fit is left out, as long as it fits
+// another kind. In any other rule, that is a mistake for its author to mend.
+func (d Definition) Deployed() Definition {
+	d.deployed = true
+	return d
+}
+
+// File returns the file or preset that holds the rule, or "" for a Mutation object.
+func (d Definition) File() string {
+	if d.document == nil {
+		return ""
+	}
+	return d.document.File
 }
 
 // Name returns the rule's name, or "" if it has none.
@@ -79,6 +96,11 @@ func (d Definition) Problem(at jsontree.Pointer, message string) Problem {
 	}
 	problem.Path = strings.TrimPrefix(problem.Path, ".")
 	return problem
+}
+
+// DuplicateOf returns the problem of a rule that has the name of an earlier one.
+func (d Definition) DuplicateOf(first Definition) Problem {
+	return d.Problem(jsontree.Pointer{"metadata", "name"}, "duplicate name: it is also used by "+first.origin())
 }
 
 func (d Definition) spelling(at jsontree.Pointer) string {

@@ -14,17 +14,14 @@ import (
 // NoPreset is the preset name that stands for no rule.
 const NoPreset = "none"
 
-// MaxFileSize is the most bytes that a rule file may have.
-const MaxFileSize = 8 << 20
-
 // Load reads and compiles files, directories and presets. Its error is
 // Problems, with all that there are.
 func Load(paths, presetNames []string, catalog *schema.Catalog) (*Set, error) {
 	var problems Problems
 	definitions, err := Gather(paths, presetNames)
-	problems.add(err)
+	problems.Add(err)
 	set, err := CompileAll(definitions, catalog)
-	if problems.add(err); problems != nil {
+	if problems.Add(err); problems != nil {
 		return nil, problems
 	}
 	return set, nil
@@ -37,7 +34,7 @@ func CompileAll(definitions []Definition, catalog *schema.Catalog) (*Set, error)
 	for i, d := range definitions {
 		var err error
 		rules[i], err = Compile(d, catalog)
-		problems.add(err)
+		problems.Add(err)
 	}
 	if problems != nil {
 		return nil, append(problems, duplicates(definitions)...)
@@ -56,7 +53,7 @@ func Gather(paths, presetNames []string) ([]Definition, error) {
 			found, err = Read(file, text)
 			definitions = append(definitions, found...)
 		}
-		problems.add(err)
+		problems.Add(err)
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(presetNames))) {
 		if name != NoPreset {
@@ -65,27 +62,12 @@ func Gather(paths, presetNames []string) ([]Definition, error) {
 		}
 	}
 	files, err := yamldoc.Files(paths...)
-	problems.add(err)
+	problems.Add(err)
 	for _, file := range files {
 		text, err := yamldoc.ReadFile(file)
 		read(file, text, err)
 	}
 	return definitions, problems.orNil()
-}
-
-// Read returns the rules in the text of a file.
-func Read(file string, text []byte) ([]Definition, error) {
-	if len(text) > MaxFileSize {
-		return nil, fmt.Errorf("%s: a rule file may have at most %d MiB", file, MaxFileSize>>20)
-	}
-	documents, err := yamldoc.Read(file, text)
-	var definitions []Definition
-	for _, document := range documents {
-		for _, object := range yamldoc.Objects(document) {
-			definitions = append(definitions, FromDocument(object))
-		}
-	}
-	return definitions, err
 }
 
 // PresetNames returns the names of the built-in rules, sorted.

@@ -54,8 +54,8 @@ func (p Problems) Error() string {
 	return fmt.Sprintf("%d problems in the rules:\n%s", len(p), strings.Join(lines, "\n"))
 }
 
-// add appends an error's problems, or the error itself as one.
-func (p *Problems) add(err error) {
+// Add appends an error's problems, or the error itself as one.
+func (p *Problems) Add(err error) {
 	if problems, ok := errors.AsType[Problems](err); ok {
 		*p = append(*p, problems...)
 	} else if err != nil {

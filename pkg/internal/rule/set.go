@@ -2,7 +2,6 @@ package rule
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
@@ -48,8 +47,7 @@ func duplicates(definitions []Definition) (problems Problems) {
 			continue
 		}
 		if other, taken := first[d.Name()]; taken {
-			message := fmt.Sprintf("duplicate name: it is also used by %s", other.origin())
-			problems = append(problems, d.Problem(jsontree.Pointer{"metadata", "name"}, message))
+			problems = append(problems, d.DuplicateOf(other))
 		} else {
 			first[d.Name()] = d
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// UnsupportedError says that a valid rule writes something that the cluster in
-// use cannot store, and so does not run on some of its kinds.
+// UnsupportedError says that a rule does not run on some of its kinds, because it
+// writes something that the cluster in use cannot store, or does not fit a CRD there.
 type UnsupportedError struct {
 	// Kinds are those that the rule does not run on.
 	Kinds    []*schema.Kind

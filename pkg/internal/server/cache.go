@@ -7,7 +7,6 @@ import (
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -42,12 +41,7 @@ func (o *ClusterOptions) newManager(options manager.Options) (manager.Manager, e
 	if err != nil {
 		return nil, fmt.Errorf("connect to the cluster: %w", err)
 	}
-	mutation := source.Mutation().GroupVersionKind()
-	_, err = m.GetRESTMapper().RESTMapping(mutation.GroupKind(), mutation.Version)
-	if meta.IsNoMatchError(err) {
-		return nil, errors.New("the cluster has no Mutation CRD: install the chart, or apply config/crd")
-	}
-	return m, err
+	return m, nil
 }
 
 // newRESTClient returns a client for what is read as plain JSON, past the cache.

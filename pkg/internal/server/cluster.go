@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 	"errors"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -14,13 +16,10 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
-	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/certs"
 	"github.com/kubegraft/kubegraft/pkg/internal/lease"
 	"github.com/kubegraft/kubegraft/pkg/internal/registration"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/source"
 )
 
@@ -48,25 +47,36 @@ type member struct {
 	owner     *owner
 	lease     *lease.Lease
 	registrar *registration.Registrar
+	mutations *source.Mutations
 	rules     *source.Cluster
+	// unavailableKinds counts the kinds of rules whose API could not be asked.
+	unavailableKinds atomic.Int64
+	exportRegistered sync.Once
 	// publishing and trusting run publish and trust.
 	publishing, trusting *loop
 }
 
 func (s *server) joinCluster() error {
+	restClient, err := s.Cluster.newRESTClient()
+	if err != nil {
+		return err
+	}
 	m := &member{
 		server:     s,
 		client:     client.WithFieldOwner(s.manager.GetClient(), fieldManager),
-		publishing: newLoop("registration", time.Minute, &registrationv1.MutatingWebhookConfiguration{}, source.Mutation()),
+		publishing: newLoop("registration", time.Minute, &registrationv1.MutatingWebhookConfiguration{}),
 		trusting:   newLoop("ca-bundle", time.Minute, webhookConfigurations()...),
 	}
 	m.owner = &owner{reader: s.manager.GetAPIReader(), key: m.key(s.Cluster.Name)}
-	// Asking now is for an uninstall, when it is too late. Whoever needs the answer meets any error.
+	// The Deployment is read now because it is gone during an uninstall, when the Lease or
+	// the Secret may be made again. An error is met again by whoever needs the answer.
 	_, _ = m.owner.references(s.stopping)
-	m.registrar = &registration.Registrar{Client: m.client, Name: s.Cluster.Name, FilterByLabels: s.Cluster.FilterByLabels}
+	m.registrar = &registration.Registrar{
+		Client: m.client, Discovery: restClient, Name: s.Cluster.Name, FilterByLabels: s.Cluster.FilterByLabels,
+	}
 	return errors.Join(
-		m.followRules(), m.followCertificates(), m.campaign(),
-		m.addLoop(m.publishing, m.publish), m.addLoop(m.trusting, m.trust),
+		m.followRules(restClient), m.followCertificates(), m.campaign(),
+		m.followRegistration(), m.addLoop(m.trusting, m.trust),
 	)
 }
 
@@ -76,37 +86,6 @@ func webhookConfigurations() []client.Object {
 
 func (m *member) key(name string) client.ObjectKey {
 	return client.ObjectKey{Namespace: m.Cluster.Namespace, Name: name}
-}
-
-func (m *member) followRules() error {
-	namespaces := source.Namespaces{Cache: m.manager.GetCache(), Live: m.manager.GetAPIReader()}
-	m.rules = source.NewCluster(m.files, m.manager.GetCache(), m.manager.GetAPIReader(), m.schemas, func(set *rule.Set) {
-		m.use(set, engine.Options{Namespaces: namespaces, Owners: m.owners})
-		m.publishing.wake()
-	})
-	m.metrics.loadErrors("cluster", m.rules.Errors)
-	m.https.handle("/validate", withDeadline(&admission.Webhook{Handler: admission.HandlerFunc(m.rules.Validate)}))
-	// Asking now has the cache filled before any loop runs, and so before any request.
-	if _, err := m.manager.GetCache().GetInformer(m.stopping, source.NamespaceMetadata()); err != nil {
-		return err
-	}
-	// Nothing that can be watched tells of an upgrade of the cluster, so the loop looks for one every minute.
-	load := newLoop("rules", time.Minute, source.Mutation(), source.CRDMetadata())
-	return errors.Join(m.watch("rules", m.files, load.wake), m.addLoop(load, m.rules.Sync))
-}
-
-// publish registers the rules before it reports on them, so that a write that
-// follows kubectl wait --for=condition=Ready is sent to us.
-func (m *member) publish(ctx context.Context) error {
-	latest := m.rules.Latest()
-	if latest.Set == nil || !m.lease.Held() {
-		return nil
-	}
-	err := m.registrar.Register(ctx, latest.Set)
-	if apierrors.IsConflict(err) {
-		return err
-	}
-	return errors.Join(err, latest.Report(ctx, m.manager.GetCache(), m.client.Status()))
 }
 
 func (m *member) followCertificates() error {

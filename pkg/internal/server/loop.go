@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -22,6 +23,8 @@ type loop struct {
 	period  time.Duration
 	watches []client.Object
 	woken   chan event.GenericEvent
+	// waking is set while wakeSoon waits.
+	waking atomic.Bool
 }
 
 func newLoop(name string, period time.Duration, watches ...client.Object) *loop {
@@ -35,6 +38,18 @@ func (l *loop) wake() {
 	case l.woken <- event.GenericEvent{}:
 	default: // It is due to run anyway.
 	}
+}
+
+// wakeSoon is wake for changes that the loop itself may cause. However many
+// there are, they have it run once a second at most.
+func (l *loop) wakeSoon() {
+	if l.waking.Swap(true) {
+		return
+	}
+	time.AfterFunc(time.Second, func() {
+		l.waking.Store(false)
+		l.wake()
+	})
 }
 
 // addLoop has the manager run a loop with sync as its work.

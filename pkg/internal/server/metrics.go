@@ -20,11 +20,8 @@ type metrics struct {
 
 func newMetrics(s *server) *metrics {
 	m := &metrics{registry: prometheus.NewRegistry()}
-	m.gauge(prometheus.GaugeOpts{Name: "kubegraft_ready", Help: "1 if the replica is ready, else 0."}, func() int64 {
-		if s.ready() != nil {
-			return 0
-		}
-		return 1
+	m.flag("kubegraft_ready", "1 if the replica is ready and, in a cluster, its rules are registered, else 0.", func() bool {
+		return s.ready() == nil && !s.unregistered.Load()
 	})
 	m.gauge(prometheus.GaugeOpts{Name: "kubegraft_rules_loaded", Help: "Rules in force."}, func() int64 {
 		if running := s.running.Load(); running != nil {
@@ -41,16 +38,24 @@ func newMetrics(s *server) *metrics {
 		}
 		return 0
 	})
-	m.loadErrors("files", s.files.Errors)
 	return m
 }
 
 func (m *metrics) loadErrors(source string, count func() int64) {
 	m.gauge(prometheus.GaugeOpts{
 		Name:        "kubegraft_rule_load_errors",
-		Help:        "Problems that hold back the latest edit of the files, and rules that the cluster's state keeps from running.",
+		Help:        "Problems in rule files and presets, rules that do not run in this cluster, and kinds whose API is unavailable.",
 		ConstLabels: prometheus.Labels{"source": source},
 	}, count)
+}
+
+func (m *metrics) flag(name, help string, isSet func() bool) {
+	m.gauge(prometheus.GaugeOpts{Name: name, Help: help}, func() int64 {
+		if isSet() {
+			return 1
+		}
+		return 0
+	})
 }
 
 func (m *metrics) gauge(options prometheus.GaugeOpts, value func() int64) {

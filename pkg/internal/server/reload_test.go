@@ -80,6 +80,7 @@ func TestABadEditKeepsTheLastGoodRules(t *testing.T) {
 		"misspelt":          {strings.Replace(good, "{data", "{dada", 1), "a.yaml:6"},
 		"cut short":         {good[:len(good)-5], "a.yaml:"},
 		"cut between lines": {beforeSteps, "steps"},
+		"nameless":          {strings.Replace(good, "name: a", "", 1), "needs a name"},
 		"emptied":           {"", "emptied"},
 		"deleted":           {says: "no such file"},
 		"needs a cluster":   {strings.Replace(good, "]}", "], namespaceSelector: {matchLabels: {a: b}}}", 1), "--cluster"},
@@ -93,7 +94,7 @@ func TestABadEditKeepsTheLastGoodRules(t *testing.T) {
 			} else {
 				testenv.WriteFile(t, file, edit.text)
 			}
-			r.awaitLog("Kept the last good rules")
+			r.awaitLog("Kept the last good version of a rule")
 			r.awaitLog(edit.says)
 			testenv.AwaitMetric(t, r.MetricsAddress, fileErrors, 1)
 			testenv.Must(t, r.writes(`{"a":"good"}`))
@@ -104,6 +105,52 @@ func TestABadEditKeepsTheLastGoodRules(t *testing.T) {
 			testenv.AwaitMetric(t, r.MetricsAddress, fileErrors, 0)
 		})
 	}
+}
+
+func misspelt(name string) string { return strings.Replace(sets(name, "bad"), "{data", "{dada", 1) }
+
+func documents(texts ...string) string { return strings.Join(texts, "---\n") }
+
+func TestAtTheStartWhatIsBadStopsOnlyItself(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	testenv.WriteFile(t, filepath.Join(dir, "1.yaml"), documents(sets("a", "one"), misspelt("bad"), "spec: [\n", sets("b", "one")))
+	testenv.WriteFile(t, filepath.Join(dir, "below", "2.yaml"), documents(sets("a", "again"), sets("c", "one")))
+	testenv.Must(t, os.Symlink(dir, filepath.Join(dir, "below", "loop")))
+	link := filepath.Join(dir, "below", "link.yaml")
+	testenv.Must(t, os.Symlink("nowhere", link))
+	r := start(t, Options{Paths: []string{filepath.Join(dir, "absent"), dir}, Presets: []string{"no-such-preset", "run-as-non-root"}})
+
+	testenv.Must(t, r.writes(`{"a":"one","b":"one","c":"one"}`))
+	testenv.AwaitMetric(t, r.MetricsAddress, "kubegraft_rules_loaded", 4)
+	problems := []string{"dada", "1.yaml:15: invalid YAML", "duplicate name", "link.yaml: no such file", "absent: no such file", "no-such-preset"}
+	for _, problem := range problems {
+		r.awaitLog(problem)
+	}
+	testenv.AwaitMetric(t, r.MetricsAddress, fileErrors, float64(len(problems)))
+
+	testenv.Must(t, os.Remove(link))
+	testenv.AwaitMetric(t, r.MetricsAddress, fileErrors, float64(len(problems)-1))
+}
+
+func TestABadEditHoldsBackNoOtherChange(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	edit := func(texts ...string) { project(t, dir, map[string]string{"rules.yaml": documents(texts...)}) }
+	edit(sets("a", "one"), sets("b", "one"), sets("c", "one"))
+	r := start(t, Options{Paths: []string{dir}})
+
+	edit(misspelt("a"), sets("b", "two"), sets("d", "one"), misspelt("e"))
+	r.awaitWrites(`{"a":"one","b":"two","d":"one"}`)
+	testenv.AwaitMetric(t, r.MetricsAddress, fileErrors, 2)
+
+	// Any rule that has gone may be in the document that cannot be parsed.
+	edit("spec: [\n", sets("b", "six"))
+	r.awaitWrites(`{"a":"one","b":"six","d":"one"}`)
+
+	edit(sets("b", "six"))
+	r.awaitWrites(`{"b":"six"}`)
+	testenv.AwaitMetric(t, r.MetricsAddress, fileErrors, 0)
 }
 
 // newPair returns the files of a certificate for loopback, and a client's trust in it.

@@ -19,8 +19,6 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/certs"
-	"github.com/kubegraft/kubegraft/pkg/internal/clusterschema"
-	"github.com/kubegraft/kubegraft/pkg/internal/owners"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 	"github.com/kubegraft/kubegraft/pkg/internal/source"
@@ -52,20 +50,19 @@ type Options struct {
 
 type server struct {
 	Options
-	manager manager.Manager
-	https   *httpsServer
-	files   *source.Files
-	// schemas and owners are nil for a server that stands alone.
-	schemas     *clusterschema.Reader
-	owners      *owners.Reader
+	manager     manager.Manager
+	https       *httpsServer
+	files       *source.Files
 	certificate certs.Source
 	metrics     *metrics
 	// running is nil until every source of rules has been read.
 	running atomic.Pointer[runningRules]
 	// awaitingTrust is set in a cluster until the replica has first tried to register its CA.
 	awaitingTrust atomic.Bool
-	// stopping ends when the server is told to stop, which is before it does.
-	stopping context.Context
+	// unregistered is set in a cluster unless the registration is known to cover every rule.
+	unregistered atomic.Bool
+	// stopping ends when the server is told to stop, and serving when it does.
+	stopping, serving context.Context
 }
 
 type runningRules struct {
@@ -89,7 +86,9 @@ func Run(ctx context.Context, options Options) error {
 func run(stopping, serving context.Context, options Options) error {
 	stopping, stop := context.WithCancel(stopping)
 	defer stop()
-	s := &server{Options: options, stopping: stopping}
+	serving, drain := context.WithCancel(serving)
+	defer drain()
+	s := &server{Options: options, stopping: stopping, serving: serving}
 	if err := s.setUp(); err != nil {
 		return err
 	}
@@ -97,17 +96,7 @@ func run(stopping, serving context.Context, options Options) error {
 }
 
 func (s *server) setUp() (err error) {
-	if s.Cluster != nil {
-		client, err := s.Cluster.newRESTClient()
-		if err != nil {
-			return err
-		}
-		s.schemas = clusterschema.NewReader(client)
-		s.owners = owners.NewReader(client, s.Logger.WithName("owners"))
-	}
-	if s.files, err = source.OpenFiles(logr.NewContext(s.stopping, s.Logger), s.Paths, s.Presets, s.Catalog, s.schemas); err != nil {
-		return err
-	}
+	s.files = source.OpenFiles(s.Paths, s.Presets)
 	if s.https, err = newHTTPSServer(s); err != nil {
 		return err
 	}
@@ -148,8 +137,20 @@ func (s *server) newManager() (manager.Manager, error) {
 
 // standAlone serves the rules in files, and knows nothing of namespaces.
 func (s *server) standAlone() (err error) {
-	useFiles := func() { s.use(s.files.Set(), engine.Options{}) }
-	useFiles()
+	log := s.Logger.WithName("rules")
+	rules := &source.Standalone{Files: s.files, Catalog: s.Catalog}
+	load := func() error {
+		set, err := rules.Load(log)
+		if err != nil {
+			return err
+		}
+		s.use(set, engine.Options{})
+		return nil
+	}
+	if err := load(); err != nil {
+		return err
+	}
+	s.metrics.loadErrors("files", rules.Errors)
 	if s.CertDir != "" {
 		err = s.useCertDir(func() {})
 	} else {
@@ -158,7 +159,11 @@ func (s *server) standAlone() (err error) {
 	if err != nil {
 		return err
 	}
-	return s.watch("rules", s.files, useFiles)
+	return s.watch("rules", s.files, func() {
+		if err := load(); err != nil {
+			log.Error(err, "Kept the last good rules")
+		}
+	})
 }
 
 func (s *server) useCertDir(changed func()) error {
@@ -220,6 +225,8 @@ func (s *server) loaded() error {
 	return err
 }
 
+// ready does not ask for the registration. A replica that is out of the Service could
+// not answer once that is back, and helm upgrade --wait could not finish.
 func (s *server) ready() error {
 	if s.stopping.Err() != nil {
 		return errors.New("stopping")

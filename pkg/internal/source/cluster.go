@@ -19,14 +19,22 @@ import (
 
 // Cluster joins a cluster's Mutations to the rules in files, and checks both
 // against the cluster's CRDs and OpenAPI. It keeps no last good version of a Mutation, so a
-// replica that has just started runs exactly what the others do.
+// replica that has just started runs exactly the Mutations that the others do.
 type Cluster struct {
-	files   *Files
-	cache   client.Reader
+	options ClusterOptions
 	crds    *crdFinder
-	schemas *clusterschema.Reader
-	changed func(*rule.Set)
 	state   atomic.Pointer[Snapshot]
+}
+
+// ClusterOptions are what a Cluster reads from, and whom it tells.
+type ClusterOptions struct {
+	Files     *Files
+	Mutations *Mutations
+	// Cache has the metadata of CRDs, and Live the whole of them.
+	Cache, Live client.Reader
+	Schemas     *clusterschema.Reader
+	// Changed is called, from Sync, with each new set of rules.
+	Changed func(*Snapshot)
 }
 
 // Snapshot is what came of one view of the files, the Mutations and the schemas.
@@ -34,18 +42,11 @@ type Snapshot struct {
 	// Set is the rules that run. It is nil until the first Sync.
 	Set *rule.Set
 
-	files     *fileRules
-	crds      crdSet
-	server    schema.APIServer
-	catalog   *schema.Catalog
-	fromFiles []verdict
-	objects   map[revision]verdict
-}
-
-// verdict has a rule if that runs on any kind, and an error unless it runs on all of them.
-type verdict struct {
-	rule *rule.Rule
-	err  error
+	crds    crdSet
+	server  schema.APIServer
+	catalog *schema.Catalog
+	files   fileRules
+	objects map[revision]verdict
 }
 
 // nameTakenError is the verdict on a Mutation that has the name of a rule in the files.
@@ -55,73 +56,57 @@ func (name nameTakenError) Error() string {
 	return fmt.Sprintf("the server has a preset or a rule file named %q, which runs instead; rename or remove one of them", string(name))
 }
 
-// NewCluster returns a source that calls changed, from Sync, with each new set of rules.
-func NewCluster(files *Files, cache, live client.Reader, schemas *clusterschema.Reader, changed func(*rule.Set)) *Cluster {
-	c := &Cluster{files: files, cache: cache, crds: &crdFinder{cache: cache, live: live}, schemas: schemas, changed: changed}
+// NewCluster returns a source that has no rules until the first Sync.
+func NewCluster(options ClusterOptions) *Cluster {
+	c := &Cluster{options: options, crds: &crdFinder{cache: options.Cache, live: options.Live}}
 	c.state.Store(&Snapshot{})
 	return c
 }
 
 // Sync compiles whatever has changed. It is called from one goroutine.
+//
+// Rules wait neither for the OpenAPI nor for the Mutation CRD to be served. They
+// run on what is known, and the error has Sync called again.
 func (c *Cluster) Sync(ctx context.Context) error {
-	mutations, err := listMutations(ctx, c.cache)
+	last := c.state.Load()
+	watchErr := c.options.Mutations.follow(ctx)
+	// A new replica that cannot read Mutations that exist must leave the work to the others.
+	if last.Set == nil && watchErr != nil && !errors.Is(watchErr, errNotServed) {
+		return watchErr
+	}
+	mutations := c.options.Mutations.list()
+	contents := c.options.Files.latest.Load()
+
+	kinds := kindsInUse(contents, last.files, mutations)
+	crds, err := c.crds.find(ctx, kinds, last.crds)
 	if err != nil {
 		return err
 	}
-	last, next := c.state.Load(), &Snapshot{files: c.files.good.Load(), objects: map[revision]verdict{}}
-	kinds := kindsInUse(next.files.set, mutations)
-	if next.crds, err = c.crds.find(ctx, kinds, last.crds); err != nil {
-		return err
-	}
-	// Rules do not wait for the OpenAPI. They run on what is known, and the error has Sync called again.
-	var schemaErr error
-	next.server, schemaErr = c.schemas.Read(ctx, kinds)
-	return errors.Join(schemaErr, c.advance(ctx, last, next, mutations))
+	server, schemaErr := c.options.Schemas.Read(ctx, kinds)
+
+	next := &Snapshot{crds: crds, server: server, objects: map[revision]verdict{}}
+	next.compile(logr.FromContextOrDiscard(ctx), last, contents, mutations)
+	return errors.Join(watchErr, schemaErr, c.advance(last, next))
 }
 
-// advance compiles the rules of next, reusing what it can of last, and puts them in force if they differ.
-func (c *Cluster) advance(ctx context.Context, last, next *Snapshot, mutations []unstructured.Unstructured) (err error) {
-	log := logr.FromContextOrDiscard(ctx)
-	reusable := last.objects
-	if next.files == last.files && maps.Equal(next.crds, last.crds) && next.server.Equal(last.server) {
-		next.catalog, next.fromFiles = last.catalog, last.fromFiles
+// compile fills in the verdicts, and reuses those of last that still hold.
+func (s *Snapshot) compile(log logr.Logger, last *Snapshot, contents *fileContents, mutations []*unstructured.Unstructured) {
+	var reusable map[revision]verdict
+	if contents == last.files.contents && maps.Equal(s.crds, last.crds) && s.server.Equal(last.server) {
+		s.catalog, s.files, reusable = last.catalog, last.files, last.objects
 	} else {
-		next.catalog, reusable = next.crds.catalog(next.server), nil
-		for _, r := range next.files.set.Rules() {
-			next.fromFiles = append(next.fromFiles, compile(r.Definition, next.catalog).logged(log))
-		}
+		s.catalog = s.crds.catalog(s.server)
+		s.files = compileFiles(log, contents, last.files, func(d rule.Definition) verdict { return compile(d, s.catalog) })
+		s.files.logProblems(log)
 	}
-	for i := range mutations {
-		m := &mutations[i]
+	for _, m := range mutations {
 		v, known := reusable[revisionOf(m)]
 		if !known {
-			v = next.compileObject(m).logged(log)
+			v = s.compileObject(m)
+			v.log(log)
 		}
-		next.objects[revisionOf(m)] = v
+		s.objects[revisionOf(m)] = v
 	}
-	if next.catalog == last.catalog && sameKeys(next.objects, last.objects) {
-		return nil
-	}
-	if next.Set, err = rule.NewSet(next.running()...); err != nil {
-		return err
-	}
-	c.state.Store(next)
-	c.changed(next.Set)
-	return nil
-}
-
-// Latest returns the outcome of the last Sync.
-func (c *Cluster) Latest() *Snapshot { return c.state.Load() }
-
-// Errors returns how many rules do not run, or not on all their kinds.
-func (c *Cluster) Errors() int64 {
-	var count int64
-	for _, v := range c.state.Load().verdicts() {
-		if v.err != nil {
-			count++
-		}
-	}
-	return count
 }
 
 func (s *Snapshot) compileObject(m *unstructured.Unstructured) verdict {
@@ -131,45 +116,44 @@ func (s *Snapshot) compileObject(m *unstructured.Unstructured) verdict {
 	return compileMutation(m, s.catalog)
 }
 
+// advance puts the rules of next in force, if they differ from those of last.
+func (c *Cluster) advance(last, next *Snapshot) (err error) {
+	if next.catalog == last.catalog && sameKeys(next.objects, last.objects) {
+		return nil
+	}
+	if next.Set, err = runningSet(next.verdicts()); err != nil {
+		return err
+	}
+	c.state.Store(next)
+	c.options.Changed(next)
+	return nil
+}
+
+// Latest returns the outcome of the last Sync.
+func (c *Cluster) Latest() *Snapshot { return c.state.Load() }
+
+// FileErrors returns how many problems the files have as they now stand.
+func (c *Cluster) FileErrors() int64 { return int64(len(c.Latest().files.problems)) }
+
+// Errors returns how many other rules do not run, or not on all their kinds.
+func (c *Cluster) Errors() int64 { return countErrors(c.Latest().verdicts()) }
+
 func (s *Snapshot) verdicts() []verdict {
-	return slices.AppendSeq(slices.Clone(s.fromFiles), maps.Values(s.objects))
-}
-
-func (s *Snapshot) running() []*rule.Rule {
-	var rules []*rule.Rule
-	for _, v := range s.verdicts() {
-		if v.rule != nil {
-			rules = append(rules, v.rule)
-		}
-	}
-	return rules
-}
-
-func (v verdict) logged(log logr.Logger) verdict {
-	switch {
-	case v.rule == nil:
-		log.Error(v.err, "A rule does not run")
-	case v.err != nil:
-		log.Error(v.err, "A rule does not run on all its kinds")
-	}
-	return v
-}
-
-func (r *fileRules) has(name string) bool {
-	return slices.ContainsFunc(r.set.Rules(), func(r *rule.Rule) bool { return r.Name == name })
+	return slices.AppendSeq(s.files.verdicts(), maps.Values(s.objects))
 }
 
 func sameKeys(a, b map[revision]verdict) bool {
 	return maps.EqualFunc(a, b, func(verdict, verdict) bool { return true })
 }
 
-func kindsInUse(files *rule.Set, mutations []unstructured.Unstructured) []schema.GroupKind {
-	var kinds []schema.GroupKind
-	for _, r := range files.Rules() {
-		kinds = append(kinds, r.Definition.Kinds()...)
+// kindsInUse includes the kinds of the last rules from files, since one of those may have to stay.
+func kindsInUse(contents *fileContents, last fileRules, mutations []*unstructured.Unstructured) []schema.GroupKind {
+	kinds := rule.KindsOf(contents.definitions)
+	for _, r := range last.byName {
+		kinds = append(kinds, r.definition.Kinds()...)
 	}
-	for i := range mutations {
-		kinds = append(kinds, kindsOf(&mutations[i])...)
+	for _, m := range mutations {
+		kinds = append(kinds, kindsOf(m)...)
 	}
 	return kinds
 }

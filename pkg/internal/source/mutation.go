@@ -1,44 +1,35 @@
 package source
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// Mutation returns an empty Mutation in the form that the cache holds. That is
+// emptyMutation returns a Mutation in the form that the watch holds. That is
 // untyped, since one object that did not fit the Go type would fail the list of
 // them all, and then no rule could change and no replica could start.
-func Mutation() *unstructured.Unstructured {
+func emptyMutation() *unstructured.Unstructured {
 	m := &unstructured.Unstructured{}
 	m.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("Mutation"))
 	return m
 }
 
-// listMutations returns the cache's own objects, which must not be changed.
-func listMutations(ctx context.Context, cache client.Reader) ([]unstructured.Unstructured, error) {
-	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("MutationList"))
-	err := cache.List(ctx, list, client.UnsafeDisableDeepCopy)
-	return list.Items, err
-}
-
-// revision identifies one spec of one Mutation.
+// revision identifies one spec of one object.
 type revision struct {
 	uid        types.UID
 	generation int64
 }
 
-func revisionOf(m *unstructured.Unstructured) revision {
-	return revision{m.GetUID(), m.GetGeneration()}
+func revisionOf(object metav1.Object) revision {
+	return revision{object.GetUID(), object.GetGeneration()}
 }
 
 func kindsOf(m *unstructured.Unstructured) []schema.GroupKind {
@@ -68,24 +59,4 @@ func decodeField[T any](m *unstructured.Unstructured, field string, into *T) err
 		return err
 	}
 	return json.Unmarshal(text, into)
-}
-
-// compile blames a panic on the one rule, so that it cannot hold up the others.
-func compile(definition rule.Definition, catalog *schema.Catalog) (v verdict) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			v.err = fmt.Errorf("rule %q met an internal error in kubegraft: %v", definition.Name(), cause)
-		}
-	}()
-	compiled, err := rule.Compile(definition, catalog)
-	switch {
-	case err != nil:
-		return verdict{err: err}
-	case compiled.Unsupported == nil:
-		return verdict{rule: compiled}
-	case len(compiled.Kinds) == 0:
-		return verdict{err: compiled.Unsupported}
-	default:
-		return verdict{rule: compiled, err: compiled.Unsupported}
-	}
 }

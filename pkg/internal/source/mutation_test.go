@@ -13,7 +13,7 @@ import (
 func TestAPanicWhileCompilingIsTheVerdictOnOneRule(t *testing.T) {
 	definitions, err := rule.Gather(nil, []string{"run-as-non-root"})
 	testenv.Must(t, err)
-	ready := compile(definitions[0], nil).condition(1) // The missing catalog is the cause.
+	ready := compile(definitions[0], nil).condition(nil) // The missing catalog is the cause.
 	if ready.Reason != "Invalid" || !strings.Contains(ready.Message, `"run-as-non-root" met an internal error`) {
 		t.Errorf("the condition is %v", ready)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,78 +14,96 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/registration"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
 // maxMessage keeps a condition's message, in characters, well inside what the CRD allows.
 const maxMessage = 8000
 
 // Report writes each Mutation's Ready condition, if the snapshot has seen its present spec.
-func (s *Snapshot) Report(ctx context.Context, cache client.Reader, writer client.StatusWriter) error {
-	mutations, err := listMutations(ctx, cache)
-	if err != nil {
-		return err
-	}
+func (s *Snapshot) Report(ctx context.Context, mutations *Mutations, coverage *registration.Coverage, writer client.StatusWriter) error {
 	var errs []error
-	for i := range mutations {
-		if v, judged := s.objects[revisionOf(&mutations[i])]; judged {
-			errs = append(errs, v.report(ctx, &mutations[i], writer))
+	for _, m := range mutations.list() {
+		v, judged := s.objects[revisionOf(m)]
+		if !judged {
+			continue
 		}
+		ready := v.condition(coverage)
+		ready.ObservedGeneration = m.GetGeneration()
+		errs = append(errs, editStatus(ctx, writer, m, func(status *v1alpha1.MutationStatus) {
+			meta.SetStatusCondition(&status.Conditions, ready)
+		}))
 	}
 	return errors.Join(errs...)
 }
 
-func (v verdict) report(ctx context.Context, m *unstructured.Unstructured, writer client.StatusWriter) (err error) {
-	var status v1alpha1.MutationStatus
-	if decodeField(m, "status", &status) != nil {
-		status.Conditions = nil // What cannot be read is replaced.
+// editStatus writes the difference that edit makes, if any, and only to the version
+// of the Mutation that was read, so that replicas cannot undo each other.
+func editStatus(ctx context.Context, writer client.StatusWriter, m *unstructured.Unstructured, edit func(*v1alpha1.MutationStatus)) error {
+	var stored v1alpha1.MutationStatus
+	if decodeField(m, "status", &stored) != nil {
+		stored = v1alpha1.MutationStatus{} // What cannot be read is replaced.
 	}
-	if !meta.SetStatusCondition(&status.Conditions, v.condition(m.GetGeneration())) {
+	status := stored.DeepCopy()
+	edit(status)
+	if equality.Semantic.DeepEqual(status, &stored) {
 		return nil
 	}
-	want := m.DeepCopy()
-	if want.Object["status"], err = runtime.DefaultUnstructuredConverter.ToUnstructured(&status); err != nil {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(status)
+	if err != nil {
 		return err
 	}
+	want := m.DeepCopy()
+	want.Object["status"] = fields
 	return client.IgnoreNotFound(writer.Patch(ctx, want, client.MergeFromWithOptions(m, client.MergeFromWithOptimisticLock{})))
 }
 
-func (v verdict) condition(generation int64) metav1.Condition {
-	condition := metav1.Condition{Type: v1alpha1.ConditionReady, ObservedGeneration: generation}
-	if v.err == nil {
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, "Running", "The rule is running."
-		for _, note := range caveats(v.rule) {
-			condition.Message += " " + note
+func (v verdict) condition(coverage *registration.Coverage) metav1.Condition {
+	if v.rule != nil {
+		if err := coverage.Check(v.rule); err != nil {
+			return notReady("NotRegistered", errors.Join(err, v.err))
+		}
+		if err := coverage.CheckDiscovery(v.rule); err != nil {
+			return notReady("APIUnavailable", errors.Join(err, v.err))
+		}
+	}
+	if _, taken := errors.AsType[nameTakenError](v.err); taken {
+		return notReady("NameTaken", v.err)
+	}
+	if v.invalid() {
+		return notReady("Invalid", v.err)
+	}
+	if v.unsupported() {
+		condition := notReady("Unsupported", v.err)
+		if v.rule != nil {
+			condition.Message += fmt.Sprintf(". It runs on %s.", rule.KindNames(v.rule.Kinds))
 		}
 		return condition
 	}
-	condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, "Invalid", fmt.Sprintf("%.*s", maxMessage, v.err)
-	if _, taken := errors.AsType[nameTakenError](v.err); taken {
-		condition.Reason = "NameTaken"
+	message := "The rule is running."
+	for _, note := range caveats(v.rule, coverage.Serves) {
+		message += " " + note
 	}
-	if v.unsupported() {
-		condition.Reason = "Unsupported"
-	}
-	if v.rule != nil {
-		condition.Message += fmt.Sprintf(". It runs on %s.", rule.KindNames(v.rule.Kinds))
-	}
-	return condition
+	return metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: "Running", Message: message}
 }
 
-// unsupported reports whether the rule is valid, but writes what this cluster lacks.
-func (v verdict) unsupported() bool {
-	_, is := errors.AsType[*rule.UnsupportedError](v.err)
-	return is
+func notReady(reason string, cause error) metav1.Condition {
+	return metav1.Condition{
+		Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse,
+		Reason: reason, Message: fmt.Sprintf("%.*s", maxMessage, cause),
+	}
 }
 
 // caveats names the kinds on which a rule that is valid may never run.
-func caveats(r *rule.Rule) []string {
+func caveats(r *rule.Rule, served func(*schema.Kind) bool) []string {
 	var notes []string
 	for _, kind := range r.Kinds {
 		switch {
 		case kind.Group == registrationv1.GroupName:
 			notes = append(notes, fmt.Sprintf("The API server sends no %s to any webhook.", kind))
-		case kind.Resource == "": // It may be misspelt.
+		case !served(kind): // It may be misspelt.
 			notes = append(notes, fmt.Sprintf("No CRD defines %s; the rule is checked again when one does.", kind))
 		}
 	}

@@ -20,49 +20,69 @@ var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxS
 // with a dot are passed over and links are followed, so a mounted ConfigMap
 // gives each of its files once.
 func Files(paths ...string) ([]string, error) {
+	var files []string
+	for _, entry := range Entries(paths...) {
+		if entry.Err != nil {
+			return nil, entry.Err
+		}
+		files = append(files, entry.Path)
+	}
+	return files, nil
+}
+
+// Entry is a file or, if Err is set, a file or directory that cannot be reached.
+type Entry struct {
+	Path string
+	Err  error
+}
+
+// Entries is Files for a caller that goes on past a broken link or a directory that it may not read.
+func Entries(paths ...string) []Entry {
 	w := walker{seen: map[string]bool{}}
 	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, err
-		}
-		if err := w.add(path, info); err != nil {
-			return nil, err
+		if info, err := os.Stat(path); err != nil {
+			w.fail(path, err)
+		} else {
+			w.add(path, info)
 		}
 	}
-	return w.files, nil
+	return w.entries
 }
 
 type walker struct {
-	files []string
+	entries []Entry
 	// seen holds real paths, which also ends a loop of links.
 	seen map[string]bool
 }
 
-func (w *walker) add(path string, info fs.FileInfo) error {
+func (w *walker) fail(path string, err error) { w.entries = append(w.entries, Entry{path, err}) }
+
+func (w *walker) add(path string, info fs.FileInfo) {
 	target, err := filepath.Abs(path)
 	if err != nil {
-		return err
+		w.fail(path, err)
+		return
 	}
 	// A pipe such as /dev/fd/63 has no real path.
 	if resolved, err := filepath.EvalSymlinks(target); err == nil {
 		target = resolved
 	}
 	if w.seen[target] {
-		return nil
+		return
 	}
 	w.seen[target] = true
 	if info.IsDir() {
-		return w.directory(path)
+		w.directory(path)
+	} else {
+		w.entries = append(w.entries, Entry{Path: path})
 	}
-	w.files = append(w.files, path)
-	return nil
 }
 
-func (w *walker) directory(path string) error {
+func (w *walker) directory(path string) {
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return err
+		w.fail(path, err)
+		return
 	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), ".") {
@@ -72,15 +92,12 @@ func (w *walker) directory(path string) error {
 		wanted := slices.Contains(Extensions, strings.ToLower(filepath.Ext(child)))
 		info, err := os.Stat(child)
 		if err != nil && wanted {
-			return err
+			w.fail(child, err)
 		}
 		if err == nil && (info.IsDir() || wanted && info.Mode().IsRegular()) {
-			if err := w.add(child, info); err != nil {
-				return err
-			}
+			w.add(child, info)
 		}
 	}
-	return nil
 }
 
 // ReadFile returns a file's bytes, or an error if it is larger than MaxSize.

@@ -49,7 +49,7 @@ func Read(file string, data []byte) ([]Document, error) {
 	return documents, nil
 }
 
-// Documents is Read, one document at a time. It ends at the first error.
+// Documents is Read, one document at a time. After an error it goes on from the next separator.
 func Documents(file string, data []byte) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
 		if len(data) > MaxSize {
@@ -76,8 +76,7 @@ type reader struct {
 func (r *reader) section(section Source, yield func(Document, error) bool) bool {
 	fail := func(source Source, err *Error) bool {
 		err.File, err.Line = r.file, source.linesBefore+err.Line
-		yield(Document{}, err)
-		return false
+		return yield(Document{}, err)
 	}
 	sources, err := parse(section)
 	if err != nil {

@@ -4,7 +4,7 @@
 {{- $clientCA := .Values.certificates.clientCA }}
 {{- $annotations := .Values.podAnnotations | default dict | deepCopy }}
 {{- if $rules }}
-{{- /* New rules roll out as new Pods, so that `helm upgrade --wait` fails if they do not load. */}}
+{{- /* New rules roll out as new Pods, so that they are in force when `helm upgrade --wait` returns. */}}
 {{- $_ := set $annotations "kubegraft.io/rules-checksum" (sha256sum $rules) }}
 {{- end -}}
 apiVersion: apps/v1
@@ -123,7 +123,7 @@ spec:
             {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
             {{- toYaml .Values.securityContext | nindent 12 }}
-          # A rule that does not load is explained by `kubectl describe pod`.
+          # A server that cannot start is explained by `kubectl describe pod`.
           terminationMessagePolicy: FallbackToLogsOnError
       {{- if or $rules $certificateSecret $clientCA }}
           volumeMounts:

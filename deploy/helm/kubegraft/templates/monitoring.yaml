@@ -30,11 +30,24 @@ spec:
     - name: kubegraft
       rules:
         - alert: KubegraftDown
-          expr: absent(kubegraft_ready{ {{- $ours -}} } == 1)
+          expr: absent(kubegraft_ready{ {{- $ours -}} } == 1) unless on () (kubegraft_registered{ {{- $ours -}} } == 0)
           for: 5m
           labels: {severity: critical}
           annotations:
             summary: No replica is ready, so writes are {{ eq .Values.webhook.failurePolicy "Fail" | ternary "refused" "admitted unchanged" }}.
+        - alert: KubegraftNotRegistered
+          expr: min(kubegraft_registered{ {{- $ours -}} }) == 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: The MutatingWebhookConfiguration is missing or out of date, so rules are not applied. See `kubectl get mutations` and the log.
+        - alert: KubegraftSlowAnswers
+          {{- $slow := eq (int .Values.webhook.timeoutSeconds) 1 | ternary "0.5" "1" }}
+          expr: histogram_quantile(0.99, sum by (le) (rate(kubegraft_admission_duration_seconds_bucket{ {{- $ours -}} }[5m]))) > {{ $slow }}
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: More than one review in a hundred takes over {{ $slow }} s, and the API server waits {{ .Values.webhook.timeoutSeconds }} s.
         - alert: KubegraftReviewsUnanswered
           expr: sum(rate(kubegraft_admission_requests_total{ {{- $ours -}} ,outcome=~"invalid|timeout|shed"}[5m])) > 0
           for: 10m
@@ -57,7 +70,13 @@ spec:
           for: 5m
           labels: {severity: warning}
           annotations:
-            summary: A rule does not load. See `kubectl get mutations` and the log.
+            summary: A rule does not load, or does not run on all its kinds. See `kubectl get mutations` and the log.
+        - alert: KubegraftMutationCRDMissing
+          expr: max(kubegraft_mutation_crd_served{ {{- $ours -}} }) == 0
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: The cluster has no Mutation CRD, so only presets and the chart's rules run.
         - alert: KubegraftOutOfSync
           expr: sum by (controller) (rate(controller_runtime_reconcile_errors_total{ {{- $ours -}} }[5m])) > 0
           for: 10m

@@ -50,3 +50,15 @@ webhooks:
         resources: [mutations]
         operations: [CREATE, UPDATE]
         scope: Cluster
+      # The ConfigMap of the chart's rules, so that an upgrade to a bad one fails.
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [configmaps]
+        operations: [CREATE, UPDATE]
+        scope: Namespaced
+    namespaceSelector:
+      matchLabels:
+        kubernetes.io/metadata.name: {{ .Release.Namespace | quote }}
+    matchConditions:
+      - name: holds-rules
+        expression: request.kind.kind != "ConfigMap" || request.?name.orValue("") == "{{ include "kubegraft.fullname" . }}-rules"

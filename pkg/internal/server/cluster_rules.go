@@ -1,0 +1,91 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/internal/clusterschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/owners"
+	"github.com/kubegraft/kubegraft/pkg/internal/source"
+)
+
+// followRules keeps the rules of files, presets and Mutations in force.
+func (m *member) followRules(restClient rest.Interface) error {
+	cache, live := m.manager.GetCache(), m.manager.GetAPIReader()
+	options := engine.Options{
+		Namespaces: source.Namespaces{Cache: cache, Live: live},
+		Owners:     owners.NewReader(restClient, m.Logger.WithName("owners")),
+	}
+	// Nothing that can be watched tells of an upgrade of the cluster, so the loop looks for one every minute.
+	load := newLoop("rules", time.Minute, source.CRDMetadata())
+	m.mutations = &source.Mutations{
+		Lifetime: m.serving, Client: dynamic.New(restClient), CRDs: cache,
+		SpecChanged: load.wake, StatusChanged: m.publishing.wakeSoon,
+	}
+	m.rules = source.NewCluster(source.ClusterOptions{
+		Files: m.files, Mutations: m.mutations, Cache: cache, Live: live, Schemas: clusterschema.NewReader(restClient),
+		Changed: func(snapshot *source.Snapshot) {
+			m.use(snapshot.Set, options)
+			m.publishing.wake()
+		},
+	})
+	m.metrics.loadErrors("files", m.rules.FileErrors)
+	m.metrics.loadErrors("cluster", m.rules.Errors)
+	m.metrics.flag("kubegraft_mutation_crd_served", "1 if the cluster serves Mutations, else 0.", m.mutations.Served)
+	m.https.handle("/validate", withDeadline(&admission.Webhook{Handler: admission.HandlerFunc(m.rules.Validate)}))
+	// Asking now has the cache filled before any loop runs, and so before any request.
+	if _, err := cache.GetInformer(m.stopping, source.NamespaceMetadata()); err != nil {
+		return err
+	}
+	return errors.Join(m.watch("rules", m.files, load.wake), m.addLoop(load, m.rules.Sync))
+}
+
+func (m *member) followRegistration() error {
+	m.unregistered.Store(true)
+	m.metrics.loadErrors("discovery", m.unavailableKinds.Load)
+	return m.addLoop(m.publishing, m.publish)
+}
+
+// setRegistered exports the metric only once there is an answer. Otherwise a replica
+// that cannot start would raise the alert for a missing registration.
+func (m *member) setRegistered(registered bool) {
+	m.unregistered.Store(!registered)
+	m.exportRegistered.Do(func() {
+		m.metrics.flag("kubegraft_registered", "1 if the registration exists and covers all of the replica's rules, else 0.", func() bool {
+			return !m.unregistered.Load()
+		})
+	})
+}
+
+// publish compares the rules with the registration on every replica, so that each has
+// true metrics. The leader also registers the rules, and only then reports on them, so
+// that a write that follows kubectl wait --for=condition=Ready is sent to us.
+func (m *member) publish(ctx context.Context) error {
+	latest := m.rules.Latest()
+	if latest.Set == nil {
+		return nil
+	}
+	coverage, err := m.registrar.Inspect(ctx, latest.Set, m.certificate.Roots())
+	if err != nil {
+		return err
+	}
+	// These errors have the loop run again, until the APIs answer.
+	errs := coverage.Unavailable()
+	m.unavailableKinds.Store(int64(len(errs)))
+	if m.lease.Held() {
+		registerErr := m.registrar.Register(ctx, coverage)
+		if apierrors.IsConflict(registerErr) {
+			return registerErr
+		}
+		errs = append(errs, registerErr, latest.Report(ctx, m.mutations, coverage, m.client.Status()))
+	}
+	m.setRegistered(coverage.Complete())
+	return errors.Join(errs...)
+}
