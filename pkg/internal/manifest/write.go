@@ -1,61 +1,130 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
-// WriteAll replaces each changed file in one step, and none until all are
-// written beside their places. A file keeps its mode, and a link stays a link.
+var errEdited = errors.New("it was edited after it was read; run the command again")
+
+// WriteAll writes each changed file, and none unless all can be written and are
+// still as they were read.
+//
+// A file is overwritten, not replaced by a new one, since only that keeps its
+// owner, mode, access control list and hard links. So that a full disk or a crash
+// cannot lose its text, a backup lies beside it until it is written.
 func WriteAll(files []*File) error {
-	var drafts []draft
-	defer func() {
-		for _, d := range drafts {
-			_ = os.Remove(d.path) // It is gone already if all went well.
-		}
-	}()
+	var backups []backup
 	for _, file := range files {
 		if !file.Changed() {
 			continue
 		}
-		d, err := writeDraft(file)
+		b, err := backUp(file)
 		if err != nil {
-			return fmt.Errorf("cannot write %s, so no file was changed: %w", file.Name, err)
+			return errors.Join(fmt.Errorf("cannot write %s, so no file was changed: %w", file.Name, err), removeAll(backups))
 		}
-		drafts = append(drafts, d)
+		backups = append(backups, b)
 	}
-	for _, d := range drafts {
-		if err := os.Rename(d.path, d.target); err != nil {
-			return err
+	for i, b := range backups {
+		if err := b.overwrite(); err != nil {
+			return errors.Join(fmt.Errorf("cannot write %s, so only the files before it were changed: %w", b.file.Name, err), removeAll(backups[i+1:]))
 		}
 	}
 	return nil
 }
 
-// draft is a finished file at path, which is to replace target.
-type draft struct{ path, target string }
-
-func writeDraft(file *File) (draft, error) {
-	target, err := filepath.EvalSymlinks(file.Name)
+// Create writes a file that does not exist, and fails if one has appeared meanwhile.
+func Create(name string, data []byte) error {
+	created, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return draft{}, err
+		return err
 	}
-	info, err := os.Stat(target)
+	_, err = created.Write(data)
+	return errors.Join(err, created.Close())
+}
+
+// backup is a copy, at path, of a file as it was read.
+type backup struct {
+	file *File
+	path string
+}
+
+// backUp first makes sure that the file can be written.
+func backUp(file *File) (backup, error) {
+	target, err := openUnedited(file)
 	if err != nil {
-		return draft{}, err
+		return backup{}, err
+	}
+	if err := target.Close(); err != nil {
+		return backup{}, err
+	}
+	// The dot keeps a backup that is left behind from being read as a manifest.
+	copied, err := os.CreateTemp(filepath.Dir(file.Name), ".kubegraft-backup-*")
+	if err != nil {
+		return backup{}, err
+	}
+	if err := fill(copied, file.Data); err != nil {
+		return backup{}, errors.Join(err, os.Remove(copied.Name()))
+	}
+	return backup{file, copied.Name()}, nil
+}
+
+// overwrite writes the file, and removes the backup unless the file may be damaged.
+func (b backup) overwrite() error {
+	revised := b.file.Bytes()
+	// Backing up many files takes long enough for an edit, so the file is compared again.
+	target, err := openUnedited(b.file)
+	if err != nil {
+		return errors.Join(err, os.Remove(b.path))
+	}
+	if err := fill(target, revised); err != nil {
+		return fmt.Errorf("%w; its old text is in %s", err, b.path)
+	}
+	return os.Remove(b.path)
+}
+
+func removeAll(backups []backup) error {
+	var errs []error
+	for _, b := range backups {
+		errs = append(errs, os.Remove(b.path))
+	}
+	return errors.Join(errs...)
+}
+
+// openUnedited opens a file for writing, if writing it would lose nobody's edit.
+func openUnedited(file *File) (*os.File, error) {
+	info, err := os.Stat(file.Name)
+	if err != nil {
+		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return draft{}, errors.New("it is not a regular file")
+		return nil, errors.New("it is not a regular file")
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(target), ".kubegraft-*")
+	revised := file.Bytes()
+	target, err := os.OpenFile(file.Name, os.O_RDWR, 0)
 	if err != nil {
-		return draft{}, err
+		return nil, err
 	}
-	_, err = temporary.Write(file.Bytes())
-	if err := errors.Join(err, temporary.Chmod(info.Mode().Perm()), temporary.Sync(), temporary.Close()); err != nil {
-		return draft{}, errors.Join(err, os.Remove(temporary.Name()))
+	current, err := yamldoc.ReadAll(file.Name, target)
+	if err != nil {
+		return nil, errors.Join(err, target.Close())
 	}
-	return draft{temporary.Name(), target}, nil
+	// The revised text is there already if another of the files is a hard link to this one.
+	if !bytes.Equal(current, file.Data) && !bytes.Equal(current, revised) {
+		return nil, errors.Join(errEdited, target.Close())
+	}
+	return target, nil
+}
+
+// fill makes data the whole of an open file, on the disk, and closes it.
+func fill(target *os.File, data []byte) error {
+	if _, err := target.WriteAt(data, 0); err != nil {
+		return errors.Join(err, target.Close())
+	}
+	return errors.Join(target.Truncate(int64(len(data))), target.Sync(), target.Close())
 }
