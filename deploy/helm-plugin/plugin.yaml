@@ -2,9 +2,12 @@
 apiVersion: v1
 type: postrenderer/v1
 name: kubegraft
-version: 0.1.0
+version: 0.2.0
 runtime: subprocess
 runtimeConfig:
   platformCommand:
-    - command: kubegraft
+    - command: sh
+      args: ["${HELM_PLUGIN_DIR}/post-render.sh"]
+    - os: windows
+      command: kubegraft
       args: [apply]

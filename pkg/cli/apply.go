@@ -36,7 +36,9 @@ them with only the intended edits; every other line stays as it was typed.
 
 It never contacts a cluster, so the objects lack the defaults that an API server
 would have filled in. With no -f it reads standard input, which makes it a Helm
-post-renderer and a kustomize function too.`,
+post-renderer and a kustomize function too.
+
+If a rule fails, apply prints and writes nothing, and exits with 2.`,
 		Example: `  # See what a rule would change, and why.
   kubegraft apply --rules rules.yaml -f deployment.yaml -o diff --explain
 
@@ -112,10 +114,18 @@ func (o *applyOptions) run(ctx context.Context, streams Streams) error {
 	}
 	// Nothing is printed or written until every document has been dealt with.
 	out := applyOutput{format: o.output}
+	var failures []ruleFailure
+	visit := func(revision manifest.Revision, outcomes []outcome) {
+		out.add(revision, outcomes)
+		failures = append(failures, o.fatalFailures(outcomes, notes)...)
+	}
 	for _, file := range files {
-		if err := cluster.mutateFile(ctx, file, out.add); err != nil {
+		if err := cluster.mutateFile(ctx, file, visit); err != nil {
 			return err
 		}
+	}
+	if len(failures) > 0 {
+		return stoppedBy(failures)
 	}
 	if err := cluster.stored.checkTaken(); err != nil {
 		return err
@@ -135,6 +145,28 @@ func (o *applyOptions) run(ctx context.Context, streams Streams) error {
 		return errFindings
 	}
 	return nil
+}
+
+// fatalFailures returns the failures that stop the command. It writes the
+// warnings of the other objects only, so that no failure is told twice.
+func (o *applyOptions) fatalFailures(outcomes []outcome, notes io.Writer) []ruleFailure {
+	var fatal []ruleFailure
+	for _, outcome := range outcomes {
+		if slices.ContainsFunc(outcome.failures, o.isFatal) {
+			fatal = append(fatal, outcome.failures...)
+		} else {
+			outcome.writeWarnings(notes)
+		}
+	}
+	return fatal
+}
+
+// stoppedBy lists the failures, and names the flag that gets past them if it would.
+func stoppedBy(failures []ruleFailure) error {
+	if slices.ContainsFunc(failures, ruleFailure.denies) {
+		return joinFailures(failures)
+	}
+	return fmt.Errorf("%w\nnothing was printed or written; --warn-on-failure goes on without the edits of a rule that fails", joinFailures(failures))
 }
 
 // prepare loads the rules and reads every file.

@@ -59,7 +59,6 @@ func TestApplyRefusals(t *testing.T) {
 	bad := func(args, text, note string) invocation {
 		return invocation{files: withRule(labelRule, "d/a.yaml", plainMap, "d/z.yaml", plainMap+"---\n"+text), args: args, exit: 2, notes: []string{note}}
 	}
-	failing := "match: {kinds: [ConfigMap]}, steps: [{set: {data: {k: {$cel: object.data.absent}}}}]"
 	runInvocations(t, "apply --rules r.yaml", map[string]invocation{
 		"syntax":            bad("-f d", "a: 1\n b: 2\n", "d/z.yaml:7: invalid YAML"),
 		"syntax, in place":  bad("-f d -i", "a: [\n", "d/z.yaml:6: invalid YAML"),
@@ -76,8 +75,6 @@ func TestApplyRefusals(t *testing.T) {
 		"wrong apiVersion":  {args: "--check", stdin: "apiVersion: v1\nkind: Deployment\n", notes: []string{`warning: apiVersion v1 has no kind "Deployment"`}},
 		"stdin twice":       bad("-f - --old -", "", "only once"),
 		"unrelated --old":   {files: withRule(labelRule, "old.yaml", secretText), args: "--old old.yaml", stdin: plainMap, exit: 2, notes: []string{"old.yaml: no object"}},
-		"failure":           {files: withRule(mutationText(failing)), stdin: plainMap, stdout: plainMap, notes: []string{"<stdin>:1: ConfigMap a: warning: rule \"mine\" failed"}},
-		"denial":            {files: withRule(mutationText("onError: Deny, " + failing)), stdin: plainMap, exit: 2, notes: []string{"<stdin>:1: ConfigMap a is denied:", "mine"}},
 	})
 	t.Run("no rules", invocation{args: "apply", stdin: plainMap, exit: 2, notes: []string{"--rules or --preset"}}.check)
 }

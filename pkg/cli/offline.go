@@ -21,8 +21,9 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
-// requestFlags give the parts of a request that a manifest does not.
+// requestFlags give the parts of a request that a manifest does not, and say what to make of the answer.
 type requestFlags struct {
+	failureFlag
 	user    authenticationv1.UserInfo
 	explain bool
 }
@@ -32,6 +33,7 @@ func (f *requestFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.user.Username, "as", defaultUser, "the user name that rules see in request.userInfo")
 	flags.StringArrayVar(&f.user.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
 	flags.BoolVar(&f.explain, "explain", false, "say why each rule matched or not, what it changed, and what a guard held back")
+	f.failureFlag.addFlags(cmd)
 }
 
 // offline stands in for the API server: it sends the objects of manifests to the engine.
@@ -44,13 +46,6 @@ type offline struct {
 	namespace string
 	stored    storedObjects
 	notes     io.Writer
-}
-
-// outcome is what the rules did to one object.
-type outcome struct {
-	object yamldoc.Document
-	// edits have paths from the top of the object.
-	edits []jsontree.Edit
 }
 
 // mutateFile runs the rules on a file's objects, records the changes in it, and
@@ -85,12 +80,12 @@ func (o *offline) mutateDocument(ctx context.Context, document yamldoc.Document)
 	var outcomes []outcome
 	var edits []jsontree.Edit
 	for _, object := range yamldoc.Objects(document) {
-		own, err := o.mutateObject(ctx, mutator, object)
+		own, err := o.mutateObject(ctx, mutator, rules, object)
 		if err != nil {
 			return manifest.Revision{}, nil, fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
 		}
-		outcomes = append(outcomes, outcome{object, own})
-		for _, edit := range own {
+		outcomes = append(outcomes, own)
+		for _, edit := range own.edits {
 			edit.Path = slices.Concat(object.Path, edit.Path)
 			edits = append(edits, edit)
 		}
@@ -99,13 +94,13 @@ func (o *offline) mutateDocument(ctx context.Context, document yamldoc.Document)
 	return revision, outcomes, err
 }
 
-func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, object yamldoc.Document) ([]jsontree.Edit, error) {
+func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, rules *rule.Set, object yamldoc.Document) (outcome, error) {
 	if isBareKustomization(object) {
-		return nil, nil
+		return outcome{object: object}, nil
 	}
 	request, err := o.request(object.Value)
 	if err != nil {
-		return nil, err
+		return outcome{}, err
 	}
 	// A custom kind's group has a dot in it, so this is a slip that would pass for a match of no rule.
 	if kind := (schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}); !strings.Contains(kind.Group, ".") && !o.catalog.Kind(kind).Builtin {
@@ -113,29 +108,13 @@ func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, obje
 	}
 	result, err := mutator.Mutate(ctx, request)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", objectName(object.Value), err)
+		return outcome{}, fmt.Errorf("%s: %w", objectName(object.Value), err)
 	}
 	if o.explain {
 		fmt.Fprintf(o.notes, "%s (%s)\n", locate(object), request.Operation)
 		writeTrace(o.notes, result.Trace)
 	}
-	switch {
-	case result.Denial != "":
-		return nil, &denialError{objectName(object.Value), result.Denial}
-	case result.Fault != nil:
-		return nil, fmt.Errorf("%s: internal error (%s): %s", objectName(object.Value), result.Fault.Kind, result.Fault.Detail)
-	}
-	for _, warning := range result.Warnings {
-		fmt.Fprintf(o.notes, "%s: warning: %s\n", locate(object), strings.TrimPrefix(warning, "kubegraft: "))
-	}
-	if result.Patch == nil {
-		return nil, nil
-	}
-	edits, err := manifest.ParsePatch(result.Patch)
-	if err != nil {
-		return nil, err
-	}
-	return keepPipelineAnnotations(object.Value, result.Object, edits)
+	return newOutcome(object, result, rules)
 }
 
 func (o *offline) request(object *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
@@ -174,8 +153,3 @@ func (o *offline) place(object *jsontree.Node) (*jsontree.Node, objectID, error)
 func locate(object yamldoc.Document) string {
 	return fmt.Sprintf("%s:%d: %s", object.File, object.Line, objectName(object.Value))
 }
-
-// denialError is the refusal of an object by a rule with onError: Deny.
-type denialError struct{ object, reason string }
-
-func (e *denialError) Error() string { return e.object + " is denied: " + e.reason }

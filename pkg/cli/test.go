@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -35,8 +34,12 @@ func newTestCommand(streams Streams) *cobra.Command {
   [CASE.]expected.yaml    what they must become, compared as values
   [CASE.]old.yaml         optional: the stored objects, which make it an UPDATE
   [CASE.]namespace.yaml   optional: a Namespace, for its labels and annotations
+  [CASE.]failures.yaml    optional: the rules that must fail, as a list of
+                          {rule: NAME, denied: true, object: KIND NAME, message: TEXT}
+                          in which only rule is required
 
-It shows a diff for each case that fails, and then exits with 1.`,
+It shows a diff for each case that fails, and then exits with 1. A rule's failure
+fails its case unless failures.yaml lists it, and --update never writes that file.`,
 		Example: `  # Run every case below a directory.
   kubegraft test tests/
 
@@ -80,8 +83,9 @@ func (o *testOptions) run(ctx context.Context, streams Streams, paths []string) 
 // verdict is the result of a case. If it passed, only testCase is set.
 type verdict struct {
 	testCase
-	// denial is why there was no output to compare.
-	denial error
+	// mismatches are the failures of rules that were not expected, or did not come.
+	// With any, the output is neither compared nor written.
+	mismatches []string
 	// corrected is the expected file with the changes that would make the case pass.
 	corrected *manifest.File
 	// first is the text for an expected file that is missing.
@@ -89,50 +93,41 @@ type verdict struct {
 }
 
 func (o *testOptions) judge(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *schema.Catalog) (verdict, error) {
-	output, values, err := o.runCase(ctx, streams, c, rules, catalog)
-	if _, denied := errors.AsType[*denialError](err); denied {
-		return verdict{testCase: c, denial: err}, nil
-	} else if err != nil {
+	expectedFailures, err := readExpectedFailures(c.failures)
+	if err != nil {
 		return verdict{}, err
 	}
+	result, err := o.runCase(ctx, streams, c, rules, catalog)
+	if err != nil {
+		return verdict{}, err
+	}
+	if mismatches := o.compareFailures(expectedFailures, result.failures()); mismatches != nil {
+		return verdict{testCase: c, mismatches: mismatches}, nil
+	}
+	for _, outcome := range result.outcomes {
+		// A failure that the case expects is nothing to warn of.
+		if outcome.failures == nil || o.warnOnFailure {
+			outcome.writeWarnings(streams.Err)
+		}
+	}
+	return compareOutput(c, result)
+}
+
+func compareOutput(c testCase, result caseResult) (verdict, error) {
 	expected, err := readFile(c.expected)
-	if errors.Is(err, fs.ErrNotExist) {
-		return verdict{testCase: c, first: output.Bytes()}, nil
-	} else if err != nil {
+	missing := errors.Is(err, fs.ErrNotExist)
+	switch {
+	case missing && result.allDenied():
+		return verdict{testCase: c}, nil
+	case missing:
+		return verdict{testCase: c, first: result.output.Bytes()}, nil
+	case err != nil:
 		return verdict{}, err
 	}
-	if err := correct(expected, output, values); err != nil || !expected.Changed() {
+	if err := correct(expected, result.output, result.values); err != nil || !expected.Changed() {
 		return verdict{testCase: c}, err
 	}
 	return verdict{testCase: c, corrected: expected}, nil
-}
-
-// runCase returns the input as the rules leave it, and the value of each of its documents.
-func (o *testOptions) runCase(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *schema.Catalog) (*manifest.File, []*jsontree.Node, error) {
-	files, err := readFiles(c.input)
-	if err != nil {
-		return nil, nil, err
-	}
-	if rules == nil {
-		if rules, err = c.loadRules(catalog); err != nil {
-			return nil, nil, err
-		}
-	}
-	cluster := &offline{
-		requestFlags: o.requestFlags, rules: rules, catalog: catalog, notes: streams.Err,
-		namespaces: &fileNamespaces{inputs: files, notes: streams.Err},
-	}
-	if err := cluster.readState(ctx, streams.In, c.old, c.namespace); err != nil {
-		return nil, nil, err
-	}
-	var values []*jsontree.Node
-	if err := cluster.mutateFile(ctx, files[0], func(r manifest.Revision, _ []outcome) { values = append(values, r.Value) }); err != nil {
-		return nil, nil, err
-	}
-	if len(values) == 0 {
-		return nil, nil, fmt.Errorf("%s: there is no object here to test", c.input)
-	}
-	return files[0], values, cluster.stored.checkTaken()
 }
 
 // correct edits expected until it has the values of output. So a diff shows
@@ -163,22 +158,30 @@ func updateExpected(verdicts []verdict) error {
 			corrected = append(corrected, v.corrected)
 		}
 	}
-	err := manifest.WriteAll(corrected)
+	if err := manifest.WriteAll(corrected); err != nil {
+		return err
+	}
 	for _, v := range verdicts {
-		if err == nil && v.first != nil {
-			err = os.WriteFile(v.expected, v.first, 0o666)
+		if v.first == nil {
+			continue
+		}
+		if err := manifest.Create(v.expected, v.first); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (o *testOptions) report(streams Streams, verdicts []verdict) error {
 	var failed, updated int
 	for _, v := range verdicts {
 		switch {
-		case v.denial != nil:
+		case v.mismatches != nil:
 			failed++
-			fmt.Fprintf(streams.Out, "FAIL %v\n", v.denial)
+			fmt.Fprintf(streams.Out, "FAIL %s: the failures of rules are not as expected\n", v.input)
+			for _, mismatch := range v.mismatches {
+				fmt.Fprintf(streams.Out, "  %s\n", mismatch)
+			}
 		case v.corrected == nil && v.first == nil:
 			fmt.Fprintf(streams.Out, "ok   %s\n", v.input)
 		case o.update:

@@ -13,12 +13,12 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
-// testCase has the paths of a case's files. old and namespace may be empty,
-// and expected may not exist yet.
-type testCase struct{ input, expected, old, namespace string }
+// testCase has the paths of a case's files. old, namespace and failures may be
+// empty, and expected may not exist yet.
+type testCase struct{ input, expected, old, namespace, failures string }
 
 // caseFile splits a path into what the files of its case share, its role, and its extension.
-var caseFile = regexp.MustCompile(`^(|.*[./\\])(input|expected)(\.yaml|\.yml|\.json)$`)
+var caseFile = regexp.MustCompile(`^(|.*[./\\])(input|expected|failures)(\.yaml|\.yml|\.json)$`)
 
 func findCases(paths []string) ([]testCase, error) {
 	if len(paths) == 0 {
@@ -37,8 +37,13 @@ func findCases(paths []string) ([]testCase, error) {
 		stem, role, extension := parts[1], parts[2], parts[3]
 		switch {
 		case role == "input":
-			expected := cmp.Or(findFile(stem+"expected"), stem+"expected"+extension)
-			cases = append(cases, testCase{file, expected, findFile(stem + "old"), findFile(stem + "namespace")})
+			cases = append(cases, testCase{
+				input:     file,
+				expected:  cmp.Or(findFile(stem+"expected"), stem+"expected"+extension),
+				old:       findFile(stem + "old"),
+				namespace: findFile(stem + "namespace"),
+				failures:  findFile(stem + "failures"),
+			})
 		case findFile(stem+"input") == "":
 			// A misspelt name must not make a case pass by never running.
 			return nil, fmt.Errorf("%s: there is no %s to go with it", file, stem+"input"+extension)

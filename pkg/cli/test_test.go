@@ -11,7 +11,6 @@ func TestTestCommand(t *testing.T) {
 		return overlay(withRule(labelRule, "s/rule.yaml", labelRule, "s/input.yaml", plainMap), withRule(labelRule, namesAndTexts...))
 	}
 	updateOnly := mutationText("match: {kinds: [ConfigMap], operations: [UPDATE], namespaceSelector: {matchLabels: {a: b}}}, " + labelSteps)
-	denying := mutationText("onError: Deny, match: {kinds: [ConfigMap], when: \"object.data.absent == ''\"}, " + labelSteps)
 	runInvocations(t, "test", map[string]invocation{
 		"values are compared": {files: suite("s/expected.yaml", reordered), stdout: "ok   s/input.yaml\n1 passed, 0 failed\n"},
 		"difference": {files: suite("s/expected.yaml", wrong), args: "s", exit: 1, stdout: `FAIL s/input.yaml: the result (+) is not as expected (-)
@@ -43,7 +42,5 @@ func TestTestCommand(t *testing.T) {
 		"misspelt input": {files: suite("s/b.expected.yaml", plainMap), exit: 2, notes: []string{"no s/b.input.yaml"}},
 		"no rule":        {files: withRule(labelRule, "s/input.yaml", plainMap), exit: 2, notes: []string{"no rule.yaml beside it"}},
 		"no cases":       {exit: 2, notes: []string{"no input.yaml"}},
-		"denial": {files: suite("s/rule.yaml", denying), args: "--update", exit: 1,
-			stdout: "FAIL s/input.yaml:1: ConfigMap a is denied: rule \"mine\" failed: no such key: data, in `object.data.absent == ''`; test for it with has(), or read it with .?\n0 passed, 1 failed, 0 updated\n"},
 	})
 }

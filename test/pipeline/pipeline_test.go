@@ -123,19 +123,6 @@ func TestKustomizeRunsAMutationAsAFunction(t *testing.T) {
 	wantRuleApplied(t, w.run("kustomize", kustomizeBuild...))
 }
 
-func TestKustomizeFunctionTakesFlags(t *testing.T) {
-	w := newWorkspace(t)
-	w.useFunction(`apiVersion: v1
-kind: ConfigMap
-metadata:
-  name: kubegraft
-  annotations:
-    config.kubernetes.io/function: |
-      exec: {path: kubegraft, args: [apply, --rules=rule.yaml]}
-`)
-	wantRuleApplied(t, w.run("kustomize", kustomizeBuild...))
-}
-
 func TestKustomizeShowsWhyARuleIsRefused(t *testing.T) {
 	w := newWorkspace(t)
 	w.useFunction(strings.Replace(asFunction(t), "dnsConfig", "dnsConfg", 1))

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+	"github.com/kubegraft/kubegraft/test/testenv"
+)
+
+// withBrokenRule returns labelRule and a second rule, which fails on a ConfigMap that has no data.
+func withBrokenRule(fields string) string {
+	broken := mutationText(fields + `match: {kinds: [ConfigMap], when: "object.data.absent == ''"}, steps: [{set: {data: {k: v}}}]`)
+	return labelRule + "---\n" + strings.Replace(broken, "mine", "broken", 1)
+}
+
+const brokenReason = "rule \"broken\" failed: no such key: data, in `object.data.absent == ''`; test for it with has(), or read it with .?\n"
+
+func TestApplyFailsWhenARuleFails(t *testing.T) {
+	failing := withRule(withBrokenRule(""), "a.yaml", plainMap, "b.yaml", plainMap)
+	denying := withRule(withBrokenRule("onError: Deny, "), "a.yaml", plainMap)
+	failure := []string{"a.yaml:1: ConfigMap a: " + brokenReason, "--warn-on-failure"}
+	warning := []string{"a.yaml:1: ConfigMap a: warning: " + brokenReason}
+	denial := []string{"a.yaml:1: ConfigMap a is denied: " + brokenReason}
+	runInvocations(t, "apply --rules r.yaml -f a.yaml", map[string]invocation{
+		"printing":      {files: failing, exit: 2, notes: failure},
+		"check":         {files: failing, args: "--check", exit: 2, notes: failure},
+		"in place":      {files: failing, args: "-i", exit: 2, notes: failure},
+		"every failure": {files: failing, args: "-f b.yaml", exit: 2, notes: []string{"a.yaml:1: ", "b.yaml:1: "}},
+		"in Audit mode": {files: withRule(withBrokenRule("mode: Audit, "), "a.yaml", plainMap), exit: 2, notes: failure},
+		"denial":        {files: denying, exit: 2, notes: denial},
+
+		"warning":           {files: failing, args: "--warn-on-failure", stdout: plainMap + teamLabel, notes: warning},
+		"warning, check":    {files: failing, args: "--warn-on-failure --check", exit: 1, notes: warning},
+		"warning, in place": {files: failing, args: "--warn-on-failure -i", notes: warning, written: map[string]string{"a.yaml": plainMap + teamLabel}},
+		"warning, denial":   {files: denying, args: "--warn-on-failure", exit: 2, notes: denial},
+	})
+}
+
+func TestTestFailsWhenARuleFailsUnexpectedly(t *testing.T) {
+	suite := func(fields string, namesAndTexts ...string) map[string]string {
+		return overlay(map[string]string{"rule.yaml": withBrokenRule(fields), "input.yaml": plainMap}, withRule("", namesAndTexts...))
+	}
+	expecting := func(failures string) map[string]string {
+		return suite("", "expected.yaml", plainMap+teamLabel, "failures.yaml", failures)
+	}
+	const (
+		deny     = "onError: Deny, "
+		passed   = "ok   input.yaml\n1 passed, 0 failed\n"
+		mismatch = "FAIL input.yaml: the failures of rules are not as expected\n"
+		failure  = mismatch + "  input.yaml:1: ConfigMap a: " + brokenReason
+		denial   = mismatch + "  input.yaml:1: ConfigMap a is denied: " + brokenReason
+		failed   = "0 passed, 1 failed\n"
+	)
+	absent := func(what string) string { return "  failures.yaml:1: expected rule " + what + ", but it did not\n" }
+	runInvocations(t, "test", map[string]invocation{
+		"unexpected":           {files: suite("", "expected.yaml", plainMap+teamLabel), exit: 1, stdout: failure + failed},
+		"unexpected denial":    {files: suite(deny), args: "--warn-on-failure", exit: 1, stdout: denial + failed},
+		"update writes none":   {files: suite(""), args: "--update", exit: 1, stdout: failure + "0 passed, 1 failed, 0 updated\n"},
+		"update corrects none": {files: suite("", "expected.yaml", plainMap), args: "--update", exit: 1, stdout: failure + "0 passed, 1 failed, 0 updated\n"},
+		"warning":              {files: suite("", "expected.yaml", plainMap+teamLabel), args: "--warn-on-failure", stdout: passed, notes: []string{"warning: " + brokenReason}},
+
+		"expected":        {files: expecting("[{rule: broken, object: ConfigMap a, message: no such key}]"), stdout: passed},
+		"expected denial": {files: suite(deny, "failures.yaml", "[{rule: broken, denied: true}]"), stdout: passed},
+		"the other rules' edits are compared": {files: suite("", "failures.yaml", "[{rule: broken}]"), args: "--update",
+			stdout: "wrote expected.yaml\n0 passed, 0 failed, 1 updated\n", written: map[string]string{"expected.yaml": plainMap + teamLabel}},
+
+		"another rule": {files: expecting("[{rule: broken}, {rule: mine}]"), exit: 1,
+			stdout: mismatch + absent(`"mine" to fail without denying the object`) + failed},
+		"another object": {files: expecting("[{rule: broken, object: ConfigMap b}]"), exit: 1,
+			stdout: failure + absent(`"broken" to fail on ConfigMap b without denying the object`) + failed},
+		"another message": {files: expecting("[{rule: broken, message: overflow}]"), exit: 1,
+			stdout: failure + absent(`"broken" to fail with "overflow" without denying the object`) + failed},
+		"no denial": {files: expecting("[{rule: broken, denied: true}]"), exit: 1,
+			stdout: failure + absent(`"broken" to fail and deny the object`) + failed},
+
+		"not a list":     {files: expecting("rule: broken"), exit: 2, notes: []string{"failures.yaml:1: want a list"}},
+		"misspelt field": {files: expecting("- rule: broken\n- {rule: broken, deny: true}"), exit: 2, notes: []string{"failures.yaml:2: ", `"deny"`}},
+		"no rule":        {files: expecting("- denied: true"), exit: 2, notes: []string{"failures.yaml:1: rule is missing"}},
+		"misspelt case":  {files: suite("", "b.failures.yaml", "[]"), exit: 2, notes: []string{"no b.input.yaml"}},
+	})
+}
+
+func TestAFaultBesideAPatchIsAnError(t *testing.T) {
+	rules, err := engine.Parse("r.yaml", []byte(withBrokenRule("")))
+	testenv.Must(t, err)
+	objects, err := yamldoc.Read("a.yaml", []byte(plainMap))
+	testenv.Must(t, err)
+	result := engine.Result{
+		Patch: []byte(teamPatch),
+		Trace: []engine.RuleTrace{{Rule: "broken", Outcome: engine.Failed}, {Rule: "mine", Outcome: engine.Applied}},
+		Fault: &engine.Fault{Kind: engine.FaultPanic, Detail: "index out of range"},
+	}
+	_, err = newOutcome(objects[0], result, (*rule.Set)(rules))
+	if err == nil || !strings.Contains(err.Error(), "index out of range") || !strings.Contains(err.Error(), `rule "broken" failed`) {
+		t.Errorf("got %v, want an error with the fault and its rule", err)
+	}
+}
