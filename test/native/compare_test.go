@@ -119,6 +119,9 @@ func (p *pair) wantChanges(t *testing.T) {
 	}
 }
 
+// optOutLabel is the default of export.
+const optOutLabel = "kubegraft.io/ignore"
+
 func (e *engines) load(t *testing.T, manager, rules string, libraries ...library) *lane {
 	t.Helper()
 	crd := &apiextensionsv1.CustomResourceDefinition{}
@@ -127,7 +130,7 @@ func (e *engines) load(t *testing.T, manager, rules string, libraries ...library
 	if err != nil {
 		t.Fatalf("%v\n%s", err, rules)
 	}
-	l := &lane{engine: engine.New(parsed, engine.Options{Namespaces: e}), libraries: libraries}
+	l := &lane{engine: engine.New(parsed, engine.Options{Namespaces: e, OptOutLabel: optOutLabel}), libraries: libraries}
 	e.lanes.Store(manager, l)
 	return l
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
@@ -20,6 +21,8 @@ func TestCorners(t *testing.T) {
 	aWidget := func(spec string) *object { return other("example.com/v1", "Widget", "spec: {"+spec+"}") }
 	owned := of(deployment, app)
 	owned.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "v1", Kind: "Owner", Name: "a", UID: "1", Controller: new(true)}})
+	optedOut := of(deployment, app)
+	testenv.Must(t, unstructured.SetNestedField(optedOut.Object, "true", "spec", "template", "metadata", "labels", optOutLabel))
 	const onPod, onDeployment, onWidget = "match: {kinds: [Pod]}, ", "match: {kinds: [Deployment]}, ", "match: {kinds: [example.com/Widget]}, "
 
 	const (
@@ -49,7 +52,7 @@ func TestCorners(t *testing.T) {
 			objects: []*object{of(deployment, "containers: [{name: app, image: app, livenessProbe: {exec: {command: [a]}, terminationGracePeriodSeconds: "+huge+"}}]")}},
 		{name: "null is absent", specs: []string{onWidget + `steps: [{when: "!has(self.spec.a) && !('a' in self.spec) && self.spec.?b.orValue({}).size() == 0", default: {spec: {a: 1, b: {c: 2}}}}, {each: spec.list, set: {a: 1}}]`},
 			objects: []*object{aWidget("a: null, b: null, list: null, kept: null")}},
-		{name: "owned template", specs: []string{onDeployment + `steps: [{set: {metadata: {labels: {a: b}}}}, {target: Containers, set: {tty: true}}]`}, objects: []*object{owned}},
+		{name: "owned or opted-out template", specs: []string{onDeployment + `steps: [{set: {metadata: {labels: {a: b}}}}, {target: Containers, set: {tty: true}}]`}, objects: []*object{owned, optedOut}},
 		{name: "respelled quantity", specs: []string{onDeployment + `steps: [{set: {metadata: {labels: {a: b}}}}, {target: Containers, set: {tty: true}}]`},
 			objects: []*object{of(deployment, "containers: [{name: app, image: app, resources: {limits: {memory: 1Gi}}}]"), of(deployment, "containers: [{name: app, image: app, resources: {limits: {memory: 1073741824}}}]")}},
 		{name: "a chain against the order", specs: []string{

@@ -45,7 +45,7 @@ func create(t *testing.T, rules string, flags ...string) {
 }
 
 func TestWhatIsLeftAlone(t *testing.T) {
-	optOut := map[string]string{"kubegraft.io/ignore": "true"}
+	optOut := map[string]string{optOutLabel: "true"}
 	namespace, excluded := cluster.Namespace(t, nil), cluster.Namespace(t, nil)
 	podIn := func(namespace, metadata string) *object {
 		return pod.object(t, namespace, metadata, "nodeName: a, "+app)

@@ -24,8 +24,9 @@ type compiler struct {
 	// hoist, if set, makes a variable of the policy. The API server's type checker
 	// takes time that grows with the square of an expression's length.
 	hoist func(name, comment string, v value) value
-	// drafts are for the guards.
-	drafts []draft
+	// drafts and optOutLabel are for the guards.
+	drafts      []draft
+	optOutLabel string
 	// everyQuantity makes same look beyond the rules' reach.
 	everyQuantity bool
 	// carried is the depth of the deepest part of the object that the patch may hold.

@@ -100,7 +100,7 @@ func (c *compiler) restrictAt(s site, r *reach, mutated value) value {
 		}
 		idle := or(equal(d.before, d.after), equal(d.before, sent))
 		if c.template(r) != nil {
-			idle = or(idle, c.controlled())
+			idle = or(idle, c.keepsTemplate())
 		}
 		restored := choose(idle, kept, put(kept, s.path, restrict(d.reach, d.before)))
 		kept = c.hoist("stored_before_"+d.rule.Name, "With the stored edits that rule "+d.rule.Name+" may undo.", restored).known()

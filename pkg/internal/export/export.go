@@ -29,7 +29,7 @@ type Options struct {
 	Name string
 	// ExcludeNamespaces are left alone, besides kube-system.
 	ExcludeNamespaces []string
-	// OptOutLabel, if not empty, spares the objects and namespaces on which it is "true".
+	// OptOutLabel, if not empty, spares the objects, pod templates and namespaces on which it is "true".
 	OptOutLabel string
 }
 
@@ -61,7 +61,7 @@ func Export(set *rule.Set, options Options) (Result, error) {
 	if err := options.validate(); err != nil {
 		return Result{}, err
 	}
-	e := exporter{all: set.Rules(), refused: map[*rule.Rule]rule.Problems{}}
+	e := exporter{all: set.Rules(), optOutLabel: options.OptOutLabel, refused: map[*rule.Rule]rule.Problems{}}
 	policies, err := e.policies()
 	if err != nil {
 		return Result{}, err
@@ -81,8 +81,9 @@ func Export(set *rule.Set, options Options) (Result, error) {
 }
 
 type exporter struct {
-	all     []*rule.Rule
-	refused map[*rule.Rule]rule.Problems
+	all         []*rule.Rule
+	optOutLabel string
+	refused     map[*rule.Rule]rule.Problems
 }
 
 func (e *exporter) refuse(p problem) {
@@ -147,7 +148,7 @@ func (e *exporter) blame(policies []*policy, check func(*policy) []problem) erro
 			continue
 		}
 		for _, r := range p.rules {
-			if alone := check(&policy{program: newProgram(p.kind, p.version, []*rule.Rule{r})}); alone != nil && !e.isRefused(r) {
+			if alone := check(&policy{program: newProgram(p.kind, p.version, []*rule.Rule{r}, e.optOutLabel)}); alone != nil && !e.isRefused(r) {
 				e.refuse(problem{origin{r, below(atSpec, "steps")}, alone[0].reason})
 			}
 		}
@@ -204,7 +205,7 @@ func (e *exporter) remaining() (all []*program) {
 			done = append(done, kind.GroupKind)
 			matching := slices.DeleteFunc(slices.Clone(rules), func(r *rule.Rule) bool { return r.Plans(kind.GroupKind) == nil })
 			for _, version := range kind.Versions {
-				all = append(all, newProgram(kind, version, matching))
+				all = append(all, newProgram(kind, version, matching, e.optOutLabel))
 			}
 		}
 	}

@@ -21,7 +21,7 @@ var guards = []struct {
 	updatesOnly   bool
 	keep          func(c *compiler, r *reach, mutated value) value
 }{
-	{"keepOwnedTemplate", "A controller's workload keeps its pod template.", false, (*compiler).owned},
+	{"keepOwnedTemplate", "A controller's workload keeps its pod template, and so does one whose template opts out.", false, (*compiler).owned},
 	{"keepFrozenFields", "On update, a field that cannot change keeps only the edits that are already stored.", true, (*compiler).frozen},
 	{"avoidRollout", "An update that leaves the pod template alone does not restart pods.", true, (*compiler).rollout},
 	{"checkSelector", "The selector must go on matching the template's labels.", false, (*compiler).selector},
@@ -62,12 +62,18 @@ func (c *compiler) owned(r *reach, mutated value) value {
 	if c.template(r) == nil {
 		return mutated
 	}
-	return choose(c.controlled(), c.putTemplate(r, mutated, sent.get(c.kind.PodPath...).known()), mutated)
+	return choose(c.keepsTemplate(), c.putTemplate(r, mutated, sent.get(c.kind.PodPath...).known()), mutated)
 }
 
-func (c *compiler) controlled() value {
+// keepsTemplate is true where guard.Write's OptedOut or Owned keeps the template as sent.
+func (c *compiler) keepsTemplate() value {
 	owners := sent.get("metadata", "ownerReferences").orNone(emptyList)
-	return and(c.each(owners, "exists", func(owner value) value { return equal(owner.get("controller"), yes) }), c.hasPod(sent))
+	keeps := c.each(owners, "exists", func(owner value) value { return equal(owner.get("controller"), yes) })
+	if c.optOutLabel != "" {
+		label := sent.get(c.kind.PodPath...).get("metadata", "labels", c.optOutLabel)
+		keeps = or(keeps, equal(label, quote("true")))
+	}
+	return and(keeps, c.hasPod(sent))
 }
 
 func (c *compiler) frozen(r *reach, mutated value) value {

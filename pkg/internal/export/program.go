@@ -26,7 +26,8 @@ type program struct {
 	variables  []variable
 	patch      variable
 
-	nulls schema.NullableFields
+	optOutLabel string
+	nulls       schema.NullableFields
 	// accesses has the matches and steps of one pass, in order.
 	accesses []access
 	turns    []turn
@@ -65,8 +66,8 @@ func (a access) meets(b access) bool {
 	return a.writes.overlaps(b.reads) || a.writes.overlaps(b.writes) || a.reads.overlaps(b.writes)
 }
 
-func newProgram(kind *schema.Kind, version schema.Version, rules []*rule.Rule) *program {
-	p := &program{kind: kind, version: version, rules: rules, nulls: version.Nullable()}
+func newProgram(kind *schema.Kind, version schema.Version, rules []*rule.Rule, optOutLabel string) *program {
+	p := &program{kind: kind, version: version, rules: rules, optOutLabel: optOutLabel, nulls: version.Nullable()}
 	for _, r := range rules {
 		p.operations = distinct(append(p.operations, r.Match.Operations...))
 	}
@@ -196,7 +197,7 @@ func (p *program) guard(all *reach, object value) value {
 				continue
 			}
 			c := newCompiler(plan, p.nulls)
-			c.drafts = drafts
+			c.drafts, c.optOutLabel = drafts, p.optOutLabel
 			c.hoist = func(name, comment string, v value) value {
 				return p.define(variable{name: name, comment: comment, value: v}).nullable()
 			}
