@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -89,8 +90,20 @@ func (t *trial) run(ctx context.Context, clients int, length time.Duration) erro
 	return t.review.check(replies)
 }
 
+// errShed is the server's 503.
+var errShed = errors.New("the review was shed")
+
+// post sends a review with the longest timeout that there is.
 func (s *server) post(ctx context.Context, review []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url, bytes.NewReader(review))
+	return s.postWithin(ctx, review, 30*time.Second)
+}
+
+// postWithin gives up after the timeout, as the API server does.
+func (s *server) postWithin(ctx context.Context, review []byte, timeout time.Duration) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	url := "https://" + s.address + "/mutate?timeout=" + timeout.String()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(review))
 	if err != nil {
 		return nil, err
 	}
@@ -101,8 +114,14 @@ func (s *server) post(ctx context.Context, review []byte) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("%s: %s", response.Status, reply)
+	switch {
+	case err != nil:
+		return nil, err
+	case response.StatusCode == http.StatusServiceUnavailable:
+		return nil, errShed
+	case response.StatusCode != http.StatusOK:
+		return nil, fmt.Errorf("%s: %s", response.Status, reply)
+	default:
+		return reply, nil
 	}
-	return reply, err
 }

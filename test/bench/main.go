@@ -1,7 +1,7 @@
 // Command bench measures kubegraft serve from outside, beside a hand-written
 // webhook, and prints the tables of docs/performance.md. It needs Linux.
 //
-//	go run ./test/bench [-rounds N] [-round DURATION] [speed|rules|scaling|memory]...
+//	go run ./test/bench [-rounds N] [-round DURATION] [speed|rules|scaling|memory|bursts|neighbours]...
 package main
 
 import (
@@ -43,6 +43,8 @@ var sections = []section{
 	{"rules", (*bench).idleRules},
 	{"scaling", (*bench).scaling},
 	{"memory", (*bench).memory},
+	{"bursts", (*bench).bursts},
+	{"neighbours", (*bench).neighbours},
 }
 
 func main() {
@@ -105,7 +107,7 @@ func choose(names []string) ([]section, error) {
 	for _, name := range names {
 		i := slices.IndexFunc(sections, func(s section) bool { return s.name == name })
 		if i < 0 {
-			return nil, fmt.Errorf("%q is not speed, rules, scaling or memory", name)
+			return nil, fmt.Errorf("%q is not speed, rules, scaling, memory, bursts or neighbours", name)
 		}
 		chosen = append(chosen, sections[i])
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/prometheus/procfs"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
-	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
@@ -38,19 +37,9 @@ func serveBaseline(ctx context.Context, port, certDir string) error {
 	return server.Start(ctx)
 }
 
-func (b *bench) writeCertificate() error {
-	chain, key, err := certutil.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(b.dir, "tls.crt"), chain, 0o600),
-		os.WriteFile(filepath.Join(b.dir, "tls.key"), key, 0o600))
-}
-
 // server is a webhook in a process of its own.
 type server struct {
-	url     string
+	address string
 	client  *http.Client
 	command *exec.Cmd
 	proc    procfs.Proc
@@ -92,7 +81,7 @@ func (b *bench) start(ctx context.Context, command func(port string) *exec.Cmd) 
 	if err != nil {
 		return nil, err
 	}
-	s := &server{url: "https://127.0.0.1:" + port + "/mutate?timeout=30s", client: client, command: command(port)}
+	s := &server{address: "127.0.0.1:" + port, client: client, command: command(port)}
 	var output bytes.Buffer
 	s.command.Stderr = &output
 	if err := s.command.Start(); err != nil {
