@@ -10,6 +10,11 @@ import (
 // limit on connections.
 const maxWaiting = 1024
 
+// timeMargin is how many times its flow's typical time a review must have left,
+// if it has had to wait. The engine gives each rule only a part of what is left,
+// and a rule that fails for want of time may deny a write that is in order.
+const timeMargin = 4
+
 // queue decides when each review is worked on, in the manner of the API
 // server's own priority and fairness.
 //
@@ -86,6 +91,11 @@ func (q *queue) join(f flow, timing timing) *ticket {
 	}
 	t := &ticket{flow: state, timing: timing, verdict: make(chan bool, 1)}
 	state.waiting++
+	// With room, a review has all of its time, and gets its chance however slow the flow is.
+	if q.hasRoom(state) {
+		q.start(t)
+		return t
+	}
 	q.waiting = append(q.waiting, t)
 	q.dispatch()
 	return t
@@ -111,17 +121,17 @@ func (q *queue) finish(f *flowState, took time.Duration) {
 	q.dispatch()
 }
 
-// dispatch starts the reviews that have room, and sheds those that have no hope.
+// dispatch sheds the waiting reviews that have no hope, and starts those that have room.
 func (q *queue) dispatch() {
 	now := time.Now()
 	ahead := map[*flowState]int{}
 	stillWaiting := q.waiting[:0]
 	for _, t := range q.waiting {
 		switch {
-		case q.hasRoom(t.flow):
-			q.start(t)
 		case t.wouldBeLate(now, ahead[t.flow]), len(stillWaiting) == maxWaiting:
 			q.shed(t)
+		case q.hasRoom(t.flow):
+			q.start(t)
 		default:
 			ahead[t.flow]++
 			stillWaiting = append(stillWaiting, t)
@@ -157,14 +167,14 @@ func (q *queue) forgetIfIdle(f *flowState) {
 }
 
 // wouldBeLate reports whether a review, with so many of its flow ahead of it,
-// would start after its startBy or with under twice the time that it needs. It
-// assumes that no other flow gets in the way, because to shed a review wrongly
-// is worse than to shed it late.
+// would start after its startBy or without its timeMargin. It assumes that no
+// other flow gets in the way, because to shed a review wrongly is worse than to
+// shed it late.
 func (t *ticket) wouldBeLate(now time.Time, ahead int) bool {
 	typical := t.flow.typical
 	rounds := ahead / t.flow.concurrency()
 	start := now.Add(time.Duration(rounds) * typical)
-	return start.After(t.timing.startBy) || t.timing.deadline.Sub(start) < 2*typical
+	return start.After(t.timing.startBy) || t.timing.deadline.Sub(start) < timeMargin*typical
 }
 
 // record notes how long a review took. It takes the median of two rounds of

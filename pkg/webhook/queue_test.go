@@ -225,6 +225,16 @@ func TestAReviewNeverStartsWithLittleTimeLeft(t *testing.T) {
 	}
 }
 
+func TestAReviewThatWaitedStartsOnlyWithTimeToSpare(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// They start at 0, 1.5 and 3 s. At 4.5 s, under four times 1.5 s would be left.
+		handler := NewHandler(&worker{takes: 1500 * time.Millisecond}, Options{})
+		if answered, lastShed := sendBurst(t, handler, 6, reviewOfSize(2<<20)).await(t); answered != 3 || lastShed != 4500*time.Millisecond {
+			t.Errorf("%d were answered, and the last was shed after %v", answered, lastShed)
+		}
+	})
+}
+
 func TestAnOrdinaryBurstIsNotShed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		// The first round all wait for one slow lookup, which says nothing of the rest.
