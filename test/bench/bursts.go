@@ -31,8 +31,8 @@ func (b *bench) bursts(ctx context.Context) error {
 	if len(crowded.text) >= 64<<10 {
 		return fmt.Errorf("the review of 400 containers has %d bytes, which is not under 64 KiB", len(crowded.text))
 	}
-	printHeader("At once", "Timeout", "CPU for one", "Answered", "Shed", "Told after: median, last", "Timed out",
-		"Elapsed", "Answers: of the server's CPU", "Of all cores", "Peak resident")
+	printHeader("At once", "Timeout", "CPU for one", "Answered", "Shed", "Told after: median, last", "Timed out", "Rule out of time",
+		"Elapsed", "Capacity: the server", "Its answers", "Peak resident")
 	for _, burst := range []burst{
 		{"300 of 400 containers", crowded, 300, 1, 10 * time.Second},
 		{"300 of 400 containers", crowded, 300, 1, 5 * time.Second},
@@ -86,13 +86,16 @@ func (b *bench) printBurst(ctx context.Context, burst burst) error {
 		return err
 	}
 
-	// Handshakes and work that is thrown away count against both shares. The
-	// clients, idle time and other programs count against the second.
-	useful := time.Duration(len(got.answered)) * steady.cpuPerRequest()
+	// Handshakes, the clients and work that is thrown away all count against the
+	// answers. An answer can cost less in a burst, where collections are rarer, so
+	// the answers are never credited with more than the server used.
+	used := cpuAfter - cpuBefore
+	useful := min(time.Duration(len(got.answered))*steady.cpuPerRequest(), used)
 	capacity := time.Duration(runtime.NumCPU()) * elapsed
 	printRow(burst.title, burst.timeout.String(), millis(steady.cpuPerRequest()),
-		strconv.Itoa(len(got.answered)), strconv.Itoa(len(got.shed)), medianAndLast(got.shed), strconv.Itoa(got.timedOut),
-		seconds(elapsed), percent(useful, cpuAfter-cpuBefore), percent(useful, capacity), mebibytes(peak))
+		strconv.Itoa(len(got.answered)), strconv.Itoa(len(got.shed)), medianAndLast(got.shed),
+		strconv.Itoa(got.timedOut), strconv.Itoa(got.ruleOutOfTime),
+		seconds(elapsed), percent(used, capacity), percent(useful, capacity), mebibytes(peak))
 	return nil
 }
 
@@ -119,8 +122,10 @@ type tally struct {
 	// answered and shed are how long each caller waited.
 	answered, shed []time.Duration
 	timedOut       int
-	replies        map[string]bool
-	err            error
+	// ruleOutOfTime counts replies that came without the edits, because the review was started too late.
+	ruleOutOfTime int
+	replies       map[string]bool
+	err           error
 }
 
 func (t *tally) send(ctx context.Context, server *server, text []byte, timeout time.Duration) {
@@ -137,6 +142,8 @@ func (t *tally) send(ctx context.Context, server *server, text []byte, timeout t
 		t.timedOut++
 	case err != nil:
 		t.err = err
+	case bytes.Contains(reply, []byte("over its share of the request's time")):
+		t.ruleOutOfTime++
 	default:
 		t.answered = append(t.answered, took)
 		if t.replies == nil {
@@ -146,7 +153,7 @@ func (t *tally) send(ctx context.Context, server *server, text []byte, timeout t
 	}
 }
 
-// check fails if an answer was wrong, or a review was neither answered, shed nor timed out.
+// check fails if an answer was wrong, or a review ended in a way that the tally does not count.
 func (t *tally) check(r review) error {
 	return errors.Join(t.err, r.check(t.replies))
 }

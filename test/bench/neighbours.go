@@ -47,7 +47,7 @@ func (b *bench) neighbours(ctx context.Context) error {
 	huge := sample("update").with(func(d *appsv1.Deployment) {
 		d.Spec.Template.Spec.Containers[0].Args = []string{strings.Repeat("<", 1_000_000)}
 	})
-	printHeader("`small`, beside", "Answered", "After: median, last", "Shed", "Timed out", "Peak resident")
+	printHeader("`small`, beside", "Answered", "After: median, last", "Shed", "Timed out", "Rule out of time", "Peak resident")
 	for _, row := range []struct {
 		title    string
 		nuisance nuisance
@@ -100,7 +100,7 @@ func (b *bench) printNeighbour(ctx context.Context, title string, trouble nuisan
 		return err
 	}
 	printRow(title, fmt.Sprintf("%d of %d", len(got.answered), reviews), medianAndLast(got.answered),
-		strconv.Itoa(len(got.shed)), strconv.Itoa(got.timedOut), mebibytes(peak))
+		strconv.Itoa(len(got.shed)), strconv.Itoa(got.timedOut), strconv.Itoa(got.ruleOutOfTime), mebibytes(peak))
 	return nil
 }
 
