@@ -22,7 +22,7 @@ func (o *applyOutput) add(revision manifest.Revision, outcomes []outcome) {
 	}
 	for _, outcome := range outcomes {
 		if o.format == formatPatch {
-			o.values = append(append(o.values, jsontree.EncodePatch(outcome.edits)...), '\n')
+			o.values = append(o.values, patchLine(jsontree.EncodePatch(outcome.edits))...)
 		}
 		if len(outcome.edits) > 0 {
 			o.changed = append(o.changed, locate(outcome.object))

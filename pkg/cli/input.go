@@ -64,15 +64,23 @@ func readStdin(ctx context.Context, stdin io.Reader) (*manifest.File, error) {
 	}
 }
 
+// writeReadWarnings tells of what was read as kubectl reads it, but may be a slip.
+func writeReadWarnings(notes io.Writer, document yamldoc.Document) {
+	for _, warning := range document.Warnings {
+		fmt.Fprintf(notes, "%s:%d: warning: %s\n", warning.File, warning.Line, warning.Cause)
+	}
+}
+
 // objectsIn yields the objects of files, with Lists unwrapped. It ends at the first error.
-func objectsIn(files ...*manifest.File) iter.Seq2[yamldoc.Document, error] {
+func objectsIn(notes io.Writer, files ...*manifest.File) iter.Seq2[yamldoc.Document, error] {
 	return func(yield func(yamldoc.Document, error) bool) {
 		for _, file := range files {
-			for document, err := range yamldoc.Documents(file.Name, file.Data) {
+			for document, err := range yamldoc.Manifests(file.Name, file.Data) {
 				if err != nil {
 					yield(document, err)
 					return
 				}
+				writeReadWarnings(notes, document)
 				for _, object := range yamldoc.Objects(document) {
 					if !yield(object, nil) {
 						return
@@ -86,27 +94,25 @@ func objectsIn(files ...*manifest.File) iter.Seq2[yamldoc.Document, error] {
 // readPatch reads the value of --patch.
 func readPatch(ctx context.Context, stdin io.Reader, flag string) (yamldoc.Document, error) {
 	if text := strings.TrimSpace(flag); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		return onlyDocument(&manifest.File{Name: "--patch", Data: []byte(flag)})
+		return onlyDocument(&manifest.File{Name: "--patch", Data: []byte(flag)}, yamldoc.Read)
 	}
-	return readDocument(ctx, stdin, flag)
-}
-
-// readDocument reads a file, or standard input, that must hold just one.
-func readDocument(ctx context.Context, stdin io.Reader, path string) (_ yamldoc.Document, err error) {
-	var file *manifest.File
-	if path == stdinPath {
-		file, err = readStdin(ctx, stdin)
-	} else {
-		file, err = readFile(path)
-	}
+	file, err := readFileOrStdin(ctx, stdin, flag)
 	if err != nil {
 		return yamldoc.Document{}, err
 	}
-	return onlyDocument(file)
+	return onlyDocument(file, yamldoc.Read)
 }
 
-func onlyDocument(file *manifest.File) (yamldoc.Document, error) {
-	documents, err := yamldoc.Read(file.Name, file.Data)
+func readFileOrStdin(ctx context.Context, stdin io.Reader, path string) (*manifest.File, error) {
+	if path == stdinPath {
+		return readStdin(ctx, stdin)
+	}
+	return readFile(path)
+}
+
+// onlyDocument reads a file that must hold just one, with yamldoc.Read or yamldoc.ReadManifests.
+func onlyDocument(file *manifest.File, read func(name string, data []byte) ([]yamldoc.Document, error)) (yamldoc.Document, error) {
+	documents, err := read(file.Name, file.Data)
 	switch {
 	case err != nil:
 		return yamldoc.Document{}, err

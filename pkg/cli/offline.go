@@ -51,10 +51,11 @@ type offline struct {
 // mutateFile runs the rules on a file's objects, records the changes in it, and
 // shows each document to visit.
 func (o *offline) mutateFile(ctx context.Context, file *manifest.File, visit func(manifest.Revision, []outcome)) error {
-	for document, err := range yamldoc.Documents(file.Name, file.Data) {
+	for document, err := range yamldoc.Manifests(file.Name, file.Data) {
 		if err != nil {
 			return err
 		}
+		writeReadWarnings(o.notes, document)
 		revision, outcomes, err := o.mutateDocument(ctx, document)
 		if err != nil {
 			return err

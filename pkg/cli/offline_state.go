@@ -64,7 +64,7 @@ func (o *offline) readNamespaces(ctx context.Context, stdin io.Reader, path stri
 	if err != nil {
 		return err
 	}
-	names, err := o.namespaces.learn(files)
+	names, err := o.namespaces.learn(o.notes, files)
 	switch {
 	case err != nil:
 		return err
@@ -79,7 +79,7 @@ func (o *offline) readNamespaces(ctx context.Context, stdin io.Reader, path stri
 // store makes an update of each request for one of the objects in files.
 func (o *offline) store(files []*manifest.File) error {
 	o.stored = storedObjects{objects: map[objectID]*jsontree.Node{}, from: files[0].Name}
-	for object, err := range objectsIn(files...) {
+	for object, err := range objectsIn(o.notes, files...) {
 		if err != nil {
 			return err
 		}
@@ -106,11 +106,11 @@ type fileNamespaces struct {
 }
 
 // learn reads the Namespaces in files, and returns their names. What is already known stands.
-func (n *fileNamespaces) learn(files []*manifest.File) (names []string, err error) {
+func (n *fileNamespaces) learn(notes io.Writer, files []*manifest.File) (names []string, err error) {
 	if n.known == nil {
 		n.known = map[string]metav1.ObjectMeta{}
 	}
-	for object, err := range objectsIn(files...) {
+	for object, err := range objectsIn(notes, files...) {
 		if err != nil {
 			return nil, err
 		}
@@ -129,11 +129,17 @@ func (n *fileNamespaces) learn(files []*manifest.File) (names []string, err erro
 	return names, nil
 }
 
-// Metadata implements engine.Namespaces.
-func (n *fileNamespaces) Metadata(_ context.Context, name string) (*metav1.ObjectMeta, error) {
+// learnInputs reads the Namespaces among the inputs, the first time that it is called.
+func (n *fileNamespaces) learnInputs() error {
 	inputs := n.inputs
 	n.inputs = nil
-	if _, err := n.learn(inputs); err != nil {
+	_, err := n.learn(io.Discard, inputs) // The inputs get their warnings when the rules run on them.
+	return err
+}
+
+// Metadata implements engine.Namespaces.
+func (n *fileNamespaces) Metadata(_ context.Context, name string) (*metav1.ObjectMeta, error) {
+	if err := n.learnInputs(); err != nil {
 		return nil, err
 	}
 	given, known := n.known[name]

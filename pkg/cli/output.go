@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 // The values of --output.
@@ -58,8 +60,18 @@ func colourDiff(diff string) string {
 // indentJSON lays valid JSON out on lines of its own.
 func indentJSON(text []byte) []byte {
 	var indented bytes.Buffer
-	_ = json.Indent(&indented, text, "", "  ")
+	_ = json.Indent(&indented, yamldoc.Respell(text), "", "  ")
 	return append(indented.Bytes(), '\n')
+}
+
+// patchLine returns a JSON Patch as it is printed. kubectl patch will read it as YAML.
+func patchLine(patch []byte) []byte {
+	return append(yamldoc.Respell(patch), '\n')
+}
+
+// toYAML needs the JSON respelled, because the library reads it with a YAML parser.
+func toYAML(text []byte) ([]byte, error) {
+	return yaml.JSONToYAML(yamldoc.Respell(text))
 }
 
 // count returns a number with its noun, as in "1 rule" and "2 rules".

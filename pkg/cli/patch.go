@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/live"
@@ -130,8 +129,8 @@ func (o *patchOptions) print(out io.Writer, object live.Reference, update live.U
 	var text []byte
 	switch o.output {
 	case formatDiff:
-		before, errBefore := yaml.JSONToYAML(withoutManagedFields(update.Stored))
-		after, errAfter := yaml.JSONToYAML(withoutManagedFields(update.Object))
+		before, errBefore := toYAML(withoutManagedFields(update.Stored))
+		after, errAfter := toYAML(withoutManagedFields(update.Object))
 		if err := errors.Join(errBefore, errAfter); err != nil {
 			return err
 		}
@@ -141,9 +140,9 @@ func (o *patchOptions) print(out io.Writer, object live.Reference, update live.U
 	case formatJSON:
 		text = indentJSON(withoutManagedFields(update.Object))
 	case formatYAML:
-		text, err = yaml.JSONToYAML(withoutManagedFields(update.Object))
+		text, err = toYAML(withoutManagedFields(update.Object))
 	default:
-		text = fmt.Appendln(nil, cmp.Or(string(update.Patch), "[]"))
+		text = patchLine([]byte(cmp.Or(string(update.Patch), "[]")))
 	}
 	if err == nil {
 		_, err = out.Write(text)

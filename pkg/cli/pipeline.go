@@ -21,7 +21,11 @@ func withFunctionConfig(rules *rule.Set, catalog *schema.Catalog, document yamld
 	if document.Value.Get("kind").Text() != "ResourceList" || gvk.Group != v1alpha1.GroupVersion.Group {
 		return rules, nil
 	}
-	own, err := rule.Compile(rule.FromDocument(document.At("functionConfig")), catalog)
+	mutation := document.At("functionConfig")
+	if err := mutation.CheckStrictly(); err != nil {
+		return nil, err
+	}
+	own, err := rule.Compile(rule.FromDocument(mutation), catalog)
 	if err != nil {
 		return nil, err
 	}

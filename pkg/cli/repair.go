@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/repair"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 const patchFlagUsage = "the `PATCH`: a JSON or YAML file, - for standard input, or the JSON itself"
@@ -51,10 +52,15 @@ func (o *repairOptions) run(ctx context.Context, streams Streams) error {
 	case o.file == stdinPath && o.patch == stdinPath:
 		return errors.New("only one of -f and --patch can read standard input")
 	}
-	document, err := readDocument(ctx, streams.In, o.file)
+	file, err := readFileOrStdin(ctx, streams.In, o.file)
 	if err != nil {
 		return err
 	}
+	document, err := onlyDocument(file, yamldoc.ReadManifests)
+	if err != nil {
+		return err
+	}
+	writeReadWarnings(streams.Err, document)
 	object, err := repair.Object(document)
 	if err != nil {
 		return err
@@ -74,6 +80,6 @@ func (o *repairOptions) run(ctx context.Context, streams Streams) error {
 	for _, note := range result.Notes {
 		fmt.Fprintln(streams.Err, note)
 	}
-	_, err = fmt.Fprintf(streams.Out, "%s\n", result.Patch)
+	_, err = streams.Out.Write(patchLine(result.Patch))
 	return err
 }

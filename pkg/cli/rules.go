@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -91,7 +92,8 @@ func (f *crdFlag) readCRDs() ([]*apiextensionsv1.CustomResourceDefinition, error
 		return nil, err
 	}
 	var crds []*apiextensionsv1.CustomResourceDefinition
-	for object, err := range objectsIn(files...) {
+	// A CRD is somebody else's file, so its slips are not worth a warning on every run.
+	for object, err := range objectsIn(io.Discard, files...) {
 		if err != nil {
 			return nil, err
 		}

@@ -133,7 +133,7 @@ func compareOutput(c testCase, result caseResult) (verdict, error) {
 // correct edits expected until it has the values of output. So a diff shows
 // only real differences, and an update keeps the file's comments.
 func correct(expected, output *manifest.File, values []*jsontree.Node) error {
-	documents, err := yamldoc.Read(expected.Name, expected.Data)
+	documents, err := yamldoc.ReadManifests(expected.Name, expected.Data)
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func readExpectedFailures(path string) ([]expectedFailure, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := onlyDocument(file)
+	document, err := onlyDocument(file, yamldoc.Read)
 	if err != nil {
 		return nil, err
 	}

@@ -37,8 +37,12 @@ func (w workspace) write(name, text string) {
 }
 
 func (w workspace) try(tool string, args ...string) (stdout, stderr string, err error) {
+	return w.execute(testenv.Tool(w.t, tool), args...)
+}
+
+func (w workspace) execute(program string, args ...string) (stdout, stderr string, err error) {
 	var out, notes bytes.Buffer
-	cmd := exec.CommandContext(w.t.Context(), testenv.Tool(w.t, tool), args...)
+	cmd := exec.CommandContext(w.t.Context(), program, args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = w.dir, w.env, &out, &notes
 	err = cmd.Run()
 	return out.String(), notes.String(), err

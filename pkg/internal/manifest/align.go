@@ -58,6 +58,7 @@ func (e *editor) syncMembers(n *node, before, after *jsontree.Node) []gap {
 	var l gapList
 	// given is what the text that stays gives for each key.
 	given := make(map[string]*jsontree.Node, len(n.children))
+	overridden := overriddenEntries(n)
 	for _, child := range n.children {
 		if yamldoc.IsMerge(child.key) {
 			if e.syncMerge(child, after, given) {
@@ -72,8 +73,12 @@ func (e *editor) syncMembers(n *node, before, after *jsontree.Node) []gap {
 			e.drop(&l, child)
 			continue
 		}
-		given[key] = after.Get(key)
-		e.sync(child, before.Get(key), after.Get(key))
+		if own := overridden[child]; own != nil {
+			e.sync(child, own, own) // Only its aliases may need to change.
+		} else {
+			given[key] = after.Get(key)
+			e.sync(child, before.Get(key), after.Get(key))
+		}
 		l.keep(child)
 	}
 	for _, member := range after.Members() {
@@ -83,6 +88,21 @@ func (e *editor) syncMembers(n *node, before, after *jsontree.Node) []gap {
 	}
 	l.keep(nil)
 	return l.gaps
+}
+
+// overriddenEntries returns, with their own values, the entries of a map whose key
+// comes again with another value. They do not count, so they stay as they were typed.
+func overriddenEntries(n *node) map[*node]*jsontree.Node {
+	overridden, last := map[*node]*jsontree.Node{}, map[string]*node{}
+	for _, child := range slices.Backward(n.children) {
+		key := yamldoc.Key(child.key)
+		if last[key] == nil {
+			last[key] = child
+		} else if own := yamldoc.Value(child.Node); !jsontree.Equal(own, yamldoc.Value(last[key].Node)) {
+			overridden[child] = own
+		}
+	}
+	return overridden
 }
 
 // syncMerge adds to given what a << key brings in, if it can stay. Keys below it

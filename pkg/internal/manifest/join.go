@@ -3,6 +3,8 @@ package manifest
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"io"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
@@ -20,18 +22,48 @@ func Join(files []*File) []byte {
 			texts = append(texts, terminate(text))
 		}
 	}
-	if !slices.ContainsFunc(texts, func(text []byte) bool { return !json.Valid(text) }) {
+	if !slices.ContainsFunc(texts, func(text []byte) bool { return jsonValues(text) == nil }) {
 		return bytes.Join(texts, nil)
 	}
 	var stream []byte
 	for i, text := range texts {
-		// kubectl takes a stream that starts with a brace for JSON throughout.
-		if (i > 0 || json.Valid(text)) && !bytes.HasPrefix(text, []byte("---")) {
+		if values := jsonValues(text); values != nil {
+			text = asYAMLDocuments(values, lineBreakOf(text))
+		}
+		if i > 0 && !bytes.HasPrefix(text, []byte("---")) {
 			stream = append(stream, "---"+lineBreakOf(text)...)
 		}
 		stream = append(stream, text...)
 	}
 	return stream
+}
+
+// jsonValues returns the values in a text that is nothing but JSON, and otherwise nil.
+func jsonValues(text []byte) []json.RawMessage {
+	var values []json.RawMessage
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	for {
+		var value json.RawMessage
+		switch err := decoder.Decode(&value); {
+		case errors.Is(err, io.EOF):
+			return values
+		case err != nil:
+			return nil
+		}
+		values = append(values, value)
+	}
+}
+
+// asYAMLDocuments puts --- before the first value too, since kubectl takes a
+// stream that starts with a brace for JSON.
+func asYAMLDocuments(values []json.RawMessage, lineBreak string) []byte {
+	var text []byte
+	for _, value := range values {
+		text = append(text, "---"+lineBreak...)
+		text = append(text, yamldoc.Respell(value)...)
+		text = append(text, lineBreak...)
+	}
+	return text
 }
 
 // terminate ends text with a line break, and keeps the break out of its last value.
@@ -40,7 +72,7 @@ func terminate(text []byte) []byte {
 		return text
 	}
 	var last yamldoc.Source
-	for document, err := range yamldoc.Documents("", text) {
+	for document, err := range yamldoc.Manifests("", text) {
 		if err != nil {
 			return append(text, lineBreakOf(text)...)
 		}

@@ -57,7 +57,7 @@ func Revise(document yamldoc.Document, edits []jsontree.Edit) (Revision, error) 
 // accept takes the first of texts that reads as the intended value.
 func (r *Revision) accept(texts ...[]byte) bool {
 	for _, text := range texts {
-		documents, err := yamldoc.Read(r.Document.File, text)
+		documents, err := yamldoc.ReadManifests(r.Document.File, text)
 		if err == nil && len(documents) == 1 && jsontree.Equal(documents[0].Value, r.Value) {
 			r.Text = text
 			return true

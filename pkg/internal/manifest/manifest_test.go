@@ -43,7 +43,7 @@ func patchOf(lines string) []byte {
 func editFirst(t *testing.T, text, patch string) (*File, Revision) {
 	t.Helper()
 	file := &File{Name: "f", Data: []byte(text)}
-	documents := must(yamldoc.Read(file.Name, file.Data))(t)
+	documents := must(yamldoc.ReadManifests(file.Name, file.Data))(t)
 	revision := must(Revise(documents[0], must(ParsePatch(patchOf(patch)))(t)))(t)
 	file.Add(revision)
 	return file, revision
@@ -108,6 +108,14 @@ func TestSplice(t *testing.T) {
 			"a: &x {k: 1, l: 1}\nb:\n  <<: *x\n  m: 1\n", "remove /b/k", "a: &x {k: 1, l: 1}\nb:\n  m: 1\n  l: 1\n"},
 		"repeated key": {
 			"a: 1\nb: {c: 1}\nd: 1\na: 1\nb: {c: 1}\n", "remove /a\nreplace /b/c 2", "b: {c: 2}\nd: 1\nb: {c: 2}\n"},
+		"repeated key with another value": {
+			"a: 1\nb: {c: 1}\nd: [1, 2]\na: 2\nb: {e: 1}\nd: 3\n", "remove /a\nadd /b/f 2\nreplace /d 4", "b: {c: 1}\nd: [1, 2]\nb: {e: 1, f: 2}\nd: 4\n"},
+		"alias in a value that does not count": {
+			"a: &x p\nb: *x\nb: q\n", "remove /a", "b: p\nb: q\n"},
+		"Latin-1 comment": {
+			"a: {b: 1} # caf\xe9\n", "add /a/c 2", "a: {b: 1, c: 2} # caf\xe9\n"},
+		"what YAML cannot hold, in JSON": {
+			"---\n{\"a\": 1}\n", `add /b {"\x85": "\x7f\u2028"}`, "---\n" + `{"a": 1, "b": {"\u0085": "\u007f\u2028"}}` + "\n"},
 		"CRLF, BOM and no final line break": {
 			"\uFEFFa: é\r\nb: 1", "add /c {d: \"p\\nq\"}", "\uFEFFa: é\r\nb: 1\r\nc:\r\n  d: |-\r\n    p\r\n    q"},
 		"block scalar with no final line break": {
@@ -148,7 +156,7 @@ func TestKeepsUTF16(t *testing.T) {
 }
 
 func TestRefusesEditsThatDoNotFit(t *testing.T) {
-	documents := must(yamldoc.Read("f", []byte("a: [1]\n")))(t)
+	documents := must(yamldoc.ReadManifests("f", []byte("a: [1]\n")))(t)
 	for _, patch := range []string{"add /b/c 1", "replace /b 1", "remove /a/1", "add /a/2 1", "add /a/x 1", "add /a/0/b 1", "add '' 1"} {
 		if _, err := Revise(documents[0], must(ParsePatch(patchOf(patch)))(t)); err == nil {
 			t.Errorf("%s: got no error", patch)
@@ -161,11 +169,13 @@ func TestJoin(t *testing.T) {
 		texts []string
 		want  string
 	}{
-		"one file":     {[]string{"\uFEFFa: 1"}, "\uFEFFa: 1"},
-		"YAML":         {[]string{"\uFEFFa: 1", "", "---\nb: 2\n", "# c", "c: 3\r\n"}, "a: 1\n---\nb: 2\n---\n# c\n---\r\nc: 3\r\n"},
-		"block scalar": {[]string{"a: 1\n---\nb: |\n  x", "c: 3\n"}, "a: 1\n---\nb: |-\n  x\n---\nc: 3\n"},
-		"JSON":         {[]string{`{"a":1}`, `{"b":2}`}, "{\"a\":1}\n{\"b\":2}\n"},
-		"both":         {[]string{`{"a":1}`, "b: 2"}, "---\n{\"a\":1}\n---\nb: 2\n"},
+		"one file":          {[]string{"\uFEFFa: 1"}, "\uFEFFa: 1"},
+		"YAML":              {[]string{"\uFEFFa: 1", "", "---\nb: 2\n", "# c", "c: 3\r\n"}, "a: 1\n---\nb: 2\n---\n# c\n---\r\nc: 3\r\n"},
+		"block scalar":      {[]string{"a: 1\n---\nb: |\n  x", "c: 3\n"}, "a: 1\n---\nb: |-\n  x\n---\nc: 3\n"},
+		"JSON":              {[]string{`{"a":1}`, `{"b":2}`}, "{\"a\":1}\n{\"b\":2}\n"},
+		"JSON streams":      {[]string{`{"a":1} {"b":2}`, `{"c":3}`}, "{\"a\":1} {\"b\":2}\n{\"c\":3}\n"},
+		"JSON becomes YAML": {[]string{"b: 2", "{\"a\":\"\u0085\"}\n" + `{"c":"\/"}`}, "b: 2\n---\n" + `{"a":"\u0085"}` + "\n---\n" + `{"c":"/"}` + "\n"},
+		"both":              {[]string{`{"a":1}`, "b: 2"}, "---\n{\"a\":1}\n---\nb: 2\n"},
 	}
 	for name, test := range tests {
 		var files []*File

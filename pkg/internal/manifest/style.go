@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 // style is a document's way of writing, which new text follows.
@@ -122,7 +123,7 @@ func (s style) flow(value *jsontree.Node, p pen) string {
 	case value.Kind() == jsontree.String && !s.json:
 		return inline(value.Text(), p.quotes, true)
 	case value.Kind() != jsontree.Array:
-		return string(value.JSON())
+		return string(yamldoc.Respell(value.JSON()))
 	}
 	entries, separator := entriesOf(value), s.space
 	if s.json && p.multiline && len(entries) > 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,7 +21,16 @@ type converter struct {
 	aliasBudget *int
 	depth       int
 	// alias is the outermost alias that is being expanded, if any.
-	alias *yaml.Node
+	alias    *yaml.Node
+	warnings []*Error
+}
+
+// warn records what kubectl accepts, though its author may have meant something else.
+func (c *converter) warn(line int, format string, args ...any) {
+	// What an alias stands for has had its warnings at its anchor.
+	if c.alias == nil {
+		c.warnings = append(c.warnings, errorAt(line, format, args...))
+	}
 }
 
 // value converts n, whose key or item is on the given line.
@@ -82,7 +92,7 @@ func (c *converter) sequence(n *yaml.Node) (*jsontree.Node, *Error) {
 
 // mapping takes entries from top to bottom, as kubectl does: a merge overrides
 // the keys above it, and is overridden by those below. A key may be repeated,
-// as Helm charts often do with a label, but only with the same value.
+// as Helm charts often do with a label, and then its last value counts.
 func (c *converter) mapping(n *yaml.Node) (*jsontree.Node, *Error) {
 	members := make([]jsontree.Member, 0, len(n.Content)/2)
 	typed := map[string]*jsontree.Node{}
@@ -99,8 +109,8 @@ func (c *converter) mapping(n *yaml.Node) (*jsontree.Node, *Error) {
 		if err != nil {
 			return nil, err
 		}
-		if first := typed[member.Key]; first != nil && !jsontree.Equal(first, member.Value) {
-			return nil, errorAt(pair[0].Line, "duplicate key %q, which has another value on line %d", member.Key, c.source.linesBefore+c.places[first].line)
+		if earlier := typed[member.Key]; earlier != nil && !jsontree.Equal(earlier, member.Value) {
+			c.warn(pair[0].Line, "duplicate key %q, which has another value on line %d", member.Key, c.source.linesBefore+c.places[earlier].line)
 		}
 		typed[member.Key] = member.Value
 		members = append(members, member)
@@ -118,6 +128,9 @@ func (c *converter) member(key, value *yaml.Node) (member jsontree.Member, err *
 			err = cmp.Or(findTemplate(c.source.Text), err)
 		}
 		return member, err
+	}
+	if key.Style == 0 && strings.HasPrefix(key.Value, noBreakSpace) {
+		c.warn(key.Line, "the key starts with a no-break space (U+00A0), which does not indent it; use plain spaces")
 	}
 	if key.Kind == yaml.AliasNode {
 		_, err = c.expand(key, key.Line)
@@ -172,8 +185,11 @@ func IsMerge(key *yaml.Node) bool {
 
 // Value returns what a piece of a document's syntax reads as.
 func Value(n *yaml.Node) *jsontree.Node {
-	// The document was read without error, and within the limits.
-	c := converter{aliasBudget: new(math.MaxInt), places: map[*jsontree.Node]place{}}
-	value, _ := c.value(n, n.Line)
+	value, _ := newUnlimitedConverter(Source{}).value(n, n.Line)
 	return value
+}
+
+// newUnlimitedConverter is for syntax that has been read once already, within the limits.
+func newUnlimitedConverter(source Source) *converter {
+	return &converter{source: source, aliasBudget: new(math.MaxInt), places: map[*jsontree.Node]place{}}
 }

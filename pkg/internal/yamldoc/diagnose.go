@@ -43,10 +43,7 @@ func diagnose(text []byte, err error) *Error {
 	return errorAt(line, "invalid YAML: %s", parts[2])
 }
 
-const (
-	noBreakSpace      = "\u00a0"
-	noBreakSpaceCause = "invalid YAML: the line has a no-break space (U+00A0) where a plain one belongs"
-)
+const noBreakSpace = "\u00a0"
 
 // slips are causes that are hard to see, or that the parser's message would hide.
 var slips = []struct {
@@ -56,7 +53,7 @@ var slips = []struct {
 	cause string
 }{
 	{regexp.MustCompile(`^ *\t`), 0, "invalid YAML: the line is indented with a tab; use spaces"},
-	{regexp.MustCompile(`^([ -]*|[^\r\n#"']*:)` + noBreakSpace), 1, noBreakSpaceCause},
+	{regexp.MustCompile(`^([ -]*|[^\r\n#"']*:)` + noBreakSpace), 1, "invalid YAML: the line has a no-break space (U+00A0) where a plain one belongs"},
 	{regexp.MustCompile("^```"), 0, "invalid YAML: the line is a Markdown code fence; remove it"},
 	{regexp.MustCompile(`^[^\r\n#"']*: *\[[^\r\n#"']*\w\[`), 0, "invalid YAML: between [ and ], an item that has brackets must be quoted"},
 	{regexp.MustCompile(`^/[/*]`), math.MaxInt, "a comment starts with # in YAML, and JSON has none"},

@@ -22,6 +22,9 @@ type Document struct {
 	// Path leads from the top of Source to Value. It is empty for a whole document.
 	Path   jsontree.Pointer
 	Source Source
+	// Warnings are about what kubectl accepts, though it may be a slip, such as a
+	// key with two values. A part has those of the whole document.
+	Warnings []*Error
 
 	places map[*jsontree.Node]place
 }
@@ -93,6 +96,19 @@ func (d Document) At(path ...string) Document {
 	part.Value, _ = d.nearest(path)
 	part.Line, part.Path = d.LineOf(path), slices.Concat(d.Path, path)
 	return part
+}
+
+// CheckStrictly returns the first warning about this very part of the document, as an error.
+func (d Document) CheckStrictly() error {
+	syntax := d.places[d.Value].syntax
+	c := newUnlimitedConverter(d.Source)
+	if _, err := c.value(syntax, syntax.Line); err != nil {
+		return err.in(d.File, d.Source)
+	}
+	if len(c.warnings) > 0 {
+		return c.warnings[0].in(d.File, d.Source)
+	}
+	return nil
 }
 
 // Objects returns the items of a List, and of the Lists within it. For any

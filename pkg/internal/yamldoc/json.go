@@ -16,7 +16,7 @@ var startsLikeJSON = regexp.MustCompile(`^\s*(\[|\{\s*["}])`)
 // have as YAML. The YAML parser itself refuses some JSON: long keys, \/ and
 // surrogate pairs.
 func parseJSON(section Source) ([]Source, *Error) {
-	// The converter reports a duplicate key, with both its lines.
+	// The converter warns of a duplicate key, with both its lines.
 	p := jsonParser{text: section.Text, decoder: jsontext.NewDecoder(bytes.NewBuffer(section.Text), jsontext.AllowDuplicateNames(true))}
 	var sources []Source
 	for linesBefore := 0; ; linesBefore += p.line - 1 {

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -37,10 +40,23 @@ func errorAt(line int, format string, args ...any) *Error {
 	return &Error{Line: line, Cause: fmt.Sprintf(format, args...)}
 }
 
-// Read returns the documents of a file, without the empty ones. Its error is an *Error.
-func Read(file string, data []byte) ([]Document, error) {
+// in places a fault, whose line counts from the start of source, in a file.
+func (e *Error) in(file string, source Source) *Error {
+	return &Error{File: file, Line: source.linesBefore + e.Line, Cause: e.Cause}
+}
+
+// Read returns the documents of a file, without the empty ones. It is for rules and
+// patches, so what would be a warning in a manifest is an error. Its error is an *Error.
+func Read(file string, data []byte) ([]Document, error) { return collect(Documents(file, data)) }
+
+// ReadManifests is Read for Kubernetes objects, of which it takes what kubectl takes.
+func ReadManifests(file string, data []byte) ([]Document, error) {
+	return collect(Manifests(file, data))
+}
+
+func collect(stream iter.Seq2[Document, error]) ([]Document, error) {
 	var documents []Document
-	for document, err := range Documents(file, data) {
+	for document, err := range stream {
 		if err != nil {
 			return nil, err
 		}
@@ -51,6 +67,20 @@ func Read(file string, data []byte) ([]Document, error) {
 
 // Documents is Read, one document at a time. After an error it goes on from the next separator.
 func Documents(file string, data []byte) iter.Seq2[Document, error] {
+	return func(yield func(Document, error) bool) {
+		for document, err := range Manifests(file, data) {
+			if len(document.Warnings) > 0 {
+				document, err = Document{}, document.Warnings[0]
+			}
+			if !yield(document, err) {
+				return
+			}
+		}
+	}
+}
+
+// Manifests is ReadManifests, one document at a time. After an error it goes on from the next separator.
+func Manifests(file string, data []byte) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
 		if len(data) > MaxSize {
 			yield(Document{}, &Error{file, 1, errTooLarge.Error()})
@@ -75,8 +105,7 @@ type reader struct {
 // number of JSON. It reports whether to go on.
 func (r *reader) section(section Source, yield func(Document, error) bool) bool {
 	fail := func(source Source, err *Error) bool {
-		err.File, err.Line = r.file, source.linesBefore+err.Line
-		return yield(Document{}, err)
+		return yield(Document{}, err.in(r.file, source))
 	}
 	sources, err := parse(section)
 	if err != nil {
@@ -88,8 +117,11 @@ func (r *reader) section(section Source, yield func(Document, error) bool) bool 
 		if err != nil {
 			return fail(source, err)
 		}
-		line := source.linesBefore + source.Syntax.Line
-		if !value.IsNull() && !yield(Document{File: r.file, Line: line, Value: value, Source: source, places: c.places}, nil) {
+		document := Document{File: r.file, Line: source.linesBefore + source.Syntax.Line, Value: value, Source: source, places: c.places}
+		for _, warning := range c.warnings {
+			document.Warnings = append(document.Warnings, warning.in(r.file, source))
+		}
+		if !value.IsNull() && !yield(document, nil) {
 			return false
 		}
 	}
@@ -120,6 +152,11 @@ func parse(section Source) ([]Source, *Error) {
 
 // parseYAML returns the syntax of the one document in text, or nil if there is none.
 func parseYAML(text []byte) (*yaml.Node, error) {
+	// Like kubectl, this reads on past bytes that are not UTF-8, as in a comment saved in Latin-1.
+	isUTF8 := utf8.Valid(text)
+	if !isUTF8 {
+		text = bytes.ToValidUTF8(text, []byte(string(utf8.RuneError)))
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var document, next yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -130,5 +167,13 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) {
 		return nil, errors.New("unexpected text after the end of the document; check the indentation, or put --- between documents")
 	}
+	if !isUTF8 && hasGarbledScalar(&document) {
+		return nil, errors.New("a key or a value is not UTF-8")
+	}
 	return document.Content[0], nil
+}
+
+// hasGarbledScalar reports whether a key or a value has U+FFFD, which stands for a character that is lost.
+func hasGarbledScalar(n *yaml.Node) bool {
+	return strings.ContainsRune(n.Value, utf8.RuneError) || slices.ContainsFunc(n.Content, hasGarbledScalar)
 }

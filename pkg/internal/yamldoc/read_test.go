@@ -42,6 +42,8 @@ func TestRead(t *testing.T) {
 		"dashes in text":     {"a: |\n  ---\n---x: 1", []string{`1:{"a":"---\n","---x":1}`}},
 		"braces in text":     {"a: '{{ .x }}'\nb: c{{ .y }}", []string{`1:{"a":"{{ .x }}","b":"c{{ .y }}"}`}},
 		"long integer":       {"a: 123456789012345678901234567890", []string{`1:{"a":123456789012345678901234567890}`}},
+		"kubectl's markers":  {"a: 1\n---# note\nb: 2\n---\u00a0\nc: 3\n---\f\nd: 4", []string{`1:{"a":1}`, `3:{"b":2}`, `5:{"c":3}`, `7:{"d":4}`}},
+		"Latin-1 comment":    {"# caf\xe9\na: 1 # \xa9\n", []string{`2:{"a":1}`}},
 		"JSON escapes":       {"{\n\t\"a\": \"\\ud83d\\ude00\\/\"\n}", []string{`1:{"a":"😀/"}`}},
 		"JSON stream":        {"{\"a\":\n1}\n\n{\"b\":\"yes\"}{\"<<\":1.0}", []string{`1:{"a":1}`, `4:{"b":"yes"}`, `4:{"<<":1}`}},
 		"JSON, then YAML":    {"{\"a\": 1}\n---\nb: 2", []string{`1:{"a":1}`, `3:{"b":2}`}},
@@ -72,8 +74,8 @@ func TestReadErrors(t *testing.T) {
 	const template = "this is not YAML but an unrendered Helm template"
 	tests := map[string]struct{ text, want string }{
 		"duplicate key":        {"x: 1\n---\na: 1\nb: 2\na: 3", `f:5: duplicate key "a", which has another value on line 3`},
-		"no-break indent":      {"a:\n\u00a0\u00a0b: 1\n", "f:2: " + noBreakSpaceCause},
-		"no-break after key":   {"a:\u00a01\nb: 1\n", "f:1: " + noBreakSpaceCause},
+		"no-break indent":      {"a:\n\u00a0\u00a0b: 1\n", "f:2: the key starts with a no-break space"},
+		"no-break after key":   {"a:\u00a01\nb: 1\n", "f:1: invalid YAML: the line has a no-break space"},
 		"Markdown":             {"```yaml\na: 1\n```\n", "f:1: invalid YAML: the line is a Markdown code fence"},
 		"JSON with a comment":  {"// note\n[\n\n{\n\"a\": 1}]", "f:1: a comment starts with #"},
 		"duplicate JSON key":   {"{\"a\": 1,\n\"a\": 2}", `f:2: duplicate key "a"`},
@@ -107,7 +109,7 @@ func TestReadErrors(t *testing.T) {
 // agreeWithKubectl compares a document's value, or its refusal, with kubectl's.
 func agreeWithKubectl(t interface{ Errorf(string, ...any) }, text string) {
 	wantJSON, wantErr := kubectl.YAMLToJSON([]byte(text))
-	documents, err := Read("f", []byte(text))
+	documents, err := ReadManifests("f", []byte(text))
 	if err != nil || wantErr != nil {
 		if (err == nil) != (wantErr == nil) {
 			t.Errorf("%q: got the error %v, and kubectl %v", text, err, wantErr)
@@ -136,8 +138,26 @@ func TestAgreesWithKubectl(t *testing.T) {
 		"a: !!binary aGk=", "a: !!timestamp 2001-12-14", "a: <<", "'<<': 1", "? a\n: 1", "a: &k b\n*k : 1", "[a]: 1",
 		"a: &a {x: 1, z: 1}\nb: {<<: *a, x: 2}", "a: &a {x: 1}\nb: {x: 2, <<: *a}",
 		"a: &a {x: 1}\nb: &b {x: 2, z: 2}\nc: {<<: [*a, *b]}\nd: {<<: *a, <<: *b}", "a: &a [{x: 1}]\nb: {<<: *a}",
+		"a: 1\na: 2", "a: {x: 1}\na: {z: 2}", `{"a": {"x": 1}, "a": null}`, "1: a\n0x1: b", "a: &a {x: 2}\nb: {x: 1, <<: *a, x: 3}", "a:\n\u00a0b: 1",
 	} {
 		agreeWithKubectl(t, text)
+	}
+}
+
+func TestWarningsAreToldOnceAndBelongToTheirPart(t *testing.T) {
+	documents, err := ReadManifests("f", []byte("first: 1\n---\nsloppy: &x\n  a: 1\n  a: 2\ncopy: *x\nclean: {a: 1, a: 1}\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `f:5: duplicate key "a", which has another value on line 4`
+	if got := fmt.Sprint(documents[0].Warnings, documents[1].Warnings); got != "[] ["+want+"]" {
+		t.Errorf("got the warnings %s, want only %s", got, want)
+	}
+	if err := documents[1].At("sloppy").CheckStrictly(); err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+	if err := documents[1].At("clean").CheckStrictly(); err != nil {
+		t.Errorf("got %v for a part with no fault of its own", err)
 	}
 }
 

@@ -107,9 +107,6 @@ func keyText(n *yaml.Node) (string, *Error) {
 	if n.Kind != yaml.ScalarNode {
 		return "", errorAt(line, "a key cannot be a map or a list")
 	}
-	if n.Style == 0 && strings.HasPrefix(n.Value, noBreakSpace) {
-		return "", errorAt(line, "%s", noBreakSpaceCause)
-	}
 	key, err := scalar(n)
 	switch {
 	case err != nil:

@@ -107,6 +107,11 @@ func cutMarker(line []byte) (rest []byte, found bool) {
 		return nil, false
 	}
 	rest = line[3:]
+	// YAML wants a space here. kubectl cuts the stream before it parses, and also
+	// takes a comment or any kind of white space right after the dashes.
+	if trimmed := bytes.TrimSpace(rest); line[0] == '-' && isBlank(trimmed) {
+		return trimmed, true
+	}
 	return rest, len(rest) == 0 || rest[0] == ' ' || rest[0] == '\t'
 }
 
