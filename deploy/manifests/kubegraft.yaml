@@ -231,6 +231,7 @@ spec:
             - --metrics-bind-address=:9444
             - --health-probe-bind-address=:9445
             - --shutdown-delay=5s
+            - --opt-out-label=kubegraft.io/ignore
             - --log-level=info
             - --preset=dns-single-request-reopen
           ports:

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 	"github.com/kubegraft/kubegraft/pkg/internal/validity"
@@ -35,7 +36,7 @@ func (f *ruleFlags) addFlags(cmd *cobra.Command) {
 func addExclusionFlags(cmd *cobra.Command, namespaces *[]string, optOutLabel *string) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(namespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
-	flags.StringVar(optOutLabel, "opt-out-label", "kubegraft.io/ignore", "leave out objects and namespaces that have this `LABEL` set to \"true\"; empty for none")
+	flags.StringVar(optOutLabel, "opt-out-label", v1alpha1.DefaultOptOutLabel, "leave out objects and namespaces that have this `LABEL` set to \"true\"; empty for none")
 }
 
 func (f *ruleFlags) given() bool { return len(f.paths)+len(f.presets) > 0 }

@@ -20,6 +20,7 @@ import (
 	"k8s.io/klog/v2"
 	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/server"
 )
 
@@ -78,6 +79,7 @@ every interface, not just loopback.`,
 func (f *serveFlags) addFlags(cmd *cobra.Command) {
 	f.rules.addFlags(cmd)
 	flags := cmd.Flags()
+	flags.StringVar(&f.options.OptOutLabel, "opt-out-label", v1alpha1.DefaultOptOutLabel, "leave alone objects and pod templates that have this `LABEL` set to \"true\"; empty for none")
 	flags.StringVar(&f.options.Listen, "listen", "127.0.0.1:9443", "`HOST:PORT` of the webhook")
 	flags.StringVar(&f.options.MetricsAddress, "metrics-bind-address", "127.0.0.1:9444", "`HOST:PORT` of /metrics, or 0 for none")
 	flags.StringVar(&f.options.HealthAddress, "health-probe-bind-address", "127.0.0.1:9445", "`HOST:PORT` of /healthz and /readyz, or 0 for none")
@@ -102,6 +104,9 @@ func (f *serveFlags) serverOptions(flags *pflag.FlagSet) (options server.Options
 	}
 	if options.ShutdownDelay < 0 {
 		return options, errors.New("--shutdown-delay cannot be negative")
+	}
+	if options.OptOutLabel != "" && validation.IsQualifiedName(options.OptOutLabel) != nil {
+		return options, fmt.Errorf("--opt-out-label is %q, but must be the key of a label, such as %s", options.OptOutLabel, v1alpha1.DefaultOptOutLabel)
 	}
 	options.Paths, options.Presets = f.rules.paths, f.rules.presets
 	if options.Catalog, err = f.rules.catalog(); err != nil {

@@ -57,6 +57,7 @@ func TestServeRefusesToStart(t *testing.T) {
 		"--metrics-bind-address=":                              "must be HOST:PORT, or 0",
 		"--health-probe-bind-address 8081":                     "--health-probe-bind-address is",
 		"--shutdown-delay -1s":                                 "negative",
+		"--opt-out-label a=true":                               "must be the key of a label",
 		"--cluster --name=":                                    "--name is",
 		"--cluster --namespace A":                              "--namespace is",
 		"--cluster":                                            "found no cluster",

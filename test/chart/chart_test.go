@@ -136,6 +136,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 		"webhook: {optOutLabel: '', excludeNamespaces: [a, home], namespaceSelector: {matchExpressions: [{key: k, operator: In, values: [v]}]}}": {
 			webhook + ".namespaceSelector..values[*]": "kube-system home a v",
 			webhook + ".objectSelector":               "{}",
+			container + ".args[8]":                    "--opt-out-label=",
 		},
 		"podSecurityContext: {runAsUser: null, runAsGroup: null}": {
 			pod + ".securityContext": `{"runAsNonRoot":true,"seccompProfile":{"type":"RuntimeDefault"}}`,

@@ -137,6 +137,13 @@ func TestAuditIsCleanOnceObjectsArePatched(t *testing.T) {
 	}
 }
 
+func TestAuditLeavesOutAPodTemplateThatOptsOut(t *testing.T) {
+	s := newSpace(t, nil)
+	s.create(strings.Replace(deployment, "{labels: {app: web}}", `{labels: {app: web, kubegraft.io/ignore: "true"}}`, 1))
+	s.run("audit", dnsPreset).expect(t, 0, "1 checked, 0 stale")
+	s.run("audit", dnsPreset, "--opt-out-label", "example.com/mine").expect(t, 1, "1 checked, 1 stale")
+}
+
 func TestAuditWithTheClustersMutations(t *testing.T) {
 	s, optedOut, system := newSpace(t, nil), newSpace(t, map[string]string{"kubegraft.io/ignore": "true"}), space{t, "kube-system", cluster.Kubeconfig}
 	for _, in := range []space{s, optedOut, system} {

@@ -31,8 +31,8 @@ webhook:
   timeoutSeconds: 5
   # Namespaces that are never sent, besides kube-system and the release's own.
   excludeNamespaces: []
-  # An object or a namespace that has this label set to "true" is never sent.
-  # "" allows no opting out.
+  # An object, a pod template or a namespace that has this label set to "true" is
+  # left alone. "" allows no opting out.
   optOutLabel: kubegraft.io/ignore
   # Further label selectors, and CEL conditions, that a write must meet to be sent.
   namespaceSelector: {}

@@ -13,6 +13,10 @@ import (
 // GroupVersion is the API group and version of the types in this package.
 var GroupVersion = schema.GroupVersion{Group: "kubegraft.io", Version: "v1alpha1"}
 
+// DefaultOptOutLabel, set to "true" on an object, a pod template or a namespace,
+// keeps every rule off it, unless the installation names another label or none.
+const DefaultOptOutLabel = "kubegraft.io/ignore"
+
 // AddToScheme registers the types in this package.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &Mutation{}, &MutationList{})

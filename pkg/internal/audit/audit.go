@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/live"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
@@ -22,7 +21,7 @@ type Scanner struct {
 	Client     *live.Client
 	NewRequest live.Requester
 	Query      live.Query
-	// ExcludeNamespaces and OptOutLabel name what the webhook is never sent.
+	// ExcludeNamespaces and OptOutLabel name what the webhook leaves alone.
 	ExcludeNamespaces []string
 	OptOutLabel       string
 	// Progress is called after each object.
@@ -37,8 +36,9 @@ type Scanner struct {
 func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	report := &Report{Stale: []Stale{}, Failures: []Failure{}, Unlisted: []Unlisted{}}
 	s.namespaces = s.Client.Namespaces()
+	options := engine.Options{Namespaces: s.namespaces, Owners: s.Client.Owners(), OptOutLabel: s.OptOutLabel}
 	var err error
-	if s.trials, report.notes, err = newTrials(rules, engine.Options{Namespaces: s.namespaces, Owners: s.Client.Owners()}); err != nil {
+	if s.trials, report.notes, err = newTrials(rules, options); err != nil {
 		return nil, err
 	}
 	for _, kind := range live.KindsOf(rules) {
@@ -91,7 +91,7 @@ func (s *Scanner) scan(ctx context.Context, kind *schema.Kind, report *Report) e
 			return err
 		}
 		// Only now, so that a namespace with nothing to report is never fetched.
-		if len(changes)+len(failures) > 0 && !s.optsOut(ctx, object) {
+		if len(changes)+len(failures) > 0 && !s.namespaceOptsOut(ctx, id.Namespace) {
 			report.add(id, changes, failures)
 		}
 		report.Checked++
@@ -100,17 +100,10 @@ func (s *Scanner) scan(ctx context.Context, kind *schema.Kind, report *Report) e
 	return nil
 }
 
-// optsOut reports whether the object or its namespace has the opt-out label. A
-// namespace that cannot be read has not, so that nothing stale is hidden.
-func (s *Scanner) optsOut(ctx context.Context, object *jsontree.Node) bool {
-	if s.OptOutLabel == "" {
-		return false
-	}
-	if object.Get("metadata", "labels", s.OptOutLabel).Text() == "true" {
-		return true
-	}
-	name := object.Get("metadata", "namespace").Text()
-	if name == "" {
+// namespaceOptsOut stands in for the registration's namespaceSelector. A namespace
+// that cannot be read does not opt out, so that nothing stale is hidden.
+func (s *Scanner) namespaceOptsOut(ctx context.Context, name string) bool {
+	if s.OptOutLabel == "" || name == "" {
 		return false
 	}
 	namespace, err := s.namespaces.Metadata(ctx, name)

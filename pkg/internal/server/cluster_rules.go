@@ -20,8 +20,9 @@ import (
 func (m *member) followRules(restClient rest.Interface) error {
 	cache, live := m.manager.GetCache(), m.manager.GetAPIReader()
 	options := engine.Options{
-		Namespaces: source.Namespaces{Cache: cache, Live: live},
-		Owners:     owners.NewReader(restClient, m.Logger.WithName("owners")),
+		Namespaces:  source.Namespaces{Cache: cache, Live: live},
+		Owners:      owners.NewReader(restClient, m.Logger.WithName("owners")),
+		OptOutLabel: m.OptOutLabel,
 	}
 	// Nothing that can be watched tells of an upgrade of the cluster, so the loop looks for one every minute.
 	load := newLoop("rules", time.Minute, source.CRDMetadata())

@@ -36,6 +36,8 @@ type Options struct {
 	// Paths and Presets name the rules, which are checked against Catalog.
 	Paths, Presets []string
 	Catalog        *schema.Catalog
+	// OptOutLabel is as in engine.Options.
+	OptOutLabel string
 
 	Listen, MetricsAddress, HealthAddress string
 	// CertDir, if empty, has the server make its own certificate.
@@ -144,7 +146,7 @@ func (s *server) standAlone() (err error) {
 		if err != nil {
 			return err
 		}
-		s.use(set, engine.Options{})
+		s.use(set, engine.Options{OptOutLabel: s.OptOutLabel})
 		return nil
 	}
 	if err := load(); err != nil {

@@ -86,6 +86,7 @@ spec:
             - --metrics-bind-address=:{{ .Values.ports.metrics }}
             - --health-probe-bind-address=:{{ .Values.ports.health }}
             - --shutdown-delay={{ .Values.shutdownDelaySeconds }}s
+            - --opt-out-label={{ .Values.webhook.optOutLabel | default "" }}
             - --log-level={{ .Values.logLevel }}
             {{- range .Values.presets }}
             - --preset={{ . }}
