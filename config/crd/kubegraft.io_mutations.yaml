@@ -33,6 +33,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.lastFailure.time
+      name: Last failure
+      type: date
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -335,11 +338,13 @@ spec:
             - steps
             type: object
           status:
-            description: status says whether the rule is running.
+            description: status says whether the rule is running, and when it last
+              failed.
             properties:
               conditions:
-                description: conditions holds Ready, which is False with the cause
-                  for a rule that does not run.
+                description: |-
+                  conditions holds Ready, which is False with the cause for a rule that does not
+                  run or is not registered.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -398,6 +403,41 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastFailure:
+                description: lastFailure is the latest request on which the present
+                  spec failed. Dry runs do not count.
+                properties:
+                  cause:
+                    description: cause says why.
+                    type: string
+                  generateName:
+                    description: generateName is the object's, if it has one, as a
+                      controller's Pod does.
+                    type: string
+                  kind:
+                    description: kind is the object's.
+                    type: string
+                  name:
+                    description: name is the object's, unless the API server had yet
+                      to generate it.
+                    type: string
+                  namespace:
+                    description: namespace is the object's, if it has one.
+                    type: string
+                  observedGeneration:
+                    description: observedGeneration is that of the spec that failed.
+                    format: int64
+                    type: integer
+                  time:
+                    description: time is when the rule failed.
+                    format: date-time
+                    type: string
+                required:
+                - cause
+                - kind
+                - observedGeneration
+                - time
+                type: object
             type: object
         required:
         - spec

@@ -286,7 +286,8 @@ webhooks:
         path: /mutate
         port: 443
     admissionReviewVersions: [v1]
-    sideEffects: None
+    # A rule's failure is written to its Mutation's status.
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     matchPolicy: Equivalent
     failurePolicy: Ignore

@@ -88,14 +88,21 @@ func awaitAdmitted(t testing.TB, object client.Object, key, want string) {
 	testenv.Eventually(t, func() error { return admitted(object, key, want) })
 }
 
+// storedMutation leaves out the spec, which may be one that cannot be decoded.
+func storedMutation(t testing.TB, name string) *v1alpha1.Mutation {
+	t.Helper()
+	object, m := mutation(t, name, "{}"), &v1alpha1.Mutation{}
+	testenv.Must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Name: name}, object))
+	delete(object.Object, "spec")
+	testenv.Must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, m))
+	return m
+}
+
 // awaitReason waits for a rule's present spec to have a Ready condition with that reason.
 func awaitReason(t testing.TB, name, reason string) (ready *metav1.Condition) {
 	t.Helper()
 	testenv.Eventually(t, func() error {
-		object, m := mutation(t, name, "{}"), v1alpha1.Mutation{}
-		testenv.Must(t, cluster.Client.Get(t.Context(), client.ObjectKey{Name: name}, object))
-		delete(object.Object, "spec") // It may be one that cannot be decoded.
-		testenv.Must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &m))
+		m := storedMutation(t, name)
 		ready = meta.FindStatusCondition(m.Status.Conditions, v1alpha1.ConditionReady)
 		if ready == nil || ready.ObservedGeneration != m.Generation || ready.Reason != reason {
 			return fmt.Errorf("%s has the condition %v, want %s", name, ready, reason)

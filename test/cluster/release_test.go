@@ -191,6 +191,13 @@ func (r *release) running() []*replica {
 	return slices.Clone(r.replicas)
 }
 
+// leaveService keeps new connections from a replica, which runs on.
+func (r *release) leaveService(p *replica) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.replicas = slices.DeleteFunc(r.replicas, func(other *replica) bool { return other == p })
+}
+
 // balance passes each connection to the next replica that is ready.
 func (r *release) balance(service net.Listener) {
 	for turn := 0; ; turn++ {

@@ -15,6 +15,7 @@ import (
 // +kubebuilder:printcolumn:name="Order",type=integer,JSONPath=`.spec.order`,priority=1
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Last failure",type=date,JSONPath=`.status.lastFailure.time`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Mutation struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -23,7 +24,7 @@ type Mutation struct {
 	// spec says what the rule matches and what it changes.
 	Spec MutationSpec `json:"spec"`
 
-	// status says whether the rule is running.
+	// status says whether the rule is running, and when it last failed.
 	// +optional
 	Status MutationStatus `json:"status,omitzero"`
 }
@@ -181,14 +182,46 @@ type ContainerFilter struct {
 	Types []ContainerType `json:"types,omitempty"`
 }
 
-// MutationStatus says whether a rule is running.
+// MutationStatus says whether a rule is running, and when it last failed.
 type MutationStatus struct {
-	// conditions holds Ready, which is False with the cause for a rule that does not run.
+	// conditions holds Ready, which is False with the cause for a rule that does not
+	// run or is not registered.
 	// +optional
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// lastFailure is the latest request on which the present spec failed. Dry runs do not count.
+	// +optional
+	LastFailure *Failure `json:"lastFailure,omitempty"`
 }
 
-// ConditionReady is the type of the condition that says whether a rule runs.
+// Failure is a request on which a rule failed. It names the object, and has nothing of its contents.
+type Failure struct {
+	// time is when the rule failed.
+	Time metav1.Time `json:"time"`
+
+	// cause says why.
+	Cause string `json:"cause"`
+
+	// kind is the object's.
+	Kind string `json:"kind"`
+
+	// namespace is the object's, if it has one.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+
+	// name is the object's, unless the API server had yet to generate it.
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	// generateName is the object's, if it has one, as a controller's Pod does.
+	// +optional
+	GenerateName string `json:"generateName,omitempty"`
+
+	// observedGeneration is that of the spec that failed.
+	ObservedGeneration int64 `json:"observedGeneration"`
+}
+
+// ConditionReady is the type of the condition that says whether a rule runs and is registered.
 const ConditionReady = "Ready"

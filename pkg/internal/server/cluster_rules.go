@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
@@ -30,10 +31,13 @@ func (m *member) followRules(restClient rest.Interface) error {
 		Lifetime: m.serving, Client: dynamic.New(restClient), CRDs: cache,
 		SpecChanged: load.wake, StatusChanged: m.publishing.wakeSoon,
 	}
+	failures := source.NewFailures(m.mutations, m.client.Status(), m.Logger.WithName("status"))
 	m.rules = source.NewCluster(source.ClusterOptions{
 		Files: m.files, Mutations: m.mutations, Cache: cache, Live: live, Schemas: clusterschema.NewReader(restClient),
 		Changed: func(snapshot *source.Snapshot) {
-			m.use(snapshot.Set, options)
+			m.use(snapshot.Set, options, func(request *admissionv1.AdmissionRequest, result engine.Result) {
+				failures.Note(snapshot, request, result)
+			})
 			m.publishing.wake()
 		},
 	})
@@ -45,7 +49,7 @@ func (m *member) followRules(restClient rest.Interface) error {
 	if _, err := cache.GetInformer(m.stopping, source.NamespaceMetadata()); err != nil {
 		return err
 	}
-	return errors.Join(m.watch("rules", m.files, load.wake), m.addLoop(load, m.rules.Sync))
+	return errors.Join(m.watch("rules", m.files, load.wake), m.addLoop(load, m.rules.Sync), m.manager.Add(failures))
 }
 
 func (m *member) followRegistration() error {

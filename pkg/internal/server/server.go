@@ -70,7 +70,11 @@ type server struct {
 type runningRules struct {
 	set    *rule.Set
 	engine *engine.Engine
+	// observe, if not nil, is told of each result.
+	observe observer
 }
+
+type observer func(*admissionv1.AdmissionRequest, engine.Result)
 
 // Run serves until ctx ends. Then it turns unready, serves on for the shutdown
 // delay, and finishes the requests in flight.
@@ -146,7 +150,7 @@ func (s *server) standAlone() (err error) {
 		if err != nil {
 			return err
 		}
-		s.use(set, engine.Options{OptOutLabel: s.OptOutLabel})
+		s.use(set, engine.Options{OptOutLabel: s.OptOutLabel}, nil)
 		return nil
 	}
 	if err := load(); err != nil {
@@ -200,8 +204,8 @@ func (s *server) watch(name string, files reloader, changed func()) error {
 }
 
 // use puts a set of rules in force. Requests in flight finish with the old one.
-func (s *server) use(set *rule.Set, options engine.Options) {
-	s.running.Store(&runningRules{set, engine.New((*engine.Rules)(set), options)})
+func (s *server) use(set *rule.Set, options engine.Options, observe observer) {
+	s.running.Store(&runningRules{set, engine.New((*engine.Rules)(set), options), observe})
 	const maxNamed = 20
 	var names []string
 	for _, r := range set.Rules()[:min(len(set.Rules()), maxNamed)] {
@@ -212,7 +216,12 @@ func (s *server) use(set *rule.Set, options engine.Options) {
 
 // Mutate answers with the rules in force.
 func (s *server) Mutate(ctx context.Context, request *admissionv1.AdmissionRequest) (engine.Result, error) {
-	return s.running.Load().engine.Mutate(ctx, request)
+	running := s.running.Load()
+	result, err := running.engine.Mutate(ctx, request)
+	if err == nil && running.observe != nil {
+		running.observe(request, result)
+	}
+	return result, err
 }
 
 // loaded says what the server still lacks in order to answer.

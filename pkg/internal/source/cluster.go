@@ -47,6 +47,8 @@ type Snapshot struct {
 	catalog *schema.Catalog
 	files   fileRules
 	objects map[revision]verdict
+	// running has, by name, the Mutations among the rules of Set.
+	running map[string]revision
 }
 
 // nameTakenError is the verdict on a Mutation that has the name of a rule in the files.
@@ -84,7 +86,7 @@ func (c *Cluster) Sync(ctx context.Context) error {
 	}
 	server, schemaErr := c.options.Schemas.Read(ctx, kinds)
 
-	next := &Snapshot{crds: crds, server: server, objects: map[revision]verdict{}}
+	next := &Snapshot{crds: crds, server: server, objects: map[revision]verdict{}, running: map[string]revision{}}
 	next.compile(logr.FromContextOrDiscard(ctx), last, contents, mutations)
 	return errors.Join(watchErr, schemaErr, c.advance(last, next))
 }
@@ -106,6 +108,9 @@ func (s *Snapshot) compile(log logr.Logger, last *Snapshot, contents *fileConten
 			v.log(log)
 		}
 		s.objects[revisionOf(m)] = v
+		if v.rule != nil {
+			s.running[m.GetName()] = revisionOf(m)
+		}
 	}
 }
 

@@ -19,10 +19,11 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 )
 
-// maxMessage keeps a condition's message, in characters, well inside what the CRD allows.
+// maxMessage keeps a message in a status, in characters, well inside what the CRD allows.
 const maxMessage = 8000
 
-// Report writes each Mutation's Ready condition, if the snapshot has seen its present spec.
+// Report writes each Mutation's Ready condition, if the snapshot has seen its present
+// spec, and drops the failure of an earlier spec.
 func (s *Snapshot) Report(ctx context.Context, mutations *Mutations, coverage *registration.Coverage, writer client.StatusWriter) error {
 	var errs []error
 	for _, m := range mutations.list() {
@@ -34,6 +35,9 @@ func (s *Snapshot) Report(ctx context.Context, mutations *Mutations, coverage *r
 		ready.ObservedGeneration = m.GetGeneration()
 		errs = append(errs, editStatus(ctx, writer, m, func(status *v1alpha1.MutationStatus) {
 			meta.SetStatusCondition(&status.Conditions, ready)
+			if status.LastFailure != nil && status.LastFailure.ObservedGeneration != m.GetGeneration() {
+				status.LastFailure = nil
+			}
 		}))
 	}
 	return errors.Join(errs...)

@@ -64,7 +64,7 @@ spec:
           for: 15m
           labels: {severity: warning}
           annotations:
-            summary: The rule {{ "{{ $labels.rule }}" }} keeps failing.
+            summary: The rule {{ "{{ $labels.rule }}" }} keeps failing. The log has the cause, and so does a Mutation's status.
         - alert: KubegraftRuleNotLoaded
           expr: max by (source) (kubegraft_rule_load_errors{ {{- $ours -}} }) > 0
           for: 5m

@@ -16,7 +16,8 @@ webhooks:
     clientConfig:
       {{- include "kubegraft.clientConfig" (list . "/mutate") | nindent 6 }}
     admissionReviewVersions: [v1]
-    sideEffects: None
+    # A rule's failure is written to its Mutation's status.
+    sideEffects: NoneOnDryRun
     reinvocationPolicy: IfNeeded
     matchPolicy: Equivalent
     failurePolicy: {{ $webhook.failurePolicy }}
