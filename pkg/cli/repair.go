@@ -28,6 +28,9 @@ standard error: missing or null parents, /- on a missing list, replace of an
 absent key, an unescaped / in a label or annotation key, and a number or boolean
 where Kubernetes wants a string.
 
+The result never wipes a map or a list that is not in the given object: on a live
+object that has one there, it keeps it or fails.
+
 A patch that needs no mending comes out unchanged. An operation with no single
 meaning, such as an index past the end or a failed test, is an error.`,
 		Example: `  # Mend a patch for a manifest.

@@ -5,8 +5,8 @@ import "testing"
 func TestRepair(t *testing.T) {
 	const (
 		naive  = `[{"op":"add","path":"/metadata/labels/a.io/b","value":1}]`
-		mended = "[\n" + `  {"op":"add","path":"/metadata/labels","value":{"a.io/b":"1"}}` + "\n]\n"
-		sound  = "[ {\"op\": \"add\", \"path\": \"/data\",\n  \"value\": {}, \"why\": 1.50} ]\n"
+		mended = "[\n" + `  {"op":"test","path":"/metadata/labels","value":null},` + "\n" + `  {"op":"add","path":"/metadata/labels","value":{"a.io/b":"1"}}` + "\n]\n"
+		sound  = "[ {\"op\": \"add\", \"path\": \"/immutable\",\n  \"value\": true, \"why\": 1.50} ]\n"
 	)
 	files := map[string]string{
 		"o.yaml": plainMap, "two.yaml": plainMap + "---\n" + plainMap, "empty.yaml": "# nothing\n", "helm.yaml": "metadata:\n  {{- include \"labels\" . }}\n  name: a\n",
@@ -20,7 +20,7 @@ func TestRepair(t *testing.T) {
 		"patch on stdin":  {files: files, args: "-f o.yaml --patch -", stdin: naive, stdout: mended, notes: mends},
 		"object on stdin": {files: files, args: "-f - --patch windows.yaml", stdin: plainJSON, stdout: mended, notes: mends},
 		"with a CRD": {files: files, args: `-f zone.yaml --crd crd.yaml -p [{"op":"add","path":"/spec/ports/80","value":1}]`,
-			stdout: "[\n" + `  {"op":"add","path":"/spec/ports","value":{"80":"1"}}` + "\n]\n", notes: []string{"wants a string"}},
+			stdout: "[\n" + `  {"op":"test","path":"/spec/ports","value":null},` + "\n" + `  {"op":"add","path":"/spec/ports","value":{"80":"1"}}` + "\n]\n", notes: []string{"wants a string"}},
 		"sound": {files: files, args: "-f o.yaml --patch sound.json", stdout: sound},
 
 		"no meaning":    {files: files, args: `-f o.yaml -p [{"op":"test","path":"/kind","value":"Pod"}]`, exit: 2, notes: []string{"--patch:1: operation 1 (test /kind)"}},

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -62,16 +61,11 @@ func TestNaivePatchFailsAndRepairedOneApplies(t *testing.T) {
 		}
 	}
 
-	kubectl := func(args ...string) string {
-		args = append(args, "--kubeconfig", s.kubeconfig, "-n", s.namespace)
-		out, err := exec.CommandContext(t.Context(), testenv.Tool(t, "kubectl"), args...).CombinedOutput()
-		if err != nil {
-			t.Fatalf("kubectl %s: %v\n%s", args[0], err, out)
-		}
-		return string(out)
-	}
-	repaired := run(t, kubectl("get", "ksvc", "hello", "-o", "json"), "repair", "-f", "-", "--patch", naivePatch).expect(t, 0, "mended")
-	kubectl("patch", "ksvc", "hello", "--type", "json", "-p", repaired.out)
+	stored, err := s.kubectl("get", "ksvc", "hello", "-o", "json")
+	testenv.Must(t, err)
+	repaired := run(t, stored, "repair", "-f", "-", "--patch", naivePatch).expect(t, 0, "mended")
+	_, err = s.kubectl("patch", "ksvc", "hello", "--type", "json", "-p", repaired.out)
+	testenv.Must(t, err)
 	s.expectAnnotations(service, map[string]string{minScale: "1", maxScale: "5"})
 }
 

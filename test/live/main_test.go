@@ -4,9 +4,11 @@ package live
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -75,6 +77,16 @@ func newSpace(t *testing.T, labels map[string]string) space {
 
 func (s space) run(args ...string) outcome {
 	return run(s.t, "", append(args, "--kubeconfig", s.kubeconfig, "-n", s.namespace)...)
+}
+
+// kubectl returns what the real one prints, which an error quotes too.
+func (s space) kubectl(args ...string) (string, error) {
+	args = append(args, "--kubeconfig", s.kubeconfig, "-n", s.namespace)
+	out, err := exec.CommandContext(s.t.Context(), testenv.Tool(s.t, "kubectl"), args...).CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("kubectl %s: %w\n%s", args[0], err, out)
+	}
+	return string(out), err
 }
 
 func (s space) create(text string) *unstructured.Unstructured {

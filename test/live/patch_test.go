@@ -142,3 +142,13 @@ func TestPatchThatTheServerIgnores(t *testing.T) {
 	s.create(deployment)
 	s.run("patch", "deploy/web", "--set", "status.replicas=2").expect(t, 0, "kept none of it")
 }
+
+func TestPatchPrintsCharactersThatYAMLCannotHoldRaw(t *testing.T) {
+	const text = "a \u007f \u0085 z"
+	s := newSpace(t, nil)
+	s.create(`{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}`)
+	got := s.run("patch", "cm/a", "--set", "metadata.annotations.a="+text, "-o", "yaml").expect(t, 0)
+	if printed := testenv.Object(t, got.out).GetAnnotations()["a"]; printed != text {
+		t.Errorf("the output reads as %q, want %q", printed, text)
+	}
+}

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +44,7 @@ func checkSettled(t rapid.TB, object string, first Result) {
 }
 
 // TestRandomPatches holds repair to the appliers: it never proposes what they
-// refuse, and keeps the meaning of what they accept.
+// refuse, and keeps the meaning of what they accept, unless that wipes a map or a list.
 func TestRandomPatches(t *testing.T) {
 	token := rapid.SampledFrom([]string{"a", "a", "b", "c", "0", "0", "1", "2", "-", "-1"})
 	pointer := rapid.Map(rapid.SliceOfN(token, 1, 4), func(p []string) string { return jsontree.Pointer(p).String() })
@@ -67,15 +68,70 @@ func TestRandomPatches(t *testing.T) {
 			switch {
 			case err != nil && strings.Contains(err.Error(), "library"):
 				t.Fatalf("%s: %v", patch, err)
-			case err != nil && naiveErr == nil && !strings.Contains(err.Error(), "into itself"):
+			case err != nil && naiveErr == nil && !strings.Contains(err.Error(), "into itself") && !strings.Contains(err.Error(), "would wipe"):
 				t.Fatalf("%s applies as it is, but: %v", patch, err)
 			case err != nil:
 				continue
 			case naiveErr == nil && !jsontree.Equal(naive[0], result.Object):
+				if strings.Contains(strings.Join(result.Notes, ""), "one by one") && isPartOf(naive[0], result.Object) {
+					checkSettled(t, object, result)
+					continue // From here on, the two patches would work on different objects.
+				}
 				t.Fatalf("%s gives %s, but mended gives %s", patch, naive[0].JSON(), result.Object.JSON())
 			}
 			checkSettled(t, object, result)
 			kept = append(kept, next)
 		}
 	})
+}
+
+// isPartOf reports whether whole is part with, at most, further keys in its maps.
+func isPartOf(part, whole *jsontree.Node) bool {
+	if whole == nil || part.Kind() != whole.Kind() || part.Text() != whole.Text() {
+		return false
+	}
+	for _, member := range part.Members() {
+		if !isPartOf(member.Value, whole.Get(member.Key)) {
+			return false
+		}
+	}
+	return slices.EqualFunc(part.Items(), whole.Items(), isPartOf)
+}
+
+// TestMendedAddsKeepWhatTheyDidNotSee repairs a patch for a manifest, and applies it to
+// a live object that has one more entry. The patch must fail or keep that entry.
+func TestMendedAddsKeepWhatTheyDidNotSee(t *testing.T) {
+	const (
+		manifest = `{"labels":{"a":"x"},"a":{"labels":null,"b":[1]},"b":{}}`
+		unseen   = `"unseen"`
+	)
+	tree, _ := jsontree.Parse([]byte(manifest))
+	keys := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "labels"}), 1, 3)
+	value := rapid.SampledFrom([]string{`null`, `{}`, `[]`, `[1,2]`, `{"a":"z"}`, `{"labels":{"c":"z"},"b":[1]}`})
+	addition := rapid.Custom(func(t *rapid.T) string {
+		return op(opAdd, jsontree.Pointer(keys.Draw(t, "path")).String(), value.Draw(t, "value"))
+	})
+	applied := 0
+	property.Check(t, 3000, func(t *rapid.T) {
+		result, err := mend(manifest, list(rapid.SliceOfN(addition, 1, 3).Draw(t, "operations")...))
+		if err != nil {
+			return
+		}
+		at := keys.Draw(t, "unseen at")
+		if strings.HasPrefix(jsontree.Pointer(at).String(), "/labels/a") {
+			return // A string in the manifest is not a map in the live object.
+		}
+		live := tree.Put(append(at, "theirs"), jsontree.NewString("unseen"))
+		patched, err := applyV4(live.JSON(), result.Patch)
+		if err != nil {
+			return
+		}
+		applied++
+		if !bytes.Contains(patched, []byte(unseen)) {
+			t.Fatalf("%s turns %s into %s", result.Patch, live.JSON(), patched)
+		}
+	})
+	if applied == 0 {
+		t.Error("no patch applied, so nothing was checked")
+	}
 }

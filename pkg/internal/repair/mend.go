@@ -69,31 +69,38 @@ func (m *mender) replace(o operation, to place) error {
 
 func (m *mender) add(o operation, to place) error {
 	value := o.Get("value")
-	m.warnOfWipe(to, value)
+	first, whole := to.reach()
+	if !whole {
+		wrapped, err := to.wrap(value)
+		if err != nil {
+			return err
+		}
+		m.explain("%s, so it is added as %s with the value inside", to.absence(), wrapped.Kind())
+		m.create(o, first.path, first, wrapped)
+		return nil
+	}
+	if !to.isItem() && to.addsToMap(value) && !m.isSettled(to.path) {
+		return m.addEachKey(o, to)
+	}
+	if err := m.protect(to, to.path, value); err != nil {
+		return err
+	}
 	if len(to.path) == 0 {
 		m.explain("the API server cannot add the whole object, so it is now a replace")
 		return m.replace(o.named(opReplace), to)
 	}
-	first, whole := to.reach()
-	if whole {
-		m.emit(o, to.add(value))
-		return nil
-	}
-	value, err := to.wrap(value)
-	if err != nil {
-		return err
-	}
-	m.explain("%s, so it is added as %s with the value inside", to.absence(), value.Kind())
-	m.create(o.at("path", first.path), first, value)
+	m.emit(o, to.add(value))
 	return nil
 }
 
-// create emits o to put value at a parent that is absent or null.
-func (m *mender) create(o operation, parent place, value *jsontree.Node) {
+// create emits o to put value at a parent that is absent or null. path is
+// where the parent is in the object as it stands.
+func (m *mender) create(o operation, path jsontree.Pointer, parent place, value *jsontree.Node) {
+	m.pin(path)
 	if parent.isItem() {
 		o = o.named(opReplace) // An add would go in beside the null item.
 	}
-	m.emit(o.with("value", value), parent.put(value))
+	m.emit(o.at("path", path).with("value", value), parent.put(value))
 }
 
 // wrap returns value inside the parents that p lacks. A nil value leaves the

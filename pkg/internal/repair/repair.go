@@ -42,6 +42,9 @@ func Patch(object *jsontree.Node, patch yamldoc.Document, catalog *schema.Catalo
 			return Result{}, m.blame(m.index, err)
 		}
 	}
+	if len(m.output) > maxOperations {
+		return Result{}, fmt.Errorf("%s: once mended, the patch has more than %d operations, which the API server refuses", patch.File, maxOperations)
+	}
 	mended := encode(m.output)
 	if isJSON && !m.mended {
 		mended = written.JSON()

@@ -62,30 +62,33 @@ func from(name, from, path string) string {
 	return fmt.Sprintf(`{"op":%q,"from":%q,"path":%q}`, name, from, path)
 }
 
+// absent is the test that comes before an operation which would wipe a map or a list at path.
+func absent(path string) string { return op("test", path, "null") }
+
 var mends = []struct{ name, object, patch, want, says string }{
 	{"missing parents", deployment,
 		list(op("add", pod+"/containers/0/lifecycle/postStart/exec/command", `["true"]`)),
-		list(op("add", pod+"/containers/0/lifecycle", `{"postStart":{"exec":{"command":["true"]}}}`)), "lifecycle does not exist"},
+		list(absent(pod+"/containers/0/lifecycle"), op("add", pod+"/containers/0/lifecycle", `{"postStart":{"exec":{"command":["true"]}}}`)), "lifecycle does not exist"},
 	{"null parent", deployment,
 		list(op("add", "/metadata/annotations/a", `"b"`)),
-		list(op("add", "/metadata/annotations", `{"a":"b"}`)), "/metadata/annotations is null"},
+		list(absent("/metadata/annotations"), op("add", "/metadata/annotations", `{"a":"b"}`)), "/metadata/annotations is null"},
 	{"null item as parent", `{"a": [null, 1]}`,
-		list(op("add", "/a/0/b", `1`)), list(op("replace", "/a/0", `{"b":1}`)), "/a/0 is null"},
+		list(op("add", "/a/0/b", `1`)), list(absent("/a/0"), op("replace", "/a/0", `{"b":1}`)), "/a/0 is null"},
 	{"append to a missing list, twice", deployment,
 		list(op("add", pod+"/dnsConfig/options/-", `{"name":"a"}`), op("add", pod+"/dnsConfig/options/-", `{"name":"b"}`)),
-		list(op("add", pod+"/dnsConfig", `{"options":[{"name":"a"}]}`), op("add", pod+"/dnsConfig/options/-", `{"name":"b"}`)), "dnsConfig does not exist"},
-	{"first item of a missing list", `{}`, list(op("add", "/a/0", `1`)), list(op("add", "/a", `[1]`)), "as a list"},
+		list(absent(pod+"/dnsConfig"), op("add", pod+"/dnsConfig", `{"options":[{"name":"a"}]}`), op("add", pod+"/dnsConfig/options/-", `{"name":"b"}`)), "dnsConfig does not exist"},
+	{"first item of a missing list", `{}`, list(op("add", "/a/0", `1`)), list(absent("/a"), op("add", "/a", `[1]`)), "as a list"},
 	{"a key that looks like an index", `{"apiVersion": "v1", "kind": "ConfigMap"}`,
-		list(op("add", "/data/0", `"a"`)), list(op("add", "/data", `{"0":"a"}`)), "as a map"},
+		list(op("add", "/data/0", `"a"`)), list(absent("/data"), op("add", "/data", `{"0":"a"}`)), "as a map"},
 	{"replace of an absent key", deployment,
 		list(op("replace", "/spec/paused", `true`)), list(op("add", "/spec/paused", `true`)), "now an add"},
 	{"replace below a missing parent", deployment,
-		list(op("replace", "/spec/strategy/type", `"Recreate"`)), list(op("add", "/spec/strategy", `{"type":"Recreate"}`)), "now an add"},
+		list(op("replace", "/spec/strategy/type", `"Recreate"`)), list(absent("/spec/strategy"), op("add", "/spec/strategy", `{"type":"Recreate"}`)), "now an add"},
 	{"remove of an absent key", deployment, list(op("remove", "/metadata/annotations/a", "")), list(), "nothing to remove"},
 	{"Knative's scale", knative,
 		list(op("replace", "/spec/template/metadata/annotations/autoscaling.knative.dev/min-scale", `1`),
 			op("add", "/spec/template/metadata/annotations/autoscaling.knative.dev/max-scale", `5`)),
-		list(op("add", "/spec/template/metadata", `{"annotations":{"autoscaling.knative.dev/min-scale":"1"}}`),
+		list(absent("/spec/template/metadata"), op("add", "/spec/template/metadata", `{"annotations":{"autoscaling.knative.dev/min-scale":"1"}}`),
 			op("add", "/spec/template/metadata/annotations/autoscaling.knative.dev~1max-scale", `"5"`)), "is one key"},
 	{"slash in every operation", deployment,
 		list(op("test", "/metadata/labels/app.kubernetes.io/name", `"web"`),
@@ -96,22 +99,22 @@ var mends = []struct{ name, object, patch, want, says string }{
 			op("remove", "/metadata/labels/app.kubernetes.io~1name", "")), "is one key"},
 	{"slash in a resource name", deployment,
 		list(op("add", pod+"/containers/0/resources/limits/nvidia.com/gpu", `1`)),
-		list(op("add", pod+"/containers/0/resources", `{"limits":{"nvidia.com/gpu":1}}`)), "is one key"},
+		list(absent(pod+"/containers/0/resources"), op("add", pod+"/containers/0/resources", `{"limits":{"nvidia.com/gpu":1}}`)), "is one key"},
 	{"slash in a key that exists", widget,
 		list(op("replace", "/spec/hosts/a/b", `2`)), list(op("replace", "/spec/hosts/a~1b", `2`)), "is one key"},
 	{"slash in a custom kind's selector", widget,
 		list(op("add", "/spec/selector/matchLabels/a.io/b", `"c"`)),
-		list(op("add", "/spec/selector", `{"matchLabels":{"a.io/b":"c"}}`)), "is one key"},
+		list(absent("/spec/selector"), op("add", "/spec/selector", `{"matchLabels":{"a.io/b":"c"}}`)), "is one key"},
 	{"bare tilde", `{}`, list(op("add", "/a~b", `1`)), list(op("add", "/a~0b", `1`)), `"~0"`},
 	{"strings inside a value", deployment,
 		list(op("add", pod+"/containers/-", `{"name":"c","args":[1.10,true],"env":[{"name":"A","value":9007199254740993}],"ports":[{"containerPort":80}]}`)),
 		list(op("add", pod+"/containers/-", `{"name":"c","args":["1.10","true"],"env":[{"name":"A","value":"9007199254740993"}],"ports":[{"containerPort":80}]}`)), "wants a string"},
 	{"a custom kind's metadata", widget,
 		list(op("add", "/metadata/labels", `{"a":true}`), op("add", "/spec/worker/metadata/annotations/a", `1`), op("add", "/spec/size", `1`)),
-		list(op("add", "/metadata/labels", `{"a":"true"}`), op("add", "/spec/worker", `{"metadata":{"annotations":{"a":"1"}}}`), op("add", "/spec/size", `1`)), "wants a string"},
+		list(absent("/metadata/labels"), op("add", "/metadata/labels", `{"a":"true"}`), absent("/spec/worker"), op("add", "/spec/worker", `{"metadata":{"annotations":{"a":"1"}}}`), op("add", "/spec/size", `1`)), "wants a string"},
 	{"a custom kind's pod", knative,
 		list(op("add", pod+"/containers/0/env/-", `{"name":"A","value":1}`)),
-		list(op("add", pod+"/containers/0/env", `[{"name":"A","value":"1"}]`)), "wants a string"},
+		list(absent(pod+"/containers/0/env"), op("add", pod+"/containers/0/env", `[{"name":"A","value":"1"}]`)), "wants a string"},
 	{"test of a label as a number", deployment,
 		list(op("test", "/metadata/labels/rev", `7`)), list(op("test", "/metadata/labels/rev", `"7"`)), "wants a string"},
 	{"test spelt otherwise", `{"a": [1, "\u003e"]}`,
@@ -121,21 +124,37 @@ var mends = []struct{ name, object, patch, want, says string }{
 	{"test for absence below a missing parent", `{}`, list(op("test", "/a/b", `null`)), list(op("test", "/a", `null`)), "/a does not exist"},
 	{"copy to a missing parent", deployment,
 		list(from("copy", "/metadata/labels", "/spec/template/metadata/labels")),
-		list(op("add", "/spec/template/metadata", `{}`), from("copy", "/metadata/labels", "/spec/template/metadata/labels")), "added first"},
+		list(absent("/spec/template/metadata"), op("add", "/spec/template/metadata", `{}`), from("copy", "/metadata/labels", "/spec/template/metadata/labels")), "added first"},
 	{"move of an item into a later one", `{"a": [1, 2, {}]}`,
 		list(from("move", "/a/0", "/a/1/b/-")),
-		list(op("add", "/a/2/b", `[]`), from("move", "/a/0", "/a/1/b/-")), "added first"},
+		list(absent("/a/2/b"), op("add", "/a/2/b", `[]`), from("move", "/a/0", "/a/1/b/-")), "added first"},
 	{"copy to a missing parent inside the source", `{"a": {"b": 1}}`,
-		list(from("copy", "/a", "/a/c/d")), list(op("add", "/a/c", `{"d":{"b":1}}`)), "written out"},
+		list(from("copy", "/a", "/a/c/d")), list(absent("/a/c"), op("add", "/a/c", `{"d":{"b":1}}`)), "written out"},
 	{"move of a number to a label", deployment,
 		list(from("move", "/spec/replicas", "/metadata/labels/n")),
 		list(op("remove", "/spec/replicas", ""), op("add", "/metadata/labels/n", `"2"`)), "written out"},
-	{"copy of the whole object", `{"a": 1}`, list(from("copy", "", "/b")), list(op("add", "/b", `{"a":1}`)), "written out"},
-	{"add at the root", `{}`, list(op("add", "", `{"a":1}`)), list(op("replace", "", `{"a":1}`)), "now a replace"},
+	{"copy of the whole object", `{"a": 1}`, list(from("copy", "", "/b")), list(absent("/b"), op("add", "/b", `{"a":1}`)), "written out"},
+	{"add at the root", `[]`, list(op("add", "", `[1]`)), list(op("test", "", `[]`), op("replace", "", `[1]`)), "now a replace"},
+	{"add of a map that is not there", widget,
+		list(op("add", "/metadata/annotations", `{"a":"b"}`)),
+		list(absent("/metadata/annotations"), op("add", "/metadata/annotations", `{"a":"b"}`)), "fails rather than wipe"},
+	{"add of null", widget,
+		list(op("add", "/metadata/labels", `null`)), list(absent("/metadata/labels"), op("add", "/metadata/labels", `null`)), "fails rather than wipe"},
+	{"add over labels", deployment,
+		list(op("add", "/metadata", `{"labels":{"app":"new","a.io/b":"c"}}`)),
+		list(op("add", "/metadata/labels/app", `"new"`), op("add", "/metadata/labels/a.io~1b", `"c"`)), "one by one"},
+	{"add of an empty parent that is there", widget,
+		list(op("add", "/spec/hosts", `{}`), op("add", "/spec/hosts/c", `2`)), list(op("add", "/spec/hosts/c", `2`)), "one by one"},
+	{"add of a map with all that is there", `{"a": {"b": 1}}`,
+		list(op("add", "/a", `{"b":2,"c":[]}`)), list(op("add", "/a/b", `2`), absent("/a/c"), op("add", "/a/c", `[]`)), "one by one"},
+	{"add of a list with all that is there", `{"a": [1]}`,
+		list(op("add", "/a", `[1,2]`)), list(op("test", "/a", `[1]`), op("add", "/a", `[1,2]`)), "fails rather than wipe"},
+	{"move of a map into a later item", `{"a": [{}, {"b": 1}, {}]}`,
+		list(from("move", "/a/0", "/a/1/b")), list(absent("/a/2/b"), from("move", "/a/0", "/a/1/b")), "fails rather than wipe"},
 	{"negative and padded indices", `[1, 2, 3]`,
 		list(op("remove", "/-1", ""), op("add", "/01", `0`)), list(op("remove", "/2", ""), op("add", "/1", `0`)), "not standard"},
 	{"unknown members survive a mend", `{}`,
-		`[{"why": "a", "op": "add", "value": 1, "path": "/a/b"}]`, list(`{"why":"a","op":"add","value":{"b":1},"path":"/a"}`), "/a does not exist"},
+		`[{"why": "a", "op": "add", "value": 1, "path": "/a/b"}]`, list(absent("/a"), `{"why":"a","op":"add","value":{"b":1},"path":"/a"}`), "/a does not exist"},
 	{"a YAML patch", deployment,
 		"- op: add # why\r\n  path: /metadata/labels/n\r\n  value: 3\r\n", list(op("add", "/metadata/labels/n", `"3"`)), "wants a string"},
 }
@@ -165,10 +184,12 @@ func TestSoundPatchIsUnchanged(t *testing.T) {
 			{"op": "move", "from": "` + pod + `/containers/0", "path": "` + pod + `/containers/1"},
 			{"op": "add", "path": "` + pod + `/containers/1/args/2", "value": "\u0063"}, {"op": "remove", "path": "/metadata/annotations"}]`},
 		{"a quantity or port as a number", deployment,
-			list(op("add", pod+"/containers/0/resources", `{"limits":{"cpu":1}}`), op("add", pod+"/containers/0/livenessProbe", `{"tcpSocket":{"port":80}}`))},
+			list(op("add", pod+"/containers/-", `{"resources":{"limits":{"cpu":1}},"livenessProbe":{"tcpSocket":{"port":80}}}`))},
 		{"a map where labels would be", `{"metadata": {"labels": {"a": {}}}}`, list(op("add", "/metadata/labels/a/b", `1`))},
 		{"a dash as a key", `{"a": {}}`, list(op("add", "/a/-", `1`))},
-		{"add that keeps what is there", `{"a": {"b": 1}, "c": [{"d": 1}]}`, list(op("add", "/a", `{"b":2,"c":3}`), op("add", "/c/0", `{}`))},
+		{"add of an item", `{"c": [{"d": 1}]}`, list(op("add", "/c/0", `{}`))},
+		{"add over what was tested", `{"a": {"b": 1}}`, list(op("test", "/a", `{"b":1}`), op("add", "/a", `{}`))},
+		{"add after a remove", `{"a": {"b": 1}}`, list(op("remove", "/a", ""), op("add", "/a", `{}`))},
 		{"replace of a parent", `{"a": {"b": 1}}`, list(op("replace", "/a", `{}`))},
 		{"test for absence", `{}`, list(op("test", "/a", `null`))},
 		{"Fleet's text", deployment, list(op("add", "/metadata/labels/p", `"${.PVC.namespace}/${.PVC.name}"`))},
@@ -180,20 +201,6 @@ func TestSoundPatchIsUnchanged(t *testing.T) {
 				t.Errorf("got %s, notes %q, error %v; want the same patch and no notes", got.Patch, got.Notes, err)
 			}
 		})
-	}
-}
-
-func TestWarnsOfWipe(t *testing.T) {
-	for patch, lost := range map[string]string{
-		list(op("add", "/metadata/labels", `{"app":"new"}`)):     "wipes app.kubernetes.io/name, rev;",
-		list(op("add", pod+"/containers/0/args", `["b"]`)):       "wipes item 0;",
-		list(op("add", "/spec/template", `{"spec":{}}`)):         "wipes spec/containers;",
-		list(from("copy", "/metadata/labels", "/spec/template")): "wipes spec;",
-	} {
-		got, err := mend(deployment, patch)
-		if err != nil || string(got.Patch) != patch || len(got.Notes) != 2 || !strings.HasPrefix(got.Notes[1], "  warning: ") || !strings.Contains(got.Notes[1], lost) {
-			t.Errorf("%s: got %s, notes %q, error %v; want the same patch and a warning with %q", patch, got.Patch, got.Notes, err, lost)
-		}
 	}
 }
 
@@ -234,6 +241,11 @@ var refusals = []struct{ name, object, patch, want string }{
 	{"test of a near integer", `{"a": 9007199254740993}`, list(op("test", "/a", `9007199254740992`)), "the test fails"},
 	{"test of an absent key", deployment, list(op("test", "/spec/paused", `false`)), "/spec/paused does not exist"},
 	{"test that no applier can make", `{"a": [null]}`, list(op("add", "/b", `1`), op("test", "/a", `[null]`)), "operation 2 (test /a): the JSON Patch library"},
+	{"add over a list", deployment, list(op("add", pod+"/containers/0/args", `["b"]`)), "would wipe its item 0;"},
+	{"add over a map", deployment, list(op("add", "/spec/template", `{"spec":{}}`)), "would wipe its spec/containers;"},
+	{"add of null over a map", deployment, list(op("add", "/metadata/labels", `null`)), "would wipe its app, app.kubernetes.io/name, rev;"},
+	{"add over a list in metadata", `{"metadata": {"finalizers": ["a"]}}`, list(op("add", "/metadata", `{"finalizers":["b"]}`)), "/metadata/finalizers exists"},
+	{"copy over a map", deployment, list(from("copy", "/metadata/labels", "/spec/template")), "would wipe its spec;"},
 	{"copy of nothing", deployment, list(from("copy", "/a", "/b")), "nothing to copy"},
 	{"move into itself", deployment, list(from("move", "/spec", "/spec/a")), "into itself"},
 	{"remove of everything", deployment, list(op("remove", "", "")), "whole object"},
@@ -265,6 +277,7 @@ func TestLimits(t *testing.T) {
 	for patch, want := range map[string]string{
 		repeat(from("copy", "/a", "/a/-"), 64):        "copies more than 3 MiB",
 		repeat(op("add", "/b", `1`), maxOperations+1): "more than 10000 operations",
+		repeat(op("add", "/b/c", `1`), maxOperations): "once mended, the patch has more than 10000 operations",
 	} {
 		if _, err := mend(`{"a": [1]}`, patch); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want one with %q", err, want)

@@ -46,7 +46,6 @@ func (m *mender) transfer(o operation) error {
 	if typed != value || len(from.path) == 0 || len(to.path) == 0 || !whole && isBelow(to.path.String(), from.path) {
 		return m.spellOut(o, from, to, typed)
 	}
-	m.warnOfWipe(to, value)
 	return m.transferInto(o, from, to, value)
 }
 
@@ -81,7 +80,11 @@ func (m *mender) spellOut(o operation, from, to place, value *jsontree.Node) err
 // transferInto emits a move or copy, after an add of any parents that it lacks.
 func (m *mender) transferInto(o operation, from, to place, value *jsontree.Node) error {
 	first, whole := to.reach()
+	path := pathBefore(o, from, first)
 	if whole {
+		if err := m.protect(to, path, value); err != nil {
+			return err
+		}
 		m.emit(o, to.add(value))
 		return nil
 	}
@@ -90,15 +93,21 @@ func (m *mender) transferInto(o operation, from, to place, value *jsontree.Node)
 		return err
 	}
 	m.explain("%s, so it is added first, as %s", to.absence(), empty.Kind())
-	path := slices.Clone(first.path)
-	// The add runs while a moved item is still in its list, ahead of later items.
-	if level := len(from.path) - 1; o.name() == opMove && from.isItem() && level < len(path) && slices.Equal(from.path[:level], path[:level]) {
-		if list := from.values[level]; slot(list, path[level]) >= slot(list, from.path[level]) {
-			path[level] = strconv.Itoa(slot(list, path[level]) + 1)
-		}
-	}
 	filled, _ := to.wrap(value) // It fails only where wrap(nil) does.
-	m.create(newOperation(opAdd, path), first, empty)
+	m.create(newOperation(opAdd, path), path, first, empty)
 	m.emit(o, first.put(filled))
 	return nil
+}
+
+// pathBefore returns the path that to has before o runs. A moved item is then
+// still in its list, ahead of later items.
+func pathBefore(o operation, from, to place) jsontree.Pointer {
+	path, level := slices.Clone(to.path), len(from.path)-1
+	if o.name() != opMove || !from.isItem() || level >= len(path) || !slices.Equal(from.path[:level], path[:level]) {
+		return path
+	}
+	if list := from.values[level]; slot(list, path[level]) >= slot(list, from.path[level]) {
+		path[level] = strconv.Itoa(slot(list, path[level]) + 1)
+	}
+	return path
 }
