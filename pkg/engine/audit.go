@@ -52,6 +52,10 @@ func (c *call) try(r *run, base guarded) []fieldpath.Path {
 		if ch.after == base.settled {
 			return nil
 		}
+		if c.isBloated(ch.after) {
+			r.failure = errGrowth
+			return nil
+		}
 		edited, changes := c.adjust(ch.after, []change{ch})
 		verdict := c.judge(edited, append(slices.Clip(base.drafts), base.settled), changes)
 		switch {

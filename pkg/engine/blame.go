@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"sort"
@@ -33,6 +34,25 @@ func (c *call) dropGuilty(v verdict) {
 			c.drop(r, byChange[i])
 		}
 	}
+}
+
+// maxGrowth is the API server's limit for a whole request. An object that has
+// gained so much could never be sent again, and checking it would take the time of all the rules.
+const maxGrowth = 3 << 20
+
+var errGrowth = fmt.Errorf("it would add more than %d MiB to the object", maxGrowth>>20)
+
+func (c *call) isBloated(object *jsontree.Node) bool {
+	return object.LargerThan(len(c.request.Object.Raw) + maxGrowth)
+}
+
+// dropBloating fails the rule with which the edits pass maxGrowth, and reports whether there is one.
+func (c *call) dropBloating(settled *jsontree.Node) bool {
+	if !c.isBloated(settled) {
+		return false
+	}
+	c.drop(c.changes[firstAfterWhich(c.changes, c.isBloated)].run, errGrowth)
+	return true
 }
 
 // firstAfterWhich returns the index of a change that makes a condition true, which

@@ -24,7 +24,7 @@ func (c *call) converge() (guarded, error) {
 		if err := c.ctx.Err(); err != nil {
 			return guarded{}, err
 		}
-		if settled == nil {
+		if settled == nil || c.dropBloating(settled) {
 			continue
 		}
 		drafts := c.drafts()

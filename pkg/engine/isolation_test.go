@@ -158,6 +158,18 @@ func TestCostlyRuleFailsAlone(t *testing.T) {
 	}
 }
 
+func TestRuleThatBloatsTheObjectFailsAlone(t *testing.T) {
+	bloats := `match: {kinds: [Pod]}, steps: [{target: Containers, each: env, set: {value: ` + strings.Repeat("x", 4000) + `}}]`
+	for _, mode := range []string{"Enforce", "Audit"} {
+		engine := engineFor(t, []byte(ruleText("a", "mode: "+mode+", "+bloats)+ruleText("b", "onError: Deny, "+quickSpec)))
+		result := mutate(t, engine, newRequest(t, podWith(1000, `{"name":"V#"}`, "", ""), nil))
+		expectOutcomes(t, result, map[string]Outcome{"a": Failed, "b": Applied})
+		if cause := traceOf(result, "a").Cause; !strings.Contains(cause, "more than 3 MiB") {
+			t.Errorf("%s: got the cause %q", mode, cause)
+		}
+	}
+}
+
 func TestHostPathIsDroppedFromAThousandVolumes(t *testing.T) {
 	sample, err := os.ReadFile("../../config/samples/drop-host-path/rule.yaml")
 	check(t, err)
