@@ -78,3 +78,17 @@ func TestAPipelineCanWarnAndGoOn(t *testing.T) {
 		})
 	}
 }
+
+func TestHelm4LeavesTheCauseInALogFile(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("broken.yaml", brokenRule)
+	w.run("helm", "plugin", "install", testenv.Path("deploy/helm-plugin"))
+	args := append([]string{"-c", `"$0" "$@" 2>log || cat log`, testenv.Tool(t, "helm")}, postRendering("--rules=broken.yaml")...)
+	log, _, err := w.execute("sh", args...)
+	testenv.Must(t, err)
+	for _, want := range []string{"Error: error while running post render", "\nkubegraft: <stdin>:", `rule "broken" failed`} {
+		if !strings.Contains(log, want) {
+			t.Errorf("the log lacks %q:\n%s", want, log)
+		}
+	}
+}
