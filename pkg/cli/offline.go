@@ -24,8 +24,9 @@ import (
 // requestFlags give the parts of a request that a manifest does not, and say what to make of the answer.
 type requestFlags struct {
 	failureFlag
-	user    authenticationv1.UserInfo
-	explain bool
+	user        authenticationv1.UserInfo
+	explain     bool
+	optOutLabel string
 }
 
 func (f *requestFlags) addFlags(cmd *cobra.Command) {
@@ -34,6 +35,7 @@ func (f *requestFlags) addFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.user.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
 	flags.BoolVar(&f.explain, "explain", false, "say why each rule matched or not, what it changed, and what a guard held back")
 	f.failureFlag.addFlags(cmd)
+	addOptOutFlag(cmd, &f.optOutLabel)
 }
 
 // offline stands in for the API server: it sends the objects of manifests to the engine.
@@ -42,6 +44,8 @@ type offline struct {
 	rules      *rule.Set
 	catalog    *schema.Catalog
 	namespaces *fileNamespaces
+	// optedOut reports whether a namespace has the opt-out label.
+	optedOut func(namespace string) bool
 	// namespace is that of objects that name none.
 	namespace string
 	stored    storedObjects
@@ -77,7 +81,7 @@ func (o *offline) mutateDocument(ctx context.Context, document yamldoc.Document)
 	if rules == nil {
 		return manifest.Revision{}, nil, errNoRules
 	}
-	mutator := engine.New((*engine.Rules)(rules), engine.Options{Namespaces: o.namespaces, Explain: o.explain})
+	mutator := engine.New((*engine.Rules)(rules), engine.Options{Namespaces: o.namespaces, Explain: o.explain, OptOutLabel: o.optOutLabel})
 	var outcomes []outcome
 	var edits []jsontree.Edit
 	for _, object := range yamldoc.Objects(document) {
@@ -106,6 +110,12 @@ func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, rule
 	// A custom kind's group has a dot in it, so this is a slip that would pass for a match of no rule.
 	if kind := (schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}); !strings.Contains(kind.Group, ".") && !o.catalog.Kind(kind).Builtin {
 		fmt.Fprintf(o.notes, "%s: warning: apiVersion %s has no kind %q\n", locate(object), object.Value.Get("apiVersion").Text(), kind.Kind)
+	}
+	if o.optedOut(request.Namespace) {
+		if o.explain {
+			fmt.Fprintf(o.notes, "%s is left out: its namespace has the label %s\n", locate(object), o.optOutLabel)
+		}
+		return outcome{object: object}, nil
 	}
 	result, err := mutator.Mutate(ctx, request)
 	if err != nil {

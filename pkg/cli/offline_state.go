@@ -48,6 +48,10 @@ func (o *offline) readState(ctx context.Context, stdin io.Reader, oldPath, names
 			return err
 		}
 	}
+	var err error
+	if o.optedOut, err = o.namespaces.optedOut(o.optOutLabel); err != nil {
+		return err
+	}
 	if oldPath == "" {
 		return nil
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/schema"
 	"github.com/kubegraft/kubegraft/pkg/internal/validity"
@@ -34,9 +33,8 @@ func (f *ruleFlags) addFlags(cmd *cobra.Command) {
 
 // addExclusionFlags is for the commands that stand in for the chart's registration.
 func addExclusionFlags(cmd *cobra.Command, namespaces *[]string, optOutLabel *string) {
-	flags := cmd.Flags()
-	flags.StringSliceVar(namespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
-	flags.StringVar(optOutLabel, "opt-out-label", v1alpha1.DefaultOptOutLabel, "leave out objects and namespaces that have this `LABEL` set to \"true\"; empty for none")
+	cmd.Flags().StringSliceVar(namespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
+	addOptOutFlag(cmd, optOutLabel)
 }
 
 func (f *ruleFlags) given() bool { return len(f.paths)+len(f.presets) > 0 }
