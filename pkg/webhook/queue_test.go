@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	admissionv1 "k8s.io/api/admission/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
@@ -232,6 +233,22 @@ func TestAReviewThatWaitedStartsOnlyWithTimeToSpare(t *testing.T) {
 		if answered, lastShed := sendBurst(t, handler, 6, reviewOfSize(2<<20)).await(t); answered != 3 || lastShed != 4500*time.Millisecond {
 			t.Errorf("%d were answered, and the last was shed after %v", answered, lastShed)
 		}
+	})
+}
+
+func TestAShedReviewIsCountedAndKeepsItsConnection(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		registry := prometheus.NewRegistry()
+		handler := NewHandler(&worker{takes: 9 * time.Second}, Options{Metrics: registry})
+		text := reviewOf(`{}`)
+		working := sendBurst(t, handler, totalSeats/2, text)
+		if got := post(handler, "/", text); got.Code != http.StatusServiceUnavailable || got.Header().Get("Connection") != "" {
+			t.Errorf("HTTP %d with %v", got.Code, got.Header())
+		}
+		if shed := counts(t, registry)["kubegraft_admission_requests_total shed"]; shed != 1 {
+			t.Errorf("%v are counted as shed", shed)
+		}
+		working.await(t)
 	})
 }
 
