@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -20,6 +21,13 @@ const (
 	maxPause = 2 * time.Second
 )
 
+// smallBuffer holds the start of a review, with the byte that readUpTo keeps spare.
+type smallBuffer [smallBody + 1]byte
+
+// smallBuffers spares the collector, which would otherwise add a quarter to the
+// CPU of a review that needs no patch.
+var smallBuffers = sync.Pool{New: func() any { return new(smallBuffer) }}
+
 // body is as much of a review's text as has been read.
 type body struct {
 	text []byte
@@ -31,11 +39,11 @@ type body struct {
 }
 
 // newBody returns an empty body for a request with the given Content-Length.
-func newBody(length int64) *body {
+func newBody(buffer *smallBuffer, length int64) *body {
 	if length <= 0 {
-		return &body{size: maxBody}
+		length = maxBody
 	}
-	return &body{size: int(length)}
+	return &body{text: buffer[:0], size: int(length)}
 }
 
 // readUpTo reads to the end of the text, or until it has more than limit bytes.

@@ -30,6 +30,9 @@ type Mutator interface {
 	// Mutate returns an error if the request is malformed or the context has
 	// ended. The context's deadline is when the caller gives up, and at least a
 	// quarter of the caller's timeout is left when work on a review starts.
+	//
+	// The request's raw objects point into a buffer that is used again once the
+	// reply is written, so Mutate must not keep them.
 	Mutate(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error)
 }
 
@@ -48,7 +51,7 @@ type Options struct {
 //
 // It bounds how many reviews are worked on at once, by their size. Up to 1,024
 // others wait, and get a 503 as soon as it shows that they would start too late.
-// A review that is still arriving holds up to 64 KiB outside those bounds, so
+// A review that is still arriving holds 64 KiB outside those bounds, so
 // the server should limit its connections.
 //
 // Serve it over HTTP/1.1, which is what the API server speaks to a Service.
@@ -90,7 +93,9 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) (outcome, *refus
 	timing := newTiming(time.Now(), timeout)
 	limitConnection(w, timing.startBy, timing.deadline)
 
-	body := newBody(r.ContentLength)
+	buffer := smallBuffers.Get().(*smallBuffer)
+	defer smallBuffers.Put(buffer)
+	body := newBody(buffer, r.ContentLength)
 	if refused := body.readUpTo(smallBody, r.Body); refused != nil {
 		return "", refused
 	}
