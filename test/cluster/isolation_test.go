@@ -20,6 +20,18 @@ const (
 	crdServed  = "kubegraft_mutation_crd_served"
 )
 
+// awaitValidation waits until the API server calls the validating webhook.
+func awaitValidation(t *testing.T) {
+	t.Helper()
+	testenv.Eventually(t, func() error {
+		err := cluster.Client.Create(t.Context(), mutation(t, "bad", misspelt), client.DryRunAll)
+		if err == nil || !strings.Contains(err.Error(), "dnsConfg") {
+			return errors.Join(errors.New("a bad rule is not refused yet"), err)
+		}
+		return nil
+	})
+}
+
 func TestABadRuleInTheChartsValues(t *testing.T) {
 	for _, helm := range []string{"helm", "helm3"} {
 		t.Run(helm, func(t *testing.T) {
@@ -36,13 +48,7 @@ func TestABadRuleInTheChartsValues(t *testing.T) {
 			p.awaitMetric(t, rulesLoaded, 2)
 
 			// An upgrade that breaks a rule is refused, so a replica that starts later still has the good one.
-			testenv.Eventually(t, func() error {
-				if apply(t, mutation(t, "bad", misspelt)) == nil {
-					remove(t, mutation(t, "bad", misspelt))
-					return errors.New("the validating webhook is not called yet")
-				}
-				return nil
-			})
+			awaitValidation(t)
 			err := r.tryUpgrade(values(strings.Replace(good, "annotations", "anotations", 1)))
 			wantPhrases(t, fmt.Sprint(err), "stamp.json:", `did you mean "annotations"`)
 			p.kill()
@@ -57,6 +63,22 @@ func TestABadRuleInTheChartsValues(t *testing.T) {
 			other := configMap(home, nil)
 			other.Data = map[string]string{"a.json": "no rule"}
 			testenv.Must(t, admitted(other, "seen", ""))
+		})
+	}
+}
+
+// The ConfigMap is then being created, and Pods that mounted it could not start.
+func TestABadFirstRuleInTheChartsValuesRollsNoPod(t *testing.T) {
+	for _, helm := range []string{"helm", "helm3"} {
+		t.Run(helm, func(t *testing.T) {
+			r := installWith(t, helm, "{}")
+			r.start()
+			awaitValidation(t)
+			before := r.deployment().Generation
+			wantPhrases(t, fmt.Sprint(r.tryUpgrade("rules: {bad: "+misspelt+"}")), "bad.json:", "dnsConfg")
+			if r.deployment().Generation != before {
+				t.Error("the Deployment has changed")
+			}
 		})
 	}
 }

@@ -152,9 +152,10 @@ func TestAuditWithTheClustersMutations(t *testing.T) {
 	s.create(configMap("wide-ignored", `kubegraft.io/ignore: "true"`))
 	s.create(mutation("wide", strings.Replace(labelConfigMaps, "audit-", "wide", 1)))
 	s.create(mutation("broken", `{match: {kinds: [Pod]}, steps: [{set: {spec: {hostnam: a}}}]}`))
+	s.create(mutation("huge", `{order: 2147483648, match: {kinds: [Pod]}, steps: [{remove: [spec.hostname]}]}`))
 
 	everywhere := run(t, "", "audit", "--kubeconfig", cluster.Kubeconfig, "-o", "json")
-	expectStale(t, everywhere.expect(t, 1, "broken"), "ConfigMap "+s.namespace+"/wide update")
+	expectStale(t, everywhere.expect(t, 1, "broken is left out", "huge is left out"), "ConfigMap "+s.namespace+"/wide update")
 	besides := run(t, "", "audit", "--kubeconfig", cluster.Kubeconfig, "-o", "json", "--exclude-namespace", s.namespace)
 	expectStale(t, besides.expect(t, 0))
 	expectStale(t, system.run("audit", "-o", "json"), "ConfigMap kube-system/wide update")

@@ -29,14 +29,10 @@ func (c *Client) Mutations(ctx context.Context) ([]rule.Definition, error) {
 	}
 	var definitions []rule.Definition
 	for object, err := range c.List(ctx, resource, Query{PageSize: DefaultPageSize}) {
-		var mutation v1alpha1.Mutation
-		if err == nil {
-			err = json.Unmarshal(object.JSON(), &mutation)
-		}
 		if err != nil {
 			return nil, fmt.Errorf("read the cluster's Mutations: %w", err)
 		}
-		definitions = append(definitions, rule.FromObject(&mutation).Deployed())
+		definitions = append(definitions, rule.FromStored(schema.Name(object), object.Get("spec").JSON()))
 	}
 	return definitions, nil
 }

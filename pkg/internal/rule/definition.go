@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -38,6 +39,17 @@ func FromObject(m *v1alpha1.Mutation) Definition {
 		Spec:       m.Spec,
 	})
 	return Definition{name: m.Name, value: value, err: err}
+}
+
+// FromStored returns the Deployed rule of a Mutation in a cluster, given its spec as JSON.
+// The API server stores some specs that do not fit the Go type, such as one with an
+// integer that is too large. Compiling reports that, so that it concerns this rule alone.
+func FromStored(name string, spec []byte) Definition {
+	m := &v1alpha1.Mutation{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	if err := json.Unmarshal(spec, &m.Spec); err != nil {
+		return Definition{name: name, err: err}
+	}
+	return FromObject(m).Deployed()
 }
 
 // Deployed marks a rule as one that a cluster runs. A CRD can change under such a

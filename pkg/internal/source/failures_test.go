@@ -55,9 +55,7 @@ func (c *fakeCluster) Patch(_ context.Context, object client.Object, _ client.Pa
 			return err
 		}
 	}
-	var status v1alpha1.MutationStatus
-	testenv.Must(c.t, decodeField(object.(*unstructured.Unstructured), "status", &status))
-	c.written = append(c.written, *status.LastFailure)
+	c.written = append(c.written, *statusOf(object.(*unstructured.Unstructured)).LastFailure)
 	return c.store.Update(object)
 }
 

@@ -2,7 +2,6 @@ package source
 
 import (
 	"encoding/json"
-	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -44,19 +43,6 @@ func kindsOf(m *unstructured.Unstructured) []schema.GroupKind {
 }
 
 func compileMutation(m *unstructured.Unstructured, catalog *schema.Catalog) verdict {
-	typed := &v1alpha1.Mutation{}
-	typed.Name = m.GetName()
-	if err := decodeField(m, "spec", &typed.Spec); err != nil {
-		return verdict{err: fmt.Errorf("rule %q: %w", typed.Name, err)}
-	}
-	return compile(rule.FromObject(typed), catalog)
-}
-
-// decodeField goes through JSON, because Kubernetes' converter lets an integer overflow.
-func decodeField[T any](m *unstructured.Unstructured, field string, into *T) error {
-	text, err := json.Marshal(m.Object[field])
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, into)
+	spec, _ := json.Marshal(m.Object["spec"]) // It was decoded from JSON.
+	return compile(rule.FromStored(m.GetName(), spec), catalog)
 }

@@ -46,13 +46,10 @@ func (s *Snapshot) Report(ctx context.Context, mutations *Mutations, coverage *r
 // editStatus writes the difference that edit makes, if any, and only to the version
 // of the Mutation that was read, so that replicas cannot undo each other.
 func editStatus(ctx context.Context, writer client.StatusWriter, m *unstructured.Unstructured, edit func(*v1alpha1.MutationStatus)) error {
-	var stored v1alpha1.MutationStatus
-	if decodeField(m, "status", &stored) != nil {
-		stored = v1alpha1.MutationStatus{} // What cannot be read is replaced.
-	}
+	stored := statusOf(m)
 	status := stored.DeepCopy()
 	edit(status)
-	if equality.Semantic.DeepEqual(status, &stored) {
+	if equality.Semantic.DeepEqual(status, stored) {
 		return nil
 	}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(status)
@@ -62,6 +59,16 @@ func editStatus(ctx context.Context, writer client.StatusWriter, m *unstructured
 	want := m.DeepCopy()
 	want.Object["status"] = fields
 	return client.IgnoreNotFound(writer.Patch(ctx, want, client.MergeFromWithOptions(m, client.MergeFromWithOptimisticLock{})))
+}
+
+// statusOf returns an empty status for one that cannot be read, so that it is replaced.
+func statusOf(m *unstructured.Unstructured) *v1alpha1.MutationStatus {
+	status := &v1alpha1.MutationStatus{}
+	fields, _ := m.Object["status"].(map[string]any)
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, status) != nil {
+		return &v1alpha1.MutationStatus{}
+	}
+	return status
 }
 
 func (v verdict) condition(coverage *registration.Coverage) metav1.Condition {

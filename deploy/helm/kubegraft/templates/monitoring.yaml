@@ -58,7 +58,7 @@ spec:
           expr: sum(increase(kubegraft_admission_requests_total{ {{- $ours -}} ,outcome="fault"}[15m])) > 0
           labels: {severity: warning}
           annotations:
-            summary: An object was left unchanged after a panic or a failed verification.
+            summary: An object missed edits because of a panic or a failed verification.
         - alert: KubegraftRuleFailing
           expr: sum by (rule) (rate(kubegraft_rule_outcomes_total{ {{- $ours -}} ,outcome="failed"}[5m])) > 0
           for: 15m
