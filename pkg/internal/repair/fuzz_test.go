@@ -102,12 +102,13 @@ func isPartOf(part, whole *jsontree.Node) bool {
 // a live object that has one more entry. The patch must fail or keep that entry.
 func TestMendedAddsKeepWhatTheyDidNotSee(t *testing.T) {
 	const (
-		manifest = `{"labels":{"a":"x"},"a":{"labels":null,"b":[1]},"b":{}}`
+		manifest = `{"labels":{"x":"x"},"a":{"labels":null,"b":[1]},"b":{}}`
 		unseen   = `"unseen"`
 	)
 	tree, _ := jsontree.Parse([]byte(manifest))
+	// Strings have keys of their own, since a field that is a string in one object is not a map in another.
 	keys := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "labels"}), 1, 3)
-	value := rapid.SampledFrom([]string{`null`, `{}`, `[]`, `[1,2]`, `{"a":"z"}`, `{"labels":{"c":"z"},"b":[1]}`})
+	value := rapid.SampledFrom([]string{`null`, `{}`, `[]`, `[1,2]`, `{"x":"z"}`, `{"labels":{"y":"z"},"b":[1]}`})
 	addition := rapid.Custom(func(t *rapid.T) string {
 		return op(opAdd, jsontree.Pointer(keys.Draw(t, "path")).String(), value.Draw(t, "value"))
 	})
@@ -117,11 +118,7 @@ func TestMendedAddsKeepWhatTheyDidNotSee(t *testing.T) {
 		if err != nil {
 			return
 		}
-		at := keys.Draw(t, "unseen at")
-		if strings.HasPrefix(jsontree.Pointer(at).String(), "/labels/a") {
-			return // A string in the manifest is not a map in the live object.
-		}
-		live := tree.Put(append(at, "theirs"), jsontree.NewString("unseen"))
+		live := tree.Put(append(keys.Draw(t, "unseen at"), "theirs"), jsontree.NewString("unseen"))
 		patched, err := applyV4(live.JSON(), result.Patch)
 		if err != nil {
 			return
