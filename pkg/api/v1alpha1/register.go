@@ -13,8 +13,8 @@ import (
 // GroupVersion is the API group and version of the types in this package.
 var GroupVersion = schema.GroupVersion{Group: "kubegraft.io", Version: "v1alpha1"}
 
-// DefaultOptOutLabel, set to "true" on an object, a pod template or a namespace,
-// keeps every rule off it, unless the installation names another label or none.
+// DefaultOptOutLabel keeps every rule off an object, a pod template or a namespace that
+// has it set to "true", unless the installation names another label or none.
 const DefaultOptOutLabel = "kubegraft.io/ignore"
 
 // AddToScheme registers the types in this package.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -93,10 +94,8 @@ func (v verdict) condition(coverage *registration.Coverage) metav1.Condition {
 		}
 		return condition
 	}
-	message := "The rule is running."
-	for _, note := range caveats(v.rule, coverage.Serves) {
-		message += " " + note
-	}
+	sentences := append([]string{"The rule is running."}, caveats(v.rule, coverage.Serves)...)
+	message := strings.Join(sentences, " ")
 	return metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: "Running", Message: message}
 }
 
