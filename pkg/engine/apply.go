@@ -37,6 +37,10 @@ func (c *call) apply(r *run, object *jsontree.Node) (ch change) {
 	if r.skipped = c.mismatchObject(r, object); r.skipped != "" {
 		return ch
 	}
+	if r.NeedsNamespace() {
+		// The lookup comes before the turn, so as not to take the rule's time. A failure counts only where the namespace is read.
+		_, _ = c.namespaceOf(object)
+	}
 	ctx, end := c.clock.startTurn(c.ctx, r.Rule)
 	defer end()
 	t := &turn{call: c, run: r, ctx: ctx}
@@ -60,7 +64,7 @@ func (t *turn) steps(object *jsontree.Node) (*jsontree.Node, error) {
 	edited := object
 	for _, step := range plan.Steps {
 		var err error
-		if edited, err = t.step(step, edited); err != nil {
+		if edited, err = t.call.step(t, step, edited); err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +88,7 @@ func changesReadOnly(before, after *jsontree.Node) error {
 // as the step found it, so the order of targets does not matter.
 func (t *turn) step(step *rule.Step, object *jsontree.Node) (*jsontree.Node, error) {
 	c, plan := t.call, t.run.plan
-	if targetsPod(step) && (plan.Kind.Pod(object) == nil || c.templateOptsOut(plan.Kind)) {
+	if step.Target != v1alpha1.TargetObject && plan.Kind.Pod(object) == nil {
 		return object, nil
 	}
 	evaluator := t.evaluator(object)
@@ -128,12 +132,10 @@ func (t *turn) step(step *rule.Step, object *jsontree.Node) (*jsontree.Node, err
 		edited = respelled
 	}
 	if step.Action == rule.ActionDefault && edited != object {
-		t.defaults = append(t.defaults, defaultStep{step, object, edited})
+		t.defaults = append(t.defaults, defaultStep{t.run, step, object, edited})
 	}
 	return edited, nil
 }
-
-func targetsPod(step *rule.Step) bool { return step.Target != v1alpha1.TargetObject }
 
 // respell has what a step did to one spelling of a setting count for the other too.
 func respell(r *run, step *rule.Step, before, after *jsontree.Node, removedFrom map[*jsontree.Node]bool) *jsontree.Node {

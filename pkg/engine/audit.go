@@ -10,7 +10,6 @@ import (
 )
 
 // auditAll tries the Audit rules in what time is left, and adds their traces.
-// Nothing that happens here can cost the request its patch.
 func (c *call) auditAll(enforced guarded, traces map[*run]*RuleTrace) {
 	audits := slices.DeleteFunc(slices.Clone(c.runs), func(r *run) bool { return r.plan == nil || !r.Audits() })
 	if len(audits) == 0 {
@@ -39,6 +38,11 @@ func (c *call) audit(r *run, enforced guarded) *RuleTrace {
 	if paths == nil {
 		return nil
 	}
+	if !c.mayQuote() {
+		for i, path := range paths {
+			paths[i] = redactPath(r, path)
+		}
+	}
 	trace := newTrace(paths, nil)
 	trace.Outcome = Audited
 	return trace
@@ -46,6 +50,7 @@ func (c *call) audit(r *run, enforced guarded) *RuleTrace {
 
 // try returns what the rule would change in base, once it has been judged as an enforced rule is.
 func (c *call) try(r *run, base guarded) []fieldpath.Path {
+	c.clock.startSearch()
 	for {
 		r.overridden = nil
 		ch := c.apply(r, base.settled)
@@ -61,6 +66,9 @@ func (c *call) try(r *run, base guarded) []fieldpath.Path {
 		switch {
 		case c.ctx.Err() != nil:
 			r.failure = context.Cause(c.ctx)
+			return nil
+		case verdict.late != nil:
+			r.failure = errOutOfTime
 			return nil
 		case verdict.problems != nil:
 			r.failure = &verdict.problems[0]

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"sort"
@@ -36,59 +36,29 @@ func (c *call) dropGuilty(v verdict) {
 	}
 }
 
-// maxGrowth is the API server's limit for a whole request. An object that has
-// gained so much could never be sent again, and checking it would take the time of all the rules.
-const maxGrowth = 3 << 20
-
-var errGrowth = fmt.Errorf("it would add more than %d MiB to the object", maxGrowth>>20)
-
-func (c *call) isBloated(object *jsontree.Node) bool {
-	return object.LargerThan(len(c.request.Object.Raw) + maxGrowth)
-}
-
-// dropBloating fails the rule with which the edits pass maxGrowth, and reports whether there is one.
-func (c *call) dropBloating(settled *jsontree.Node) bool {
-	if !c.isBloated(settled) {
-		return false
-	}
-	c.drop(c.changes[firstAfterWhich(c.changes, c.isBloated)].run, errGrowth)
-	return true
-}
-
 // firstAfterWhich returns the index of a change that makes a condition true, which
 // it is after the last and not before the first. It bisects, since there may be many.
 func firstAfterWhich(changes []change, holds func(*jsontree.Node) bool) int {
 	return sort.Search(len(changes)-1, func(i int) bool { return holds(changes[i].after) })
 }
 
-// dropFailed makes the failures of an attempt final, and reports whether the rules
-// must run again: a default may be standing back for an edit that is no longer made.
-func (c *call) dropFailed() (again bool) {
-	hasFailed := func(r *run) bool { return r.enforced() && r.failure != nil }
-	for _, r := range c.runs {
-		if hasFailed(r) && r.hadEdits {
-			c.drop(r, r.failure)
-			return true
-		}
-	}
-	for _, r := range c.runs {
-		if hasFailed(r) {
-			c.drop(r, r.failure)
-		}
-	}
-	return false
-}
-
 // drop fails a rule for good. Defaults that stood back may have done so only
 // because of its edits, so they all get another chance.
 func (c *call) drop(r *run, failure error) {
 	r.failure, r.dropped, r.among = failure, true, nil
-	c.dropOrder = append(c.dropOrder, r)
 	for _, ch := range c.changes {
 		if ch.run != r {
 			r.among = append(r.among, ch.run)
 		}
 	}
+	if errors.Is(failure, errOutOfTime) {
+		for _, earlier := range c.dropOrder {
+			if isCostly(earlier.failure) {
+				r.among = append(r.among, earlier)
+			}
+		}
+	}
+	c.dropOrder = append(c.dropOrder, r)
 	if r.hadEdits {
 		c.standingBack = nil
 	}

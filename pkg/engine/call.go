@@ -44,10 +44,8 @@ type call struct {
 	fault *Fault
 
 	// These are fetched when first needed.
-	stored, requestValue func() (*jsontree.Node, error)
-	ownerSelector        func() labels.Requirements
-	namespaceValue       *jsontree.Node
-	namespaceErr         error
+	stored, requestValue, namespaceValue func() (*jsontree.Node, error)
+	ownerSelector                        func() labels.Requirements
 }
 
 // run is what one rule does in one call.
@@ -64,7 +62,7 @@ type run struct {
 	hadEdits bool
 	// dropped makes the failure final.
 	dropped bool
-	// among has the other rules whose edits were in when it was dropped.
+	// among has the other rules whose edits were in when it was dropped, or that had taken its time.
 	among []*run
 	// overridden are its defaults that found their setting present in another spelling.
 	overridden []merge.Overridden
@@ -90,7 +88,7 @@ func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionReque
 	} else if e.rules.ClusterScoped(c.kind) {
 		c.namespace = ""
 	}
-	c.stored, c.requestValue = sync.OnceValues(c.parseStored), sync.OnceValues(c.describeRequest)
+	c.stored, c.requestValue, c.namespaceValue = sync.OnceValues(c.parseStored), sync.OnceValues(c.describeRequest), sync.OnceValues(c.fetchNamespace)
 	if e.options.Owners != nil {
 		c.ownerSelector = sync.OnceValue(c.fetchOwnerSelector)
 	}

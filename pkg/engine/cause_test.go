@@ -54,3 +54,12 @@ func TestNothingSaidOfASecretQuotesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAuditOfASecretNamesNoKeyThatComesFromIt(t *testing.T) {
+	const secret = `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"db"},"data":{"pw":"aHVudGVyMjIy"}}`
+	engine := engineFor(t, []byte(ruleText("a", `mode: Audit, match: {kinds: [Secret]}, steps: [{set: {metadata: {labels: {$cel: "{object.data.pw: 'a'}"}}}}]`)))
+	warnings := mutate(t, engine, newRequest(t, []byte(secret), nil)).Warnings
+	if want := `kubegraft: rule "a" (Audit) would change metadata.labels[*]`; len(warnings) != 1 || warnings[0] != want {
+		t.Errorf("got %q, want %q", warnings, want)
+	}
+}

@@ -16,11 +16,15 @@ var errOutOfTime = errors.New("over its share of the request's time")
 type clock struct {
 	// stop is when all rules have run. The time after it is for proving the patch and sending it.
 	stop time.Time
+	// rules is how many rules share the time.
+	rules int
 	// own is the time that each rule is sure of, over all the passes of an attempt.
 	own  time.Duration
 	used map[*rule.Rule]time.Duration
 	// pool is for the rules that need more. One turn may take half of what is in it.
 	pool time.Duration
+	// searchUntil ends the search for the edits that cause problems, which is no rule's own work.
+	searchUntil time.Time
 }
 
 func newClock(ctx context.Context) clock {
@@ -38,7 +42,7 @@ func (c *clock) share(rules int) {
 		return
 	}
 	shared := max(time.Until(c.stop), 0) * 4 / 5
-	c.pool = shared / 2
+	c.rules, c.pool = rules, shared/2
 	c.own = (shared - c.pool) / time.Duration(rules)
 	clear(c.used)
 }
@@ -61,13 +65,27 @@ func (c *clock) startTurn(ctx context.Context, r *rule.Rule) (context.Context, f
 	}
 }
 
-// forOwnerLookup returns a context that leaves the rules most of their time.
-func (c *clock) forOwnerLookup(ctx context.Context) (context.Context, func()) {
+// startLookup returns the context for a lookup, and the function that ends it. A slow
+// lookup is no rule's fault, so the rules then share anew the time that it has left them.
+func (c *clock) startLookup(ctx context.Context) (context.Context, func()) {
 	if c.stop.IsZero() {
 		return ctx, func() {}
 	}
-	return context.WithTimeout(ctx, time.Until(c.stop)/3)
+	ctx, cancel := context.WithTimeout(ctx, time.Until(c.stop)*2/3)
+	return ctx, func() {
+		cancel()
+		c.share(c.rules)
+	}
 }
+
+// startSearch allows a third of the time that is left for finding out which defaults must stand back.
+func (c *clock) startSearch() {
+	if !c.stop.IsZero() {
+		c.searchUntil = time.Now().Add(time.Until(c.stop) / 3)
+	}
+}
+
+func (c *clock) searchIsOver() bool { return !c.stop.IsZero() && time.Now().After(c.searchUntil) }
 
 // untilStop returns a context that ends when all rules must have run.
 func (c *clock) untilStop(ctx context.Context) (context.Context, func()) {

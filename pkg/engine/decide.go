@@ -24,7 +24,11 @@ func (c *call) converge() (guarded, error) {
 		if err := c.ctx.Err(); err != nil {
 			return guarded{}, err
 		}
-		if settled == nil || c.dropBloating(settled) {
+		if settled == nil {
+			continue
+		}
+		if c.isBloated(settled) {
+			c.dropBloating()
 			continue
 		}
 		drafts := c.drafts()
@@ -32,16 +36,18 @@ func (c *call) converge() (guarded, error) {
 			settled = merge.Net(c.objectType(), c.sent, settled)
 		}
 		settled, c.changes = c.adjust(settled, c.changes)
-		verdict := c.judge(settled, drafts, c.changes)
-		if verdict.problems != nil {
+		if c.standingBack == nil {
+			c.clock.startSearch()
+		}
+		switch verdict := c.judge(settled, drafts, c.changes); {
+		case verdict.late != nil:
+			c.drop(verdict.late, errOutOfTime)
+		case verdict.problems != nil:
 			c.dropGuilty(verdict)
-			continue
+		case !verdict.stoodBack && !c.recallDefault(settled):
+			// A check that was cut short proves nothing.
+			return verdict.guarded, c.ctx.Err()
 		}
-		if verdict.stoodBack || c.recallDefault(settled) || c.dropFailed() {
-			continue
-		}
-		// A check that was cut short proves nothing.
-		return verdict.guarded, c.ctx.Err()
 	}
 }
 

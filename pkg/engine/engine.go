@@ -59,8 +59,7 @@ type Owners interface {
 
 // Options configure an Engine. The zero value suits a webhook.
 type Options struct {
-	// Namespaces is asked once for a request, and again only if the rule that asked
-	// ran out of time. Without it, every namespace is unknown.
+	// Namespaces is asked at most once for a request. Without it, every namespace is unknown.
 	Namespaces Namespaces
 	// Owners is asked only if a rule adds a label to an object that a controller
 	// claims by its labels. Without it, or if it fails, the label is added.
@@ -81,11 +80,13 @@ type Engine struct {
 	crds    validity.CRDValidators
 	// encode is a field so that tests can break it, and see verification work.
 	encode func([]jsontree.Edit) []byte
+	// step is a field so that tests can make a rule slow.
+	step func(*turn, *rule.Step, *jsontree.Node) (*jsontree.Node, error)
 }
 
 // New returns an engine for the rules.
 func New(rules *Rules, options Options) *Engine {
-	return &Engine{rules: (*rule.Set)(rules), options: options, encode: jsontree.EncodePatch}
+	return &Engine{rules: (*rule.Set)(rules), options: options, encode: jsontree.EncodePatch, step: (*turn).step}
 }
 
 // Mutate runs the rules on a request, whose Namespace is empty if its object is

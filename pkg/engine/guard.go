@@ -98,6 +98,9 @@ func (c *call) narrowed(edited *jsontree.Node, problem validity.Problem, edits [
 		return edits
 	}
 	for _, edit := range edits[:min(len(edits), maxSuspects)] {
+		if c.clock.searchIsOver() {
+			break
+		}
 		alone := []fieldpath.Path{edit}
 		if !validity.SetOf(c.problems(merge.Revert(c.objectType(), c.sent, edited, alone))).Has(problem) {
 			return alone
@@ -113,8 +116,8 @@ func (c *call) fetchOwnerSelector() labels.Requirements {
 	if json.Unmarshal(guard.Controller(c.sent).JSON(), &owner) != nil {
 		return nil
 	}
-	ctx, cancel := c.clock.forOwnerLookup(c.ctx)
-	defer cancel()
+	ctx, end := c.clock.startLookup(c.ctx)
+	defer end()
 	written, err := c.options.Owners.Selector(ctx, c.namespace, owner)
 	if err != nil || written == nil {
 		return nil

@@ -104,10 +104,10 @@ func (c *call) causedByDefaults(edited *jsontree.Node, inquiries []*inquiry) []*
 // A suspect whose absence brings a problem beyond the known ones is a last resort.
 func (c *call) findCauses(edited *jsontree.Node, inquiries []*inquiry, known validity.Set) {
 	open := slices.DeleteFunc(slices.Clone(inquiries), func(in *inquiry) bool { return len(in.suspects) == 1 })
-	for turn := 0; turn < maxSuspects && len(open) > 0; turn++ {
+	for round := 0; round < maxSuspects && len(open) > 0 && !c.clock.searchIsOver(); round++ {
 		var tried []*defaultEdit
 		for _, in := range open {
-			tried = append(tried, in.suspects[turn])
+			tried = append(tried, in.suspects[round])
 		}
 		remaining := c.problemsWithout(edited, tried)
 		harmless := known.HasAll(remaining)
@@ -115,14 +115,29 @@ func (c *call) findCauses(edited *jsontree.Node, inquiries []*inquiry, known val
 		for _, in := range open {
 			mended := !remaining.Has(in.problem)
 			if mended && (harmless || in.cause == nil) {
-				in.cause = in.suspects[turn]
+				in.cause = in.suspects[round]
 			}
-			if solved := mended && harmless; !solved && turn+1 < len(in.suspects) {
+			if solved := mended && harmless; !solved && round+1 < len(in.suspects) {
 				unsolved = append(unsolved, in)
 			}
 		}
 		open = unsolved
 	}
+}
+
+// mostSuspected returns the rule that wrote the most suspects, or nil if there are none.
+func mostSuspected(inquiries []*inquiry) (most *run) {
+	suspects := map[*run]int{}
+	for _, in := range inquiries {
+		for _, edit := range in.suspects {
+			r := edit.by.run
+			suspects[r]++
+			if suspects[r] > suspects[most] {
+				most = r
+			}
+		}
+	}
+	return most
 }
 
 func (c *call) problemsWithout(edited *jsontree.Node, edits []*defaultEdit) validity.Set {

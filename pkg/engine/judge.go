@@ -16,6 +16,8 @@ type verdict struct {
 	problems []validity.Problem
 	// byGuards is set if they are there only because guards held something back.
 	byGuards bool
+	// late, if set, is a rule whose edits could not be judged in time.
+	late *run
 }
 
 // judge guards a result and checks what is left, given the changes that made it.
@@ -25,7 +27,11 @@ func (c *call) judge(settled *jsontree.Node, drafts []*jsontree.Node, changes []
 		return verdict{guarded: outcome}
 	}
 	if drafts != nil && outcome.held != nil && !c.keepsPod(outcome.kept) {
-		outcome = c.guard(settled, slices.Concat(drafts, c.draftsFrom(outcome.kept)))
+		more, late := c.draftsFrom(outcome.kept)
+		if late != nil {
+			return verdict{late: late}
+		}
+		outcome = c.guard(settled, slices.Concat(drafts, more))
 	}
 	problems := c.problems(outcome.kept)
 	if len(problems) == 0 && (outcome.held == nil || c.keepsPod(outcome.kept)) {
@@ -37,8 +43,8 @@ func (c *call) judge(settled *jsontree.Node, drafts []*jsontree.Node, changes []
 	if outcome.kept != settled {
 		unguarded = c.problems(settled)
 	}
-	if c.standBack(outcome, unguarded, validity.SetOf(problems), changes) {
-		return verdict{stoodBack: true}
+	if told, late := c.standBack(outcome, unguarded, validity.SetOf(problems), changes); told || late != nil {
+		return verdict{stoodBack: told, late: late}
 	}
 	return c.holdOrBlame(outcome, problems, validity.SetOf(unguarded))
 }

@@ -58,26 +58,23 @@ func (c *call) mismatchObject(r *run, object *jsontree.Node) string {
 		return "the labels do not satisfy match.objectSelector"
 	case match.OS != "" && match.OS != schema.PodOS(r.plan.Kind.Pod(object)):
 		return "the pod's operating system is not match.os"
-	case c.templateOptsOut(r.plan.Kind) && onlyTargetsPod(r.plan):
+	case guard.OptsOut(r.plan.Kind.Pod(c.sent), c.options.OptOutLabel) && onlyTargetsPod(r.plan):
 		return "the pod template has the label " + c.options.OptOutLabel
 	default:
 		return ""
 	}
 }
 
-func (c *call) templateOptsOut(kind *schema.Kind) bool {
-	return guard.OptsOut(kind.Pod(c.sent), c.options.OptOutLabel)
-}
-
 func onlyTargetsPod(plan *rule.Plan) bool {
-	return plan.Err == nil && !slices.ContainsFunc(plan.Steps, func(step *rule.Step) bool { return !targetsPod(step) })
+	targetsObject := func(step *rule.Step) bool { return step.Target == v1alpha1.TargetObject }
+	return plan.Err == nil && !slices.ContainsFunc(plan.Steps, targetsObject)
 }
 
 // mismatch is the rest of mismatchObject: what can fail or take time, and so is
 // tried last and only if the answer depends on it.
 func (t *turn) mismatch(object *jsontree.Node) (string, error) {
 	if selector := t.run.Match.NamespaceSelector; selector != nil && t.call.namespace != "" {
-		namespace, err := t.namespaceOf(object)
+		namespace, err := t.call.namespaceOf(object)
 		if err != nil {
 			return "", err
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
@@ -10,32 +11,59 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/validity"
 )
 
-// retryDropped gives another try to each rule that may have failed only because
-// of the edits of a rule that has failed too.
+// retryDropped gives another try to each rule that may have failed only because of
+// a rule that has failed too: among its edits, or for want of the time that it took.
 func (c *call) retryDropped(outcome guarded) (guarded, error) {
-	waiting := slices.DeleteFunc(slices.Clone(c.dropOrder), func(r *run) bool { return !r.metFailedRule() })
-	for len(waiting) > 0 {
-		r := waiting[0]
-		waiting = waiting[1:]
-		before := c.progress()
-		r.failure, r.dropped, c.standingBack = nil, false, nil
-		c.dropOrder = slices.DeleteFunc(c.dropOrder, func(other *run) bool { return other == r })
-		retried, err := c.converge()
-		if err != nil {
-			return guarded{}, err
+	for waiting := c.retryOrder((*run).metFailedRule); len(waiting) > 0; {
+		dropped := len(c.dropOrder)
+		for _, r := range waiting {
+			var err error
+			if outcome, err = c.retry(r, outcome); err != nil {
+				return guarded{}, err
+			}
 		}
-		if len(c.dropOrder) >= len(before.dropOrder) {
-			c.resume(before)
-			continue
+		if len(c.dropOrder) == dropped {
+			break
 		}
-		// The rules that are still dropped may have lacked only what this one writes.
-		outcome = retried
-		waiting = slices.DeleteFunc(slices.Clone(c.dropOrder), func(r *run) bool { return isCostly(r.failure) && !r.metFailedRule() })
+		// The rules that are still dropped may have lacked only what those write that are back.
+		waiting = c.retryOrder(func(r *run) bool { return !isCostly(r.failure) || r.metFailedRule() })
 	}
 	return outcome, nil
 }
 
-// metFailedRule reports whether a rule was dropped among edits that are no longer in.
+// retryOrder returns the dropped rules that pass a test. Those that ran out of time may well do
+// so again, and come last: first the ones that would deny, and then the ones that had the least time.
+func (c *call) retryOrder(test func(*run) bool) []*run {
+	var quick, denying, others []*run
+	for _, r := range c.dropOrder {
+		switch {
+		case !test(r):
+		case !errors.Is(r.failure, errOutOfTime):
+			quick = append(quick, r)
+		case r.Denies():
+			denying = append(denying, r)
+		default:
+			others = append(others, r)
+		}
+	}
+	slices.Reverse(denying)
+	slices.Reverse(others)
+	return slices.Concat(quick, denying, others)
+}
+
+// retry returns the outcome with a dropped rule back in or, if any rule is then dropped, the earlier one.
+func (c *call) retry(r *run, earlier guarded) (guarded, error) {
+	before := c.progress()
+	r.failure, r.dropped, c.standingBack = nil, false, nil
+	c.dropOrder = slices.DeleteFunc(c.dropOrder, func(other *run) bool { return other == r })
+	outcome, err := c.converge()
+	if err != nil || len(c.dropOrder) < len(before.dropOrder) {
+		return outcome, err
+	}
+	c.resume(before)
+	return earlier, nil
+}
+
 func (r *run) metFailedRule() bool {
 	return slices.ContainsFunc(r.among, func(other *run) bool { return other.failure != nil })
 }
@@ -85,7 +113,7 @@ func (c *call) recallDefault(settled *jsontree.Node) bool {
 	}
 	known := validity.SetOf(c.problems(settled))
 	for _, s := range leftOut {
-		if s.reconsidered || c.recalls == maxSuspects {
+		if s.reconsidered || c.recalls == maxSuspects || c.clock.searchIsOver() {
 			continue
 		}
 		s.reconsidered = true

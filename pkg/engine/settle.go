@@ -25,16 +25,22 @@ func (c *call) drafts() (drafts []*jsontree.Node) {
 
 // draftsFrom returns the object after each rule in one more pass, over what the guards kept.
 // An older rule may find work there that a newer one, now held back, had taken from it.
-func (c *call) draftsFrom(object *jsontree.Node) (drafts []*jsontree.Node) {
+// If a rule runs out of time, it returns that rule instead.
+func (c *call) draftsFrom(object *jsontree.Node) (drafts []*jsontree.Node, late *run) {
 	for _, r := range c.runs {
 		if !r.enforced() {
 			continue
 		}
-		if edited := c.apply(&run{Rule: r.Rule, plan: r.plan}, object).after; edited != object {
+		again := &run{Rule: r.Rule, plan: r.plan}
+		edited := c.apply(again, object).after
+		if errors.Is(again.failure, errOutOfTime) {
+			return nil, r
+		}
+		if edited != object {
 			drafts, object = append(drafts, edited), edited
 		}
 	}
-	return drafts
+	return drafts, nil
 }
 
 // objectType can be asked once a rule has matched the request.

@@ -13,6 +13,7 @@ import (
 
 // defaultStep is one run of a default step that wrote something.
 type defaultStep struct {
+	run           *run
 	step          *rule.Step
 	before, after *jsontree.Node
 }
@@ -28,20 +29,25 @@ type standBack struct {
 }
 
 // standBack finds the defaults that cause problems in the rules' result, and tells
-// them to stand back. It reports whether there were any. The problems in ofKept
-// are those that the guards have left.
-func (c *call) standBack(outcome guarded, problems []validity.Problem, ofKept validity.Set, changes []change) bool {
+// them to stand back. It reports whether there were any or, if the search takes too
+// long, the rule that has made it so. The problems in ofKept are those that the guards have left.
+func (c *call) standBack(outcome guarded, problems []validity.Problem, ofKept validity.Set, changes []change) (told bool, late *run) {
 	if len(problems) == 0 {
-		return false
+		return false, nil
 	}
 	edited := outcome.settled
-	inquiries := c.inquire(edited, problems, changes)
-	inquiries = c.causedByDefaults(edited, c.sparingKept(inquiries, outcome.kept, ofKept))
-	c.findCauses(edited, inquiries, validity.SetOf(problems))
+	inquiries := c.sparingKept(c.inquire(edited, problems, changes), outcome.kept, ofKept)
+	if !c.clock.searchIsOver() {
+		inquiries = c.causedByDefaults(edited, inquiries)
+		c.findCauses(edited, inquiries, validity.SetOf(problems))
+	}
+	if c.clock.searchIsOver() {
+		return false, mostSuspected(inquiries)
+	}
 
 	// An edit that has to go anyway may mend a problem that has other suspects too.
 	slices.SortStableFunc(inquiries, func(a, b *inquiry) int { return cmp.Compare(len(a.suspects), len(b.suspects)) })
-	leaving, told := map[*defaultEdit]bool{}, false
+	leaving := map[*defaultEdit]bool{}
 	for _, in := range inquiries {
 		if slices.ContainsFunc(in.suspects, func(edit *defaultEdit) bool { return leaving[edit] }) {
 			continue
@@ -52,7 +58,7 @@ func (c *call) standBack(outcome guarded, problems []validity.Problem, ofKept va
 			told = told || isNew
 		}
 	}
-	return told
+	return told, nil
 }
 
 // leaveOut tells an edit's step to do without it, and reports whether it had not been told so before.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -25,7 +24,7 @@ func (t *turn) evaluator(object *jsontree.Node) *expr.Evaluator {
 		case expr.Request:
 			return t.call.requestValue()
 		case expr.NamespaceObject:
-			return t.namespaceOf(object)
+			return t.call.namespaceOf(object)
 		default:
 			return nil, expr.ErrNoVariable
 		}
@@ -41,38 +40,28 @@ func (c *call) describeRequest() (*jsontree.Node, error) {
 }
 
 // namespaceOf returns the object's namespace, or nil if it is cluster-scoped.
-func (t *turn) namespaceOf(object *jsontree.Node) (*jsontree.Node, error) {
-	c := t.call
+func (c *call) namespaceOf(object *jsontree.Node) (*jsontree.Node, error) {
 	switch {
 	case c.kind == schema.NamespaceKind:
 		return object, nil
 	case c.namespace == "":
 		return nil, nil
 	}
-	if c.namespaceValue == nil && c.namespaceErr == nil {
-		value, err := c.fetchNamespace(t.ctx)
-		if err != nil && t.ctx.Err() != nil {
-			// This failure is not kept, since the next rule may have the time to wait.
-			return nil, c.unknownNamespace(context.Cause(t.ctx))
-		}
-		c.namespaceValue, c.namespaceErr = value, err
+	namespace, err := c.namespaceValue()
+	if err != nil {
+		return nil, fmt.Errorf("the labels of namespace %q are unknown: %w", c.namespace, err)
 	}
-	if c.namespaceErr != nil {
-		return nil, c.unknownNamespace(c.namespaceErr)
-	}
-	return c.namespaceValue, nil
-}
-
-func (c *call) unknownNamespace(cause error) error {
-	return fmt.Errorf("the labels of namespace %q are unknown: %w", c.namespace, cause)
+	return namespace, nil
 }
 
 var errNoNamespaces = errors.New("there is nowhere to look them up")
 
-func (c *call) fetchNamespace(ctx context.Context) (*jsontree.Node, error) {
+func (c *call) fetchNamespace() (*jsontree.Node, error) {
 	if c.options.Namespaces == nil {
 		return nil, errNoNamespaces
 	}
+	ctx, end := c.clock.startLookup(c.ctx)
+	defer end()
 	meta, err := c.options.Namespaces.Metadata(ctx, c.namespace)
 	if err != nil {
 		return nil, err

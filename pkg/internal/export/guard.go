@@ -21,7 +21,7 @@ var guards = []struct {
 	updatesOnly   bool
 	keep          func(c *compiler, r *reach, mutated value) value
 }{
-	{"keepOwnedTemplate", "A controller's workload keeps its pod template, and so does one whose template opts out.", false, (*compiler).owned},
+	{"keepTemplate", "A controller's workload keeps its pod template, and so does one whose template opts out.", false, (*compiler).owned},
 	{"keepFrozenFields", "On update, a field that cannot change keeps only the edits that are already stored.", true, (*compiler).frozen},
 	{"avoidRollout", "An update that leaves the pod template alone does not restart pods.", true, (*compiler).rollout},
 	{"checkSelector", "The selector must go on matching the template's labels.", false, (*compiler).selector},

@@ -16,14 +16,15 @@ import (
 
 // upfrontCosts has the functions whose work is the product of their arguments'
 // sizes. CEL charges for a call once it has returned, and cannot interrupt it, so
-// two large values of an object could keep one call busy for minutes. Strings cost
-// what they do in CEL: a unit for ten bytes, and for four of a pattern.
+// two large values of an object could keep one call busy for minutes. The costs are
+// CEL's own, a unit for ten bytes and for four of a pattern. A search for text, which
+// CEL takes to be linear and which mostly is, gets a thousand comparisons for a unit.
 var upfrontCosts = map[string]func(args []ref.Val) int{
 	"sets.contains":   productCost(1),
 	"sets.equivalent": productCost(1),
 	"sets.intersects": productCost(1),
-	"indexOf":         productCost(10 * 10),
-	"lastIndexOf":     productCost(10 * 10),
+	"indexOf":         productCost(1000),
+	"lastIndexOf":     productCost(1000),
 	"matches":         productCost(10 * 4),
 	"find":            productCost(10 * 4),
 	"findAll":         productCost(10 * 4),

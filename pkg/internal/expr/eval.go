@@ -55,6 +55,7 @@ type Evaluator struct {
 	Budget    *Budget
 	Variables Variables
 
+	adapter     adapter
 	loopResults map[*invariantLoop]ref.Val
 }
 
@@ -92,7 +93,9 @@ func (v *Evaluator) Holds(ctx context.Context, e *Expression, self *jsontree.Nod
 
 func (v *Evaluator) eval(ctx context.Context, e *Expression, self *jsontree.Node) (ref.Val, error) {
 	input := &activation{evaluator: v, self: self}
+	v.adapter.interrupt = ctx.Done()
 	result, details, err := e.program.ContextEval(ctx, input)
+	v.adapter.interrupt = nil
 	var overBudget error
 	if cost := details.ActualCost(); cost != nil {
 		overBudget = v.Budget.spend(min(*cost, RuleCostLimit))
@@ -137,7 +140,7 @@ func (a *activation) ResolveName(name string) (any, bool) {
 	case activationName:
 		return a, true
 	case Self:
-		return toVal(a.self), true
+		return a.evaluator.adapter.toVal(a.self), true
 	}
 	node, err := a.evaluator.Variables(name)
 	if errors.Is(err, ErrNoVariable) {
@@ -147,7 +150,7 @@ func (a *activation) ResolveName(name string) (any, bool) {
 		a.err = err
 		return types.WrapErr(err), true
 	}
-	return toVal(node), true
+	return a.evaluator.adapter.toVal(node), true
 }
 
 func (*activation) Parent() interpreter.Activation { return nil }

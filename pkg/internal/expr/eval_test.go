@@ -66,6 +66,7 @@ func TestEvaluationStopsWithTheContextsCause(t *testing.T) {
 	cancel(cause)
 	for _, source := range []string{
 		"object.list.exists(n, n < 0)", "object.list.exists(n, n < self)", "object.list.exists(n, n < self) || true",
+		"[1, 2].exists(n, n < 0)", "object.list == object.list",
 	} {
 		if _, err := evaluatorOf(numbers(t, 10)).Holds(ctx, untyped(t, source), jsontree.NewInt(0)); !errors.Is(err, cause) {
 			t.Errorf("%s: got %v", source, err)

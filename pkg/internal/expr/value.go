@@ -12,12 +12,25 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
+	"github.com/google/cel-go/interpreter"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
 )
 
-// toVal shows a node to CEL without parsing more of it than CEL reads.
-func toVal(node *jsontree.Node) ref.Val {
+// adapter shows nodes to CEL without parsing more of them than CEL reads.
+type adapter struct {
+	// interrupt, during an evaluation, is closed when its time is up.
+	interrupt <-chan struct{}
+}
+
+// toVal also stops an evaluation whose time is up. CEL itself does so only between
+// the turns of a loop, and not within a call such as the comparison of two long lists.
+func (a *adapter) toVal(node *jsontree.Node) ref.Val {
+	select {
+	case <-a.interrupt:
+		panic(interpreter.EvalCancelledError{Cause: interpreter.ContextCancelled})
+	default:
+	}
 	switch node.Kind() {
 	case jsontree.Bool:
 		return types.Bool(node.Text() == "true")
@@ -33,9 +46,9 @@ func toVal(node *jsontree.Node) ref.Val {
 		float, _ := strconv.ParseFloat(node.Text(), 64) // Out of range is infinity.
 		return types.Double(float)
 	case jsontree.Array:
-		return listVal{types.NewDynamicList(adapter{}, node.Items())}
+		return listVal{types.NewDynamicList(a, node.Items())}
 	case jsontree.Object:
-		return mapVal{node}
+		return mapVal{node, a}
 	default:
 		return types.NullValue
 	}
@@ -55,22 +68,23 @@ func (l listVal) Add(other ref.Val) ref.Val {
 	return sum
 }
 
-type adapter struct{}
-
-func (adapter) NativeToValue(value any) ref.Val {
+func (a *adapter) NativeToValue(value any) ref.Val {
 	if node, ok := value.(*jsontree.Node); ok {
-		return toVal(node)
+		return a.toVal(node)
 	}
 	return types.DefaultTypeAdapter.NativeToValue(value)
 }
 
 // mapVal is a JSON map in which, as everywhere in kubegraft, a null entry is absent.
-type mapVal struct{ node *jsontree.Node }
+type mapVal struct {
+	node    *jsontree.Node
+	adapter *adapter
+}
 
 func (m mapVal) Find(key ref.Val) (ref.Val, bool) {
 	name, ok := key.(types.String)
 	if value := m.node.Get(string(name)); ok && !value.IsNull() {
-		return toVal(value), true
+		return m.adapter.toVal(value), true
 	}
 	return nil, false
 }
@@ -120,7 +134,7 @@ func (m mapVal) copied() traits.Mapper {
 		key := keys.Next()
 		entries[key] = m.Get(key)
 	}
-	return types.NewRefValMap(adapter{}, entries)
+	return types.NewRefValMap(m.adapter, entries)
 }
 
 // keyIterator keeps the order of the document, so that results do not vary between calls.
@@ -130,7 +144,7 @@ type keyIterator struct {
 	rest []jsontree.Member
 }
 
-var noKeys = types.NewStringList(adapter{}, nil).Iterator()
+var noKeys = types.NewStringList(types.DefaultTypeAdapter, nil).Iterator()
 
 func (it *keyIterator) HasNext() ref.Val {
 	for len(it.rest) > 0 && it.rest[0].Value.IsNull() {

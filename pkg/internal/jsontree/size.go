@@ -1,8 +1,8 @@
 package jsontree
 
-// LargerThan reports whether the value's text has more than so many bytes, not counting
-// escapes in edited keys. It reads only what was edited, and stops once it knows.
-func (n *Node) LargerThan(size int) bool { return n.roomAfter(size) < 0 }
+// SizeUpTo returns the length of the value's text, not counting escapes in edited keys, or limit
+// if that is less. It reads only what was edited, and stops at the limit.
+func (n *Node) SizeUpTo(limit int) int { return limit - max(n.roomAfter(limit), 0) }
 
 // roomAfter returns what is left of some room once the value is written, or any negative number.
 func (n *Node) roomAfter(room int) int {

@@ -138,3 +138,15 @@ cases:
     object: *pod
     stored: {/spec/activeDeadlineSeconds: 60}
     with: {/spec/activeDeadlineSeconds: 60}
+
+  two rules that need each other both come back, when a rule that clashed with one has failed:
+    rules:
+      a-bad: {match: {kinds: [Pod]}, steps: [{target: Containers, set: {volumeDevices: [{name: absent, devicePath: /v}]}}]}
+      b-mount:
+        onError: Deny
+        match: {kinds: [Pod]}
+        steps: [{target: Containers, set: {volumeMounts: [{name: v, mountPath: /v}]}}, {set: {metadata: {labels: {volume: v}}}}]
+      c-volume: {match: {kinds: [Pod]}, steps: [{set: {spec: {volumes: [{name: {$cel: object.metadata.labels.volume}, emptyDir: {}}]}}}]}
+    object: *pod
+    want: {/metadata/labels: {volume: v}, /spec/containers/0/volumeMounts: [{name: v, mountPath: /v}], /spec/volumes: [{name: v, emptyDir: {}}]}
+    says: '^kubegraft: rule "a-bad" failed: [^"]*("/v")?[^"]*$'

@@ -37,15 +37,26 @@ cases:
           - {target: Containers, set: {tty: true}}
     object: *deployment
     want: {/spec/replicas: 2}
-    trace: ["both applied spec.replicas opted-out:spec.template.spec.hostname"]
+    trace: ["both applied spec.replicas opted-out:spec.template.spec.containers[name=app].tty opted-out:spec.template.spec.hostname"]
 
-  a rule cannot fail on a template that opts out:
+  a rule for pods cannot fail on a template that opts out:
     rules:
       strict:
         onError: Deny
         match: {kinds: [Workloads], when: "object.metadata.labels.absent == 'a'"}
         steps: [{target: Pod, set: {spec: {hostname: a}}}]
     object: *deployment
+
+  a step can read what an earlier one would have written to the template:
+    rules:
+      team:
+        onError: Deny
+        match: {kinds: [Deployment]}
+        steps:
+          - {target: Pod, default: {metadata: {labels: {team: none}}}}
+          - set: {metadata: {labels: {team: {$cel: pod.metadata.labels.team}}}}
+    object: *deployment
+    want: {/metadata/labels: {team: none}}
 
   a rule cannot take the label away:
     rules:
