@@ -10,11 +10,6 @@ import (
 // limit on connections.
 const maxWaiting = 1024
 
-// timeMargin is how many times its flow's typical time a review must have left,
-// if it has had to wait. The engine gives each rule only a part of what is left,
-// and a rule that fails for want of time may deny a write that is in order.
-const timeMargin = 4
-
 // queue decides when each review is worked on, in the manner of the API
 // server's own priority and fairness.
 //
@@ -40,10 +35,7 @@ func newQueue() *queue {
 type flowState struct {
 	flow
 	working, waiting int
-	// recent is how long the latest reviews took, oldest first.
-	recent []time.Duration
-	// typical is the median of recent, or zero until there are enough of them.
-	typical time.Duration
+	history          history
 }
 
 // ticket is a review's place in the queue.
@@ -52,20 +44,6 @@ type ticket struct {
 	timing timing
 	// verdict receives true when the review may start, or false if it is shed.
 	verdict chan bool
-}
-
-// timing is what the caller's timeout means for a review.
-type timing struct {
-	// deadline is when the caller gives up.
-	deadline time.Time
-	// startBy leaves the rules a quarter of the timeout. With only a sliver of it
-	// they would run out of time, and fail though there is nothing wrong with them.
-	startBy time.Time
-}
-
-func newTiming(arrival time.Time, timeout time.Duration) timing {
-	deadline := arrival.Add(timeout)
-	return timing{deadline: deadline, startBy: deadline.Add(-timeout / 4)}
 }
 
 // wait returns once a review may start, or with ok false once it is shed. If it
@@ -86,7 +64,7 @@ func (q *queue) join(f flow, timing timing) *ticket {
 	defer q.mu.Unlock()
 	state := q.flows[f]
 	if state == nil {
-		state = &flowState{flow: f}
+		state = &flowState{flow: f, history: history{round: f.concurrency()}}
 		q.flows[f] = state
 	}
 	t := &ticket{flow: state, timing: timing, verdict: make(chan bool, 1)}
@@ -116,26 +94,32 @@ func (q *queue) finish(f *flowState, took time.Duration) {
 	defer q.mu.Unlock()
 	q.freeSeats += f.seats()
 	f.working--
-	f.record(took)
+	f.history.record(took)
 	q.forgetIfIdle(f)
 	q.dispatch()
 }
 
-// dispatch sheds the waiting reviews that have no hope, and starts those that have room.
+// dispatch starts the waiting reviews that have room, and sheds those that have no hope.
 func (q *queue) dispatch() {
 	now := time.Now()
-	ahead := map[*flowState]int{}
+	forecasts := map[*flowState]*forecast{}
 	stillWaiting := q.waiting[:0]
 	for _, t := range q.waiting {
-		switch {
-		case t.wouldBeLate(now, ahead[t.flow]), len(stillWaiting) == maxWaiting:
-			q.shed(t)
-		case q.hasRoom(t.flow):
-			q.start(t)
-		default:
-			ahead[t.flow]++
-			stillWaiting = append(stillWaiting, t)
+		if q.hasRoom(t.flow) {
+			q.startUnlessLate(t, now)
+			continue
 		}
+		next := forecasts[t.flow]
+		if next == nil {
+			next = t.flow.history.forecast(now)
+			forecasts[t.flow] = next
+		}
+		if len(stillWaiting) == maxWaiting || !t.timing.allows(next.start(), next.takes) {
+			q.shed(t)
+			continue
+		}
+		next.ahead++
+		stillWaiting = append(stillWaiting, t)
 	}
 	clear(q.waiting[len(stillWaiting):])
 	q.waiting = stillWaiting
@@ -145,6 +129,14 @@ func (q *queue) hasRoom(f *flowState) bool {
 	wouldHold := (f.working + 1) * f.seats()
 	wouldRemain := q.freeSeats - f.seats()
 	return wouldHold <= wouldRemain
+}
+
+func (q *queue) startUnlessLate(t *ticket, now time.Time) {
+	if t.timing.allows(now, t.flow.history.typical(latestRounds)) {
+		q.start(t)
+	} else {
+		q.shed(t)
+	}
 }
 
 func (q *queue) start(t *ticket) {
@@ -163,32 +155,5 @@ func (q *queue) shed(t *ticket) {
 func (q *queue) forgetIfIdle(f *flowState) {
 	if f.working == 0 && f.waiting == 0 {
 		delete(q.flows, f.flow)
-	}
-}
-
-// wouldBeLate reports whether a review, with so many of its flow ahead of it,
-// would start after its startBy or without its timeMargin. It assumes that no
-// other flow gets in the way, because to shed a review wrongly is worse than to
-// shed it late.
-func (t *ticket) wouldBeLate(now time.Time, ahead int) bool {
-	typical := t.flow.typical
-	rounds := ahead / t.flow.concurrency()
-	start := now.Add(time.Duration(rounds) * typical)
-	return start.After(t.timing.startBy) || t.timing.deadline.Sub(start) < timeMargin*typical
-}
-
-// record notes how long a review took. It takes the median of two rounds of
-// reviews, so that nothing is shed for a few slow ones, or for a first round
-// that all waited for one lookup.
-func (f *flowState) record(took time.Duration) {
-	round := f.concurrency()
-	f.recent = append(f.recent, took)
-	if len(f.recent) > 2*round+1 {
-		f.recent = f.recent[1:]
-	}
-	if len(f.recent) > round {
-		sorted := slices.Sorted(slices.Values(f.recent))
-		// Until there are two rounds, the missing ones count as the fastest.
-		f.typical = sorted[len(sorted)-1-round]
 	}
 }

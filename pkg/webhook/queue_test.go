@@ -182,13 +182,13 @@ func TestWhatCannotBeAnsweredInTimeIsShedEarly(t *testing.T) {
 			switch got := <-reply; {
 			case got.status == http.StatusOK:
 				answered++
-			case got.status == http.StatusServiceUnavailable && got.after <= 2*round:
+			case got.status == http.StatusServiceUnavailable && got.after <= 4*round:
 				shedEarly++
 			default:
 				shedLate++
 			}
 		}
-		// Two rounds show the pace. The one round that only just misses gets the benefit of the doubt.
+		// Four rounds show the pace. The one round that only just misses gets the benefit of the doubt.
 		if answered != 19*8 || shedLate > 8 {
 			t.Errorf("%d answered, %d shed early and %d late; want %d answered and at most 8 late", answered, shedEarly, shedLate, 19*8)
 		}
@@ -201,7 +201,7 @@ func TestANewcomerToAHopelessQueueIsShedAtOnce(t *testing.T) {
 		handler := NewHandler(&worker{takes: 400 * time.Millisecond}, Options{})
 		text := reviewOfSize(60 << 10)
 		earlier := sendBurst(t, handler, 300, text)
-		<-time.After(time.Second)
+		<-time.After(1700 * time.Millisecond)
 
 		request := newRequest(strings.NewReader(text), len(text))
 		request.URL.RawQuery = "timeout=5s"
@@ -263,6 +263,24 @@ func TestAnOrdinaryBurstIsNotShed(t *testing.T) {
 		}), Options{})
 		if answered, _ := sendBurst(t, handler, 1000, reviewOfSize(12<<10)).await(t); answered != 1000 {
 			t.Errorf("%d of 1000 were answered", answered)
+		}
+	})
+}
+
+func TestABurstIsNotJudgedByItsFirstRounds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// While the burst's handshakes take the CPU, each review takes five times as long.
+		arrived := time.Now().Add(1500 * time.Millisecond)
+		handler := NewHandler(mutatorFunc(func(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error) {
+			takes := 100 * time.Millisecond
+			if time.Now().Before(arrived) {
+				takes *= 5
+			}
+			<-time.After(takes)
+			return patched, nil
+		}), Options{})
+		if answered, _ := sendBurst(t, handler, 300, reviewOfSize(60<<10)).await(t); answered != 300 {
+			t.Errorf("%d of 300 were answered", answered)
 		}
 	})
 }
