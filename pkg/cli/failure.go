@@ -5,25 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spf13/cobra"
-
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
-// failureFlag is for the commands that fail when a rule does.
-type failureFlag struct {
-	warnOnFailure bool
-}
-
-func (f *failureFlag) addFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.warnOnFailure, "warn-on-failure", false,
-		"warn of a rule that fails and go on without its edits, as the webhook does, unless it has onError: Deny")
-}
-
 // isFatal reports whether a rule's failure is more than a warning.
-func (f *failureFlag) isFatal(failure ruleFailure) bool {
+func (f *requestFlags) isFatal(failure ruleFailure) bool {
 	return !f.warnOnFailure || failure.denies()
 }
 

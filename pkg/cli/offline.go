@@ -23,10 +23,10 @@ import (
 
 // requestFlags give the parts of a request that a manifest does not, and say what to make of the answer.
 type requestFlags struct {
-	failureFlag
-	user        authenticationv1.UserInfo
-	explain     bool
-	optOutLabel string
+	warnOnFailure bool
+	user          authenticationv1.UserInfo
+	explain       bool
+	optOutLabel   string
 }
 
 func (f *requestFlags) addFlags(cmd *cobra.Command) {
@@ -34,7 +34,8 @@ func (f *requestFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.user.Username, "as", defaultUser, "the user name that rules see in request.userInfo")
 	flags.StringArrayVar(&f.user.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
 	flags.BoolVar(&f.explain, "explain", false, "say why each rule matched or not, what it changed, and what a guard held back")
-	f.failureFlag.addFlags(cmd)
+	flags.BoolVar(&f.warnOnFailure, "warn-on-failure", false,
+		"warn of a rule that fails and go on without its edits, as the webhook does, unless it has onError: Deny")
 	addOptOutFlag(cmd, &f.optOutLabel)
 }
 

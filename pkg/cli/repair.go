@@ -29,7 +29,8 @@ absent key, an unescaped / in a label or annotation key, and a number or boolean
 where Kubernetes wants a string.
 
 The result never wipes a map or a list that is not in the given object: on a live
-object that has one there, it keeps it or fails.
+object that has one there, it keeps it or fails. Only a replace or a remove of
+a value drops what is in it.
 
 A patch that needs no mending comes out unchanged. An operation with no single
 meaning, such as an index past the end or a failed test, is an error.`,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -80,8 +81,12 @@ func readExpectedFailures(path string) ([]expectedFailure, error) {
 func decodeExpectedFailure(entry yamldoc.Document) (expectedFailure, error) {
 	const fields = "a failure has rule, and may have denied (true or false), object and message"
 	failure := expectedFailure{location: fmt.Sprintf("%s:%d", entry.File, entry.Line)}
-	if err := json.Unmarshal(entry.Value.JSON(), &failure, json.RejectUnknownMembers(true)); err != nil {
-		return expectedFailure{}, fmt.Errorf("%s: %s: %w", failure.location, fields, err)
+	err := json.Unmarshal(entry.Value.JSON(), &failure, json.RejectUnknownMembers(true))
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok && wrong.JSONPointer != "" {
+		return expectedFailure{}, fmt.Errorf("%s: cannot read %q; %s", failure.location, wrong.JSONPointer.LastToken(), fields)
+	}
+	if err != nil {
+		return expectedFailure{}, fmt.Errorf("%s: want a map; %s", failure.location, fields)
 	}
 	if failure.Rule == "" {
 		return expectedFailure{}, fmt.Errorf("%s: rule is missing; %s", failure.location, fields)

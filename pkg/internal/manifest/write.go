@@ -16,8 +16,8 @@ var errEdited = errors.New("it was edited after it was read; run the command aga
 // still as they were read.
 //
 // A file is overwritten, not replaced by a new one, since only that keeps its
-// owner, mode, access control list and hard links. So that a full disk or a crash
-// cannot lose its text, a backup lies beside it until it is written.
+// owner, mode, access control list and hard links. So that a crash cannot lose its
+// text, a backup lies beside it until it is written.
 func WriteAll(files []*File) error {
 	var backups []backup
 	for _, file := range files {
@@ -64,7 +64,7 @@ func backUp(file *File) (backup, error) {
 		return backup{}, err
 	}
 	// The dot keeps a backup that is left behind from being read as a manifest.
-	copied, err := os.CreateTemp(filepath.Dir(file.Name), ".kubegraft-backup-*")
+	copied, err := os.CreateTemp(filepath.Dir(file.Name), "."+filepath.Base(file.Name)+".kubegraft-backup-*")
 	if err != nil {
 		return backup{}, err
 	}
@@ -82,10 +82,20 @@ func (b backup) overwrite() error {
 	if err != nil {
 		return errors.Join(err, os.Remove(b.path))
 	}
-	if err := fill(target, revised); err != nil {
-		return fmt.Errorf("%w; its old text is in %s", err, b.path)
+	err = fill(target, revised)
+	if err != nil && b.restore() != nil {
+		return fmt.Errorf("%w; it may be damaged, and its old text is in %s", err, b.path)
 	}
-	return os.Remove(b.path)
+	return errors.Join(err, os.Remove(b.path))
+}
+
+// restore puts the old text back. That works on a full disk, since the file still has the room for it.
+func (b backup) restore() error {
+	target, err := os.OpenFile(b.file.Name, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return fill(target, b.file.Data)
 }
 
 func removeAll(backups []backup) error {

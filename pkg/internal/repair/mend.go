@@ -57,6 +57,10 @@ func (m *mender) replace(o operation, to place) error {
 	case len(to.path) == 0 && value.Kind() < jsontree.Array:
 		return fmt.Errorf("the whole object cannot become %s", value.Kind())
 	case to.value() != nil:
+		// A manifest's bare "annotations:" is null, and says nothing of what the live object has there.
+		if to.value().IsNull() && to.mayWipe(value) {
+			m.pin(to.path)
+		}
 		m.emit(o, to.put(value))
 		return nil
 	}
@@ -79,7 +83,7 @@ func (m *mender) add(o operation, to place) error {
 		m.create(o, first.path, first, wrapped)
 		return nil
 	}
-	if !to.isItem() && to.addsToMap(value) && !m.isSettled(to.path) {
+	if !to.isItem() && to.addsToMap(value) && !m.isMeantToOverwrite(to.path) {
 		return m.addEachKey(o, to)
 	}
 	if err := m.protect(to, to.path, value); err != nil {
@@ -101,6 +105,7 @@ func (m *mender) create(o operation, path jsontree.Pointer, parent place, value 
 		o = o.named(opReplace) // An add would go in beside the null item.
 	}
 	m.emit(o.at("path", path).with("value", value), parent.put(value))
+	m.afterParent = true
 }
 
 // wrap returns value inside the parents that p lacks. A nil value leaves the

@@ -27,8 +27,10 @@ type mender struct {
 	output []operation
 	// origins has the index in input of each operation of output.
 	origins []int
-	notes   []string
-	mended  bool
+	// afterParent is set while the last of output creates a parent that the patch did not ask for.
+	afterParent bool
+	notes       []string
+	mended      bool
 }
 
 func (m *mender) written(index int) operation { return operation{m.input[index]} }
@@ -36,6 +38,7 @@ func (m *mender) written(index int) operation { return operation{m.input[index]}
 // emit adds an operation to the output. object is what it leaves.
 func (m *mender) emit(o operation, object *jsontree.Node) {
 	m.output, m.origins, m.object = append(m.output, o), append(m.origins, m.index), object
+	m.afterParent = false
 }
 
 // explain records a mend.

@@ -176,6 +176,26 @@ func TestMends(t *testing.T) {
 	}
 }
 
+func TestParentThatAMendCreatesIsNotWipedByTheNextAdd(t *testing.T) {
+	got, err := mend(`{"metadata": {}}`, list(
+		op("add", "/metadata/annotations/a", `"x"`), op("add", "/metadata/annotations", `{}`), op("add", "/metadata/annotations", `{"b":"x"}`)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := list(op("test", "/metadata/annotations", `null`), op("add", "/metadata/annotations", `{"a":"x"}`), op("add", "/metadata/annotations/b", `"x"`))
+	if diff := cmp.Diff(want, string(got.Patch)); diff != "" {
+		t.Errorf("patch (-want +got):\n%s", diff)
+	}
+}
+
+func TestReplaceOfNullFollowsATest(t *testing.T) {
+	replace := op("replace", "/metadata/annotations", `{"a":"x"}`)
+	got, err := mend(`{"metadata": {"annotations": null}}`, list(replace))
+	if want := list(op("test", "/metadata/annotations", `null`), replace); err != nil || string(got.Patch) != want {
+		t.Errorf("got %s, %v; want %s", got.Patch, err, want)
+	}
+}
+
 func TestSoundPatchIsUnchanged(t *testing.T) {
 	tests := []struct{ name, object, patch string }{
 		{"empty", deployment, `[ ]`},

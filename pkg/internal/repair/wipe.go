@@ -45,6 +45,11 @@ func (m *mender) isSettled(path jsontree.Pointer) bool {
 	}
 }
 
+// isMeantToOverwrite reports whether it is the patch's author who has just settled path.
+func (m *mender) isMeantToOverwrite(path jsontree.Pointer) bool {
+	return m.isSettled(path) && !m.afterParent
+}
+
 // addsToMap reports whether an add of value at p can only mean to add its keys to the map that is there.
 // It could also mean to drop that map's other keys, but not if it is empty, which is the usual way
 // to make sure of a parent, nor in metadata, which many writers share.
@@ -75,7 +80,7 @@ func (m *mender) addEachKey(o operation, to place) error {
 // protect refuses to write value at to if that would drop a part of what is there, and
 // otherwise emits a test of it. path is where to is in the object as it stands.
 func (m *mender) protect(to place, path jsontree.Pointer, value *jsontree.Node) error {
-	if !to.mayWipe(value) || m.isSettled(path) {
+	if !to.mayWipe(value) || m.isMeantToOverwrite(path) {
 		return nil
 	}
 	lost := lostFrom(to.value(), value, "")
