@@ -76,3 +76,9 @@ func (f flow) seats() int {
 func (f flow) concurrency() int {
 	return totalSeats / 2 / f.seats()
 }
+
+// concurrencyOfMany returns the most reviews of the flow's size that are at work
+// at once, if each is of another flow.
+func (f flow) concurrencyOfMany() int {
+	return totalSeats/f.seats() - 1
+}

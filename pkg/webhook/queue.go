@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"time"
@@ -25,17 +26,25 @@ type queue struct {
 	// that was slow in the past is not judged by it.
 	flows   map[flow]*flowState
 	waiting []*ticket
+	// next is the first waiting review whose flow has none at work. The reviews
+	// that pass it leave the seats that it needs, or a stream of small ones could
+	// keep a large one waiting for ever.
+	next *ticket
+	// crowds has the pace of the reviews of all flows, by the seats that each
+	// takes, for as long as any review waits. It says when a flow will get its
+	// first turn, in a burst that is spread over many namespaces.
+	crowds map[int]*pace
 }
 
 func newQueue() *queue {
-	return &queue{freeSeats: totalSeats, flows: map[flow]*flowState{}}
+	return &queue{freeSeats: totalSeats, flows: map[flow]*flowState{}, crowds: map[int]*pace{}}
 }
 
 // flowState is what the queue knows of a flow.
 type flowState struct {
 	flow
 	working, waiting int
-	history          history
+	pace             pace
 }
 
 // ticket is a review's place in the queue.
@@ -44,19 +53,25 @@ type ticket struct {
 	timing timing
 	// verdict receives true when the review may start, or false if it is shed.
 	verdict chan bool
+	// passed is the review that was next when this one started, if any.
+	passed *ticket
+	// passersSeats is how many seats are held by the reviews that passed this one.
+	passersSeats int
 }
 
-// wait returns once a review may start, or with ok false once it is shed. If it
-// may start, the caller must call finish when the work is done.
-func (q *queue) wait(f flow, timing timing) (finish func(), ok bool) {
+// wait returns once a review may start, or with ok false once it is shed or its
+// caller has hung up. If it may start, call finish when the work is done.
+func (q *queue) wait(ctx context.Context, f flow, timing timing) (finish func(), ok bool) {
 	t := q.join(f, timing)
-	tooLate := time.AfterFunc(time.Until(timing.startBy), func() { q.expire(t) })
-	defer tooLate.Stop()
+	ctx, cancel := context.WithDeadline(ctx, timing.startBy)
+	defer cancel()
+	stop := context.AfterFunc(ctx, func() { q.leave(t) })
+	defer stop()
 	if !<-t.verdict {
 		return nil, false
 	}
 	started := time.Now()
-	return func() { q.finish(t.flow, time.Since(started)) }, true
+	return func() { q.finish(t, time.Since(started)) }, true
 }
 
 func (q *queue) join(f flow, timing timing) *ticket {
@@ -64,7 +79,7 @@ func (q *queue) join(f flow, timing timing) *ticket {
 	defer q.mu.Unlock()
 	state := q.flows[f]
 	if state == nil {
-		state = &flowState{flow: f, history: history{round: f.concurrency()}}
+		state = &flowState{flow: f, pace: pace{round: f.concurrency()}}
 		q.flows[f] = state
 	}
 	t := &ticket{flow: state, timing: timing, verdict: make(chan bool, 1)}
@@ -79,22 +94,31 @@ func (q *queue) join(f flow, timing timing) *ticket {
 	return t
 }
 
-// expire sheds a review that is still waiting at its startBy.
-func (q *queue) expire(t *ticket) {
+// leave sheds a review if it is still waiting.
+func (q *queue) leave(t *ticket) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if i := slices.Index(q.waiting, t); i >= 0 {
 		q.waiting = slices.Delete(q.waiting, i, i+1)
 		q.shed(t)
+		q.dispatch()
 	}
 }
 
-func (q *queue) finish(f *flowState, took time.Duration) {
+func (q *queue) finish(t *ticket, took time.Duration) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	f := t.flow
 	q.freeSeats += f.seats()
+	if t.passed != nil {
+		t.passed.passersSeats -= f.seats()
+		t.passed = nil
+	}
 	f.working--
-	f.history.record(took)
+	f.pace.record(took)
+	if crowd := q.crowds[f.seats()]; crowd != nil {
+		crowd.record(took)
+	}
 	q.forgetIfIdle(f)
 	q.dispatch()
 }
@@ -102,37 +126,79 @@ func (q *queue) finish(f *flowState, took time.Duration) {
 // dispatch starts the waiting reviews that have room, and sheds those that have no hope.
 func (q *queue) dispatch() {
 	now := time.Now()
-	forecasts := map[*flowState]*forecast{}
+	for _, f := range q.flows {
+		if f.waiting > 0 {
+			f.pace.beginForecast(now)
+		}
+	}
+	for _, crowd := range q.crowds {
+		crowd.beginForecast(now)
+	}
+	q.next = nil
 	stillWaiting := q.waiting[:0]
 	for _, t := range q.waiting {
-		if q.hasRoom(t.flow) {
+		switch {
+		case q.hasRoom(t.flow):
 			q.startUnlessLate(t, now)
-			continue
-		}
-		next := forecasts[t.flow]
-		if next == nil {
-			next = t.flow.history.forecast(now)
-			forecasts[t.flow] = next
-		}
-		if len(stillWaiting) == maxWaiting || !t.timing.allows(next.start(), next.takes) {
+		case len(stillWaiting) == maxWaiting || q.isHopeless(t):
 			q.shed(t)
-			continue
+		default:
+			q.keepPlace(t)
+			stillWaiting = append(stillWaiting, t)
 		}
-		next.ahead++
-		stillWaiting = append(stillWaiting, t)
 	}
 	clear(q.waiting[len(stillWaiting):])
 	q.waiting = stillWaiting
+	if len(q.waiting) == 0 {
+		clear(q.crowds)
+	}
 }
 
 func (q *queue) hasRoom(f *flowState) bool {
+	free := q.freeSeats
+	if q.next != nil {
+		// To start, it needs its own seats, and as many to remain free.
+		needed := 2 * q.next.flow.seats()
+		free = min(free, totalSeats-needed-q.next.passersSeats)
+	}
 	wouldHold := (f.working + 1) * f.seats()
-	wouldRemain := q.freeSeats - f.seats()
+	wouldRemain := free - f.seats()
 	return wouldHold <= wouldRemain
 }
 
+// awaitsFirstTurn reports whether no review of a flow is at work, nor ahead in
+// the part of the queue that dispatch has been through.
+func (f *flowState) awaitsFirstTurn() bool {
+	return f.working == 0 && f.pace.ahead == 0
+}
+
+func (q *queue) isHopeless(t *ticket) bool {
+	start := t.flow.pace.nextStart()
+	if crowd := q.crowds[t.flow.seats()]; crowd != nil && t.flow.awaitsFirstTurn() {
+		start = crowd.nextStart()
+	}
+	return !t.timing.allows(start, t.flow.pace.takes)
+}
+
+// keepPlace counts a review that goes on waiting as ahead of those behind it.
+func (q *queue) keepPlace(t *ticket) {
+	f := t.flow
+	if f.awaitsFirstTurn() {
+		if q.next == nil {
+			q.next = t
+		}
+		if q.crowds[f.seats()] == nil {
+			q.crowds[f.seats()] = &pace{round: f.concurrencyOfMany(), from: f.pace.from}
+		}
+		crowd := q.crowds[f.seats()]
+		f.pace.from = crowd.nextStart()
+		crowd.ahead++
+	}
+	f.pace.ahead++
+}
+
 func (q *queue) startUnlessLate(t *ticket, now time.Time) {
-	if t.timing.allows(now, t.flow.history.typical(latestRounds)) {
+	if t.timing.allows(now, t.flow.pace.typical(latestRounds)) {
 		q.start(t)
 	} else {
 		q.shed(t)
@@ -141,6 +207,10 @@ func (q *queue) startUnlessLate(t *ticket, now time.Time) {
 
 func (q *queue) start(t *ticket) {
 	q.freeSeats -= t.flow.seats()
+	if q.next != nil {
+		t.passed = q.next
+		t.passed.passersSeats += t.flow.seats()
+	}
 	t.flow.waiting--
 	t.flow.working++
 	t.verdict <- true

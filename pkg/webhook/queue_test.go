@@ -196,6 +196,26 @@ func TestWhatCannotBeAnsweredInTimeIsShedEarly(t *testing.T) {
 	})
 }
 
+func TestABurstOverManyNamespacesIsShedEarlyToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// Fifteen at a time, a round starts every 0.8 s. The tenth is the last before 7.5 s.
+		const round = 800 * time.Millisecond
+		handler := NewHandler(&worker{takes: round}, Options{})
+		var all burst
+		for i := range 300 {
+			all = append(all, sendBurst(t, handler, 1, reviewIn(fmt.Sprint("n", i), 60<<10))...)
+		}
+		if answered, _ := all[:10*15].await(t); answered != 10*15 {
+			t.Errorf("%d of the first ten rounds were answered", answered)
+		}
+		// The eleventh only just misses, and gets the benefit of the doubt.
+		all[10*15 : 11*15].await(t)
+		if answered, lastShed := all[11*15:].await(t); answered != 0 || lastShed > 4*round {
+			t.Errorf("of the rest, %d were answered, and the last was shed after %v", answered, lastShed)
+		}
+	})
+}
+
 func TestANewcomerToAHopelessQueueIsShedAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		handler := NewHandler(&worker{takes: 400 * time.Millisecond}, Options{})
@@ -306,6 +326,72 @@ func TestSlowReviewsDoNotHoldUpOthers(t *testing.T) {
 	}
 }
 
+func TestAStreamOfSmallReviewsDoesNotKeepALargerOneOut(t *testing.T) {
+	const takes = 20 * time.Millisecond
+	tests := []struct{ callers, namespaces, size, largerSize int }{
+		{13, 1, 6 << 10, 1100 << 10},
+		{20, 2, 6 << 10, 300 << 10},
+		{30, 30, 6 << 10, 70 << 10},
+		{70, 70, 3 << 10, 6 << 10},
+	}
+	for _, test := range tests {
+		synctest.Test(t, func(t *testing.T) {
+			handler := NewHandler(&worker{takes: takes}, Options{})
+			end := time.Now().Add(10 * takes)
+			var callers sync.WaitGroup
+			for i := range test.callers {
+				text := reviewIn(fmt.Sprint("n", i%test.namespaces), test.size)
+				callers.Go(func() {
+					for time.Now().Before(end) {
+						if got := post(handler, "/", text); got.Code != http.StatusOK {
+							t.Errorf("%+v: a small review got HTTP %d", test, got.Code)
+						}
+					}
+				})
+				// Out of step, they never leave the seats free all at once.
+				<-time.After(takes / time.Duration(test.callers))
+			}
+			larger := cheap(reviewIn("other", test.largerSize))
+			if got := <-send(t, handler, larger, len(larger)); got.status != http.StatusOK || got.after > 2*takes {
+				t.Errorf("%+v: the larger review got HTTP %d after %v", test, got.status, got.after)
+			}
+			callers.Wait()
+		})
+	}
+}
+
+func TestALargeReviewThatWaitsDoesNotHoldUpSmallOnes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		handler := NewHandler(&worker{takes: 2 * time.Second}, Options{})
+		trouble := sendBurst(t, handler, 1, reviewIn("first", 1100<<10))
+		trouble = append(trouble, sendBurst(t, handler, 1, reviewIn("second", 1100<<10))...)
+		trouble = append(trouble, sendBurst(t, handler, 100, reviewIn("slow", 12<<10))...)
+		wantAnswerAtOnce(t, handler, cheap(reviewIn("other", 12<<10)))
+		trouble.await(t)
+	})
+}
+
+func TestAReviewWhoseCallerHasHungUpLeavesTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const takes = 200 * time.Millisecond
+		handler := NewHandler(&worker{takes: takes}, Options{})
+		text := reviewOfSize(60 << 10)
+		ctx, hangUp := context.WithCancel(t.Context())
+		var gone burst
+		for range 200 {
+			gone = append(gone, serveInBackground(handler, newRequest(strings.NewReader(text), len(text)).WithContext(ctx)))
+		}
+		synctest.Wait()
+		hangUp()
+		if got := <-send(t, handler, text, len(text)); got != (answer{http.StatusOK, 2 * takes}) {
+			t.Errorf("the next caller got HTTP %d after %v, want an answer in the second round", got.status, got.after)
+		}
+		if answered, _ := gone.await(t); answered != 8 {
+			t.Errorf("%d were worked on, want only the 8 that had started", answered)
+		}
+	})
+}
+
 func TestAFullQueueShedsOnlyWhatWouldWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		handler := NewHandler(&worker{takes: time.Millisecond}, Options{})
@@ -328,7 +414,7 @@ func TestTheQueueKeepsNothingOfPastReviews(t *testing.T) {
 		if answered, _ := all.await(t); answered == len(all) {
 			t.Error("none was shed, so the test shows too little")
 		}
-		if q := h.queue; q.freeSeats != totalSeats || len(q.flows) > 0 || len(q.waiting) > 0 {
+		if q := h.queue; q.freeSeats != totalSeats || len(q.flows) > 0 || len(q.waiting) > 0 || len(q.crowds) > 0 || q.next != nil {
 			t.Errorf("%d seats are free, with %d flows and %d waiting", q.freeSeats, len(q.flows), len(q.waiting))
 		}
 	})

@@ -39,50 +39,48 @@ const (
 	forecastRounds = 3
 )
 
-// history is how long a flow's latest reviews took.
-type history struct {
+// pace is how long the latest of some reviews took, and from that, when those
+// that wait will start. It assumes that no others get in their way, because to
+// shed a review wrongly is worse than to shed it late.
+type pace struct {
 	// round is how many of them are worked on at once.
 	round int
 	// took has the oldest first.
 	took []time.Duration
+
+	// The rest is the forecast: from a time on, each round takes so long, and so
+	// many reviews wait ahead of the next.
+	from  time.Time
+	takes time.Duration
+	ahead int
 }
 
-func (h *history) record(took time.Duration) {
-	h.took = append(h.took, took)
-	if len(h.took) > 2*forecastRounds*h.round+1 {
-		h.took = h.took[1:]
+func (p *pace) record(took time.Duration) {
+	p.took = append(p.took, took)
+	if len(p.took) > 2*forecastRounds*p.round+1 {
+		p.took = p.took[1:]
 	}
 }
 
 // typical returns the median of the latest reviews, of which it takes enough
 // that so many rounds of slow ones do not move it. Any that are still missing
 // count as taking no time.
-func (h *history) typical(rounds int) time.Duration {
-	ignored := rounds * h.round
-	if len(h.took) <= ignored {
+func (p *pace) typical(rounds int) time.Duration {
+	ignored := rounds * p.round
+	if len(p.took) <= ignored {
 		return 0
 	}
-	latest := h.took[max(len(h.took)-2*ignored-1, 0):]
+	latest := p.took[max(len(p.took)-2*ignored-1, 0):]
 	sorted := slices.Sorted(slices.Values(latest))
 	return sorted[len(sorted)-1-ignored]
 }
 
-// forecast says when the next of a flow's waiting reviews would start. It
-// assumes that no other flow gets in the way, because to shed a review wrongly
-// is worse than to shed it late.
-type forecast struct {
-	from  time.Time
-	round int
-	// takes is how long each round is expected to take.
-	takes time.Duration
-	// ahead is how many of the flow's reviews wait in front of the next.
-	ahead int
+func (p *pace) beginForecast(now time.Time) {
+	p.from = now
+	p.takes = p.typical(forecastRounds)
+	p.ahead = 0
 }
 
-func (h *history) forecast(now time.Time) *forecast {
-	return &forecast{from: now, round: h.round, takes: h.typical(forecastRounds)}
-}
-
-func (f *forecast) start() time.Time {
-	return f.from.Add(time.Duration(f.ahead/f.round) * f.takes)
+func (p *pace) nextStart() time.Time {
+	return p.from.Add(time.Duration(p.ahead/p.round) * p.takes)
 }

@@ -90,12 +90,16 @@ func (b *bench) printBurst(ctx context.Context, burst burst) error {
 	// answers. An answer can cost less in a burst, where collections are rarer, so
 	// the answers are never credited with more than the server used.
 	used := cpuAfter - cpuBefore
-	useful := min(time.Duration(len(got.answered))*steady.cpuPerRequest(), used)
+	useful := time.Duration(len(got.answered)) * steady.cpuPerRequest()
 	capacity := time.Duration(runtime.NumCPU()) * elapsed
+	answersShare := percent(useful, capacity)
+	if useful > used {
+		answersShare = "up to " + percent(used, capacity)
+	}
 	printRow(burst.title, burst.timeout.String(), millis(steady.cpuPerRequest()),
 		strconv.Itoa(len(got.answered)), strconv.Itoa(len(got.shed)), medianAndLast(got.shed),
 		strconv.Itoa(got.timedOut), strconv.Itoa(got.ruleOutOfTime),
-		seconds(elapsed), percent(used, capacity), percent(useful, capacity), mebibytes(peak))
+		seconds(elapsed), percent(used, capacity), answersShare, mebibytes(peak))
 	return nil
 }
 

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -105,15 +104,15 @@ func (l *limitedListener) longestStalled() *connection {
 type connection struct {
 	net.Conn
 	listener *limitedListener
-	// answering is set from when a request has arrived whole until its reply begins.
+	// answering is set while a handler runs, until its reply begins, except while
+	// it waits for more of the request's body.
 	answering bool
-	// waitingSince is when it became the client's turn. Reads do not move it, so
-	// a client gains nothing by sending a byte now and then.
+	// waitingSince is when it became the client's turn.
 	waitingSince time.Time
 }
 
 func (c *connection) Write(data []byte) (int, error) {
-	c.awaitClient()
+	c.awaitClient(time.Now())
 	return c.Conn.Write(data)
 }
 
@@ -124,11 +123,11 @@ func (c *connection) Close() error {
 	return c.Conn.Close()
 }
 
-func (c *connection) awaitClient() {
+func (c *connection) awaitClient(since time.Time) {
 	c.listener.mu.Lock()
 	defer c.listener.mu.Unlock()
 	c.answering = false
-	c.waitingSince = time.Now()
+	c.waitingSince = since
 }
 
 func (c *connection) beginAnswer() {
@@ -140,19 +139,16 @@ func (c *connection) beginAnswer() {
 type connectionKey struct{}
 
 // newHTTPServer returns a server for a limitedListener, with or without TLS
-// over it. It tells each connection when its request has arrived.
+// over it. It tells each connection whose turn it is.
 func newHTTPServer(handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			c := r.Context().Value(connectionKey{}).(*connection)
-			c.awaitClient()
-			defer c.awaitClient()
-			if r.Body == http.NoBody {
-				c.beginAnswer()
-			}
+			c.beginAnswer()
+			defer func() { c.awaitClient(time.Now()) }()
 			// net/http looks at the original's Body once the handler has returned.
 			watched := *r
-			watched.Body = watchedBody{ReadCloser: r.Body, connection: c}
+			watched.Body = &watchedBody{ReadCloser: r.Body, connection: c}
 			handler.ServeHTTP(w, &watched)
 		}),
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
@@ -171,16 +167,21 @@ func newHTTPServer(handler http.Handler) *http.Server {
 	}
 }
 
-// watchedBody tells a connection when its request's body has been read to the end.
+// watchedBody tells a connection when its handler waits for the request's body.
+// A large review that waits unread for its turn has therefore not stalled.
 type watchedBody struct {
 	io.ReadCloser
 	connection *connection
+	// waited is the time of all reads, so that a client gains nothing by sending
+	// a byte now and then.
+	waited time.Duration
 }
 
-func (b watchedBody) Read(into []byte) (int, error) {
+func (b *watchedBody) Read(into []byte) (int, error) {
+	since := time.Now().Add(-b.waited)
+	b.connection.awaitClient(since)
 	n, err := b.ReadCloser.Read(into)
-	if errors.Is(err, io.EOF) {
-		b.connection.beginAnswer()
-	}
+	b.waited = time.Since(since)
+	b.connection.beginAnswer()
 	return n, err
 }

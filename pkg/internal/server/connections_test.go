@@ -34,7 +34,7 @@ func (l pipeListener) Close() error {
 func (pipeListener) Addr() net.Addr { return &net.UnixAddr{Name: "pipe"} }
 
 // limitedServer has room for testLimit connections. It answers at once, except
-// that /slow takes slowAnswer.
+// that /slow takes slowAnswer, and /queued waits as long before it reads the body.
 type limitedServer struct {
 	t       *testing.T
 	backlog chan<- net.Conn
@@ -49,6 +49,9 @@ const (
 func startLimitedServer(t *testing.T) *limitedServer {
 	listener := pipeListener{backlog: make(chan net.Conn, 100)}
 	server := newHTTPServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/queued" {
+			<-time.After(slowAnswer)
+		}
 		if _, err := io.Copy(io.Discard, r.Body); err == nil && r.URL.Path == "/slow" {
 			<-time.After(slowAnswer)
 		}
@@ -131,24 +134,26 @@ func TestStalledConnectionsMakeRoomForACaller(t *testing.T) {
 	}
 }
 
-func TestARequestThatIsBeingAnsweredKeepsItsConnection(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := startLimitedServer(t)
-		began := time.Now()
-		var busy []net.Conn
-		for range testLimit {
-			busy = append(busy, s.connect(wholeRequest("/slow")))
-		}
-		late := s.connect(wholeRequest("/"))
-		for _, client := range busy {
-			readResponse(t, client, http.StatusNoContent)
-			testenv.Must(t, client.Close())
-		}
-		readResponse(t, late, http.StatusNoContent)
-		if after := time.Since(began); after > slowAnswer+roomInterval {
-			t.Errorf("the caller got in after %v, want as soon as another had left", after)
-		}
-	})
+func TestARequestThatWaitsForTheServerKeepsItsConnection(t *testing.T) {
+	for _, path := range []string{"/slow", "/queued"} {
+		synctest.Test(t, func(t *testing.T) {
+			s := startLimitedServer(t)
+			began := time.Now()
+			var busy []net.Conn
+			for range testLimit {
+				busy = append(busy, s.connect(wholeRequest(path)))
+			}
+			late := s.connect(wholeRequest("/"))
+			for _, client := range busy {
+				readResponse(t, client, http.StatusNoContent)
+				testenv.Must(t, client.Close())
+			}
+			readResponse(t, late, http.StatusNoContent)
+			if after := time.Since(began); after > slowAnswer+roomInterval {
+				t.Errorf("%s: the caller got in after %v, want as soon as another had left", path, after)
+			}
+		})
+	}
 }
 
 func TestUnderTheLimitAnIdleConnectionOutlastsTheAPIServers(t *testing.T) {
