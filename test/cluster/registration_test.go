@@ -2,6 +2,9 @@ package cluster
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -9,6 +12,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/test/testenv"
@@ -99,6 +103,60 @@ func TestReadyMeansRegistered(t *testing.T) {
 		allowRegistering(t, true)
 		awaitRecovery(t)
 	})
+}
+
+func TestACertificateThatTheRegistrationDoesNotTrustIsNotReady(t *testing.T) {
+	otherCA, _, err := certutil.GenerateSelfSignedCertKey("other", nil, nil)
+	testenv.Must(t, err)
+	const values = "{presets: [], certificates: {existingSecret: own, caBundle: %q}}"
+	r := install(t, fmt.Sprintf(values, otherCA))
+	chain := r.mountSecret("127.0.0.1")
+	// Without ca.crt, the server leaves caBundle as the chart wrote it.
+	testenv.Must(t, os.Remove(filepath.Join(r.mount, "tls", "ca.crt")))
+	p := r.start()
+	testenv.Eventually(t, func() error { return apply(t, mutation(t, "stamp", stamp(configMaps, "seen", "it"))) })
+	wantPhrases(t, awaitReason(t, "stamp", "NotRegistered").Message, "does not trust the server's certificate")
+	p.awaitMetric(t, "kubegraft_registered", 0)
+
+	r.upgrade(fmt.Sprintf(values, chain))
+	awaitReason(t, "stamp", "Running")
+	p.awaitMetric(t, "kubegraft_registered", 1)
+	testenv.Eventually(t, write)
+}
+
+func TestAServerWithNoRegistrationLeavesTheStatusToTheInstalledOne(t *testing.T) {
+	r := install(t, "presets: []")
+	r.start()
+	testenv.Eventually(t, func() error { return apply(t, mutation(t, "stamp", stamp(configMaps, "seen", "it"))) })
+	awaitReason(t, "stamp", "Running")
+	before := storedMutation(t, "stamp").ResourceVersion
+
+	trial := r.start("--name", "trial", "--namespace", "default", "--kubeconfig", cluster.Kubeconfig)
+	r.leaveService(trial)
+	testenv.Eventually(t, func() error {
+		if storedMutation(t, "stamp").ResourceVersion == before {
+			return errors.New("the second server has not reported yet")
+		}
+		return nil
+	})
+	awaitReason(t, "stamp", "Running")
+	settled := storedMutation(t, "stamp").ResourceVersion
+
+	// Each new Mutation has the second server look at all of them again.
+	const rounds = `controller_runtime_reconcile_total{controller="registration",result="requeue_after"}`
+	for i := range 3 {
+		done := trial.metric(t, rounds)
+		testenv.Must(t, apply(t, mutation(t, fmt.Sprint("other-", i), stamp(configMaps, "by", "other"))))
+		testenv.Eventually(t, func() error {
+			if trial.metric(t, rounds) == done {
+				return errors.New("the second server has not looked again")
+			}
+			return nil
+		})
+	}
+	if storedMutation(t, "stamp").ResourceVersion != settled {
+		t.Error("the two servers keep overwriting the status")
+	}
 }
 
 func TestAnAggregatedAPIThatIsDownAtTheStart(t *testing.T) {

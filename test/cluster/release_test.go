@@ -58,7 +58,10 @@ func installWith(t testing.TB, helm, values string) *release {
 	// The one change to the chart. Of two definitions, Helm takes that whose file sorts first.
 	testenv.Must(t, os.CopyFS(r.chart, os.DirFS(testenv.Path("deploy/helm/kubegraft"))))
 	testenv.WriteFile(t, filepath.Join(r.chart, "templates", "_0.tpl"),
-		`{{ define "kubegraft.clientConfig" }}url: https://`+service.Addr().String()+`{{ last . }}{{ end }}`)
+		`{{ define "kubegraft.clientConfig" }}url: https://`+service.Addr().String()+`{{ last . }}
+{{- with (first .).Values.certificates.caBundle }}
+caBundle: {{ b64enc . }}
+{{- end }}{{ end }}`)
 
 	account, err := cluster.Environment.AddUser(envtest.User{Name: "system:serviceaccount:" + home + ":" + name}, nil)
 	testenv.Must(t, err)
@@ -130,8 +133,8 @@ type replica struct {
 	logFile                  string
 }
 
-// start runs a replica of the present Deployment, and waits until it is ready.
-func (r *release) start() *replica {
+// start runs a replica of the present Deployment, with any further flags, and waits until it is ready.
+func (r *release) start(flags ...string) *replica {
 	t := r.t
 	t.Helper()
 	p := &replica{exited: make(chan struct{}), webhook: testenv.FreeAddress(t), metrics: testenv.FreeAddress(t), probes: testenv.FreeAddress(t)}
@@ -141,8 +144,9 @@ func (r *release) start() *replica {
 	for _, arg := range pod.Containers[0].Args {
 		args = append(args, strings.Replace(arg, "/etc/kubegraft", r.mount, 1))
 	}
-	p.process = exec.Command(testenv.Binary(t), append(args, "--kubeconfig", r.kubeconfig,
-		"--listen", p.webhook, "--metrics-bind-address", p.metrics, "--health-probe-bind-address", p.probes)...)
+	args = append(args, "--kubeconfig", r.kubeconfig,
+		"--listen", p.webhook, "--metrics-bind-address", p.metrics, "--health-probe-bind-address", p.probes)
+	p.process = exec.Command(testenv.Binary(t), append(args, flags...)...)
 	p.logFile = filepath.Join(t.TempDir(), "log")
 	log, err := os.Create(p.logFile)
 	testenv.Must(t, err)

@@ -67,7 +67,7 @@ func (c *cluster) Update(_ context.Context, secret client.Object, _ ...client.Up
 
 func (c *cluster) newReplica() *Shared {
 	return NewShared(SharedOptions{
-		Hosts: []string{"host"}, Client: c, RootsChanged: func() {},
+		Hosts: []string{"host"}, Client: c, Changed: func() {},
 		Trusted: func(_ context.Context, ca *x509.Certificate) (bool, error) {
 			return slices.ContainsFunc(c.trusted, ca.Equal), nil
 		},

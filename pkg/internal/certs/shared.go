@@ -40,8 +40,8 @@ type SharedOptions struct {
 	CreateSecret func(context.Context) error
 	// Trusted reports whether the API server has been told to trust a CA.
 	Trusted func(context.Context, *x509.Certificate) (bool, error)
-	// RootsChanged is called when Roots has something new to register.
-	RootsChanged func()
+	// Changed is called when there is a new CA to register, and again when it comes into use.
+	Changed func()
 }
 
 // NewShared returns a Source that has no certificate until Sync finds a CA.
@@ -96,7 +96,7 @@ func (s *Shared) renew(ctx context.Context, secret *corev1.Secret) error {
 
 func (s *Shared) follow(ctx context.Context, ca *authority) error {
 	if previous := s.stored.Swap(ca); previous == nil || !previous.cert.Equal(ca.cert) {
-		s.options.RootsChanged()
+		s.options.Changed()
 	}
 	if move, err := s.shouldMoveTo(ctx, ca.cert); err != nil || !move {
 		return err
@@ -105,6 +105,7 @@ func (s *Shared) follow(ctx context.Context, ca *authority) error {
 		return err
 	}
 	logr.FromContextOrDiscard(ctx).Info("Serving a certificate from the CA", "serial", ca.cert.SerialNumber.Text(16))
+	s.options.Changed()
 	return nil
 }
 

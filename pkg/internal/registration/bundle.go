@@ -10,6 +10,7 @@ import (
 	"time"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -61,22 +62,37 @@ func (r *Registrar) Verify(ctx context.Context, serving *tls.Certificate, roots 
 	if err != nil {
 		return err
 	}
-	intermediates := x509.NewCertPool()
-	for _, der := range serving.Certificate[1:] {
-		if cert, err := x509.ParseCertificate(der); err == nil {
-			intermediates.AddCert(cert)
-		}
-	}
 	for _, config := range stored.clientConfigs() {
-		options := x509.VerifyOptions{DNSName: hostOf(config), Intermediates: intermediates, Roots: x509.NewCertPool()}
-		for _, root := range slices.Concat(roots, parseBundle(config.CABundle)) {
-			options.Roots.AddCert(root)
-		}
-		if _, err := serving.Leaf.Verify(options); err != nil {
+		if err := verify(serving, config, roots); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// webhooksTrusting names the webhooks for which the API server accepts a certificate, which may be nil.
+func webhooksTrusting(configuration *registrationv1.MutatingWebhookConfiguration, serving *tls.Certificate) sets.Set[string] {
+	names := sets.New[string]()
+	for _, webhook := range configuration.Webhooks {
+		if serving != nil && verify(serving, &webhook.ClientConfig, nil) == nil {
+			names.Insert(webhook.Name)
+		}
+	}
+	return names
+}
+
+func verify(serving *tls.Certificate, config *registrationv1.WebhookClientConfig, extraRoots []*x509.Certificate) error {
+	options := x509.VerifyOptions{DNSName: hostOf(config), Intermediates: x509.NewCertPool(), Roots: x509.NewCertPool()}
+	for _, der := range serving.Certificate[1:] {
+		if cert, err := x509.ParseCertificate(der); err == nil {
+			options.Intermediates.AddCert(cert)
+		}
+	}
+	for _, root := range slices.Concat(extraRoots, parseBundle(config.CABundle)) {
+		options.Roots.AddCert(root)
+	}
+	_, err := serving.Leaf.Verify(options)
+	return err
 }
 
 func hostOf(config *registrationv1.WebhookClientConfig) string {

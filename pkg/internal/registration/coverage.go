@@ -1,13 +1,13 @@
 package registration
 
 import (
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
@@ -16,28 +16,31 @@ import (
 
 // Coverage says how far the stored registration has the API server send what a set of rules matches.
 type Coverage struct {
-	set       *rule.Set
-	resources resources
-	// roots are the CAs of this replica's certificate, or nil if caBundle is left to someone else.
-	roots          []*x509.Certificate
+	set            *rule.Set
+	resources      resources
 	filterByLabels bool
 
 	name string
 	// stored is nil if there is no such configuration.
 	stored *registrationv1.MutatingWebhookConfiguration
+	// trusting names the webhooks of stored for which the API server accepts this replica's certificate.
+	trusting sets.Set[string]
 	// writeErr is why Register could not bring stored up to date.
 	writeErr error
 }
 
+// Missing reports whether there is no registration at all.
+func (c *Coverage) Missing() bool { return c.stored == nil }
+
 // Complete reports whether the registration exists, and covers every rule.
 func (c *Coverage) Complete() bool {
-	return c.stored != nil && !slices.ContainsFunc(c.set.Rules(), func(r *rule.Rule) bool { return c.Check(r) != nil })
+	return !c.Missing() && !slices.ContainsFunc(c.set.Rules(), func(r *rule.Rule) bool { return c.Check(r) != nil })
 }
 
 // Check says why the API server does not send every write that a rule matches, or
 // returns nil. It passes over the kinds that the cluster is not known to serve.
 func (c *Coverage) Check(r *rule.Rule) error {
-	if c.stored == nil {
+	if c.Missing() {
 		return missingError(c.name)
 	}
 	gap := c.gap(r)
@@ -84,8 +87,9 @@ func (c *Coverage) gap(r *rule.Rule) string {
 			if i < 0 {
 				return fmt.Sprintf("does not send every %s of a %s that the rule matches", operation, kind)
 			}
-			if !c.isTrusted(c.stored.Webhooks[i]) {
-				return "lacks the server's CA in its caBundle"
+			if !c.trusting.Has(c.stored.Webhooks[i].Name) {
+				// The cause stays in the log. It can name the present time, and would keep changing the status.
+				return "does not trust the server's certificate, for its caBundle, its host name or its age"
 			}
 		}
 	}
@@ -103,13 +107,4 @@ func (c *Coverage) sends(webhook registrationv1.MutatingWebhook, r *rule.Rule, k
 
 func includes[T ~string](values []T, value T) bool {
 	return slices.Contains(values, value) || slices.Contains(values, wildcard)
-}
-
-func (c *Coverage) isTrusted(webhook registrationv1.MutatingWebhook) bool {
-	if c.roots == nil {
-		return true
-	}
-	return slices.ContainsFunc(parseBundle(webhook.ClientConfig.CABundle), func(ca *x509.Certificate) bool {
-		return slices.ContainsFunc(c.roots, ca.Equal)
-	})
 }

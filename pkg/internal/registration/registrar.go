@@ -5,7 +5,7 @@ package registration
 
 import (
 	"context"
-	"crypto/x509"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,10 +38,10 @@ type Registrar struct {
 	reportedMissing bool
 }
 
-// Inspect compares the stored registration with a set of rules and the CAs of this
-// replica's certificate. Every replica calls it, from one goroutine.
-func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, roots []*x509.Certificate) (*Coverage, error) {
-	coverage := &Coverage{set: set, resources: r.findResources(ctx, set), roots: roots, filterByLabels: r.FilterByLabels, name: r.Name}
+// Inspect compares the stored registration with a set of rules and this replica's
+// certificate, if it has one. Every replica calls it, from one goroutine.
+func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, serving *tls.Certificate) (*Coverage, error) {
+	coverage := &Coverage{set: set, resources: r.findResources(ctx, set), filterByLabels: r.FilterByLabels, name: r.Name}
 	stored, err := r.read(ctx)
 	if err != nil {
 		return nil, err
@@ -53,6 +53,7 @@ func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, roots []*x509.Ce
 	r.reportedMissing = missing
 	if !missing {
 		coverage.stored = stored.mutating
+		coverage.trusting = webhooksTrusting(stored.mutating, serving)
 	}
 	return coverage, nil
 }

@@ -47,7 +47,7 @@ type member struct {
 	owner     *owner
 	lease     *lease.Lease
 	registrar *registration.Registrar
-	mutations *source.Mutations
+	reporter  *source.Reporter
 	rules     *source.Cluster
 	// unavailableKinds counts the kinds of rules whose API could not be asked.
 	unavailableKinds atomic.Int64
@@ -90,8 +90,12 @@ func (m *member) key(name string) client.ObjectKey {
 
 func (m *member) followCertificates() error {
 	m.awaitingTrust.Store(true)
+	changed := func() {
+		m.trusting.wake()
+		m.publishing.wake()
+	}
 	if m.CertDir != "" {
-		return m.useCertDir(m.trusting.wake)
+		return m.useCertDir(changed)
 	}
 	shared := certs.NewShared(certs.SharedOptions{
 		Hosts:        append(m.https.hosts(), m.Cluster.Name+"."+m.Cluster.Namespace+".svc"),
@@ -99,7 +103,7 @@ func (m *member) followCertificates() error {
 		Secret:       m.key(m.Cluster.secretName()),
 		CreateSecret: m.createSecret,
 		Trusted:      m.registrar.Trusts,
-		RootsChanged: m.trusting.wake,
+		Changed:      changed,
 	})
 	m.certificate = shared
 	return m.addLoop(newLoop("certificate", 2*time.Second, append(webhookConfigurations(), &corev1.Secret{})...), shared.Sync)

@@ -27,13 +27,14 @@ func (m *member) followRules(restClient rest.Interface) error {
 	}
 	// Nothing that can be watched tells of an upgrade of the cluster, so the loop looks for one every minute.
 	load := newLoop("rules", time.Minute, source.CRDMetadata())
-	m.mutations = &source.Mutations{
+	mutations := &source.Mutations{
 		Lifetime: m.serving, Client: dynamic.New(restClient), CRDs: cache,
 		SpecChanged: load.wake, StatusChanged: m.publishing.wakeSoon,
 	}
-	failures := source.NewFailures(m.mutations, m.client.Status(), m.Logger.WithName("status"))
+	m.reporter = &source.Reporter{Mutations: mutations, Writer: m.client.Status()}
+	failures := source.NewFailures(mutations, m.client.Status(), m.Logger.WithName("status"))
 	m.rules = source.NewCluster(source.ClusterOptions{
-		Files: m.files, Mutations: m.mutations, Cache: cache, Live: live, Schemas: clusterschema.NewReader(restClient),
+		Files: m.files, Mutations: mutations, Cache: cache, Live: live, Schemas: clusterschema.NewReader(restClient),
 		Changed: func(snapshot *source.Snapshot) {
 			m.use(snapshot.Set, options, func(request *admissionv1.AdmissionRequest, result engine.Result) {
 				failures.Note(snapshot, request, result)
@@ -43,7 +44,7 @@ func (m *member) followRules(restClient rest.Interface) error {
 	})
 	m.metrics.loadErrors("files", m.rules.FileErrors)
 	m.metrics.loadErrors("cluster", m.rules.Errors)
-	m.metrics.flag("kubegraft_mutation_crd_served", "1 if the cluster serves Mutations, else 0.", m.mutations.Served)
+	m.metrics.flag("kubegraft_mutation_crd_served", "1 if the cluster serves Mutations, else 0.", mutations.Served)
 	m.https.handle("/validate", withDeadline(&admission.Webhook{Handler: admission.HandlerFunc(m.rules.Validate)}))
 	// Asking now has the cache filled before any loop runs, and so before any request.
 	if _, err := cache.GetInformer(m.stopping, source.NamespaceMetadata()); err != nil {
@@ -77,7 +78,9 @@ func (m *member) publish(ctx context.Context) error {
 	if latest.Set == nil {
 		return nil
 	}
-	coverage, err := m.registrar.Inspect(ctx, latest.Set, m.certificate.Roots())
+	// There is no certificate until its CA is in the registration, and that is reported too.
+	serving, _ := m.certificate.Certificate()
+	coverage, err := m.registrar.Inspect(ctx, latest.Set, serving)
 	if err != nil {
 		return err
 	}
@@ -89,7 +92,9 @@ func (m *member) publish(ctx context.Context) error {
 		if apierrors.IsConflict(registerErr) {
 			return registerErr
 		}
-		errs = append(errs, registerErr, latest.Report(ctx, m.mutations, coverage, m.client.Status()))
+		errs = append(errs, registerErr, m.reporter.Report(ctx, latest, coverage))
+	} else {
+		m.reporter.Forget()
 	}
 	m.setRegistered(coverage.Complete())
 	return errors.Join(errs...)

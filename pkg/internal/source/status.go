@@ -23,25 +23,53 @@ import (
 // maxMessage keeps a message in a status, in characters, well inside what the CRD allows.
 const maxMessage = 8000
 
+// Reporter writes the Ready condition of Mutations. It is used from one goroutine.
+type Reporter struct {
+	Mutations *Mutations
+	Writer    client.StatusWriter
+
+	// written has the conditions of the last Report.
+	written map[revision]metav1.Condition
+}
+
 // Report writes each Mutation's Ready condition, if the snapshot has seen its present
 // spec, and drops the failure of an earlier spec.
-func (s *Snapshot) Report(ctx context.Context, mutations *Mutations, coverage *registration.Coverage, writer client.StatusWriter) error {
+func (r *Reporter) Report(ctx context.Context, snapshot *Snapshot, coverage *registration.Coverage) error {
+	written := map[revision]metav1.Condition{}
 	var errs []error
-	for _, m := range mutations.list() {
-		v, judged := s.objects[revisionOf(m)]
+	for _, m := range r.Mutations.list() {
+		v, judged := snapshot.objects[revisionOf(m)]
 		if !judged {
 			continue
 		}
 		ready := v.condition(coverage)
 		ready.ObservedGeneration = m.GetGeneration()
-		errs = append(errs, editStatus(ctx, writer, m, func(status *v1alpha1.MutationStatus) {
-			meta.SetStatusCondition(&status.Conditions, ready)
-			if status.LastFailure != nil && status.LastFailure.ObservedGeneration != m.GetGeneration() {
-				status.LastFailure = nil
-			}
-		}))
+		// A server that has no registration says so only once. If the condition changes after
+		// that, another installation runs the rule, and the two would overwrite each other for ever.
+		if coverage.Missing() && r.written[revisionOf(m)] == ready {
+			written[revisionOf(m)] = ready
+			continue
+		}
+		if err := r.write(ctx, m, ready); err != nil {
+			errs = append(errs, err)
+			continue
+		}
+		written[revisionOf(m)] = ready
 	}
+	r.written = written
 	return errors.Join(errs...)
+}
+
+// Forget is for a replica that is not the leader, since the leader may change what it wrote.
+func (r *Reporter) Forget() { r.written = nil }
+
+func (r *Reporter) write(ctx context.Context, m *unstructured.Unstructured, ready metav1.Condition) error {
+	return editStatus(ctx, r.Writer, m, func(status *v1alpha1.MutationStatus) {
+		meta.SetStatusCondition(&status.Conditions, ready)
+		if status.LastFailure != nil && status.LastFailure.ObservedGeneration != m.GetGeneration() {
+			status.LastFailure = nil
+		}
+	})
 }
 
 // editStatus writes the difference that edit makes, if any, and only to the version
