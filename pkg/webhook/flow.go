@@ -72,6 +72,9 @@ func (f flow) seats() int {
 	}
 }
 
+// waitsUnread reports whether the flow's reviews are read to the end only in their turn.
+func (f flow) waitsUnread() bool { return f.maxSize > smallBody }
+
 // concurrency returns the most reviews of the flow that are at work at once.
 func (f flow) concurrency() int {
 	return totalSeats / 2 / f.seats()

@@ -115,7 +115,7 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) (outcome, *refus
 // workInTurn does the part of a review that needs seats. That does not include
 // the reply, so a client that is slow to read it holds none.
 func (h *handler) workInTurn(w http.ResponseWriter, r *http.Request, body *body, timing timing) (*review, engine.Result, *refusal) {
-	finish, ok := h.queue.wait(r.Context(), flowOf(body.text, body.size), timing)
+	finish, ok := h.queue.wait(flowOf(body.text, body.size), timing)
 	if !ok {
 		return nil, engine.Result{}, tooBusy
 	}
@@ -134,8 +134,7 @@ func (h *handler) workInTurn(w http.ResponseWriter, r *http.Request, body *body,
 		return nil, engine.Result{}, refused
 	}
 
-	// Work that has begun is finished, since a server may cancel its requests
-	// when it shuts down, while their callers still wait.
+	// A server that is shutting down may cancel requests that deserve an answer.
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(r.Context()), timing.deadline)
 	defer cancel()
 	result, err := h.mutate(ctx, review.Request)

@@ -1,15 +1,21 @@
 package webhook
 
 import (
-	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 )
 
-// maxWaiting bounds the memory of the reviews that wait, whatever the server's
-// limit on connections.
-const maxWaiting = 1024
+const (
+	// maxWaiting bounds the memory of the reviews that wait, whatever the server's
+	// limit on connections.
+	maxWaiting = 1024
+	// maxUnread is how many of those may be too large to have been read. Nothing
+	// shows whether their clients have stalled, so they must not be able to take
+	// all of a server's connections.
+	maxUnread = maxWaiting / 2
+)
 
 // queue decides when each review is worked on, in the manner of the API
 // server's own priority and fairness.
@@ -31,8 +37,9 @@ type queue struct {
 	// keep a large one waiting for ever.
 	next *ticket
 	// crowds has the pace of the reviews of all flows, by the seats that each
-	// takes, for as long as any review waits. It says when a flow will get its
-	// first turn, in a burst that is spread over many namespaces.
+	// takes. It says when a flow will get its first turn, in a burst that is spread
+	// over many namespaces. A crowd is kept only while a flow waits for that, or it
+	// would learn the pace of one slow flow and judge a later burst by it.
 	crowds map[int]*pace
 }
 
@@ -53,20 +60,18 @@ type ticket struct {
 	timing timing
 	// verdict receives true when the review may start, or false if it is shed.
 	verdict chan bool
-	// passed is the review that was next when this one started, if any.
-	passed *ticket
+	// overtaken is the review that was next when this one started, if any.
+	overtaken *ticket
 	// passersSeats is how many seats are held by the reviews that passed this one.
 	passersSeats int
 }
 
-// wait returns once a review may start, or with ok false once it is shed or its
-// caller has hung up. If it may start, call finish when the work is done.
-func (q *queue) wait(ctx context.Context, f flow, timing timing) (finish func(), ok bool) {
+// wait returns once a review may start, or with ok false once it is shed. If it
+// may start, the caller must call finish when the work is done.
+func (q *queue) wait(f flow, timing timing) (finish func(), ok bool) {
 	t := q.join(f, timing)
-	ctx, cancel := context.WithDeadline(ctx, timing.startBy)
-	defer cancel()
-	stop := context.AfterFunc(ctx, func() { q.leave(t) })
-	defer stop()
+	tooLate := time.AfterFunc(time.Until(timing.startBy), func() { q.expire(t) })
+	defer tooLate.Stop()
 	if !<-t.verdict {
 		return nil, false
 	}
@@ -94,8 +99,8 @@ func (q *queue) join(f flow, timing timing) *ticket {
 	return t
 }
 
-// leave sheds a review if it is still waiting.
-func (q *queue) leave(t *ticket) {
+// expire sheds a review that is still waiting at its startBy.
+func (q *queue) expire(t *ticket) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if i := slices.Index(q.waiting, t); i >= 0 {
@@ -110,9 +115,9 @@ func (q *queue) finish(t *ticket, took time.Duration) {
 	defer q.mu.Unlock()
 	f := t.flow
 	q.freeSeats += f.seats()
-	if t.passed != nil {
-		t.passed.passersSeats -= f.seats()
-		t.passed = nil
+	if t.overtaken != nil {
+		t.overtaken.passersSeats -= f.seats()
+		t.overtaken = nil
 	}
 	f.working--
 	f.pace.record(took)
@@ -136,28 +141,37 @@ func (q *queue) dispatch() {
 	}
 	q.next = nil
 	stillWaiting := q.waiting[:0]
+	unread := 0
 	for _, t := range q.waiting {
-		switch {
-		case q.hasRoom(t.flow):
+		if q.hasRoom(t.flow) {
 			q.startUnlessLate(t, now)
-		case len(stillWaiting) == maxWaiting || q.isHopeless(t):
-			q.shed(t)
-		default:
-			q.keepPlace(t)
-			stillWaiting = append(stillWaiting, t)
+			continue
 		}
+		full := len(stillWaiting) == maxWaiting || (t.flow.waitsUnread() && unread == maxUnread)
+		if full || q.isHopeless(t) {
+			q.shed(t)
+			continue
+		}
+		if t.flow.awaitsFirstTurn() {
+			q.bookFirstTurn(t)
+		}
+		t.flow.pace.ahead++
+		if t.flow.waitsUnread() {
+			unread++
+		}
+		stillWaiting = append(stillWaiting, t)
 	}
 	clear(q.waiting[len(stillWaiting):])
 	q.waiting = stillWaiting
-	if len(q.waiting) == 0 {
-		clear(q.crowds)
-	}
+	maps.DeleteFunc(q.crowds, func(_ int, crowd *pace) bool { return crowd.ahead == 0 })
 }
 
+// hasRoom reports whether one more of a flow's reviews may start. Those that pass
+// the next review share the seats that it does not need, by the same rule as ever.
 func (q *queue) hasRoom(f *flowState) bool {
 	free := q.freeSeats
 	if q.next != nil {
-		// To start, it needs its own seats, and as many to remain free.
+		// To start, the next review needs its own seats, and as many to remain free.
 		needed := 2 * q.next.flow.seats()
 		free = min(free, totalSeats-needed-q.next.passersSeats)
 	}
@@ -166,12 +180,14 @@ func (q *queue) hasRoom(f *flowState) bool {
 	return wouldHold <= wouldRemain
 }
 
-// awaitsFirstTurn reports whether no review of a flow is at work, nor ahead in
-// the part of the queue that dispatch has been through.
+// awaitsFirstTurn reports, during a dispatch, whether none of a flow's reviews
+// is at work or has been found waiting so far.
 func (f *flowState) awaitsFirstTurn() bool {
 	return f.working == 0 && f.pace.ahead == 0
 }
 
+// isHopeless reports, during a dispatch, whether a review would start too late
+// if it went on waiting.
 func (q *queue) isHopeless(t *ticket) bool {
 	start := t.flow.pace.nextStart()
 	if crowd := q.crowds[t.flow.seats()]; crowd != nil && t.flow.awaitsFirstTurn() {
@@ -180,21 +196,20 @@ func (q *queue) isHopeless(t *ticket) bool {
 	return !t.timing.allows(start, t.flow.pace.takes)
 }
 
-// keepPlace counts a review that goes on waiting as ahead of those behind it.
-func (q *queue) keepPlace(t *ticket) {
-	f := t.flow
-	if f.awaitsFirstTurn() {
-		if q.next == nil {
-			q.next = t
-		}
-		if q.crowds[f.seats()] == nil {
-			q.crowds[f.seats()] = &pace{round: f.concurrencyOfMany(), from: f.pace.from}
-		}
-		crowd := q.crowds[f.seats()]
-		f.pace.from = crowd.nextStart()
-		crowd.ahead++
+// bookFirstTurn makes a review the next if there is none yet, and gives it a
+// place in its crowd. The rest of its flow are expected to start from then on.
+func (q *queue) bookFirstTurn(t *ticket) {
+	if q.next == nil {
+		q.next = t
 	}
-	f.pace.ahead++
+	f := t.flow
+	crowd := q.crowds[f.seats()]
+	if crowd == nil {
+		crowd = &pace{round: f.concurrencyOfMany(), from: f.pace.from}
+		q.crowds[f.seats()] = crowd
+	}
+	f.pace.from = crowd.nextStart()
+	crowd.ahead++
 }
 
 func (q *queue) startUnlessLate(t *ticket, now time.Time) {
@@ -208,8 +223,8 @@ func (q *queue) startUnlessLate(t *ticket, now time.Time) {
 func (q *queue) start(t *ticket) {
 	q.freeSeats -= t.flow.seats()
 	if q.next != nil {
-		t.passed = q.next
-		t.passed.passersSeats += t.flow.seats()
+		t.overtaken = q.next
+		t.overtaken.passersSeats += t.flow.seats()
 	}
 	t.flow.waiting--
 	t.flow.working++

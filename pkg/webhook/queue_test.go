@@ -371,23 +371,49 @@ func TestALargeReviewThatWaitsDoesNotHoldUpSmallOnes(t *testing.T) {
 	})
 }
 
-func TestAReviewWhoseCallerHasHungUpLeavesTheQueue(t *testing.T) {
+func TestABurstIsNotJudgedByASlowFlow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const takes = 200 * time.Millisecond
-		handler := NewHandler(&worker{takes: takes}, Options{})
-		text := reviewOfSize(60 << 10)
-		ctx, hangUp := context.WithCancel(t.Context())
-		var gone burst
-		for range 200 {
-			gone = append(gone, serveInBackground(handler, newRequest(strings.NewReader(text), len(text)).WithContext(ctx)))
+		handler := NewHandler(mutatorFunc(func(_ context.Context, request *admissionv1.AdmissionRequest) (engine.Result, error) {
+			takes := 10 * time.Millisecond
+			if request.Namespace == "slow" {
+				takes = time.Second
+			}
+			<-time.After(takes)
+			return patched, nil
+		}), Options{})
+		spread := func(namespaces int) (all burst) {
+			for i := range namespaces {
+				all = append(all, sendBurst(t, handler, 1, reviewIn(fmt.Sprint("n", i), 60<<10))...)
+			}
+			return all
+		}
+		// The slow flow always has some waiting, from before one burst until after the next.
+		end := time.Now().Add(15 * time.Second)
+		var callers sync.WaitGroup
+		for range 20 {
+			callers.Go(func() {
+				for time.Now().Before(end) {
+					post(handler, "/", reviewIn("slow", 60<<10))
+					<-time.After(time.Millisecond)
+				}
+			})
 		}
 		synctest.Wait()
-		hangUp()
-		if got := <-send(t, handler, text, len(text)); got != (answer{http.StatusOK, 2 * takes}) {
-			t.Errorf("the next caller got HTTP %d after %v, want an answer in the second round", got.status, got.after)
+		spread(10).await(t)
+		<-time.After(12 * time.Second)
+		if answered, _ := spread(300).await(t); answered != 300 {
+			t.Errorf("%d of 300 were answered", answered)
 		}
-		if answered, _ := gone.await(t); answered != 8 {
-			t.Errorf("%d were worked on, want only the 8 that had started", answered)
+		callers.Wait()
+	})
+}
+
+func TestFewerReviewsMayWaitUnread(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		handler := NewHandler(&worker{takes: time.Millisecond}, Options{})
+		const atWork = 4
+		if answered, lastShed := sendBurst(t, handler, maxUnread+100, reviewOfSize(70<<10)).await(t); answered != maxUnread+atWork || lastShed != 0 {
+			t.Errorf("%d were answered, and one was shed after %v", answered, lastShed)
 		}
 	})
 }

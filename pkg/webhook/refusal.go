@@ -59,8 +59,10 @@ func (f *refusal) send(w http.ResponseWriter, r *http.Request) {
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Content-Length", strconv.Itoa(len(message)))
 	// The caller of a review that is shed would only connect again, and a
-	// handshake costs as much CPU as a typical review.
-	if f != tooBusy {
+	// handshake costs as much CPU as a typical review. But to keep a connection,
+	// net/http waits for the rest of a large review before it sends the answer.
+	wasRead := r.ContentLength >= 0 && r.ContentLength <= smallBody
+	if f != tooBusy || !wasRead {
 		header.Set("Connection", "close")
 	}
 	if f.status == http.StatusMethodNotAllowed {

@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -35,7 +37,8 @@ spec:
       set: {tty: true}
 `
 
-// nuisance starts to trouble a server. It goes on in the group until ctx ends.
+// nuisance troubles a server. It returns once it is at its worst, and goes on
+// in the group until ctx ends.
 type nuisance func(ctx context.Context, s *server, group *sync.WaitGroup) error
 
 // neighbours measures what troublesome clients do to a cheap review, which is of
@@ -77,22 +80,28 @@ func (b *bench) printNeighbour(ctx context.Context, title string, trouble nuisan
 	defer group.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	if err := trouble(ctx, server, &group); err != nil {
-		return err
-	}
+	// The reviews go on while the trouble builds up, or a server that accepts nobody
+	// for a while would only delay the measurement.
+	var builtUp atomic.Bool
+	troubleErr := make(chan error, 1)
+	group.Go(func() {
+		troubleErr <- trouble(ctx, server, &group)
+		builtUp.Store(true)
+	})
 
-	const reviews = 20
+	const atLeast = 20
 	cheap := sample("small")
 	var got tally
-	pace := time.NewTicker(chartTimeout / reviews)
+	pace := time.NewTicker(chartTimeout / atLeast)
 	defer pace.Stop()
-	for range reviews {
+	reviews := 0
+	for ; reviews < atLeast || !builtUp.Load(); reviews++ {
 		<-pace.C
 		// Each has to get a connection too.
 		utilnet.CloseIdleConnectionsFor(server.client.Transport)
 		got.send(ctx, server, cheap.text, chartTimeout)
 	}
-	if err := got.check(cheap); err != nil {
+	if err := errors.Join(<-troubleErr, got.check(cheap)); err != nil {
 		return err
 	}
 	peak, err := server.peak()

@@ -12,7 +12,8 @@ import (
 
 const (
 	// maxWebhookConnections is above the 600 requests that an API server has in
-	// flight by default. Under HTTP/1.1, each review needs a connection.
+	// flight by default. Under HTTP/1.1, each review needs a connection. It is
+	// also well above the 512 reviews that the handler lets wait unread.
 	maxWebhookConnections = 1024
 	// maxHeaderBytes has room for a bearer token. With net/http's default, each
 	// connection could hold a megabyte.

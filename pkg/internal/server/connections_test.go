@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net"
@@ -10,6 +11,10 @@ import (
 	"testing/synctest"
 	"time"
 
+	admissionv1 "k8s.io/api/admission/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/webhook"
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
 
@@ -47,8 +52,7 @@ const (
 )
 
 func startLimitedServer(t *testing.T) *limitedServer {
-	listener := pipeListener{backlog: make(chan net.Conn, 100)}
-	server := newHTTPServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return serveOnPipes(t, testLimit, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/queued" {
 			<-time.After(slowAnswer)
 		}
@@ -57,8 +61,13 @@ func startLimitedServer(t *testing.T) *limitedServer {
 		}
 		w.WriteHeader(http.StatusNoContent)
 	}))
+}
+
+func serveOnPipes(t *testing.T, limit int, handler http.Handler) *limitedServer {
+	listener := pipeListener{backlog: make(chan net.Conn, 200)}
+	server := newHTTPServer(handler)
 	go func() {
-		if err := server.Serve(limitConnections(listener, testLimit)); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(limitConnections(listener, limit)); !errors.Is(err, http.ErrServerClosed) {
 			t.Errorf("Serve: %v", err)
 		}
 	}()
@@ -154,6 +163,28 @@ func TestARequestThatWaitsForTheServerKeepsItsConnection(t *testing.T) {
 			}
 		})
 	}
+}
+
+type noRules struct{}
+
+func (noRules) Mutate(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error) {
+	return engine.Result{}, nil
+}
+
+func TestLargeReviewsThatStallUnreadLockNobodyOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := serveOnPipes(t, maxWebhookConnections, webhook.NewHandler(noRules{}, webhook.Options{}))
+		partOfOne := "POST / HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\nContent-Length: 200000\r\n\r\n" + strings.Repeat(" ", 70_000)
+		began := time.Now()
+		for range maxWebhookConnections + 100 {
+			s.connect(partOfOne)
+		}
+		readResponse(t, s.connect(wholeRequest("/")), http.StatusOK)
+		if after := time.Since(began); after > clientGrace+roomInterval {
+			t.Errorf("the caller got in after %v, want when the first clients' grace ended", after)
+		}
+		<-time.After(time.Minute) // The others run out of time.
+	})
 }
 
 func TestUnderTheLimitAnIdleConnectionOutlastsTheAPIServers(t *testing.T) {
