@@ -10,7 +10,6 @@ import (
 	"time"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -68,17 +67,6 @@ func (r *Registrar) Verify(ctx context.Context, serving *tls.Certificate, roots 
 		}
 	}
 	return nil
-}
-
-// webhooksTrusting names the webhooks for which the API server accepts a certificate, which may be nil.
-func webhooksTrusting(configuration *registrationv1.MutatingWebhookConfiguration, serving *tls.Certificate) sets.Set[string] {
-	names := sets.New[string]()
-	for _, webhook := range configuration.Webhooks {
-		if serving != nil && verify(serving, &webhook.ClientConfig, nil) == nil {
-			names.Insert(webhook.Name)
-		}
-	}
-	return names
 }
 
 func verify(serving *tls.Certificate, config *registrationv1.WebhookClientConfig, extraRoots []*x509.Certificate) error {

@@ -5,7 +5,6 @@ package registration
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -39,8 +39,8 @@ type Registrar struct {
 }
 
 // Inspect compares the stored registration with a set of rules and this replica's
-// certificate, if it has one. Every replica calls it, from one goroutine.
-func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, serving *tls.Certificate) (*Coverage, error) {
+// identity. Every replica calls it, from one goroutine.
+func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, identity Identity) (*Coverage, error) {
 	coverage := &Coverage{set: set, resources: r.findResources(ctx, set), filterByLabels: r.FilterByLabels, name: r.Name}
 	stored, err := r.read(ctx)
 	if err != nil {
@@ -53,7 +53,12 @@ func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, serving *tls.Cer
 	r.reportedMissing = missing
 	if !missing {
 		coverage.stored = stored.mutating
-		coverage.trusting = webhooksTrusting(stored.mutating, serving)
+		coverage.trusting = sets.New[string]()
+		for _, webhook := range stored.mutating.Webhooks {
+			if identity.isTrusted(&webhook.ClientConfig) {
+				coverage.trusting.Insert(webhook.Name)
+			}
+		}
 	}
 	return coverage, nil
 }

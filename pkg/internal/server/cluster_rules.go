@@ -14,6 +14,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/clusterschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/owners"
+	"github.com/kubegraft/kubegraft/pkg/internal/registration"
 	"github.com/kubegraft/kubegraft/pkg/internal/source"
 )
 
@@ -64,7 +65,7 @@ func (m *member) followRegistration() error {
 func (m *member) setRegistered(registered bool) {
 	m.unregistered.Store(!registered)
 	m.exportRegistered.Do(func() {
-		m.metrics.flag("kubegraft_registered", "1 if the registration exists and covers all of the replica's rules, else 0.", func() bool {
+		m.metrics.flag("kubegraft_registered", "1 if the registration exists, trusts the replica and covers all of its rules, else 0.", func() bool {
 			return !m.unregistered.Load()
 		})
 	})
@@ -78,23 +79,33 @@ func (m *member) publish(ctx context.Context) error {
 	if latest.Set == nil {
 		return nil
 	}
-	// There is no certificate until its CA is in the registration, and that is reported too.
-	serving, _ := m.certificate.Certificate()
-	coverage, err := m.registrar.Inspect(ctx, latest.Set, serving)
+	identity := registration.Identity{Roots: m.certificate.Roots()}
+	if serving, err := m.certificate.Certificate(); err == nil {
+		identity.Serving = serving
+	}
+	coverage, err := m.registrar.Inspect(ctx, latest.Set, identity)
 	if err != nil {
 		return err
 	}
 	// These errors have the loop run again, until the APIs answer.
 	errs := coverage.Unavailable()
 	m.unavailableKinds.Store(int64(len(errs)))
-	if m.lease.Held() {
+	leads := m.lease.Held()
+	if leads {
 		registerErr := m.registrar.Register(ctx, coverage)
 		if apierrors.IsConflict(registerErr) {
 			return registerErr
 		}
-		errs = append(errs, registerErr, m.reporter.Report(ctx, latest, coverage))
+		errs = append(errs, registerErr)
 	} else {
 		m.reporter.Forget()
+	}
+	// A replica that has not read its CA yet cannot tell whether the others are trusted.
+	if !identity.Known() {
+		return errors.Join(errs...)
+	}
+	if leads {
+		errs = append(errs, m.reporter.Report(ctx, latest, coverage))
 	}
 	m.setRegistered(coverage.Complete())
 	return errors.Join(errs...)
