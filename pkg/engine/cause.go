@@ -61,7 +61,7 @@ func redactPath(r *run, path fieldpath.Path) fieldpath.Path {
 			t = t.Item()
 			continue
 		}
-		if t.Fields[segment.Key] != nil || inRule(segment.Key) {
+		if t.Fields[segment.Key] != nil || inRule(segment.Key) || validity.IsWellKnownKey(segment.Key) {
 			redacted[i] = segment
 		}
 		t = t.Child(segment.Key)
