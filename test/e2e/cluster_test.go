@@ -110,11 +110,11 @@ func helm(values string, args ...string) error {
 }
 
 // upgrade is the documented command, with values on standard input.
-func upgrade(values string, flags ...string) error {
-	return helm(values, append([]string{
+func upgrade(values string) error {
+	return helm(values,
 		"upgrade", "--install", "kubegraft", "deploy/helm/kubegraft", "--create-namespace", "--wait", patience,
 		"--set", "image.repository=kubegraft,image.tag=e2e", "--values", "-",
-	}, flags...)...)
+	)
 }
 
 // awaitRollout waits until the only Pods left are the two of the present version.

@@ -6,7 +6,6 @@ import (
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	certutil "k8s.io/client-go/util/cert"
-	"k8s.io/utils/ptr"
 
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
@@ -23,7 +22,7 @@ func TestWhomTheAPIServerTrusts(t *testing.T) {
 	service := func(name string, bundle []byte) *registrationv1.WebhookClientConfig {
 		return &registrationv1.WebhookClientConfig{Service: &registrationv1.ServiceReference{Namespace: "home", Name: name}, CABundle: bundle}
 	}
-	url := &registrationv1.WebhookClientConfig{URL: ptr.To("https://hook.example/mutate")}
+	url := &registrationv1.WebhookClientConfig{URL: new("https://hook.example/mutate")}
 	tests := map[string]struct {
 		identity Identity
 		config   *registrationv1.WebhookClientConfig
