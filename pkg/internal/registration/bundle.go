@@ -48,10 +48,16 @@ func (r *Registrar) Trusts(ctx context.Context, ca *x509.Certificate) (bool, err
 	if err != nil {
 		return false, err
 	}
-	lacks := func(config *registrationv1.WebhookClientConfig) bool {
-		return !slices.ContainsFunc(parseBundle(config.CABundle), ca.Equal)
+	for _, config := range stored.clientConfigs() {
+		if !bundleContains(config, ca) {
+			return false, nil
+		}
 	}
-	return !slices.ContainsFunc(stored.clientConfigs(), lacks), nil
+	return true, nil
+}
+
+func bundleContains(config *registrationv1.WebhookClientConfig, ca *x509.Certificate) bool {
+	return slices.ContainsFunc(parseBundle(config.CABundle), ca.Equal)
 }
 
 // Verify checks a serving certificate as the API server will, once it trusts

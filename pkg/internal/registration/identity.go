@@ -23,8 +23,7 @@ func (i Identity) Known() bool { return i.Serving != nil || i.Roots != nil }
 func (i Identity) isTrusted(config *registrationv1.WebhookClientConfig) bool {
 	if i.Serving == nil {
 		// The replica issues a certificate as soon as it sees its CA in the bundle.
-		bundle := parseBundle(config.CABundle)
-		return slices.ContainsFunc(i.Roots, func(root *x509.Certificate) bool { return slices.ContainsFunc(bundle, root.Equal) })
+		return slices.ContainsFunc(i.Roots, func(root *x509.Certificate) bool { return bundleContains(config, root) })
 	}
 	if config.URL != nil && len(config.CABundle) == 0 && i.Roots == nil {
 		// The API server uses its machine's roots, which are not known here. For a
