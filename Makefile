@@ -11,7 +11,7 @@ LDFLAGS = -s -w -X github.com/kubegraft/kubegraft/pkg/cli.version=$(VERSION)
 TOOL = go run ./test/tool
 OLDEST_KUBERNETES = 1.30
 # test/native is left out, since 1.30 has no mutating admission policies.
-VERSIONED_TESTS = ./pkg/internal/{schema,owners,oracle}/... ./test/{integration,cluster,live}
+VERSIONED_TESTS = ./pkg/internal/{kubeschema,cluster/owners,rule/validity/oracle}/... ./test/{integration,cluster,live}
 
 .PHONY: help build test test-oldest test-race lint generate verify image e2e bench fuzz
 
@@ -30,7 +30,7 @@ test-oldest: ## Run the tests that depend on the API server's version on the old
 	KUBEGRAFT_TEST_KUBERNETES=$(OLDEST_KUBERNETES) go test -count=1 -timeout=30m $(VERSIONED_TESTS)
 
 test-race: ## Run the concurrent packages under the race detector
-	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/webhook/... ./pkg/internal/{server,certs,source,filewatch,owners}/... ./test/soak
+	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/webhook/... ./pkg/internal/{server,cluster/owners}/... ./test/soak
 
 lint: ## Check the Go code and the workflows
 	go vet -tags=e2e ./...

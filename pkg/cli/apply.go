@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 )
 
 type applyOptions struct {

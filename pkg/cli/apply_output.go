@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 )
 
 // applyOutput gathers what apply prints. With no format it prints nothing.

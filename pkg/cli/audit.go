@@ -12,8 +12,8 @@ import (
 	"golang.org/x/time/rate"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/audit"
-	"github.com/kubegraft/kubegraft/pkg/internal/live"
+	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
+	"github.com/kubegraft/kubegraft/pkg/internal/cluster/drift"
 )
 
 type auditOptions struct {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/export"
+	"github.com/kubegraft/kubegraft/pkg/internal/convert/export"
 )
 
 type exportCommand struct {

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 // isFatal reports whether a rule's failure is more than a warning.

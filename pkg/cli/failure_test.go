@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 	"github.com/kubegraft/kubegraft/test/testenv"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 )
 
 // stdinPath stands for standard input, which messages call stdinName.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/lint"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/lint"
 )
 
 func newLintCommand(streams Streams) *cobra.Command {

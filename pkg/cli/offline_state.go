@@ -10,9 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 type objectID struct {

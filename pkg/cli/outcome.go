@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 // outcome is what the rules did to one object.

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/manifest"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 )
 
 // The values of --output.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 // withFunctionConfig adds to rules, which may be nil, the Mutation that

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/repair"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 const patchFlagUsage = "the `PATCH`: a JSON or YAML file, - for standard input, or the JSON itself"

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
-	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
 var errNoRules = errors.New("no rules: give --rules or --preset; `kubegraft presets` lists the presets")

@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
 )
 
 // testCase has the paths of a case's files. old, namespace and failures may be

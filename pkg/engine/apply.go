@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
-	"github.com/kubegraft/kubegraft/pkg/internal/expr"
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 )
 
 // turn is one rule's work in one pass. Its time and its CEL budget are its own.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
-	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 )
 
 // auditAll tries the Audit rules in what time is left, and adds their traces.

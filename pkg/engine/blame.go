@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
 // dropGuilty fails the rules that brought a verdict's problems about, in the order that they ran.

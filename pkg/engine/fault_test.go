@@ -10,7 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
 const somePod = `{"apiVersion":"v1","kind":"Pod","metadata":{"name":"web","labels":{"app":"hunter2"}},"spec":{"containers":[{"name":"app"}]}}`

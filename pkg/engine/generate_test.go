@@ -9,7 +9,7 @@ import (
 )
 
 // source draws objects, or fragments for rules. Both use few names, so that they meet often.
-// Fragments merge into valid objects, so that no default has to stand back. pkg/internal/oracle draws those that do not.
+// Fragments merge into valid objects, so that no default has to stand back. pkg/internal/rule/validity/oracle draws those that do not.
 type source struct {
 	t *rapid.T
 	// fragment leaves out what only an object can have: nulls, repeated items and unknown fields.

@@ -3,8 +3,8 @@ package engine
 import (
 	"slices"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
 // verdict is what became of the rules' result.

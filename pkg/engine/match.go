@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
-	"github.com/kubegraft/kubegraft/pkg/internal/guard"
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/guard"
 )
 
 // enlist gives a run to each of the rules that has none and can match the

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
 // retryDropped gives another try to each rule that may have failed only because of

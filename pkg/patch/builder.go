@@ -11,8 +11,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/verify"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/replay"
 )
 
 // The reasons that an edit fails.

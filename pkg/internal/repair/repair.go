@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	v5 "github.com/evanphx/json-patch/v5"
 	v4 "gopkg.in/evanphx/json-patch.v4"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
 // replay checks that patch turns object into want under both lines of

@@ -1,6 +1,6 @@
 package repair
 
-import "github.com/kubegraft/kubegraft/pkg/internal/schema"
+import "github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 
 // warnOfUnknownField keeps a mend from hiding a misspelt path, which would
 // otherwise turn a patch that fails into one that does nothing.

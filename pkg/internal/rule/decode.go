@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
-	"github.com/kubegraft/kubegraft/pkg/internal/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 // checker collects the problems of one definition.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/config/presets"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 // NoPreset is the preset name that stands for no rule.

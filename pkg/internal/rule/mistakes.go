@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
-	"github.com/kubegraft/kubegraft/pkg/internal/validity"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
 // checkLiterals reports what a step writes that no object could have, unless

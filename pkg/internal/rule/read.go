@@ -3,7 +3,7 @@ package rule
 import (
 	"fmt"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/yamldoc"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 )
 
 // MaxFileSize is the most bytes that a rule file may have.

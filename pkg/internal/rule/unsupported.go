@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 // UnsupportedError says that a rule does not run on some of its kinds, because it

@@ -3,8 +3,8 @@ package rule
 import (
 	"slices"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/fieldpath"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 // MayWrite reports whether a step's fragment may reach the value at keys, which

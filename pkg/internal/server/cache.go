@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/source"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/rulestore"
 )
 
 // newManager returns a manager whose cache holds as little as it can: our own

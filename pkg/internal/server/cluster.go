@@ -17,10 +17,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/certs"
-	"github.com/kubegraft/kubegraft/pkg/internal/lease"
-	"github.com/kubegraft/kubegraft/pkg/internal/registration"
-	"github.com/kubegraft/kubegraft/pkg/internal/source"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/certs"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/lease"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/registration"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/rulestore"
 )
 
 // fieldManager is the name under which the server owns the fields that it writes.

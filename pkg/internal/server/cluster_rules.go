@@ -12,10 +12,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
-	"github.com/kubegraft/kubegraft/pkg/internal/clusterschema"
-	"github.com/kubegraft/kubegraft/pkg/internal/owners"
-	"github.com/kubegraft/kubegraft/pkg/internal/registration"
-	"github.com/kubegraft/kubegraft/pkg/internal/source"
+	"github.com/kubegraft/kubegraft/pkg/internal/cluster/discovery"
+	"github.com/kubegraft/kubegraft/pkg/internal/cluster/owners"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/registration"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/rulestore"
 )
 
 // followRules keeps the rules of files, presets and Mutations in force.

@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	controllerwebhook "sigs.k8s.io/controller-runtime/pkg/webhook"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/certs"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/certs"
 )
 
 // slowClient bounds a handshake, and a request whose handler sets no deadlines of its own.

@@ -18,10 +18,10 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
-	"github.com/kubegraft/kubegraft/pkg/internal/certs"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/schema"
-	"github.com/kubegraft/kubegraft/pkg/internal/source"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/certs"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/rulestore"
 	"github.com/kubegraft/kubegraft/pkg/webhook"
 )
 

@@ -1,0 +1,121 @@
+// Package live reads and patches the objects of a running cluster, for the
+// command line. Objects stay as the bytes that the API server sent.
+package live
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/api/meta"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/cluster/owners"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+// Client talks to one cluster, one request at a time.
+type Client struct {
+	rest   rest.Interface
+	mapper meta.RESTMapper
+}
+
+// Connect returns a client that writes the API server's warnings to warnings.
+func Connect(flags genericclioptions.RESTClientGetter, warnings io.Writer) (*Client, error) {
+	config, err := flags.ToRESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	config = dynamic.ConfigFor(config)
+	config.QPS = -1 // Requests are serial, and the server's flow control paces them.
+	config.WarningHandler = rest.NewWarningWriter(warnings, rest.WarningWriterOptions{Deduplicate: true})
+	client, err := rest.UnversionedRESTClientFor(config)
+	if err != nil {
+		return nil, err
+	}
+	mapper, err := flags.ToRESTMapper()
+	if err != nil {
+		return nil, err
+	}
+	return &Client{client, mapper}, nil
+}
+
+// Owners gives an engine the selectors of the cluster's controllers.
+func (c *Client) Owners() *owners.Reader { return owners.NewReader(c.rest, logr.Discard()) }
+
+// Resource is a kind as the cluster serves it.
+type Resource struct {
+	runtimeschema.GroupVersionKind
+	Plural     string
+	Namespaced bool
+}
+
+// String names the resource as kubectl does: deployment.apps.
+func (r Resource) String() string {
+	return runtimeschema.GroupKind{Group: r.Group, Kind: strings.ToLower(r.Kind)}.String()
+}
+
+// Resolve finds a resource by any name that kubectl takes, such as deploy,
+// deployments.apps or Deployment.v1.apps.
+func (c *Client) Resolve(name string) (Resource, error) {
+	versioned, unversioned := runtimeschema.ParseResourceArg(strings.ToLower(name))
+	kind, err := c.mapper.KindFor(unversioned.WithVersion(""))
+	if meta.IsNoMatchError(err) && versioned != nil {
+		kind, err = c.mapper.KindFor(*versioned)
+	}
+	if meta.IsNoMatchError(err) {
+		return Resource{}, fmt.Errorf("the cluster has no resource type %q", name)
+	} else if err != nil {
+		return Resource{}, err
+	}
+	return c.ResourceOf(kind.GroupKind(), kind.Version)
+}
+
+// ResourceOf finds the resource of a kind, by default in its preferred version.
+// If the cluster has none, the error satisfies meta.IsNoMatchError.
+func (c *Client) ResourceOf(kind runtimeschema.GroupKind, versions ...string) (Resource, error) {
+	mapping, err := c.mapper.RESTMapping(kind, versions...)
+	if err != nil {
+		return Resource{}, err
+	}
+	return Resource{mapping.GroupVersionKind, mapping.Resource.Resource, mapping.Scope.Name() == meta.RESTScopeNameNamespace}, nil
+}
+
+// Reference names one object. A cluster-scoped resource ignores Namespace.
+type Reference struct {
+	Resource        Resource
+	Namespace, Name string
+}
+
+func (r Reference) String() string { return r.Resource.String() + "/" + r.Name }
+
+func (r Resource) address(request *rest.Request, namespace string) *rest.Request {
+	prefix := []string{"/apis", r.Group, r.Version}
+	if r.Group == "" {
+		prefix = []string{"/api", r.Version}
+	}
+	return request.AbsPath(prefix...).NamespaceIfScoped(namespace, r.Namespaced && namespace != "").Resource(r.Plural)
+}
+
+func (r Reference) address(request *rest.Request) *rest.Request {
+	return r.Resource.address(request, r.Namespace).Name(r.Name)
+}
+
+func (c *Client) get(ctx context.Context, object Reference) (*jsontree.Node, error) {
+	return send(ctx, object.address(c.rest.Get()))
+}
+
+func send(ctx context.Context, request *rest.Request) (*jsontree.Node, error) {
+	result := request.Do(ctx)
+	// Only Error decodes the server's reason.
+	if err := result.Error(); err != nil {
+		return nil, err
+	}
+	body, _ := result.Raw()
+	return jsontree.Parse(body)
+}

@@ -1,0 +1,131 @@
+// Package fieldpath is the path syntax of the rule language:
+//
+//	path     = "." | [ "." ] ( name | bracket ) { "." name | bracket }
+//	bracket  = "[" ( quoted | "*" | "=" value | test { "," test } ) "]"
+//	test     = name { "." name } "=" value
+//	value    = quoted | text without "," and "]"
+//
+// A name is letters, digits, "_", "-" and "$". Quotes are double, with JSON's
+// escapes, or single, with none. List items are chosen by content, never by index.
+package fieldpath
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+// Path leads from a value to others below it. The empty Path is the value itself.
+type Path []Segment
+
+// Segment is a map key or, if Key is empty, the list items that pass every test.
+type Segment struct {
+	Key   string
+	Tests []Test
+	// Nth counts the earlier items that pass the same tests. It lets a path that
+	// was made from an object name one item of any list, and has no syntax.
+	Nth int
+}
+
+// Test compares a field of a list item, or the item itself if Field is empty,
+// with the text of a scalar.
+type Test struct {
+	Field []string
+	Value string
+}
+
+// Of returns the path through the given map keys.
+func Of(keys ...string) Path {
+	path := make(Path, len(keys))
+	for i, key := range keys {
+		path[i].Key = key
+	}
+	return path
+}
+
+// Items reports whether the segment chooses list items rather than a map key.
+func (s Segment) Items() bool { return s.Key == "" }
+
+// Matches reports whether the segment chooses this list item.
+func (s Segment) Matches(item *jsontree.Node) bool {
+	for _, test := range s.Tests {
+		if value := item.Get(test.Field...); !value.IsScalar() || value.Text() != test.Value {
+			return false
+		}
+	}
+	return true
+}
+
+// Join returns the path followed by more segments.
+func (p Path) Join(more ...Segment) Path { return slices.Concat(p, more) }
+
+// Keys returns the map keys of the path, and whether it consists of nothing else.
+func (p Path) Keys() ([]string, bool) {
+	keys := make([]string, len(p))
+	for i, segment := range p {
+		if segment.Items() {
+			return nil, false
+		}
+		keys[i] = segment.Key
+	}
+	return keys, true
+}
+
+// MapKeys returns the map keys of the path, passing over its list items.
+func (p Path) MapKeys() []string {
+	var keys []string
+	for _, segment := range p {
+		if !segment.Items() {
+			keys = append(keys, segment.Key)
+		}
+	}
+	return keys
+}
+
+// String returns text that Parse reads back as the same path.
+func (p Path) String() string {
+	if len(p) == 0 {
+		return "."
+	}
+	var text strings.Builder
+	for _, segment := range p {
+		text.WriteString(segment.String())
+	}
+	return strings.TrimPrefix(text.String(), ".")
+}
+
+// String returns the segment as it is written after another.
+func (s Segment) String() string {
+	switch {
+	case isName(s.Key):
+		return "." + s.Key
+	case !s.Items():
+		return "[" + quote(s.Key) + "]"
+	case len(s.Tests) == 0:
+		return "[*]"
+	}
+	tests := make([]string, len(s.Tests))
+	for i, test := range s.Tests {
+		value := test.Value
+		if !isName(value) {
+			value = quote(value)
+		}
+		tests[i] = strings.Join(test.Field, ".") + "=" + value
+	}
+	return "[" + strings.Join(tests, ",") + "]"
+}
+
+func quote(text string) string { return string(jsontree.NewString(text).JSON()) }
+
+func isName(text string) bool { return text != "" && nameLength(text) == len(text) }
+
+func nameLength(text string) int {
+	for i, c := range []byte(text) {
+		letter := c|0x20 >= 'a' && c|0x20 <= 'z'
+		if !letter && (c < '0' || c > '9') && c != '_' && c != '-' && c != '$' {
+			return i
+		}
+	}
+	return len(text)
+}

@@ -1,0 +1,66 @@
+package manifest
+
+import (
+	"bytes"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+)
+
+// File collects the revisions of one file's documents. It keeps only their splices.
+type File struct {
+	Name string
+	// Data is the file as it was read.
+	Data []byte
+
+	// splices are in order, and have offsets in the file's text.
+	splices []udiff.Edit
+}
+
+// Add records a revision. Revisions come in the order of their documents.
+func (f *File) Add(r Revision) {
+	offset, before := r.Document.Source.Offset, r.Document.Source.Text
+	if bytes.Equal(before, r.Text) {
+		return
+	}
+	var end, newEnd int // before[:end] has become r.Text[:newEnd].
+	udiff.SortEdits(r.splices)
+	for _, splice := range r.splices {
+		next := newEnd + splice.Start - end + len(splice.New)
+		if splice.End > len(before) || next > len(r.Text) {
+			break // It concerns a final line break that the document lacks.
+		}
+		f.splices = append(f.splices, udiff.Edit{Start: offset + splice.Start, End: offset + splice.End, New: splice.New})
+		end, newEnd = splice.End, next
+	}
+	f.replace(offset+end, before[end:], r.Text[newEnd:])
+}
+
+// Rewrite gives the whole file another text.
+func (f *File) Rewrite(text []byte) {
+	f.splices = nil
+	f.replace(0, yamldoc.Decode(f.Data), text)
+}
+
+func (f *File) replace(offset int, before, after []byte) {
+	if !bytes.Equal(before, after) {
+		f.splices = append(f.splices, udiff.Edit{Start: offset, End: offset + len(before), New: string(after)})
+	}
+}
+
+// Changed reports whether any document has changed.
+func (f *File) Changed() bool { return len(f.splices) > 0 }
+
+// Bytes returns the revised file in the encoding that it came in.
+func (f *File) Bytes() []byte {
+	if !f.Changed() {
+		return f.Data
+	}
+	return yamldoc.Encode(f.text(), f.Data)
+}
+
+func (f *File) text() []byte {
+	text, _ := udiff.ApplyBytes(yamldoc.Decode(f.Data), f.splices) // Splices that overlap are never accepted.
+	return text
+}

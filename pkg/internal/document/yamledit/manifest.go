@@ -1,0 +1,86 @@
+// Package manifest makes JSON Patch edits in the text of YAML and JSON files,
+// and leaves every other line as it was typed.
+//
+// An edited document is parsed again, and is used only if it has exactly the
+// intended value. Failing that, it alone is written afresh.
+package manifest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+)
+
+// Revision is one document before and after its edits.
+type Revision struct {
+	Document yamldoc.Document
+	// Value and Text are what the document becomes.
+	Value *jsontree.Node
+	Text  []byte
+	// Reencoded is set if the edits could not be spliced in, so that Text has
+	// lost the document's comments and layout.
+	Reencoded bool
+
+	splices []udiff.Edit
+}
+
+// Revise makes edits, in order, in a whole document.
+func Revise(document yamldoc.Document, edits []jsontree.Edit) (Revision, error) {
+	revision := Revision{Document: document, Value: document.Value, Text: document.Source.Text}
+	if len(edits) == 0 {
+		return revision, nil
+	}
+	p := patcher{origins: origins{}}
+	value, err := p.apply(document.Value, edits, 0)
+	if err != nil {
+		return Revision{}, &yamldoc.Error{File: document.File, Line: document.Line, Cause: err.Error()}
+	}
+	revision.Value = value
+	e := newEditor(document.Source, p.origins)
+	e.sync(e.root, document.Value, value)
+	if revision.accept(e.results()...) {
+		revision.splices = e.splices
+		return revision, nil
+	}
+	revision.Reencoded = true
+	if revision.accept(e.reencode(value)) {
+		return revision, nil
+	}
+	return Revision{}, &yamldoc.Error{File: document.File, Line: document.Line, Cause: "the changed document cannot be written so that it reads back the same"}
+}
+
+// accept takes the first of texts that reads as the intended value.
+func (r *Revision) accept(texts ...[]byte) bool {
+	for _, text := range texts {
+		documents, err := yamldoc.ReadManifests(r.Document.File, text)
+		if err == nil && len(documents) == 1 && jsontree.Equal(documents[0].Value, r.Value) {
+			r.Text = text
+			return true
+		}
+	}
+	return false
+}
+
+// ParsePatch returns the edits of a JSON Patch that only adds, replaces and removes.
+func ParsePatch(patch []byte) ([]jsontree.Edit, error) {
+	// Read as a file is, so that its numbers are spelled as they will read back.
+	documents, err := yamldoc.Read("patch", patch)
+	if err != nil || len(documents) == 0 {
+		return nil, err
+	}
+	var edits []jsontree.Edit
+	for _, operation := range documents[0].Value.Items() {
+		edit := jsontree.Edit{Op: jsontree.Op(operation.Get("op").Text()), Value: operation.Get("value")}
+		if !slices.Contains([]jsontree.Op{jsontree.Add, jsontree.Replace, jsontree.Remove}, edit.Op) {
+			return nil, fmt.Errorf("a %q operation cannot be made in a manifest", edit.Op)
+		}
+		edit.Path = slices.Collect(jsontext.Pointer(operation.Get("path").Text()).Tokens())
+		edits = append(edits, edit)
+	}
+	return edits, nil
+}

@@ -1,0 +1,113 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+const workloadsName = "Workloads"
+
+var (
+	deployment            = GroupKind{Group: "apps", Kind: "Deployment"}
+	statefulSet           = GroupKind{Group: "apps", Kind: "StatefulSet"}
+	daemonSet             = GroupKind{Group: "apps", Kind: "DaemonSet"}
+	replicaSet            = GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	replicationController = GroupKind{Kind: "ReplicationController"}
+	cronJob               = GroupKind{Group: "batch", Kind: "CronJob"}
+
+	workloads = []GroupKind{deployment, statefulSet, daemonSet, replicaSet, replicationController, JobKind, cronJob}
+
+	usualPodPath = []string{"spec", "template"}
+
+	podPaths = map[GroupKind][]string{
+		PodKind:               {},
+		deployment:            usualPodPath,
+		statefulSet:           usualPodPath,
+		daemonSet:             usualPodPath,
+		replicaSet:            usualPodPath,
+		replicationController: usualPodPath,
+		JobKind:               usualPodPath,
+		cronJob:               {"spec", "jobTemplate", "spec", "template"},
+		{Kind: "PodTemplate"}: {"template"},
+	}
+)
+
+// The lists of containers in a pod's spec. Ephemeral containers are left out:
+// they arrive only through a subresource.
+const (
+	AppContainers  = "containers"
+	InitContainers = "initContainers"
+)
+
+// Pod returns the map that holds the object's pod metadata and spec, or nil. A
+// custom kind has one only if there are containers in it.
+func (k *Kind) Pod(object *jsontree.Node) *jsontree.Node {
+	if !k.HasPod {
+		return nil
+	}
+	pod := object.Get(k.PodPath...)
+	if pod.Kind() != jsontree.Object || !k.Builtin && len(pod.Get("spec", AppContainers).Items()) == 0 {
+		return nil
+	}
+	return pod
+}
+
+// PodType returns the type of what Pod returns in one version of the kind.
+func (k *Kind) PodType(version Version) *Type {
+	switch {
+	case !k.HasPod:
+		return nil
+	case k.GroupKind == PodKind:
+		// A Pod's spec gets defaults that a template's does not.
+		return version.podTemplate.with(func(t *Type) { t.Fields["spec"] = version.Type.Fields["spec"] })
+	case k.Builtin:
+		return version.podTemplate
+	default:
+		return version.Type.Child(k.PodPath...)
+	}
+}
+
+// Name returns an object's name or, if it has none yet, its generateName.
+func Name(object *jsontree.Node) string {
+	return cmp.Or(object.Get("metadata", "name").Text(), object.Get("metadata", "generateName").Text())
+}
+
+// PodOS returns the operating system that a pod asks for.
+func PodOS(pod *jsontree.Node) v1alpha1.OS {
+	named, selected := pod.Get("spec", "os", "name"), pod.Get("spec", "nodeSelector", corev1.LabelOSStable)
+	return cmp.Or(v1alpha1.OS(named.Text()), v1alpha1.OS(selected.Text()), v1alpha1.OSLinux)
+}
+
+// ContainerType returns the role of a container in the named list.
+func ContainerType(list string, container *jsontree.Node) v1alpha1.ContainerType {
+	switch {
+	case list == AppContainers:
+		return v1alpha1.ContainerApp
+	case container.Get("restartPolicy").Text() == string(corev1.ContainerRestartPolicyAlways):
+		return v1alpha1.ContainerSidecar
+	default:
+		return v1alpha1.ContainerInit
+	}
+}
+
+// ContainerLists returns the lists that can hold containers with these roles.
+func ContainerLists(types []v1alpha1.ContainerType) []string {
+	switch isApp := func(t v1alpha1.ContainerType) bool { return t == v1alpha1.ContainerApp }; {
+	case !slices.ContainsFunc(types, isApp):
+		return []string{InitContainers}
+	case len(slices.DeleteFunc(slices.Clone(types), isApp)) == 0:
+		return []string{AppContainers}
+	default:
+		return []string{AppContainers, InitContainers}
+	}
+}
+
+// SelectorPath returns where a workload keeps its selector: beside its template.
+func (k *Kind) SelectorPath() []string {
+	return slices.Concat(k.PodPath[:len(k.PodPath)-1], []string{"selector"})
+}

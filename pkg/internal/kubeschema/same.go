@@ -1,0 +1,103 @@
+package schema
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+// Same reports whether the API server, given value, would hold stored. It knows
+// that zero values are dropped, defaults filled in, and quantities rewritten.
+func (t *Type) Same(value, stored *jsontree.Node) bool {
+	switch {
+	case jsontree.Equal(value, stored):
+		return true
+	case value.IsNull() || stored.IsNull():
+		return value.IsNull() && stored.IsNull()
+	case value.IsScalar() && stored.IsScalar():
+		return t.sameScalar(value, stored)
+	case value.Kind() != stored.Kind():
+		return false
+	case value.Kind() == jsontree.Array:
+		return slices.EqualFunc(value.Items(), stored.Items(), t.Item().Same)
+	}
+	value = t.withRequestsFromLimits(value)
+	for _, m := range value.Members() {
+		if !t.SameField(m.Key, m.Value, stored.Get(m.Key)) {
+			return false
+		}
+	}
+	for _, m := range stored.Members() {
+		if value.Get(m.Key) == nil && !t.SameField(m.Key, nil, m.Value) {
+			return false
+		}
+	}
+	return true
+}
+
+// SameField is Same for the values of one key, either of which may be absent.
+func (t *Type) SameField(key string, value, stored *jsontree.Node) bool {
+	switch field := t.Fields[key]; {
+	case field != nil && field.Alias:
+		return true
+	case !t.Drops(key, value):
+		return t.Child(key).Same(value, stored)
+	case t.Drops(key, stored):
+		return true
+	default:
+		return field != nil && field.mayBeFilledWith(stored)
+	}
+}
+
+// mayBeFilledWith reports whether the API server could have given an absent field this value.
+func (f *Field) mayBeFilledWith(stored *jsontree.Node) bool {
+	switch {
+	case !f.Defaulted:
+		return f.FillsZero && isZero(stored)
+	case f.Default != nil:
+		return f.Type.Same(f.Default, stored)
+	default:
+		// Where neither the value nor its presence is known, to accept any would hide every removal.
+		return !f.Conditional
+	}
+}
+
+// withRequestsFromLimits gives the resources of a Pod, though not those of a
+// template, a request for each limit that has none, as the API server does.
+func (t *Type) withRequestsFromLimits(resources *jsontree.Node) *jsontree.Node {
+	if t.Model != reflect.TypeFor[corev1.ResourceRequirements]() {
+		return resources
+	}
+	if requests := t.Fields["requests"]; requests == nil || !requests.Defaulted {
+		return resources
+	}
+	for _, limit := range resources.Get("limits").Members() {
+		if resources.Get("requests", limit.Key).IsNull() {
+			resources = resources.Put([]string{"requests", limit.Key}, limit.Value)
+		}
+	}
+	return resources
+}
+
+func (t *Type) sameScalar(a, b *jsontree.Node) bool {
+	if t.Shape == Quantity {
+		x, okX := ParseQuantity(a)
+		y, okY := ParseQuantity(b)
+		if t.RoundsUp {
+			x.RoundUp(resource.Milli)
+			y.RoundUp(resource.Milli)
+		}
+		return okX && okY && x.Cmp(y) == 0
+	}
+	if a.Kind() != jsontree.Number || b.Kind() != jsontree.Number || a.IsInteger() && b.IsInteger() {
+		return false
+	}
+	x, errX := strconv.ParseFloat(a.Text(), 64)
+	y, errY := strconv.ParseFloat(b.Text(), 64)
+	return errX == nil && errY == nil && x == y
+}

@@ -1,0 +1,214 @@
+// Package expr compiles and runs the CEL in rules, in the API server's own
+// environment, with types from the schema.
+package expr
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/utils/lru"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// The variables of an expression.
+const (
+	Object          = "object"
+	OldObject       = "oldObject"
+	Pod             = "pod"
+	Self            = "self"
+	Request         = "request"
+	NamespaceObject = "namespaceObject"
+)
+
+// Compatibility is the CEL version that a 1.34 API server accepts in a new
+// expression. It lags by one release, so that a cluster can roll back.
+var Compatibility = version.MajorMinor(1, 33)
+
+var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
+	return environment.MustBaseEnvSet(Compatibility).NewExpressionsEnv().Extend(append(imageFunctions(), quantityFunctions()...)...)
+})
+
+// Scope gives the types of the variables that depend on the kind and the step.
+// A nil type leaves its variable undeclared.
+type Scope struct {
+	Object, Pod, Self *schema.Type
+}
+
+// Expression is a checked CEL expression. It is safe for concurrent use.
+type Expression struct {
+	Source string
+	// Checked is the syntax tree, with macros expanded and types resolved.
+	Checked *cel.Ast
+
+	program cel.Program
+	uses    map[string]bool
+}
+
+// Uses reports whether the expression mentions a variable.
+func (e *Expression) Uses(variable string) bool { return e.uses[variable] }
+
+// A rule for Workloads compiles each expression for seven kinds, and rules are
+// compiled again on every reload. Most of that work is the same.
+var (
+	checkers    = lru.New(64)
+	expressions = lru.New(1024)
+)
+
+type expressionKey struct {
+	source string
+	scope  Scope
+}
+
+// Compile checks an expression whose result is written where want describes.
+// The result may be optional.
+func Compile(source string, scope Scope, want *schema.Type) (*Expression, error) {
+	e, err := compile(source, scope)
+	if err != nil {
+		return nil, err
+	}
+	result := e.Checked.OutputType()
+	if result.TypeName() == types.OptionalType.TypeName() {
+		result = result.Parameters()[0]
+	}
+	if !fits(result, want) {
+		return nil, fmt.Errorf("want %s, but %q gives %s", want.Shape, source, cel.FormatCELType(result))
+	}
+	return e, nil
+}
+
+// CompileCondition checks an expression that must be true or false.
+func CompileCondition(source string, scope Scope) (*Expression, error) {
+	e, err := compile(source, scope)
+	if err != nil {
+		return nil, err
+	}
+	if result := e.Checked.OutputType(); result.Kind() != types.BoolKind && result.Kind() != types.DynKind {
+		return nil, fmt.Errorf("want a boolean, but %q gives %s", source, cel.FormatCELType(result))
+	}
+	return e, nil
+}
+
+func compile(source string, scope Scope) (*Expression, error) {
+	base, err := baseEnv()
+	if err != nil {
+		return nil, err
+	}
+	parsed, issues := base.Parse(source)
+	if issues.Err() != nil {
+		return nil, explain(issues, nil)
+	}
+	uses := identifiers(parsed)
+	scope = scope.narrow(uses)
+	if cached, ok := expressions.Get(expressionKey{source, scope}); ok {
+		return cached.(*Expression), nil
+	}
+	checker, err := checkerFor(base, scope)
+	if err != nil {
+		return nil, err
+	}
+	e, err := checker.compile(parsed)
+	if err != nil {
+		return nil, err
+	}
+	e.Source, e.uses = source, uses
+	expressions.Add(expressionKey{source, scope}, e)
+	return e, nil
+}
+
+func identifiers(parsed *cel.Ast) map[string]bool {
+	names := map[string]bool{}
+	for _, ident := range ast.MatchDescendants(ast.NavigateAST(parsed.NativeRep()), ast.KindMatcher(ast.IdentKind)) {
+		names[strings.TrimPrefix(ident.AsIdent(), ".")] = true
+	}
+	return names
+}
+
+// narrow forgets the variables that are not used, so that more scopes are equal.
+func (s Scope) narrow(uses map[string]bool) (narrowed Scope) {
+	if uses[Object] || uses[OldObject] {
+		narrowed.Object = s.Object
+	}
+	if uses[Pod] {
+		narrowed.Pod = s.Pod
+	}
+	if uses[Self] {
+		narrowed.Self = s.Self
+	}
+	return narrowed
+}
+
+// checker is an environment for one scope.
+type checker struct {
+	// mutex guards types, which learns as expressions are checked.
+	mutex sync.Mutex
+	env   *cel.Env
+	types *provider
+}
+
+func checkerFor(base *cel.Env, scope Scope) (*checker, error) {
+	if cached, ok := checkers.Get(scope); ok {
+		return cached.(*checker), nil
+	}
+	c := &checker{types: newProvider(base.CELTypeProvider())}
+	options := []cel.EnvOption{cel.CustomTypeProvider(c.types)}
+	for name, t := range map[string]*schema.Type{
+		Object: scope.Object, OldObject: scope.Object, Pod: scope.Pod, Self: scope.Self,
+		Request: requestType(), NamespaceObject: namespaceType,
+	} {
+		if t != nil {
+			options = append(options, cel.Variable(name, c.types.declare(t)))
+		}
+	}
+	var err error
+	if c.env, err = base.Extend(options...); err != nil {
+		return nil, err
+	}
+	checkers.Add(scope, c)
+	return c, nil
+}
+
+func (c *checker) compile(parsed *cel.Ast) (*Expression, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	clear(c.types.hints)
+	checked, issues := c.env.Check(parsed)
+	if issues.Err() != nil {
+		return nil, explain(issues, c.types.hints)
+	}
+	if err := checkQuantityCalls(checked); err != nil {
+		return nil, err
+	}
+	program, err := c.env.Program(checked, append(loopOptions(checked), refuseCostlyCalls(c.env))...)
+	if err != nil {
+		return nil, err
+	}
+	return &Expression{Checked: checked, program: program}, nil
+}
+
+// explain puts CEL's issues on one line, in better words where hints has them.
+func explain(issues *cel.Issues, hints map[string]string) error {
+	const most = 3 // The later ones mostly follow from the first.
+	var messages []string
+	for _, issue := range issues.Errors()[:min(most, len(issues.Errors()))] {
+		message := strings.TrimSuffix(issue.Message, " (in container '')")
+		message = cmp.Or(hints[message], undeclaredHints[message], message)
+		messages = append(messages, fmt.Sprintf("CEL %d:%d: %s", issue.Location.Line(), issue.Location.Column()+1, message))
+	}
+	return errors.New(strings.Join(messages, "; "))
+}
+
+var undeclaredHints = map[string]string{
+	"undeclared reference to 'pod'":      "this kind has no pod",
+	"undeclared reference to 'self'":     "self exists only in a step; use object or pod",
+	"undeclared reference to 'metadata'": "metadata is not a variable; start from object, pod or self",
+	"undeclared reference to 'spec'":     "spec is not a variable; start from object, pod or self",
+}

@@ -1,0 +1,156 @@
+package expr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+// The cost limits are those that the API server has for one evaluation, and for
+// all those of one policy. Each byte of a result costs one unit more.
+const (
+	ExpressionCostLimit = celconfig.PerCallLimit
+	RuleCostLimit       = celconfig.RuntimeCELCostBudget
+)
+
+// ErrCost is the cause of every evaluation that was stopped at a cost limit.
+var ErrCost = errors.New("over the CEL cost limit")
+
+var (
+	errExpressionCost = fmt.Errorf("%w of %d", ErrCost, ExpressionCostLimit)
+	errRuleCost       = fmt.Errorf("%w of %d for a whole rule", ErrCost, RuleCostLimit)
+)
+
+// Budget counts the cost of one rule's expressions in one pass. Its zero value has spent nothing.
+type Budget struct {
+	spent uint64
+}
+
+func (b *Budget) spend(cost uint64) error {
+	b.spent += cost
+	if b.spent > RuleCostLimit {
+		return errRuleCost
+	}
+	return nil
+}
+
+// ErrNoVariable is how Variables declines a name, which CEL may then take for a type's.
+var ErrNoVariable = errors.New("no such variable")
+
+// Variables returns the value of a variable other than self, with nil for null.
+// It is called only for those that an evaluation reaches. Its errors are logged,
+// so they must not quote the object.
+type Variables func(name string) (*jsontree.Node, error)
+
+// Evaluator runs the expressions of one step. Only self may differ between its
+// evaluations, so a loop that does not read self runs once for all of them.
+type Evaluator struct {
+	Budget    *Budget
+	Variables Variables
+
+	adapter     adapter
+	loopResults map[*invariantLoop]ref.Val
+}
+
+// Value evaluates an expression. An empty optional gives nil.
+func (v *Evaluator) Value(ctx context.Context, e *Expression, self *jsontree.Node) (*jsontree.Node, error) {
+	result, err := v.eval(ctx, e, self)
+	if err != nil {
+		return nil, &Error{e, err}
+	}
+	if optional, ok := result.(*types.Optional); ok {
+		if !optional.HasValue() {
+			return nil, nil
+		}
+		result = optional.GetValue()
+	}
+	node, err := toNode(result, v.Budget)
+	if err != nil {
+		return nil, &Error{e, err}
+	}
+	return node, nil
+}
+
+// Holds evaluates a condition.
+func (v *Evaluator) Holds(ctx context.Context, e *Expression, self *jsontree.Node) (bool, error) {
+	result, err := v.eval(ctx, e, self)
+	if err != nil {
+		return false, &Error{e, err}
+	}
+	holds, ok := result.(types.Bool)
+	if !ok {
+		return false, &Error{e, fmt.Errorf("want a boolean, got %s", result.Type().TypeName())}
+	}
+	return bool(holds), nil
+}
+
+func (v *Evaluator) eval(ctx context.Context, e *Expression, self *jsontree.Node) (ref.Val, error) {
+	input := &activation{evaluator: v, self: self}
+	v.adapter.interrupt = ctx.Done()
+	result, details, err := e.program.ContextEval(ctx, input)
+	v.adapter.interrupt = nil
+	var overBudget error
+	if cost := details.ActualCost(); cost != nil {
+		overBudget = v.Budget.spend(min(*cost, RuleCostLimit))
+	}
+	// CEL lets || and && absorb an error, but an unknown namespace must not pass for false.
+	if input.err != nil {
+		return nil, input.err
+	}
+	if stop, ok := errors.AsType[interpreter.EvalCancelledError](err); ok {
+		if stop.Cause == interpreter.CostLimitExceeded {
+			return nil, errExpressionCost
+		}
+		return nil, context.Cause(ctx)
+	}
+	if errors.Is(err, interpreter.InterruptError{}) {
+		return nil, context.Cause(ctx)
+	}
+	if err != nil {
+		return nil, libraryError{err}
+	}
+	return result, overBudget
+}
+
+// activation is the input of one evaluation.
+type activation struct {
+	evaluator *Evaluator
+	self      *jsontree.Node
+	// err is why a variable that the evaluation reached has no value.
+	err error
+}
+
+// activationName is how our own parts of a program find the activation. No expression can spell it.
+const activationName = "@activation"
+
+func activationOf(frame *interpreter.ExecutionFrame) *activation {
+	found, _ := frame.ResolveName(activationName)
+	return found.(*activation)
+}
+
+func (a *activation) ResolveName(name string) (any, bool) {
+	switch name {
+	case activationName:
+		return a, true
+	case Self:
+		return a.evaluator.adapter.toVal(a.self), true
+	}
+	node, err := a.evaluator.Variables(name)
+	if errors.Is(err, ErrNoVariable) {
+		return nil, false
+	}
+	if err != nil {
+		a.err = err
+		return types.WrapErr(err), true
+	}
+	return a.evaluator.adapter.toVal(node), true
+}
+
+func (*activation) Parent() interpreter.Activation { return nil }

@@ -1,0 +1,74 @@
+package lint
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+)
+
+// removesNothing warns of a set that is meant to take items out of a list, and only merges into it.
+func removesNothing(w write) string {
+	if w.step.Action != rule.ActionSet || w.value.Type.Identity == nil || w.parent == nil {
+		return ""
+	}
+	isEmpty := w.value.Expr == nil && w.value.Kind == jsontree.Array && len(w.value.Items) == 0
+	if !isEmpty && (w.value.Expr == nil || !filters(w.value.Expr, w.key())) {
+		return ""
+	}
+	return "the items of this list have an identity, so set keeps those that it does not name; use remove, with each and when"
+}
+
+// filters reports whether an expression leaves out some items of a field of that name.
+func filters(e *expr.Expression, field string) bool {
+	// An optional selection, .?field, has the name as a literal.
+	namesField := func(node ast.NavigableExpr) bool {
+		return node.Kind() == ast.SelectKind && node.AsSelect().FieldName() == field ||
+			node.Kind() == ast.LiteralKind && node.AsLiteral() == types.String(field)
+	}
+	tree := e.Checked.NativeRep()
+	return slices.ContainsFunc(ast.MatchDescendants(ast.NavigateAST(tree), ast.KindMatcher(ast.ComprehensionKind)), func(node ast.NavigableExpr) bool {
+		loop := node.AsComprehension()
+		skipsItems := loop.LoopStep().AsCall().FunctionName() == operators.Conditional
+		return skipsItems && len(ast.MatchDescendants(ast.NavigateExpr(tree, loop.IterRange()), namesField)) > 0
+	})
+}
+
+// removesMore warns of a rule that looks as if it tidied an older spelling away, and removes the setting itself.
+func removesMore(r *rule.Rule) []rule.Problem {
+	steps := planOf(r, r.Kinds[0]).Steps
+	var warnings []rule.Problem
+	for i, step := range steps {
+		for j, path := range step.Remove {
+			if len(path) == 0 {
+				continue
+			}
+			field := schema.Successor(path[len(path)-1].Key)
+			if field != "" && !slices.ContainsFunc(steps, func(other *rule.Step) bool { return mentions(other, field) }) {
+				at := append(stepPointer(i), "remove", strconv.Itoa(j))
+				warnings = append(warnings, r.Definition.Problem(at, "this is another spelling of "+field+", which goes too; to keep that, write it in this rule"))
+			}
+		}
+	}
+	return warnings
+}
+
+// mentions reports whether a step writes or removes a key of that name.
+func mentions(step *rule.Step, key string) bool {
+	if step.Fragment != nil {
+		return step.Fragment.MayHaveKey(func(written string) bool { return written == key })
+	}
+	for _, path := range step.Remove {
+		if slices.Contains(path.MapKeys(), key) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,224 @@
+// Package merge writes a piece of an object into the object, guided by its type.
+package merge
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+)
+
+// ComputedKey is the only key of a map that stands for an expression's result.
+const ComputedKey = "$cel"
+
+// Fragment is a piece of an object, checked against its type. It is an
+// expression, or else a scalar, a map or a list according to Kind.
+type Fragment struct {
+	Type *schema.Type
+	Expr *expr.Expression
+
+	Kind   jsontree.Kind
+	Scalar *jsontree.Node
+	Fields []Field
+	Items  []*Fragment
+
+	// Literal is the whole fragment as JSON, if no part of it is computed.
+	Literal *jsontree.Node
+}
+
+// Field is one entry of a map in a Fragment.
+type Field struct {
+	Key   string
+	Value *Fragment
+}
+
+// Get returns the entry of a map, or nil.
+func (f *Fragment) Get(key string) *Fragment {
+	if i := slices.IndexFunc(f.Fields, func(field Field) bool { return field.Key == key }); i >= 0 {
+		return f.Fields[i].Value
+	}
+	return nil
+}
+
+// Reaches reports whether the fragment may write the value at keys, which pass
+// over list items, or something below that value.
+func (f *Fragment) Reaches(keys []string) bool {
+	if len(keys) == 0 || f.Expr != nil {
+		return true
+	}
+	if field := f.Get(keys[0]); field != nil {
+		return field.Reaches(keys[1:])
+	}
+	return slices.ContainsFunc(f.Items, func(item *Fragment) bool { return item.Reaches(keys) })
+}
+
+// MayHaveKey reports whether the fragment has, or may compute, a map with a key that passes a test.
+func (f *Fragment) MayHaveKey(test func(key string) bool) bool {
+	if f.Expr != nil {
+		return f.Type.Admits(jsontree.Object) || f.Type.Admits(jsontree.Array)
+	}
+	return slices.ContainsFunc(f.Fields, func(field Field) bool { return test(field.Key) || field.Value.MayHaveKey(test) }) ||
+		slices.ContainsFunc(f.Items, func(item *Fragment) bool { return item.MayHaveKey(test) })
+}
+
+// Builder checks JSON against a type and makes a Fragment of it.
+type Builder struct {
+	// Report receives every problem. A Fragment with one must not be used.
+	Report func(at jsontree.Pointer, err error)
+	// Compile, if set, is called for each expression. Without it, ComputedKey
+	// is a key like any other: what came from an object is never evaluated.
+	Compile func(source string, want *schema.Type) (*expr.Expression, error)
+	// Spelling, if set, returns an unquoted scalar as its file has it.
+	Spelling func(at jsontree.Pointer) string
+}
+
+// Build returns the fragment for value, which was found at the given place.
+func (b Builder) Build(value *jsontree.Node, t *schema.Type, at jsontree.Pointer) *Fragment {
+	f := &Fragment{Type: t, Kind: value.Kind()}
+	var err error
+	switch {
+	case value.IsNull():
+		err = errors.New("null is not a value; to delete a field, use remove")
+	case b.Compile != nil && value.Get(ComputedKey) != nil:
+		f.Expr, err = b.expression(value, t)
+	case value.IsScalar():
+		f.Scalar, err = t.Scalar(value, b.spelling(at))
+		f.Kind, f.Literal = f.Scalar.Kind(), f.Scalar
+		if err == nil {
+			err = t.CheckAvailable(f.Scalar.Text())
+		}
+	case !t.Admits(value.Kind()):
+		if err = t.Mismatch(value); b.Compile != nil && len(value.Members()) == 1 && t.Shape != schema.List {
+			err = fmt.Errorf("%w; a computed value is written {%s: ...}", err, ComputedKey)
+		}
+	case value.Kind() == jsontree.Array:
+		b.list(f, value, at)
+	default:
+		b.object(f, value, at)
+	}
+	if err != nil {
+		b.Report(at, err)
+	}
+	return f
+}
+
+func (b Builder) spelling(at jsontree.Pointer) string {
+	if b.Spelling == nil {
+		return ""
+	}
+	return b.Spelling(at)
+}
+
+func (b Builder) expression(value *jsontree.Node, t *schema.Type) (*expr.Expression, error) {
+	source := value.Get(ComputedKey)
+	if len(value.Members()) > 1 {
+		return nil, fmt.Errorf("%s must be the only key of its map", ComputedKey)
+	}
+	if source.Kind() != jsontree.String {
+		return nil, fmt.Errorf("%s wants an expression in a string, got %s; quote it", ComputedKey, schema.Describe(source))
+	}
+	return b.Compile(source.Text(), t)
+}
+
+func below(at jsontree.Pointer, token string) jsontree.Pointer { return append(slices.Clip(at), token) }
+
+func (b Builder) object(f *Fragment, value *jsontree.Node, at jsontree.Pointer) {
+	var literals []jsontree.Member
+	for _, m := range value.Members() {
+		t, err := f.Type.Lookup(m.Key)
+		if err == nil {
+			err = f.Type.CheckKey(m.Key)
+		}
+		if err != nil {
+			b.Report(below(at, m.Key), err)
+			continue
+		}
+		// The value is still checked, so that a mistake in it is found on any cluster.
+		if err := f.Type.CheckAvailable(m.Key); err != nil {
+			b.Report(below(at, m.Key), err)
+		}
+		field := Field{m.Key, b.Build(m.Value, t, below(at, m.Key))}
+		f.Fields = append(f.Fields, field)
+		if field.Value.Literal != nil {
+			literals = append(literals, jsontree.Member{Key: m.Key, Value: field.Value.Literal})
+		}
+	}
+	literal := jsontree.NewObject(literals...)
+	if len(literals) == len(value.Members()) {
+		f.Literal = literal
+	}
+	for _, m := range literals {
+		if rival := rivalIn(f.Type, m.Key, literal); rival != "" && !f.Type.Drops(m.Key, m.Value) {
+			b.Report(below(at, m.Key), fmt.Errorf("%s and this %s exclude each other", m.Key, rival))
+			break
+		}
+	}
+}
+
+// defiesIdentity reports whether a rule's list is a valid one whose items cannot
+// be told apart. There is no merging such a list, so it is written whole.
+func defiesIdentity(t *schema.Type, list *jsontree.Node) bool {
+	if t.Identity == nil || !t.Identity.Loose {
+		return false
+	}
+	seen := map[string]bool{}
+	for _, item := range list.Items() {
+		if item.Get(ComputedKey) != nil {
+			continue
+		}
+		id := t.Identity.Of(item)
+		if seen[id] && !t.Identity.MayRepeat || t.OpenAPI != nil && missingKey(t.Identity, item) != "" {
+			return true
+		}
+		seen[id] = true
+	}
+	return false
+}
+
+func (b Builder) list(f *Fragment, value *jsontree.Node, at jsontree.Pointer) {
+	if b.Compile != nil && defiesIdentity(f.Type, value) {
+		f.Type = f.Type.AsOneValue()
+	}
+	var literals []*jsontree.Node
+	seen := map[string]bool{}
+	for i, raw := range value.Items() {
+		at := below(at, strconv.Itoa(i))
+		item := b.Build(raw, f.Type.Item(), at)
+		f.Items = append(f.Items, item)
+		if item.Literal != nil {
+			literals = append(literals, item.Literal)
+		}
+		identity := f.Type.Identity
+		if identity == nil || item.Expr != nil || raw.Kind() != jsontree.Object {
+			continue
+		}
+		if key := missingKey(identity, raw); key != "" {
+			b.Report(at, fmt.Errorf("an item of this list is known by its %s, which is missing", key))
+		} else if b.Compile != nil && item.Literal != nil && !identity.MayRepeat {
+			if id := identity.Of(item.Literal); seen[id] {
+				b.Report(at, fmt.Errorf("%s is in this list twice", ItemSegment(f.Type, item.Literal)))
+			} else {
+				seen[id] = true
+			}
+		}
+	}
+	if len(literals) == len(f.Items) {
+		f.Literal = jsontree.NewArray(literals...)
+	}
+}
+
+// missingKey names a key of the identity that the item needs and lacks.
+func missingKey(identity *schema.Identity, item *jsontree.Node) string {
+	for _, key := range identity.Keys {
+		inComputedParent := item.Get(key.Path[0], ComputedKey) != nil
+		if !key.Optional && !inComputedParent && item.Get(key.Path...).IsNull() {
+			return strings.Join(key.Path, ".")
+		}
+	}
+	return ""
+}

@@ -1,0 +1,84 @@
+package merge
+
+import (
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// Locator makes and follows paths that name exactly one value. They name a list
+// item by its identity rather than its index, so they stay true while other
+// items come and go. A Locator names the items of each list only once, and its
+// zero value is ready for use.
+type Locator struct {
+	lists map[*jsontree.Node]namedItems
+}
+
+type namedItems struct {
+	segments []fieldpath.Segment
+	byID     map[fieldpath.ID]*jsontree.Node
+}
+
+func (l *Locator) name(t *schema.Type, list *jsontree.Node) namedItems {
+	if named, known := l.lists[list]; known {
+		return named
+	}
+	named := namedItems{byID: map[fieldpath.ID]*jsontree.Node{}}
+	earlier := map[fieldpath.ID]int{}
+	for _, item := range list.Items() {
+		segment := ItemSegment(t, item)
+		alike := segment.ID()
+		segment.Nth = earlier[alike]
+		earlier[alike]++
+		named.segments = append(named.segments, segment)
+		named.byID[segment.ID()] = item
+	}
+	if l.lists == nil {
+		l.lists = map[*jsontree.Node]namedItems{}
+	}
+	l.lists[list] = named
+	return named
+}
+
+// Item returns the segment that names the item at an index of a list.
+func (l *Locator) Item(t *schema.Type, list *jsontree.Node, index int) fieldpath.Segment {
+	return l.name(t, list).segments[index]
+}
+
+// Get returns the value at a path, or nil.
+func (l *Locator) Get(t *schema.Type, node *jsontree.Node, path fieldpath.Path) *jsontree.Node {
+	for _, segment := range path {
+		if segment.Items() {
+			node, t = l.name(t, node).byID[segment.ID()], t.Item()
+		} else {
+			node, t = node.Get(segment.Key), t.Child(segment.Key)
+		}
+	}
+	return node
+}
+
+// Leaves returns the paths at which after differs from before. Unlike Changes,
+// it names the leaves and list items in a new parent rather than the parent.
+func (l *Locator) Leaves(t *schema.Type, before, after *jsontree.Node) []fieldpath.Path {
+	var paths []fieldpath.Path
+	for _, edit := range jsontree.Diff(before, after) {
+		path, edited := pathOf(t, after, edit.Path, edit.Removed, l.Item)
+		paths = l.appendLeaves(paths, path, edited, edit.Value)
+	}
+	return paths
+}
+
+func (l *Locator) appendLeaves(paths []fieldpath.Path, path fieldpath.Path, t *schema.Type, value *jsontree.Node) []fieldpath.Path {
+	isItem := path[len(path)-1].Items()
+	hasParts := len(value.Members()) > 0 || t.Identity != nil && len(value.Items()) > 0
+	if isItem || !hasParts {
+		return append(paths, path)
+	}
+	for _, m := range value.Members() {
+		paths = l.appendLeaves(paths, path.Join(fieldpath.Segment{Key: m.Key}), t.Child(m.Key), m.Value)
+	}
+	for i := range value.Items() {
+		paths = append(paths, path.Join(l.Item(t, value, i)))
+	}
+	return paths
+}

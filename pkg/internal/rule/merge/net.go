@@ -1,0 +1,67 @@
+package merge
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// A fragment's {} and [] are always written as these, which tells them from a
+// map or list that a removal has emptied.
+var emptyMap, emptyList = jsontree.NewObject(), jsontree.NewArray()
+
+// Net returns after without what edits that cancel each other leave behind: the
+// parents of a value that was added and removed, a zero value that the API server
+// drops, and a quantity that is as before but for its spelling.
+func Net(t *schema.Type, before, after *jsontree.Node) *jsontree.Node {
+	switch {
+	case before == after:
+		return after
+	case after.Kind() == jsontree.Object:
+		return netFields(t, before, after)
+	case after.Kind() == jsontree.Array && t.Identity != nil:
+		return netItems(t, before, after)
+	case after.IsScalar() && t.Same(after, before):
+		return before
+	default:
+		return after
+	}
+}
+
+func netFields(t *schema.Type, before, after *jsontree.Node) *jsontree.Node {
+	var changes []jsontree.Member
+	for _, m := range after.Members() {
+		old, child := before.Get(m.Key), t.Child(m.Key)
+		value := Net(child, old, m.Value)
+		if old.IsNull() && (t.Drops(m.Key, value) || isEmptied(value) && !child.Significant) {
+			value = old
+		}
+		if value != m.Value {
+			changes = append(changes, jsontree.Member{Key: m.Key, Value: value})
+		}
+	}
+	return after.With(changes...)
+}
+
+func isEmptied(n *jsontree.Node) bool {
+	return !n.IsScalar() && len(n.Members())+len(n.Items()) == 0 && n != emptyMap && n != emptyList
+}
+
+func netItems(t *schema.Type, before, after *jsontree.Node) *jsontree.Node {
+	// Items that share an identity, as env names may, pair up in order.
+	olds := map[string][]*jsontree.Node{}
+	for _, item := range before.Items() {
+		id := t.Identity.Of(item)
+		olds[id] = append(olds[id], item)
+	}
+	items := slices.Clone(after.Items())
+	for i, item := range items {
+		var old *jsontree.Node
+		if id := t.Identity.Of(item); len(olds[id]) > 0 {
+			old, olds[id] = olds[id][0], olds[id][1:]
+		}
+		items[i] = Net(t.Item(), old, item)
+	}
+	return after.WithItems(items)
+}

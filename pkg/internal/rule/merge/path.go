@@ -1,0 +1,91 @@
+package merge
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// PathError is a failure at a place in the object.
+type PathError struct {
+	Path fieldpath.Path
+	Err  error
+}
+
+func (e *PathError) Error() string { return fmt.Sprintf("%s: %v", e.Path, e.Err) }
+func (e *PathError) Unwrap() error { return e.Err }
+
+// At returns the error as seen from further up, with segments leading to its place.
+func At(err error, segments ...fieldpath.Segment) error {
+	if len(segments) == 0 {
+		return err
+	}
+	if inner, ok := errors.AsType[*PathError](err); ok {
+		return &PathError{slices.Concat(segments, inner.Path), inner.Err}
+	}
+	return &PathError{segments, err}
+}
+
+// ItemSegment names a list item by its identity, or as [*] if it has none.
+func ItemSegment(list *schema.Type, item *jsontree.Node) fieldpath.Segment {
+	var segment fieldpath.Segment
+	if list.Identity == nil {
+		return segment
+	}
+	if item.IsScalar() {
+		segment.Tests = []fieldpath.Test{{Value: item.Text()}}
+	}
+	for _, key := range list.Identity.Keys {
+		if text := item.Get(key.Path...).Text(); text != "" && text != key.Default {
+			segment.Tests = append(segment.Tests, fieldpath.Test{Field: key.Path, Value: text})
+		}
+	}
+	return segment
+}
+
+// PathOf returns a pointer into root as a rule would write it.
+func PathOf(t *schema.Type, root *jsontree.Node, pointer jsontree.Pointer) fieldpath.Path {
+	path, _ := pathOf(t, root, pointer, nil, byIdentity)
+	return path
+}
+
+// Changes returns the paths at which after differs from before.
+func Changes(t *schema.Type, before, after *jsontree.Node) []fieldpath.Path {
+	edits := jsontree.Diff(before, after)
+	paths := make([]fieldpath.Path, len(edits))
+	for i, edit := range edits {
+		paths[i], _ = pathOf(t, after, edit.Path, edit.Removed, byIdentity)
+	}
+	return paths
+}
+
+// itemNamer returns the segment for the item at an index of a list.
+type itemNamer func(t *schema.Type, list *jsontree.Node, index int) fieldpath.Segment
+
+// byIdentity looks at no other item, and so does not tell apart those that are alike.
+func byIdentity(t *schema.Type, list *jsontree.Node, index int) fieldpath.Segment {
+	return ItemSegment(t, list.Items()[index])
+}
+
+// pathOf also returns the type at the pointer. It takes removed, if set, for the value there.
+func pathOf(t *schema.Type, node *jsontree.Node, pointer jsontree.Pointer, removed *jsontree.Node, name itemNamer) (fieldpath.Path, *schema.Type) {
+	path := make(fieldpath.Path, len(pointer))
+	for i, token := range pointer {
+		switch {
+		case node.Kind() != jsontree.Array:
+			path[i].Key, node, t = token, node.Get(token), t.Child(token)
+		case removed != nil && i == len(pointer)-1:
+			path[i], t = ItemSegment(t, removed), t.Item()
+		default:
+			index, _ := strconv.Atoi(token) // The pointer was made from this tree.
+			path[i] = name(t, node, index)
+			node, t = node.Items()[index], t.Item()
+		}
+	}
+	return path, t
+}

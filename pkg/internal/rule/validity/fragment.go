@@ -1,0 +1,157 @@
+package validity
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"sigs.k8s.io/json"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
+)
+
+// Mistake is a part of a rule's fragment that no object could have.
+type Mistake struct {
+	// At is its place in the fragment.
+	At     jsontree.Pointer
+	Reason string
+	// MendedAt has the map keys, from the top of the fragment, of the value that
+	// another step would have to write to put it right.
+	MendedAt []string
+}
+
+// FragmentCheck says how a fragment is written.
+type FragmentCheck struct {
+	Kind *schema.Kind
+	// Overwrites is true of set, which merges into a list item that exists.
+	// Under default, an item is written whole or not at all.
+	Overwrites bool
+	// InPod is set if the fragment is known to land in a pod. Elsewhere, what
+	// looks like one in a custom kind need not be.
+	InPod bool
+}
+
+// Mistakes returns those of a fragment, which has passed the checks of its types.
+func (c FragmentCheck) Mistakes(f *merge.Fragment) []Mistake {
+	return c.find(part{Fragment: f})
+}
+
+// part is a part of a fragment.
+type part struct {
+	*merge.Fragment
+	at   jsontree.Pointer
+	keys []string
+	// whole is set if the part is written as it stands, and never merged with the object's own.
+	whole bool
+}
+
+func (c FragmentCheck) find(p part) []Mistake {
+	mistakes := breaksCRD(p)
+	if p.Kind == jsontree.Object && p.Expr == nil && (c.Kind.Builtin || c.InPod) {
+		mistakes = append(mistakes, c.breaksConstraints(p)...)
+	}
+	for _, field := range p.Fields {
+		if field.Key != "status" {
+			below := part{field.Value, append(slices.Clip(p.at), field.Key), append(slices.Clip(p.keys), field.Key), p.whole}
+			mistakes = append(mistakes, c.find(below)...)
+		}
+	}
+	for i, item := range p.Items {
+		whole := p.whole || !c.Overwrites || p.Type.Identity == nil
+		mistakes = append(mistakes, c.find(part{item, append(slices.Clip(p.at), strconv.Itoa(i)), p.keys, whole})...)
+	}
+	return mistakes
+}
+
+func (p part) lacks(key string) Mistake {
+	return Mistake{p.at, "a new item needs " + key + " here", append(slices.Clip(p.keys), key)}
+}
+
+func (c FragmentCheck) breaksConstraints(p part) []Mistake {
+	// A rule may be meant for any cluster, so only what the newest refuses counts.
+	r := &report{kind: c.Kind, minor: math.MaxInt, onlyRefusals: true}
+	v := &value{report: r, t: p.Type, node: literalPart(p.Fragment)}
+	rules := constraintsByModel()[p.Type.Model]
+
+	var mistakes []Mistake
+	for _, field := range v.entries() {
+		field.checkFormats(rules.formats[field.key], rules.keyFormats[field.key])
+	}
+	for _, problem := range r.problems {
+		keys := problem.Path.MapKeys()
+		mistakes = append(mistakes, Mistake{slices.Concat(p.at, keys), problem.Reason, slices.Concat(p.keys, keys)})
+	}
+	// A custom kind's controller may fill in what its template lacks.
+	if !p.whole || !c.Kind.Builtin {
+		return mistakes
+	}
+	for _, key := range rules.required {
+		if field := p.Get(key); (field == nil || field.Literal != nil) && v.get(key).blank() {
+			mistakes = append(mistakes, p.lacks(key))
+		}
+	}
+	if p.Literal == nil || mistakes != nil {
+		return mistakes
+	}
+	for _, check := range rules.checks {
+		check.run(v)
+	}
+	for _, problem := range r.problems {
+		reason := problem.Reason
+		if len(problem.Path) > 0 {
+			reason = problem.Error()
+		}
+		mistakes = append(mistakes, Mistake{p.at, reason, p.keys})
+	}
+	return mistakes
+}
+
+// literalPart returns a fragment without what it computes.
+func literalPart(f *merge.Fragment) *jsontree.Node {
+	if f.Literal != nil || f.Expr != nil {
+		return f.Literal
+	}
+	if f.Kind == jsontree.Array {
+		var items []*jsontree.Node
+		for _, item := range f.Items {
+			if literal := literalPart(item); literal != nil {
+				items = append(items, literal)
+			}
+		}
+		return jsontree.NewArray(items...)
+	}
+	var members []jsontree.Member
+	for _, field := range f.Fields {
+		members = append(members, jsontree.Member{Key: field.Key, Value: literalPart(field.Value)})
+	}
+	return jsontree.NewObject().With(members...)
+}
+
+// breaksCRD checks a scalar against its own schema, and a new item for the fields that it requires.
+func breaksCRD(p part) []Mistake {
+	props := p.Type.OpenAPI
+	if props == nil || p.Expr != nil {
+		return nil
+	}
+	var mistakes []Mistake
+	for _, key := range props.Required {
+		if p.whole && p.Get(key) == nil && props.Properties[key].Default == nil {
+			mistakes = append(mistakes, p.lacks(key))
+		}
+	}
+	if p.Scalar == nil {
+		return mistakes
+	}
+	var scalar any
+	_, validator, err := compileOpenAPI(props)
+	if err != nil || json.UnmarshalCaseSensitivePreserveInts(p.Scalar.JSON(), &scalar) != nil {
+		return nil
+	}
+	for _, err := range validation.ValidateCustomResource(nil, scalar, validator) {
+		mistakes = append(mistakes, Mistake{p.at, reasonOf(err), p.keys})
+	}
+	return mistakes
+}

@@ -1,0 +1,86 @@
+package validity
+
+import (
+	"math"
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+func pods() concern {
+	ofPodOrTemplate := constraints{required: fields{"spec"}}
+	return concern{
+		reflect.TypeFor[corev1.Pod](): ofPodOrTemplate,
+		podTemplateModel:              ofPodOrTemplate,
+		podSpecModel: {
+			required: fields{"containers"},
+			formats: formats{
+				"activeDeadlineSeconds": between(1, math.MaxInt32),
+				"hostname":              dnsLabel,
+				"subdomain":             dnsLabel,
+				"nodeName":              dnsSubdomain,
+				"priorityClassName":     dnsSubdomain,
+				"runtimeClassName":      dnsSubdomain,
+				"serviceAccount":        dnsSubdomain,
+				"serviceAccountName":    dnsSubdomain,
+			},
+			checks: []check{
+				{noEphemeralContainers, fields{"ephemeralContainers"}},
+				{priorityComesFromItsClass, fields{"priority", "preemptionPolicy"}},
+				{overheadComesFromItsClass, fields{"overhead"}},
+				{gatedPodsHaveNoNode, fields{"nodeName", "schedulingGates"}},
+				distinct("schedulingGates", "name"),
+			},
+		},
+		reflect.TypeFor[corev1.PodReadinessGate]():  {required: fields{"conditionType"}, formats: formats{"conditionType": qualifiedName}},
+		reflect.TypeFor[corev1.PodSchedulingGate](): {required: fields{"name"}, formats: formats{"name": qualifiedName}},
+	}
+}
+
+// containersOf returns a pod's init containers and then its app containers.
+func containersOf(pod *value) []*value {
+	return slices.Concat(pod.get(schema.InitContainers).items(), pod.get(schema.AppContainers).items())
+}
+
+// isPod tells a Pod's spec from a template's.
+func isPod(pod *value) bool { return pod.report.kind.GroupKind == schema.PodKind }
+
+func noEphemeralContainers(pod *value) {
+	if containers := pod.get("ephemeralContainers"); containers.changed() {
+		containers.forbid("can be added only through the ephemeralcontainers subresource")
+	}
+}
+
+// priorityComesFromItsClass stands for the Priority admission plugin, which runs
+// again after a webhook and refuses a Pod whose values are not those of its class.
+func priorityComesFromItsClass(pod *value) {
+	class := pod.get("priorityClassName")
+	for key, withoutClass := range map[string]string{"priority": "0", "preemptionPolicy": string(corev1.PreemptLowerPriority)} {
+		field := pod.get(key)
+		if pod.node.Get(key).IsNull() || !field.changed() {
+			continue
+		}
+		// A Pod shows what its class asks for. Of a template's class, or a new one, nothing is known.
+		knownToDiffer := class.blank() && !field.is(withoutClass) || isPod(pod) && class.present() && !class.changed()
+		if knownToDiffer {
+			field.refuse("comes from the PriorityClass; set priorityClassName instead")
+		}
+	}
+}
+
+// overheadComesFromItsClass stands for the RuntimeClass admission plugin in the same way.
+func overheadComesFromItsClass(pod *value) {
+	overhead, class := pod.get("overhead"), pod.get("runtimeClassName")
+	if overhead.changed() && (class.blank() || isPod(pod) && !class.changed()) {
+		overhead.forbid("comes from the RuntimeClass; set runtimeClassName instead")
+	}
+}
+
+func gatedPodsHaveNoNode(pod *value) {
+	if gates := pod.get("schedulingGates"); gates.present() {
+		pod.get("nodeName").forbid("cannot be set while there are scheduling gates", gates)
+	}
+}

@@ -1,0 +1,90 @@
+package validity
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+func selectors() concern {
+	return concern{
+		reflect.TypeFor[metav1.LabelSelector](): {
+			formats:    formats{"matchLabels": labelValue},
+			keyFormats: formats{"matchLabels": qualifiedName},
+		},
+		reflect.TypeFor[metav1.LabelSelectorRequirement](): {
+			required: fields{"key", "operator"},
+			formats:  formats{"key": qualifiedName, "values": labelValue},
+			checks:   []check{{run: valuesSuitOperator}},
+		},
+	}
+}
+
+// valuesSuitOperator serves the requirements of both label and node selectors.
+func valuesSuitOperator(requirement *value) {
+	operator, values := requirement.get("operator"), requirement.get("values")
+	switch operator.text() {
+	case "In", "NotIn":
+		values.require("is required with "+operator.text(), operator)
+	case "Exists", "DoesNotExist":
+		values.forbid("must be empty with "+operator.text(), operator)
+	case "Gt", "Lt":
+		if len(values.items()) != 1 {
+			values.refuse("must have exactly one item with "+operator.text(), operator)
+		}
+	}
+}
+
+// SelectorProblems is Problems for one concern alone: that a workload's
+// selector must match the labels of its template.
+func (w *Write) SelectorProblems(edited *jsontree.Node) []Problem {
+	sent, after := w.root(nil, w.Sent), w.root(w.Sent, edited)
+	selectorMatchesTemplate(sent)
+	selectorMatchesTemplate(after)
+	return slices.DeleteFunc(after.report.problems, SetOf(sent.report.problems).Has)
+}
+
+// selectorMatchesTemplate starts from the top of an object, so that it finds a custom kind's selector too.
+func selectorMatchesTemplate(object *value) {
+	kind := object.report.kind
+	if len(kind.PodPath) == 0 || kind.Pod(object.node) == nil {
+		return
+	}
+	selector, podLabels := object.get(kind.SelectorPath()...), object.get(kind.PodPath...).get("metadata", "labels")
+	if selector.node == selector.sent && podLabels.node == podLabels.sent {
+		return
+	}
+	has := labels.Set(podLabels.node.Strings())
+	for _, requirement := range requirementsOf(selector.node) {
+		if !requirement.Matches(has) {
+			reason := fmt.Sprintf("the label %s would no longer match %s", requirement.Key(), fieldpath.Of(kind.SelectorPath()...))
+			podLabels.refuse(reason, selector)
+			podLabels.report.redact("would no longer match the selector")
+		}
+	}
+}
+
+// requirementsOf finds none in a selector that it cannot read, as a custom kind may have.
+func requirementsOf(selector *jsontree.Node) labels.Requirements {
+	var written metav1.LabelSelector
+	if json.Unmarshal(selector.JSON(), &written) != nil {
+		return nil
+	}
+	// A ReplicationController's selector is a plain map.
+	if written.Size() == 0 && json.Unmarshal(selector.JSON(), &written.MatchLabels) != nil {
+		return nil
+	}
+	parsed, err := metav1.LabelSelectorAsSelector(&written)
+	if err != nil {
+		return nil
+	}
+	requirements, _ := parsed.Requirements()
+	return requirements
+}

@@ -1,0 +1,30 @@
+package validity
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// IsUnchecked reports whether a place has the type of something that is validated
+// elsewhere, though the API server takes any value there and copies it nowhere.
+// The keys lead from the top of an object, and pass over list items.
+func IsUnchecked(kind *schema.Kind, keys []string) bool {
+	isBelow := func(start []string, more ...string) bool {
+		place := slices.Concat(start, more)
+		return len(keys) >= len(place) && slices.Equal(keys[:len(place)], place)
+	}
+	switch {
+	case len(kind.PodPath) > 0 && isBelow(kind.PodPath, "metadata", "ownerReferences"):
+		return true
+	case !kind.Builtin:
+		return false
+	case kind.Kind == "CronJob":
+		meta := []string{"spec", "jobTemplate", "metadata"}
+		return isBelow(meta, "ownerReferences") || isBelow(meta, "finalizers")
+	case kind.Kind == "HorizontalPodAutoscaler":
+		return isBelow([]string{"spec", "metrics"}) && slices.Contains(keys, "selector")
+	default:
+		return false
+	}
+}

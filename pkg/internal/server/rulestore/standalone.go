@@ -1,0 +1,56 @@
+package source
+
+import (
+	"sync/atomic"
+
+	"github.com/go-logr/logr"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+)
+
+// Standalone has the rules of a server that knows no cluster.
+type Standalone struct {
+	Files   *Files
+	Catalog *schema.Catalog
+
+	last   fileRules
+	errors atomic.Int64
+}
+
+// Load compiles the files as they now stand. It is called from one goroutine.
+//
+// The first call fails if there are problems and no rule loads. Such a server could do
+// nothing but admit every object unchanged, which would hide the mistake.
+func (s *Standalone) Load(log logr.Logger) (*rule.Set, error) {
+	next := compileFiles(log, s.Files.latest.Load(), s.last, s.judge)
+	set, err := runningSet(next.verdicts())
+	if err != nil {
+		return nil, err
+	}
+	isFirst := s.last.contents == nil
+	if isFirst && len(set.Rules()) == 0 && len(next.problems) > 0 {
+		return nil, next.problems
+	}
+	next.logProblems(log)
+	s.last = next
+	s.errors.Store(int64(len(next.problems)) + countErrors(next.verdicts()))
+	return set, nil
+}
+
+// Errors returns how many problems the files have as they now stand.
+func (s *Standalone) Errors() int64 { return s.errors.Load() }
+
+// judge also refuses a rule that needs a namespace's labels, which only a cluster can give.
+func (s *Standalone) judge(definition rule.Definition) verdict {
+	v := compile(definition, s.Catalog)
+	if v.rule == nil || !v.rule.NeedsNamespace() {
+		return v
+	}
+	at, cause := jsontree.Pointer{"spec"}, "reading namespaceObject"
+	if v.rule.Match.NamespaceSelector != nil {
+		at, cause = jsontree.Pointer{"spec", "match", "namespaceSelector"}, "selecting by a namespace's labels"
+	}
+	return verdict{err: rule.Problems{definition.Problem(at, cause+" needs --cluster")}}
+}
