@@ -8,10 +8,10 @@ SHELL = bash
 
 LDFLAGS = -s -w -X github.com/kubegraft/kubegraft/pkg/cli.version=$(VERSION)
 # Prints the paths of programs, and installs the missing ones outside the checkout.
-TOOL = go run ./test/tool
+TOOL = go run ./test/helpers/tool
 OLDEST_KUBERNETES = 1.30
-# test/native is left out, since 1.30 has no mutating admission policies.
-VERSIONED_TESTS = ./pkg/internal/{kubeschema,cluster/owners,rule/validity/oracle}/... ./test/{integration,cluster,live}
+# test/export is left out, since 1.30 has no mutating admission policies.
+VERSIONED_TESTS = ./pkg/internal/{kubeschema,cluster/owners,rule/validity/oracle}/... ./test/{admission,server,livecommands}
 
 .PHONY: help build test test-oldest test-race lint generate verify image e2e bench fuzz
 
@@ -58,7 +58,7 @@ e2e: ## Install the chart on kind and test it there; needs Docker
 
 bench: ## Measure serve beside a plain webhook and a native policy, and apply beside kustomize
 	go run ./test/bench
-	go test -run='^$$' -bench=. -benchtime=3000x ./test/cluster
+	go test -run='^$$' -bench=. -benchtime=3000x ./test/server
 	go run ./test/bench/native
 	go run ./test/bench/apply
 

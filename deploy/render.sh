@@ -2,7 +2,7 @@
 # Copies the CRD into the chart, and renders the plain manifests from the chart.
 set -euo pipefail
 cd "$(dirname "$0")"
-helm=$(go run ../test/tool helm)
+helm=$(go run ../test/helpers/tool helm)
 header='# Rendered from the Helm chart by make generate. Do not edit.'
 
 # Drops the marks of Helm, which does not manage these copies.

@@ -28,7 +28,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/kubegraft
-          key: tools-${{ matrix.targets }}-${{ hashFiles('test/internal/tools/tools.go') }}
+          key: tools-${{ matrix.targets }}-${{ hashFiles('test/helpers/tools/tools.go') }}
       - run: make ${{ matrix.targets }}
 
   dockerfile:

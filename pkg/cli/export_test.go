@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 var auditedRule = mutationText("mode: Audit, match: {kinds: [ConfigMap]}, " + labelSteps)

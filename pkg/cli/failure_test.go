@@ -7,7 +7,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // withBrokenRule returns labelRule and a second rule, which fails on a ConfigMap that has no data.

@@ -15,7 +15,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/test/casefile"
+	"github.com/kubegraft/kubegraft/test/helpers/casefile"
 )
 
 // testCase is one entry of a file in testdata/cases.

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/kubegraft/kubegraft/test/property"
+	"github.com/kubegraft/kubegraft/test/helpers/property"
 )
 
 func engineFor(t testingT, text []byte) *Engine {

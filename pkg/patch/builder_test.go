@@ -11,7 +11,7 @@ import (
 	jsonpatchv4 "gopkg.in/evanphx/json-patch.v4"
 	"pgregory.net/rapid"
 
-	"github.com/kubegraft/kubegraft/test/property"
+	"github.com/kubegraft/kubegraft/test/helpers/property"
 )
 
 func TestPatch(t *testing.T) {

@@ -19,8 +19,8 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"github.com/kubegraft/kubegraft/test/internal/tools"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/tools"
 )
 
 // bench holds the settings of one run.

@@ -13,7 +13,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/kubegraft/kubegraft/test/bench/baseline"
-	"github.com/kubegraft/kubegraft/test/internal/reply"
+	"github.com/kubegraft/kubegraft/test/helpers/reply"
 )
 
 var (

@@ -1,4 +1,4 @@
-// Package chart tests what real Helm renders. test/cluster installs it.
+// Package chart tests what real Helm renders. test/server installs it.
 package chart
 
 import (
@@ -21,7 +21,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/config/presets"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 var chart = testenv.Path("deploy/helm/kubegraft")

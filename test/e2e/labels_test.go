@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // clusterLabel is what the sample fixed-label sets to eu-west.

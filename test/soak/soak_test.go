@@ -27,8 +27,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kubegraft/kubegraft/test/internal/reply"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/reply"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 var requests = flag.Int64("requests", 2000, "how many reviews to send")

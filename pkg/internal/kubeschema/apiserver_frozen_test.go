@@ -13,7 +13,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // An update is an entry of testdata/updates.yaml.

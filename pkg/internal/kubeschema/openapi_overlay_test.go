@@ -6,7 +6,7 @@ import (
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // newerPod is the OpenAPI of a Kubernetes that has yet to be released.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/webhook"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // pipeListener accepts connections that are in memory, so that a test can run

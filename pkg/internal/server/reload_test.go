@@ -13,7 +13,7 @@ import (
 
 	certutil "k8s.io/client-go/util/cert"
 
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 const fileErrors = `kubegraft_rule_load_errors{source="files"}`

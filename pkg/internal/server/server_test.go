@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 func header(path string) string {

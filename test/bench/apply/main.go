@@ -17,8 +17,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kubegraft/kubegraft/test/internal/tools"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/tools"
 )
 
 // size is one row of the table. kustomize would take many minutes on the largest.

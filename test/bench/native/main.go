@@ -22,8 +22,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/kubegraft/kubegraft/test/internal/policies"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/policies"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 var rules = []string{"--preset", "dns-single-request-reopen,run-as-non-root", "--rules", testenv.Path("config/samples/proxy-env/rule.yaml")}

@@ -21,7 +21,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 func readerFor(t *testing.T, config *rest.Config) *Reader {

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/test/property"
+	"github.com/kubegraft/kubegraft/test/helpers/property"
 )
 
 func evaluate(t rapid.TB, text string) ref.Val {

@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/kubegraft/kubegraft/test/property"
+	"github.com/kubegraft/kubegraft/test/helpers/property"
 )
 
 // Versions of a large map share memory, so an edit of any one, not only of the

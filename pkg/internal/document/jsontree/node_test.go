@@ -10,7 +10,7 @@ import (
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"pgregory.net/rapid"
 
-	"github.com/kubegraft/kubegraft/test/property"
+	"github.com/kubegraft/kubegraft/test/helpers/property"
 )
 
 func parse(t rapid.TB, text string) *Node {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
-	"github.com/kubegraft/kubegraft/test/property"
+	"github.com/kubegraft/kubegraft/test/helpers/property"
 )
 
 func decode(t fataler, text []byte) (value any) {

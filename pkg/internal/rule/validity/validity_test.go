@@ -11,7 +11,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
-	"github.com/kubegraft/kubegraft/test/casefile"
+	"github.com/kubegraft/kubegraft/test/helpers/casefile"
 )
 
 // testCase is one entry of a file in testdata. With and Edit are JSON merge patches.

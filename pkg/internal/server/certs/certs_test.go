@@ -11,11 +11,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // These tests span years, so time is synctest's and the Secret is in memory.
-// test/cluster has the same steps against an API server.
+// test/server has the same steps against an API server.
 
 const day = 24 * time.Hour
 

@@ -9,7 +9,7 @@ import (
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/server/certs"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 func TestEachReplicaAddsItsCAAndDropsOthersOnlyAfterTheOverlap(t *testing.T) {

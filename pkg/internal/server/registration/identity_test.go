@@ -7,7 +7,7 @@ import (
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	certutil "k8s.io/client-go/util/cert"
 
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 func TestWhomTheAPIServerTrusts(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/engine"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // fakeCluster holds Mutations named rule-0 and so on, and records the writes to their status.

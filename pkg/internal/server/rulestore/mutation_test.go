@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
-// test/cluster has the rest, against an API server.
+// test/server has the rest, against an API server.
 
 func TestAPanicWhileCompilingIsTheVerdictOnOneRule(t *testing.T) {
 	definitions, err := rule.Gather(nil, []string{"run-as-non-root"})

@@ -10,7 +10,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // pools are what testdata has to draw from.

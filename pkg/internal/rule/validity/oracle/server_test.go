@@ -22,7 +22,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster/discovery"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/webhook"
-	"github.com/kubegraft/kubegraft/test/testenv"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 const widgetCRD = "testdata/widget-crd.yaml"

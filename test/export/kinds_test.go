@@ -1,0 +1,70 @@
+package native_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
+)
+
+// podKind is a kind that holds a pod.
+type podKind struct {
+	apiVersion, kind string
+	// spec has %s in place of the pod's template. It is empty for a Pod.
+	spec string
+}
+
+const (
+	selecting = "selector: {matchLabels: {app: web}}, template: %s"
+	app       = "containers: [{name: app, image: app}]"
+)
+
+var (
+	pod         = podKind{"v1", "Pod", ""}
+	deployment  = podKind{"apps/v1", "Deployment", selecting}
+	statefulSet = podKind{"apps/v1", "StatefulSet", selecting}
+	job         = podKind{"batch/v1", "Job", "manualSelector: true, " + selecting}
+	cronJob     = podKind{"batch/v1", "CronJob", "schedule: '@daily', jobTemplate: {spec: {template: %s}}"}
+	knative     = podKind{"serving.knative.dev/v1", "Service", "template: %s"}
+	widget      = podKind{"example.com/v1", "Widget", selecting}
+	podKinds    = []podKind{
+		pod, deployment, job, cronJob,
+		statefulSet, {"apps/v1", "DaemonSet", selecting}, {"apps/v1", "ReplicaSet", selecting},
+		{"v1", "ReplicationController", "selector: {app: web}, template: %s"},
+	}
+)
+
+// name is as a rule writes it.
+func (k podKind) name() string {
+	if group, _, _ := strings.Cut(k.apiVersion, "/"); strings.Contains(group, ".") {
+		return group + "/" + k.kind
+	}
+	return k.kind
+}
+
+// object makes one from the fields of its pod's metadata and spec.
+func (k podKind) object(t *testing.T, namespace, metadata, spec string) *object {
+	t.Helper()
+	if strings.HasSuffix(k.kind, "Job") {
+		spec = "restartPolicy: Never, " + spec
+	}
+	body := fmt.Sprintf("metadata: {labels: {app: web}, %s}, spec: {%s}", metadata, spec)
+	if k != pod {
+		body = "spec: {" + fmt.Sprintf(k.spec, "{"+body+"}") + "}"
+	}
+	o := testenv.Object(t, fmt.Sprintf("{apiVersion: %s, kind: %s, %s}", k.apiVersion, k.kind, strings.ReplaceAll(body, "\t", " ")))
+	o.SetName("web")
+	o.SetNamespace(namespace)
+	return o
+}
+
+// replaced returns a copy of the object with some of its JSON text replaced.
+func replaced(t *testing.T, o *object, from, to string) *object {
+	t.Helper()
+	text, err := o.MarshalJSON()
+	testenv.Must(t, err)
+	edited := &object{}
+	testenv.Must(t, edited.UnmarshalJSON([]byte(strings.ReplaceAll(string(text), from, to))))
+	return edited
+}

@@ -1,0 +1,120 @@
+// Package native_test holds exported policies to the webhook, on a real API server.
+//
+// A write chooses what mutates it by its field manager, so that every test can
+// have its rules installed both ways at once, in one cluster.
+package native_test
+
+import (
+	"context"
+	"encoding/json"
+	"log"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	certutil "k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/webhook"
+	"github.com/kubegraft/kubegraft/test/helpers/policies"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
+)
+
+var (
+	cluster *testenv.Cluster
+	api     client.Client
+
+	gadgetCRD = testenv.Path("test/export/testdata/gadget.yaml")
+)
+
+func TestMain(m *testing.M) {
+	var err error
+	cluster, err = testenv.NewCluster(context.Background(), testenv.Options{
+		APIServerFlags: policies.APIServerFlags,
+		CRDs:           []string{testenv.KnativeCRD, testenv.Path("test/export/testdata/crds.yaml"), gadgetCRD},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	config := rest.CopyConfig(cluster.Config)
+	config.WarningHandlerWithContext, config.QPS = rest.NoWarnings{}, -1
+	if api, err = client.New(config, client.Options{}); err == nil {
+		m.Run()
+	}
+	if stopped := cluster.Stop(); err != nil || stopped != nil {
+		log.Print(err, stopped)
+		os.Exit(1)
+	}
+}
+
+const webhookLane = "webhook-"
+
+// engines is a webhook with one lane for each field manager.
+type engines struct{ lanes sync.Map }
+
+type lane struct {
+	engine    *engine.Engine
+	libraries []library
+	// Since they were last cleared: why a rule failed, how a library differed, and whether a default stood back.
+	failure, difference atomic.Pointer[string]
+	defaultStoodBack    atomic.Bool
+}
+
+func serveEngines(t *testing.T) *engines {
+	t.Helper()
+	e := &engines{}
+	server := httptest.NewTLSServer(webhook.NewHandler(e, webhook.Options{}))
+	t.Cleanup(server.Close)
+	authority, err := certutil.EncodeCertificates(server.Certificate())
+	testenv.Must(t, err)
+	cluster.Register(t, testenv.Endpoint{URL: server.URL, CABundle: authority}, func(w *registrationv1.MutatingWebhook) {
+		w.MatchConditions[0].Expression = policies.Manager + `.startsWith("` + webhookLane + `")`
+	})
+	return e
+}
+
+func (e *engines) Mutate(ctx context.Context, request *admissionv1.AdmissionRequest) (engine.Result, error) {
+	var options metav1.CreateOptions
+	if err := json.Unmarshal(request.Options.Raw, &options); err != nil {
+		return engine.Result{}, err
+	}
+	chosen, ok := e.lanes.Load(options.FieldManager)
+	if !ok {
+		return engine.Result{}, os.ErrNotExist
+	}
+	l := chosen.(*lane)
+	result, err := l.engine.Mutate(ctx, request)
+	for _, trace := range result.Trace {
+		if trace.Outcome == engine.Failed {
+			l.failure.Store(&trace.Reason)
+			return result, err
+		}
+	}
+	if slices.ContainsFunc(result.Trace, func(trace engine.RuleTrace) bool { return trace.StoodBack != nil }) {
+		l.defaultStoodBack.Store(true)
+		return result, err
+	}
+	for _, library := range l.libraries {
+		if library.covers(request) {
+			if err := library.compare(ctx, request, result); err != nil {
+				l.difference.Store(new(err.Error()))
+			}
+		}
+	}
+	return result, err
+}
+
+// Metadata reads a namespace from the cluster.
+func (*engines) Metadata(ctx context.Context, name string) (*metav1.ObjectMeta, error) {
+	namespace := &corev1.Namespace{}
+	return &namespace.ObjectMeta, api.Get(ctx, client.ObjectKey{Name: name}, namespace)
+}

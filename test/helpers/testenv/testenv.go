@@ -1,0 +1,110 @@
+// Package testenv gives tests the real programs: a kube-apiserver with etcd,
+// helm, kustomize, kubectl, and kubegraft itself. Whatever is missing is
+// installed, so no test has a reason to skip.
+package testenv
+
+import (
+	"context"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/kubegraft/kubegraft/test/helpers/tools"
+)
+
+// patience is long because it is only ever spent by a test that fails.
+const patience = 90 * time.Second
+
+// root is found before any test can change the working directory.
+var root = func() string {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(err)
+	}
+	return filepath.Dir(string(goMod))
+}()
+
+// Path returns the absolute path of a file in the checkout.
+func Path(name string) string { return filepath.Join(root, name) }
+
+// Tool returns the path of helm, helm3, kustomize, kubectl or kind.
+func Tool(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := tools.Path(tb.Context(), name)
+	Must(tb, err)
+	return path
+}
+
+var build = sync.OnceValues(func() (string, error) { return tools.Build(context.Background(), root) })
+
+// Binary returns the path of kubegraft, built from the checkout.
+func Binary(tb testing.TB) string {
+	tb.Helper()
+	path, err := build()
+	Must(tb, err)
+	return path
+}
+
+// Must ends the test if a step of its set-up has failed.
+func Must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// Eventually waits until check returns nil, or ends the test with its last error.
+func Eventually(tb testing.TB, check func() error) {
+	tb.Helper()
+	var last error
+	// Not the test's context, which has ended by the time that clean-ups run.
+	err := wait.PollUntilContextTimeout(context.Background(), 20*time.Millisecond, patience, true,
+		func(context.Context) (bool, error) {
+			last = check()
+			return last == nil, nil
+		})
+	if err != nil {
+		tb.Fatalf("still after %v: %v", patience, last)
+	}
+}
+
+// FreeAddress returns a loopback HOST:PORT that is the test's until it ends.
+//
+// A port that the kernel chose could be chosen again before the server binds it,
+// so this one is from below the kernel's range. Holding the UDP port of the same
+// number keeps it from other tests, in any process.
+func FreeAddress(tb testing.TB) string {
+	tb.Helper()
+	const lowest, count = 20000, 10000
+	var address string
+	Eventually(tb, func() error {
+		address = net.JoinHostPort("127.0.0.1", strconv.Itoa(lowest+rand.IntN(count)))
+		claim, err := net.ListenPacket("udp", address)
+		if err != nil {
+			return err
+		}
+		tb.Cleanup(func() { claim.Close() })
+		probe, err := net.Listen("tcp", address)
+		if err != nil {
+			return err
+		}
+		return probe.Close()
+	})
+	return address
+}
+
+// WriteFile writes a file and the directories above it, and returns its path.
+func WriteFile(tb testing.TB, file, text string) string {
+	tb.Helper()
+	Must(tb, os.MkdirAll(filepath.Dir(file), 0o700))
+	Must(tb, os.WriteFile(file, []byte(text), 0o600))
+	return file
+}
