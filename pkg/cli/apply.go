@@ -115,7 +115,7 @@ func (o *applyOptions) run(ctx context.Context, streams Streams) error {
 	// Nothing is printed or written until every document has been dealt with.
 	out := applyOutput{format: o.output}
 	var failures []ruleFailure
-	visit := func(revision manifest.Revision, outcomes []outcome) {
+	visit := func(revision yamledit.Revision, outcomes []outcome) {
 		out.add(revision, outcomes)
 		failures = append(failures, o.fatalFailures(outcomes, notes)...)
 	}
@@ -131,7 +131,7 @@ func (o *applyOptions) run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	if o.inPlace {
-		if err := manifest.WriteAll(files); err != nil {
+		if err := yamledit.WriteAll(files); err != nil {
 			return err
 		}
 	}
@@ -141,7 +141,7 @@ func (o *applyOptions) run(ctx context.Context, streams Streams) error {
 	if err := errors.Join(notes.Flush(), out.write(streams.Out, files)); err != nil {
 		return err
 	}
-	if o.check && slices.ContainsFunc(files, (*manifest.File).Changed) {
+	if o.check && slices.ContainsFunc(files, (*yamledit.File).Changed) {
 		return errFindings
 	}
 	return nil
@@ -170,7 +170,7 @@ func stoppedBy(failures []ruleFailure) error {
 }
 
 // prepare loads the rules and reads every file.
-func (o *applyOptions) prepare(ctx context.Context, stdin io.Reader, notes io.Writer) (cluster *offline, files []*manifest.File, err error) {
+func (o *applyOptions) prepare(ctx context.Context, stdin io.Reader, notes io.Writer) (cluster *offline, files []*yamledit.File, err error) {
 	cluster = &offline{requestFlags: o.requestFlags, namespace: o.namespace, notes: notes}
 	if cluster.rules, cluster.catalog, err = o.loadIfGiven(); err != nil {
 		return nil, nil, err

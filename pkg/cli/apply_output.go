@@ -16,7 +16,7 @@ type applyOutput struct {
 	changed []string
 }
 
-func (o *applyOutput) add(revision manifest.Revision, outcomes []outcome) {
+func (o *applyOutput) add(revision yamledit.Revision, outcomes []outcome) {
 	if o.format == formatJSON {
 		o.values = append(o.values, indentJSON(revision.Value.JSON())...)
 	}
@@ -40,12 +40,12 @@ func (o *applyOutput) nameChanged(notes io.Writer, written bool) {
 	}
 }
 
-func (o *applyOutput) write(out io.Writer, files []*manifest.File) error {
+func (o *applyOutput) write(out io.Writer, files []*yamledit.File) error {
 	switch o.format {
 	case formatDiff:
 		return writeDiffs(out, files...)
 	case formatYAML:
-		o.values = manifest.Join(files)
+		o.values = yamledit.Join(files)
 	}
 	_, err := out.Write(o.values)
 	return err

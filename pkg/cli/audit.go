@@ -18,7 +18,7 @@ import (
 
 type auditOptions struct {
 	liveFlags
-	scanner       audit.Scanner
+	scanner       drift.Scanner
 	allNamespaces bool
 	output        string
 }
@@ -49,7 +49,7 @@ It exits with 1 if an object is stale, a rule fails, or a kind cannot be listed.
 	flags.StringVarP(&o.scanner.Query.Selector, "selector", "l", "", "check only the objects that this label selector matches")
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "look in every namespace, as is the default without -n")
 	addExclusionFlags(cmd, &o.scanner.ExcludeNamespaces, &o.scanner.OptOutLabel)
-	flags.IntVar(&o.scanner.Query.PageSize, "chunk-size", live.DefaultPageSize, "how many objects to read at a time")
+	flags.IntVar(&o.scanner.Query.PageSize, "chunk-size", cluster.DefaultPageSize, "how many objects to read at a time")
 	o.addFlags(cmd)
 	return cmd
 }
@@ -70,7 +70,7 @@ func (o *auditOptions) run(ctx context.Context, streams Streams) error {
 	if err := o.complete(); err != nil {
 		return err
 	}
-	client, err := live.Connect(o.connection, streams.Err)
+	client, err := cluster.Connect(o.connection, streams.Err)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func newProgress(notes io.Writer) *progress {
 	return &progress{terminal: notes, pace: rate.Sometimes{Interval: 100 * time.Millisecond}}
 }
 
-func (p *progress) show(resource live.Resource, sofar *audit.Report) {
+func (p *progress) show(resource cluster.Resource, sofar *drift.Report) {
 	p.pace.Do(func() {
 		fmt.Fprintf(p.terminal, "%s%s: %d checked, %d stale", eraseLine, resource.Plural, sofar.Checked, len(sofar.Stale))
 	})

@@ -34,7 +34,7 @@ func (f *liveFlags) addFlags(cmd *cobra.Command) {
 
 // catalogFor knows the built-in kinds as the cluster has them, the CRDs given as
 // files and, for the other kinds, the cluster's CRDs.
-func (f *liveFlags) catalogFor(ctx context.Context, client *live.Client, notes io.Writer, kinds ...schema.GroupKind) (*schema.Catalog, error) {
+func (f *liveFlags) catalogFor(ctx context.Context, client *cluster.Client, notes io.Writer, kinds ...kubeschema.GroupKind) (*kubeschema.Catalog, error) {
 	given, err := f.readCRDs()
 	if err != nil {
 		return nil, err
@@ -47,11 +47,11 @@ func (f *liveFlags) catalogFor(ctx context.Context, client *live.Client, notes i
 	if err != nil {
 		fmt.Fprintf(notes, "warning: fields that this cluster lacks will not be noticed: %v\n", err)
 	}
-	return schema.NewClusterCatalog(server, slices.Concat(stored, given)...), nil
+	return kubeschema.NewClusterCatalog(server, slices.Concat(stored, given)...), nil
 }
 
 // loadLive returns the rules, checked against the cluster's schemas.
-func (f *liveFlags) loadLive(ctx context.Context, client *live.Client, notes io.Writer) (*rule.Set, live.Requester, error) {
+func (f *liveFlags) loadLive(ctx context.Context, client *cluster.Client, notes io.Writer) (*rule.Set, cluster.Requester, error) {
 	var stored []rule.Definition
 	files, err := rule.Gather(f.paths, f.presets)
 	if err == nil && f.mutations {
@@ -81,7 +81,7 @@ func (f *liveFlags) loadLive(ctx context.Context, client *live.Client, notes io.
 }
 
 // compileLive leaves out the rules and the kinds that the server would not run either.
-func compileLive(files, stored []rule.Definition, catalog *schema.Catalog, notes io.Writer) (*rule.Set, error) {
+func compileLive(files, stored []rule.Definition, catalog *kubeschema.Catalog, notes io.Writer) (*rule.Set, error) {
 	fromFiles, err := rule.CompileAll(files, catalog)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ func (f *requestFlags) isFatal(failure ruleFailure) bool {
 // ruleFailure is the failure of one rule on one object.
 type ruleFailure struct {
 	rule   *rule.Rule
-	object yamldoc.Document
+	object yamlread.Document
 	reason string
 }
 
@@ -32,7 +32,7 @@ func (f ruleFailure) Error() string {
 }
 
 // failuresIn returns the failures in the trace of one object.
-func failuresIn(trace []engine.RuleTrace, rules *rule.Set, object yamldoc.Document) []ruleFailure {
+func failuresIn(trace []engine.RuleTrace, rules *rule.Set, object yamlread.Document) []ruleFailure {
 	var failures []ruleFailure
 	for _, entry := range trace {
 		if entry.Outcome != engine.Failed {

@@ -16,7 +16,7 @@ import (
 const stdinPath, stdinName = "-", "<stdin>"
 
 // readManifests is readFiles, and last of all standard input if it is among the paths.
-func readManifests(ctx context.Context, stdin io.Reader, paths ...string) ([]*manifest.File, error) {
+func readManifests(ctx context.Context, stdin io.Reader, paths ...string) ([]*yamledit.File, error) {
 	files, err := readFiles(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == stdinPath })...)
 	if err != nil || !slices.Contains(paths, stdinPath) {
 		return files, err
@@ -26,15 +26,15 @@ func readManifests(ctx context.Context, stdin io.Reader, paths ...string) ([]*ma
 }
 
 // readFiles reads files, and those in directories.
-func readFiles(paths ...string) ([]*manifest.File, error) {
-	names, err := yamldoc.Files(paths...)
+func readFiles(paths ...string) ([]*yamledit.File, error) {
+	names, err := yamlread.Files(paths...)
 	if err != nil {
 		return nil, err
 	}
 	if len(names) == 0 && len(paths) > 0 {
 		return nil, fmt.Errorf("%s: there is no .yaml, .yml or .json file here", strings.Join(paths, ", "))
 	}
-	files := make([]*manifest.File, len(names))
+	files := make([]*yamledit.File, len(names))
 	for i, name := range names {
 		if files[i], err = readFile(name); err != nil {
 			return nil, err
@@ -43,17 +43,17 @@ func readFiles(paths ...string) ([]*manifest.File, error) {
 	return files, nil
 }
 
-func readFile(path string) (*manifest.File, error) {
-	data, err := yamldoc.ReadFile(path)
-	return &manifest.File{Name: path, Data: data}, err
+func readFile(path string) (*yamledit.File, error) {
+	data, err := yamlread.ReadFile(path)
+	return &yamledit.File{Name: path, Data: data}, err
 }
 
 // readStdin gives up when ctx ends, so that Ctrl-C works while nothing is being sent.
-func readStdin(ctx context.Context, stdin io.Reader) (*manifest.File, error) {
-	file, done := &manifest.File{Name: stdinName}, make(chan error, 1)
+func readStdin(ctx context.Context, stdin io.Reader) (*yamledit.File, error) {
+	file, done := &yamledit.File{Name: stdinName}, make(chan error, 1)
 	go func() {
 		var err error
-		file.Data, err = yamldoc.ReadAll(stdinName, stdin)
+		file.Data, err = yamlread.ReadAll(stdinName, stdin)
 		done <- err
 	}()
 	select {
@@ -65,23 +65,23 @@ func readStdin(ctx context.Context, stdin io.Reader) (*manifest.File, error) {
 }
 
 // writeReadWarnings tells of what was read as kubectl reads it, but may be a slip.
-func writeReadWarnings(notes io.Writer, document yamldoc.Document) {
+func writeReadWarnings(notes io.Writer, document yamlread.Document) {
 	for _, warning := range document.Warnings {
 		fmt.Fprintf(notes, "%s:%d: warning: %s\n", warning.File, warning.Line, warning.Cause)
 	}
 }
 
 // objectsIn yields the objects of files, with Lists unwrapped. It ends at the first error.
-func objectsIn(notes io.Writer, files ...*manifest.File) iter.Seq2[yamldoc.Document, error] {
-	return func(yield func(yamldoc.Document, error) bool) {
+func objectsIn(notes io.Writer, files ...*yamledit.File) iter.Seq2[yamlread.Document, error] {
+	return func(yield func(yamlread.Document, error) bool) {
 		for _, file := range files {
-			for document, err := range yamldoc.Manifests(file.Name, file.Data) {
+			for document, err := range yamlread.Manifests(file.Name, file.Data) {
 				if err != nil {
 					yield(document, err)
 					return
 				}
 				writeReadWarnings(notes, document)
-				for _, object := range yamldoc.Objects(document) {
+				for _, object := range yamlread.Objects(document) {
 					if !yield(object, nil) {
 						return
 					}
@@ -92,34 +92,34 @@ func objectsIn(notes io.Writer, files ...*manifest.File) iter.Seq2[yamldoc.Docum
 }
 
 // readPatch reads the value of --patch.
-func readPatch(ctx context.Context, stdin io.Reader, flag string) (yamldoc.Document, error) {
+func readPatch(ctx context.Context, stdin io.Reader, flag string) (yamlread.Document, error) {
 	if text := strings.TrimSpace(flag); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		return onlyDocument(&manifest.File{Name: "--patch", Data: []byte(flag)}, yamldoc.Read)
+		return onlyDocument(&yamledit.File{Name: "--patch", Data: []byte(flag)}, yamlread.Read)
 	}
 	file, err := readFileOrStdin(ctx, stdin, flag)
 	if err != nil {
-		return yamldoc.Document{}, err
+		return yamlread.Document{}, err
 	}
-	return onlyDocument(file, yamldoc.Read)
+	return onlyDocument(file, yamlread.Read)
 }
 
-func readFileOrStdin(ctx context.Context, stdin io.Reader, path string) (*manifest.File, error) {
+func readFileOrStdin(ctx context.Context, stdin io.Reader, path string) (*yamledit.File, error) {
 	if path == stdinPath {
 		return readStdin(ctx, stdin)
 	}
 	return readFile(path)
 }
 
-// onlyDocument reads a file that must hold just one, with yamldoc.Read or yamldoc.ReadManifests.
-func onlyDocument(file *manifest.File, read func(name string, data []byte) ([]yamldoc.Document, error)) (yamldoc.Document, error) {
+// onlyDocument reads a file that must hold just one, with yamlread.Read or yamlread.ReadManifests.
+func onlyDocument(file *yamledit.File, read func(name string, data []byte) ([]yamlread.Document, error)) (yamlread.Document, error) {
 	documents, err := read(file.Name, file.Data)
 	switch {
 	case err != nil:
-		return yamldoc.Document{}, err
+		return yamlread.Document{}, err
 	case len(documents) == 0:
-		return yamldoc.Document{}, fmt.Errorf("%s: it is empty", file.Name)
+		return yamlread.Document{}, fmt.Errorf("%s: it is empty", file.Name)
 	case len(documents) > 1:
-		return yamldoc.Document{}, fmt.Errorf("%s:%d: a second document starts here, but there must be just one", file.Name, documents[1].Line)
+		return yamlread.Document{}, fmt.Errorf("%s:%d: a second document starts here, but there must be just one", file.Name, documents[1].Line)
 	}
 	return documents[0], nil
 }

@@ -43,7 +43,7 @@ func (f *requestFlags) addFlags(cmd *cobra.Command) {
 type offline struct {
 	requestFlags
 	rules      *rule.Set
-	catalog    *schema.Catalog
+	catalog    *kubeschema.Catalog
 	namespaces *fileNamespaces
 	// optedOut reports whether a namespace has the opt-out label.
 	optedOut func(namespace string) bool
@@ -55,8 +55,8 @@ type offline struct {
 
 // mutateFile runs the rules on a file's objects, records the changes in it, and
 // shows each document to visit.
-func (o *offline) mutateFile(ctx context.Context, file *manifest.File, visit func(manifest.Revision, []outcome)) error {
-	for document, err := range yamldoc.Manifests(file.Name, file.Data) {
+func (o *offline) mutateFile(ctx context.Context, file *yamledit.File, visit func(yamledit.Revision, []outcome)) error {
+	for document, err := range yamlread.Manifests(file.Name, file.Data) {
 		if err != nil {
 			return err
 		}
@@ -74,21 +74,21 @@ func (o *offline) mutateFile(ctx context.Context, file *manifest.File, visit fun
 	return nil
 }
 
-func (o *offline) mutateDocument(ctx context.Context, document yamldoc.Document) (manifest.Revision, []outcome, error) {
+func (o *offline) mutateDocument(ctx context.Context, document yamlread.Document) (yamledit.Revision, []outcome, error) {
 	rules, err := withFunctionConfig(o.rules, o.catalog, document)
 	if err != nil {
-		return manifest.Revision{}, nil, err
+		return yamledit.Revision{}, nil, err
 	}
 	if rules == nil {
-		return manifest.Revision{}, nil, errNoRules
+		return yamledit.Revision{}, nil, errNoRules
 	}
 	mutator := engine.New((*engine.Rules)(rules), engine.Options{Namespaces: o.namespaces, Explain: o.explain, OptOutLabel: o.optOutLabel})
 	var outcomes []outcome
 	var edits []jsontree.Edit
-	for _, object := range yamldoc.Objects(document) {
+	for _, object := range yamlread.Objects(document) {
 		own, err := o.mutateObject(ctx, mutator, rules, object)
 		if err != nil {
-			return manifest.Revision{}, nil, fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
+			return yamledit.Revision{}, nil, fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
 		}
 		outcomes = append(outcomes, own)
 		for _, edit := range own.edits {
@@ -96,11 +96,11 @@ func (o *offline) mutateDocument(ctx context.Context, document yamldoc.Document)
 			edits = append(edits, edit)
 		}
 	}
-	revision, err := manifest.Revise(document, edits)
+	revision, err := yamledit.Revise(document, edits)
 	return revision, outcomes, err
 }
 
-func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, rules *rule.Set, object yamldoc.Document) (outcome, error) {
+func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, rules *rule.Set, object yamlread.Document) (outcome, error) {
 	if isBareKustomization(object) {
 		return outcome{object: object}, nil
 	}
@@ -109,7 +109,7 @@ func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, rule
 		return outcome{}, err
 	}
 	// A custom kind's group has a dot in it, so this is a slip that would pass for a match of no rule.
-	if kind := (schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}); !strings.Contains(kind.Group, ".") && !o.catalog.Kind(kind).Builtin {
+	if kind := (kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}); !strings.Contains(kind.Group, ".") && !o.catalog.Kind(kind).Builtin {
 		fmt.Fprintf(o.notes, "%s: warning: apiVersion %s has no kind %q\n", locate(object), object.Value.Get("apiVersion").Text(), kind.Kind)
 	}
 	if o.optedOut(request.Namespace) {
@@ -151,7 +151,7 @@ func (o *offline) place(object *jsontree.Node) (*jsontree.Node, objectID, error)
 	}
 	metadata := object.Get("metadata")
 	id := objectID{kind: gvk.GroupKind(), name: metadata.Get("name").Text()}
-	if o.catalog.Kind(id.kind).Scope == schema.Cluster {
+	if o.catalog.Kind(id.kind).Scope == kubeschema.Cluster {
 		return object, id, nil
 	}
 	id.namespace = cmp.Or(metadata.Get("namespace").Text(), o.namespace, metav1.NamespaceDefault)
@@ -162,6 +162,6 @@ func (o *offline) place(object *jsontree.Node) (*jsontree.Node, objectID, error)
 }
 
 // locate names an object and its place, as in "web.yaml:12: Deployment web".
-func locate(object yamldoc.Document) string {
+func locate(object yamlread.Document) string {
 	return fmt.Sprintf("%s:%d: %s", object.File, object.Line, objectName(object.Value))
 }

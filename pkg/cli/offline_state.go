@@ -16,7 +16,7 @@ import (
 )
 
 type objectID struct {
-	kind            schema.GroupKind
+	kind            kubeschema.GroupKind
 	namespace, name string
 }
 
@@ -81,7 +81,7 @@ func (o *offline) readNamespaces(ctx context.Context, stdin io.Reader, path stri
 }
 
 // store makes an update of each request for one of the objects in files.
-func (o *offline) store(files []*manifest.File) error {
+func (o *offline) store(files []*yamledit.File) error {
 	o.stored = storedObjects{objects: map[objectID]*jsontree.Node{}, from: files[0].Name}
 	for object, err := range objectsIn(o.notes, files...) {
 		if err != nil {
@@ -102,7 +102,7 @@ func (o *offline) store(files []*manifest.File) error {
 // fileNamespaces gives the engine the labels and annotations of namespaces.
 type fileNamespaces struct {
 	// inputs are searched for Namespace objects when a rule first asks.
-	inputs []*manifest.File
+	inputs []*yamledit.File
 	known  map[string]metav1.ObjectMeta
 	// labels and annotations are added to those of every namespace.
 	labels, annotations map[string]string
@@ -110,7 +110,7 @@ type fileNamespaces struct {
 }
 
 // learn reads the Namespaces in files, and returns their names. What is already known stands.
-func (n *fileNamespaces) learn(notes io.Writer, files []*manifest.File) (names []string, err error) {
+func (n *fileNamespaces) learn(notes io.Writer, files []*yamledit.File) (names []string, err error) {
 	if n.known == nil {
 		n.known = map[string]metav1.ObjectMeta{}
 	}
@@ -118,7 +118,7 @@ func (n *fileNamespaces) learn(notes io.Writer, files []*manifest.File) (names [
 		if err != nil {
 			return nil, err
 		}
-		if gvk, _ := kindOfObject(object.Value); gvk.GroupKind() != schema.NamespaceKind {
+		if gvk, _ := kindOfObject(object.Value); gvk.GroupKind() != kubeschema.NamespaceKind {
 			continue
 		}
 		var metadata metav1.ObjectMeta

@@ -21,7 +21,7 @@ func (n *fileNamespaces) optedOut(label string) (func(name string) bool, error) 
 		return func(string) bool { return false }, nil
 	}
 	// Finding the Namespaces among the inputs means parsing them twice, so it is done only if one may have the label.
-	mentionsLabel := func(file *manifest.File) bool { return bytes.Contains(yamldoc.Decode(file.Data), []byte(label)) }
+	mentionsLabel := func(file *yamledit.File) bool { return bytes.Contains(yamlread.Decode(file.Data), []byte(label)) }
 	if slices.ContainsFunc(n.inputs, mentionsLabel) {
 		if err := n.learnInputs(); err != nil {
 			return nil, err

@@ -16,7 +16,7 @@ import (
 
 // outcome is what the rules did to one object.
 type outcome struct {
-	object yamldoc.Document
+	object yamlread.Document
 	// edits have paths from the top of the object.
 	edits    []jsontree.Edit
 	failures []ruleFailure
@@ -26,7 +26,7 @@ type outcome struct {
 
 // newOutcome reads the engine's answer for an object. A fault in kubegraft itself
 // is an error even if the answer has a patch, since that may lack a rule's edits.
-func newOutcome(object yamldoc.Document, result engine.Result, rules *rule.Set) (outcome, error) {
+func newOutcome(object yamlread.Document, result engine.Result, rules *rule.Set) (outcome, error) {
 	o := outcome{object: object, failures: failuresIn(result.Trace, rules, object), warnings: result.Warnings}
 	if result.Fault != nil {
 		fault := fmt.Errorf("%s: internal error (%s): %s", objectName(object.Value), result.Fault.Kind, result.Fault.Detail)
@@ -39,7 +39,7 @@ func newOutcome(object yamldoc.Document, result engine.Result, rules *rule.Set) 
 	if result.Patch == nil {
 		return o, nil
 	}
-	edits, err := manifest.ParsePatch(result.Patch)
+	edits, err := yamledit.ParsePatch(result.Patch)
 	if err != nil {
 		return outcome{}, err
 	}

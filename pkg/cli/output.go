@@ -31,7 +31,7 @@ func isTerminal(stream any) bool {
 }
 
 // writeDiffs writes unified diffs, in colour on a terminal unless NO_COLOR is set.
-func writeDiffs(out io.Writer, files ...*manifest.File) error {
+func writeDiffs(out io.Writer, files ...*yamledit.File) error {
 	colour := isTerminal(out) && os.Getenv("NO_COLOR") == ""
 	for _, file := range files {
 		diff := file.Diff()
@@ -60,18 +60,18 @@ func colourDiff(diff string) string {
 // indentJSON lays valid JSON out on lines of its own.
 func indentJSON(text []byte) []byte {
 	var indented bytes.Buffer
-	_ = json.Indent(&indented, yamldoc.Respell(text), "", "  ")
+	_ = json.Indent(&indented, yamlread.Respell(text), "", "  ")
 	return append(indented.Bytes(), '\n')
 }
 
 // patchLine returns a JSON Patch as it is printed. kubectl patch will read it as YAML.
 func patchLine(patch []byte) []byte {
-	return append(yamldoc.Respell(patch), '\n')
+	return append(yamlread.Respell(patch), '\n')
 }
 
 // toYAML needs the JSON respelled, because the library reads it with a YAML parser.
 func toYAML(text []byte) ([]byte, error) {
-	return yaml.JSONToYAML(yamldoc.Respell(text))
+	return yaml.JSONToYAML(yamlread.Respell(text))
 }
 
 // count returns a number with its noun, as in "1 rule" and "2 rules".

@@ -23,7 +23,7 @@ type patchOptions struct {
 }
 
 func newPatchCommand(streams Streams) *cobra.Command {
-	o := patchOptions{dryRun: string(live.DryRunNone), output: formatPatch}
+	o := patchOptions{dryRun: string(cluster.DryRunNone), output: formatPatch}
 	cmd := &cobra.Command{
 		Use:   "patch TYPE/NAME (--set PATH=VALUE... | --patch PATCH | --rules FILE|DIR...)",
 		Short: "Change a live object",
@@ -47,8 +47,8 @@ rollout, and then says so; one to a frozen field is refused.`,
 	flags := cmd.Flags()
 	flags.StringVarP(&o.patch, "patch", "p", "", patchFlagUsage)
 	addChoice(cmd, &o.dryRun, "dry-run", "", "the `STRATEGY`, after an =: none, client to send nothing, or server to have the patch admitted but not stored",
-		string(live.DryRunNone), string(live.DryRunClient), string(live.DryRunServer))
-	flags.Lookup("dry-run").NoOptDefVal = string(live.DryRunClient)
+		string(cluster.DryRunNone), string(cluster.DryRunClient), string(cluster.DryRunServer))
+	flags.Lookup("dry-run").NoOptDefVal = string(cluster.DryRunClient)
 	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: patch (as it was sent), diff, or json or yaml (the object)", formatPatch, formatDiff, formatJSON, formatYAML)
 	o.liveFlags.addFlags(cmd)
 	return cmd
@@ -63,11 +63,11 @@ func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) 
 	if len(sources) != 1 {
 		return errors.New("give the change as exactly one of: values (--set, --min-scale, --max-scale), a JSON Patch (--patch), or rules (--rules, --preset, --mutations)")
 	}
-	client, err := live.Connect(o.connection, streams.Err)
+	client, err := cluster.Connect(o.connection, streams.Err)
 	if err != nil {
 		return err
 	}
-	object := live.Reference{Name: name}
+	object := cluster.Reference{Name: name}
 	if object.Namespace, _, err = o.connection.ToRawKubeConfigLoader().Namespace(); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) 
 	if err != nil {
 		return err
 	}
-	update, err := client.Update(ctx, object, plan, live.DryRun(o.dryRun))
+	update, err := client.Update(ctx, object, plan, cluster.DryRun(o.dryRun))
 	if err != nil {
 		return fmt.Errorf("%s: %w", object, err)
 	}
@@ -89,7 +89,7 @@ func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) 
 	return o.print(streams.Out, object, update)
 }
 
-func (o *patchOptions) planner(ctx context.Context, streams Streams, client *live.Client, resource live.Resource) (live.Planner, error) {
+func (o *patchOptions) planner(ctx context.Context, streams Streams, client *cluster.Client, resource cluster.Resource) (cluster.Planner, error) {
 	if o.given() || o.mutations {
 		rules, requester, err := o.loadLive(ctx, client, streams.Err)
 		if err != nil {
@@ -109,7 +109,7 @@ func (o *patchOptions) planner(ctx context.Context, streams Streams, client *liv
 	return resource.ByAssignments(assignments, catalog), err
 }
 
-func (o *patchOptions) status(update live.Update) string {
+func (o *patchOptions) status(update cluster.Update) string {
 	status := "patched"
 	if update.Patch == nil {
 		status = "unchanged"
@@ -119,13 +119,13 @@ func (o *patchOptions) status(update live.Update) string {
 	if update.Conflicts > 0 {
 		status += " after " + count(update.Conflicts, "conflict")
 	}
-	if live.DryRun(o.dryRun) != live.DryRunNone {
+	if cluster.DryRun(o.dryRun) != cluster.DryRunNone {
 		status += " (" + o.dryRun + " dry run)"
 	}
 	return status
 }
 
-func (o *patchOptions) print(out io.Writer, object live.Reference, update live.Update) (err error) {
+func (o *patchOptions) print(out io.Writer, object cluster.Reference, update cluster.Update) (err error) {
 	var text []byte
 	switch o.output {
 	case formatDiff:
@@ -134,7 +134,7 @@ func (o *patchOptions) print(out io.Writer, object live.Reference, update live.U
 		if err := errors.Join(errBefore, errAfter); err != nil {
 			return err
 		}
-		file := &manifest.File{Name: object.String(), Data: before}
+		file := &yamledit.File{Name: object.String(), Data: before}
 		file.Rewrite(after)
 		return writeDiffs(out, file)
 	case formatJSON:

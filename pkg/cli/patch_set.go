@@ -31,13 +31,13 @@ func (f *assignmentFlags) assigns() bool {
 	return slices.ContainsFunc([]string{"set", "min-scale", "max-scale"}, f.flags.Changed)
 }
 
-func (f *assignmentFlags) assignments(kind *schema.Kind) ([]live.Assignment, error) {
+func (f *assignmentFlags) assignments(kind *kubeschema.Kind) ([]cluster.Assignment, error) {
 	assignments, err := f.scale(kind)
 	if err != nil {
 		return nil, err
 	}
 	for _, text := range f.sets {
-		assignment, err := live.ParseAssignment(text)
+		assignment, err := cluster.ParseAssignment(text)
 		if err != nil {
 			return nil, fmt.Errorf("--set %q: %w", text, err)
 		}
@@ -46,14 +46,14 @@ func (f *assignmentFlags) assignments(kind *schema.Kind) ([]live.Assignment, err
 	return assignments, nil
 }
 
-func (f *assignmentFlags) scale(kind *schema.Kind) (assignments []live.Assignment, err error) {
+func (f *assignmentFlags) scale(kind *kubeschema.Kind) (assignments []cluster.Assignment, err error) {
 	if f.maxScale > 0 && f.minScale > f.maxScale {
 		return nil, fmt.Errorf("--min-scale %d is above --max-scale %d", f.minScale, f.maxScale)
 	}
 	for _, bound := range []struct {
 		flag, annotation string
 		pods             int32
-	}{{"min-scale", schema.KnativeMinScale, f.minScale}, {"max-scale", schema.KnativeMaxScale, f.maxScale}} {
+	}{{"min-scale", kubeschema.KnativeMinScale, f.minScale}, {"max-scale", kubeschema.KnativeMaxScale, f.maxScale}} {
 		switch {
 		case !f.flags.Changed(bound.flag):
 		case bound.pods < 0:
@@ -62,7 +62,7 @@ func (f *assignmentFlags) scale(kind *schema.Kind) (assignments []live.Assignmen
 			return nil, fmt.Errorf("--%s is for a Knative Service (ksvc) or Configuration, not for %s", bound.flag, kind)
 		default:
 			path := fieldpath.Of(kind.PodPath...).Join(fieldpath.Of("metadata", "annotations", bound.annotation)...)
-			assignments = append(assignments, live.Assignment{Path: path, Value: strconv.Itoa(int(bound.pods))})
+			assignments = append(assignments, cluster.Assignment{Path: path, Value: strconv.Itoa(int(bound.pods))})
 		}
 	}
 	return assignments, nil

@@ -15,7 +15,7 @@ import (
 
 // withFunctionConfig adds to rules, which may be nil, the Mutation that
 // kustomize passes to a KRM function. In all else a ResourceList is a List.
-func withFunctionConfig(rules *rule.Set, catalog *schema.Catalog, document yamldoc.Document) (*rule.Set, error) {
+func withFunctionConfig(rules *rule.Set, catalog *kubeschema.Catalog, document yamlread.Document) (*rule.Set, error) {
 	config := document.Value.Get("functionConfig")
 	gvk, _ := kindOfObject(config)
 	if document.Value.Get("kind").Text() != "ResourceList" || gvk.Group != v1alpha1.GroupVersion.Group {
@@ -36,7 +36,7 @@ func withFunctionConfig(rules *rule.Set, catalog *schema.Catalog, document yamld
 }
 
 // isBareKustomization reports whether a document is kustomize's own file, which needs no kind.
-func isBareKustomization(document yamldoc.Document) bool {
+func isBareKustomization(document yamlread.Document) bool {
 	name := filepath.Base(document.File)
 	return (name == "kustomization.yaml" || name == "kustomization.yml") && document.Value.Get("kind") == nil
 }

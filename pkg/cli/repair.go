@@ -60,7 +60,7 @@ func (o *repairOptions) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
-	document, err := onlyDocument(file, yamldoc.ReadManifests)
+	document, err := onlyDocument(file, yamlread.ReadManifests)
 	if err != nil {
 		return err
 	}

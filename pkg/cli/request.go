@@ -9,7 +9,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -20,7 +20,7 @@ const defaultUser = "kubegraft"
 
 // newRequest returns what the API server would send to the webhook to create
 // object, or, if old is not nil, to update old to it.
-func newRequest(catalog *schema.Catalog, object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
+func newRequest(catalog *kubeschema.Catalog, object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
 	gvk, err := kindOfObject(object)
 	if err != nil {
 		return nil, err
@@ -44,8 +44,8 @@ func newRequest(catalog *schema.Catalog, object, old *jsontree.Node) (*admission
 	return request, nil
 }
 
-func kindOfObject(object *jsontree.Node) (runtimeschema.GroupVersionKind, error) {
-	var none runtimeschema.GroupVersionKind
+func kindOfObject(object *jsontree.Node) (schema.GroupVersionKind, error) {
+	var none schema.GroupVersionKind
 	if object.Kind() != jsontree.Object {
 		return none, fmt.Errorf("this is %s, not a Kubernetes object", object.Kind())
 	}
@@ -54,7 +54,7 @@ func kindOfObject(object *jsontree.Node) (runtimeschema.GroupVersionKind, error)
 			return none, fmt.Errorf("this is not a Kubernetes object: it has no %s", field)
 		}
 	}
-	version, err := runtimeschema.ParseGroupVersion(object.Get("apiVersion").Text())
+	version, err := schema.ParseGroupVersion(object.Get("apiVersion").Text())
 	if err != nil {
 		return none, errors.New("apiVersion must be VERSION or GROUP/VERSION")
 	}

@@ -40,7 +40,7 @@ func addExclusionFlags(cmd *cobra.Command, namespaces *[]string, optOutLabel *st
 func (f *ruleFlags) given() bool { return len(f.paths)+len(f.presets) > 0 }
 
 // load returns the rules, of which there must be some source.
-func (f *ruleFlags) load() (*rule.Set, *schema.Catalog, error) {
+func (f *ruleFlags) load() (*rule.Set, *kubeschema.Catalog, error) {
 	if !f.given() {
 		return nil, nil, errNoRules
 	}
@@ -53,7 +53,7 @@ func (f *ruleFlags) load() (*rule.Set, *schema.Catalog, error) {
 }
 
 // loadIfGiven is load for a command that may find rules elsewhere. With none given, the set is nil.
-func (f *ruleFlags) loadIfGiven() (*rule.Set, *schema.Catalog, error) {
+func (f *ruleFlags) loadIfGiven() (*rule.Set, *kubeschema.Catalog, error) {
 	if f.given() {
 		return f.load()
 	}
@@ -62,7 +62,7 @@ func (f *ruleFlags) loadIfGiven() (*rule.Set, *schema.Catalog, error) {
 }
 
 // loadRules refuses files that hold no rule, with which any check would pass.
-func loadRules(paths, presets []string, catalog *schema.Catalog) (*rule.Set, error) {
+func loadRules(paths, presets []string, catalog *kubeschema.Catalog) (*rule.Set, error) {
 	set, err := rule.Load(paths, presets, catalog)
 	if err == nil && len(paths) > 0 && len(set.Rules()) == 0 {
 		return nil, fmt.Errorf("%s: there are no rules here", strings.Join(paths, ", "))
@@ -79,9 +79,9 @@ func (f *crdFlag) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.crds, "crd", nil, "`FILE` or directory of CRDs to check custom kinds against; may be repeated")
 }
 
-func (f *crdFlag) catalog() (*schema.Catalog, error) {
+func (f *crdFlag) catalog() (*kubeschema.Catalog, error) {
 	crds, err := f.readCRDs()
-	return schema.NewCatalog(crds...), err
+	return kubeschema.NewCatalog(crds...), err
 }
 
 // readCRDs passes over other objects, so that a project's whole install file will do.

@@ -87,12 +87,12 @@ type verdict struct {
 	// With any, the output is neither compared nor written.
 	mismatches []string
 	// corrected is the expected file with the changes that would make the case pass.
-	corrected *manifest.File
+	corrected *yamledit.File
 	// first is the text for an expected file that is missing.
 	first []byte
 }
 
-func (o *testOptions) judge(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *schema.Catalog) (verdict, error) {
+func (o *testOptions) judge(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *kubeschema.Catalog) (verdict, error) {
 	expectedFailures, err := readExpectedFailures(c.failures)
 	if err != nil {
 		return verdict{}, err
@@ -132,17 +132,17 @@ func compareOutput(c testCase, result caseResult) (verdict, error) {
 
 // correct edits expected until it has the values of output. So a diff shows
 // only real differences, and an update keeps the file's comments.
-func correct(expected, output *manifest.File, values []*jsontree.Node) error {
-	documents, err := yamldoc.ReadManifests(expected.Name, expected.Data)
+func correct(expected, output *yamledit.File, values []*jsontree.Node) error {
+	documents, err := yamlread.ReadManifests(expected.Name, expected.Data)
 	if err != nil {
 		return err
 	}
-	if len(documents) != len(values) || slices.ContainsFunc(documents, func(d yamldoc.Document) bool { return d.Value.Kind() != jsontree.Object }) {
-		expected.Rewrite(yamldoc.Decode(output.Bytes()))
+	if len(documents) != len(values) || slices.ContainsFunc(documents, func(d yamlread.Document) bool { return d.Value.Kind() != jsontree.Object }) {
+		expected.Rewrite(yamlread.Decode(output.Bytes()))
 		return nil
 	}
 	for i, document := range documents {
-		revision, err := manifest.Revise(document, jsontree.Diff(document.Value, values[i]))
+		revision, err := yamledit.Revise(document, jsontree.Diff(document.Value, values[i]))
 		if err != nil {
 			return err
 		}
@@ -152,20 +152,20 @@ func correct(expected, output *manifest.File, values []*jsontree.Node) error {
 }
 
 func updateExpected(verdicts []verdict) error {
-	var corrected []*manifest.File
+	var corrected []*yamledit.File
 	for _, v := range verdicts {
 		if v.corrected != nil {
 			corrected = append(corrected, v.corrected)
 		}
 	}
-	if err := manifest.WriteAll(corrected); err != nil {
+	if err := yamledit.WriteAll(corrected); err != nil {
 		return err
 	}
 	for _, v := range verdicts {
 		if v.first == nil {
 			continue
 		}
-		if err := manifest.Create(v.expected, v.first); err != nil {
+		if err := yamledit.Create(v.expected, v.first); err != nil {
 			return err
 		}
 	}

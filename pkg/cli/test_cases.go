@@ -24,7 +24,7 @@ func findCases(paths []string) ([]testCase, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	files, err := yamldoc.Files(paths...)
+	files, err := yamlread.Files(paths...)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func findCases(paths []string) ([]testCase, error) {
 
 // findFile returns the file that is stem with a manifest's extension, or "".
 func findFile(stem string) string {
-	for _, extension := range yamldoc.Extensions {
+	for _, extension := range yamlread.Extensions {
 		if _, err := os.Lstat(stem + extension); err == nil {
 			return stem + extension
 		}
@@ -66,7 +66,7 @@ func findFile(stem string) string {
 }
 
 // loadRules loads the rule file that lies beside the case.
-func (c testCase) loadRules(catalog *schema.Catalog) (*rule.Set, error) {
+func (c testCase) loadRules(catalog *kubeschema.Catalog) (*rule.Set, error) {
 	dir := filepath.Dir(c.input)
 	file := cmp.Or(findFile(filepath.Join(dir, "rule")), findFile(filepath.Join(dir, "rules")))
 	if file == "" {

@@ -60,7 +60,7 @@ func readExpectedFailures(path string) ([]expectedFailure, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := onlyDocument(file, yamldoc.Read)
+	document, err := onlyDocument(file, yamlread.Read)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func readExpectedFailures(path string) ([]expectedFailure, error) {
 	return failures, nil
 }
 
-func decodeExpectedFailure(entry yamldoc.Document) (expectedFailure, error) {
+func decodeExpectedFailure(entry yamlread.Document) (expectedFailure, error) {
 	const fields = "a failure has rule, and may have denied (true or false), object and message"
 	failure := expectedFailure{location: fmt.Sprintf("%s:%d", entry.File, entry.Line)}
 	err := json.Unmarshal(entry.Value.JSON(), &failure, json.RejectUnknownMembers(true))

@@ -13,13 +13,13 @@ import (
 // caseResult is what the rules make of a case's input.
 type caseResult struct {
 	// output is the input as the rules leave it. A denied object stays as it was sent.
-	output *manifest.File
+	output *yamledit.File
 	// values has the value of each document of output.
 	values   []*jsontree.Node
 	outcomes []outcome
 }
 
-func (r *caseResult) add(revision manifest.Revision, outcomes []outcome) {
+func (r *caseResult) add(revision yamledit.Revision, outcomes []outcome) {
 	r.values = append(r.values, revision.Value)
 	r.outcomes = append(r.outcomes, outcomes...)
 }
@@ -42,7 +42,7 @@ func (r *caseResult) allDenied() bool {
 	return len(r.outcomes) > 0
 }
 
-func (o *testOptions) runCase(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *schema.Catalog) (caseResult, error) {
+func (o *testOptions) runCase(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *kubeschema.Catalog) (caseResult, error) {
 	files, err := readFiles(c.input)
 	if err != nil {
 		return caseResult{}, err

@@ -18,7 +18,7 @@ type turn struct {
 	call   *call
 	run    *run
 	ctx    context.Context
-	budget expr.Budget
+	budget celenv.Budget
 	// replaced is set once the rule overwrites or removes a value after an earlier edit.
 	replaced bool
 	// defaults are the rule's default steps that have written something.
@@ -76,7 +76,7 @@ func changesReadOnly(before, after *jsontree.Node) error {
 	if before == after {
 		return nil
 	}
-	for _, keys := range schema.ReadOnly {
+	for _, keys := range kubeschema.ReadOnly {
 		if was := before.Get(keys...); !was.IsNull() && !jsontree.Equal(was, after.Get(keys...)) {
 			return fmt.Errorf("%s: the API server refuses a change to it", strings.Join(keys, "."))
 		}
@@ -153,7 +153,7 @@ func respell(r *run, step *rule.Step, before, after *jsontree.Node, removedFrom 
 }
 
 // act returns one target as the step leaves it, and whether a value was overwritten or removed.
-func (t *turn) act(step *rule.Step, evaluator *expr.Evaluator, self *jsontree.Node) (edited *jsontree.Node, replaced bool, err error) {
+func (t *turn) act(step *rule.Step, evaluator *celenv.Evaluator, self *jsontree.Node) (edited *jsontree.Node, replaced bool, err error) {
 	if step.Action == rule.ActionRemove {
 		edited = self
 		for _, path := range step.Remove {
@@ -164,7 +164,7 @@ func (t *turn) act(step *rule.Step, evaluator *expr.Evaluator, self *jsontree.No
 	merger := merge.Merger{
 		Overwrite: step.Action == rule.ActionSet,
 		Prepend:   step.Prepend,
-		Evaluate:  func(e *expr.Expression) (*jsontree.Node, error) { return evaluator.Value(t.ctx, e, self) },
+		Evaluate:  func(e *celenv.Expression) (*jsontree.Node, error) { return evaluator.Value(t.ctx, e, self) },
 	}
 	edited, err = merger.Merge(step.Fragment, self)
 	return edited, merger.Replaced, err

@@ -24,7 +24,7 @@ type call struct {
 	*Engine
 	ctx     context.Context
 	request *admissionv1.AdmissionRequest
-	kind    schema.GroupKind
+	kind    kubeschema.GroupKind
 	// namespace is "" for a cluster-scoped object, and a Namespace's own name.
 	namespace string
 
@@ -82,8 +82,8 @@ type change struct {
 
 func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {
 	c := &call{Engine: e, ctx: ctx, request: request, namespace: request.Namespace, clock: newClock(ctx)}
-	c.kind = schema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
-	if c.kind == schema.NamespaceKind {
+	c.kind = kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
+	if c.kind == kubeschema.NamespaceKind {
 		c.namespace = request.Name
 	} else if e.rules.ClusterScoped(c.kind) {
 		c.namespace = ""
@@ -112,8 +112,8 @@ func (c *call) mutate() (Result, error) {
 	if guard.OptsOut(c.sent, c.options.OptOutLabel) {
 		return c.untouched("the object has the label " + c.options.OptOutLabel), nil
 	}
-	if c.kind == schema.NamespaceKind {
-		c.namespace = cmp.Or(c.namespace, schema.Name(c.sent))
+	if c.kind == kubeschema.NamespaceKind {
+		c.namespace = cmp.Or(c.namespace, kubeschema.Name(c.sent))
 	}
 	if c.options.Explain {
 		c.enlist(c.rules.Rules())

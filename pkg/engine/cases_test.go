@@ -70,7 +70,7 @@ func (c testCase) run(t *testing.T) {
 	engine, sent := New(rules, options), c.With.on(t, c.Object)
 
 	result := mutate(t, engine, c.request(t, sent))
-	got := replay(t, sent, result)
+	got := replayAsAPIServer(t, sent, result)
 	if diff := cmp.Diff(decode(t, c.Want.on(t, sent)), decode(t, got)); diff != "" {
 		t.Errorf("patch %s (-want +got):\n%s", result.Patch, diff)
 	}
@@ -92,9 +92,9 @@ func (c testCase) load() (*Rules, error) {
 		read, readErr := rule.Read(name+".json", text)
 		definitions, err = append(definitions, read...), errors.Join(err, readErr)
 	}
-	catalog := schema.NewCatalog()
+	catalog := kubeschema.NewCatalog()
 	if c.CRD != nil {
-		catalog = schema.NewCatalog(c.CRD)
+		catalog = kubeschema.NewCatalog(c.CRD)
 	}
 	set, compileErr := rule.CompileAll(definitions, catalog)
 	return (*Rules)(set), errors.Join(err, compileErr)

@@ -25,7 +25,7 @@ func (c *call) failureTrace(r *run) *RuleTrace {
 
 // mayQuote reports whether a warning may quote the object. Clients print and
 // log their warnings, so one about a Secret may not.
-func (c *call) mayQuote() bool { return c.kind != schema.SecretKind }
+func (c *call) mayQuote() bool { return c.kind != kubeschema.SecretKind }
 
 // causeOf words a rule's failure without the object's contents. Errors of types
 // that are not listed here quote nothing.
@@ -36,7 +36,7 @@ func causeOf(r *run, failure error) string {
 	if placed, ok := errors.AsType[*merge.PathError](failure); ok {
 		return redactPath(r, placed.Path).String() + ": " + causeOf(r, placed.Err)
 	}
-	if inExpression, ok := errors.AsType[*expr.Error](failure); ok {
+	if inExpression, ok := errors.AsType[*celenv.Error](failure); ok {
 		return inExpression.Redacted()
 	}
 	if _, ok := errors.AsType[*merge.ResultError](failure); ok {

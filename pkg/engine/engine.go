@@ -28,7 +28,7 @@ func Parse(file string, text []byte, crds ...*apiextensionsv1.CustomResourceDefi
 	if err != nil {
 		return nil, err
 	}
-	set, err := rule.CompileAll(definitions, schema.NewCatalog(crds...))
+	set, err := rule.CompileAll(definitions, kubeschema.NewCatalog(crds...))
 	return (*Rules)(set), err
 }
 
@@ -38,7 +38,7 @@ func Compile(mutations []v1alpha1.Mutation, crds ...*apiextensionsv1.CustomResou
 	for i := range mutations {
 		definitions[i] = rule.FromObject(&mutations[i])
 	}
-	set, err := rule.CompileAll(definitions, schema.NewCatalog(crds...))
+	set, err := rule.CompileAll(definitions, kubeschema.NewCatalog(crds...))
 	return (*Rules)(set), err
 }
 

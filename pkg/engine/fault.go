@@ -23,7 +23,7 @@ func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) 
 		return nil, nil, nil
 	}
 	patch, object = c.encode(edits), intended.JSON()
-	if err := verify.Patch(c.request.Object.Raw, patch, object, c.regions()...); err != nil {
+	if err := replay.Patch(c.request.Object.Raw, patch, object, c.regions()...); err != nil {
 		return nil, nil, err
 	}
 	return patch, object, nil
@@ -44,15 +44,15 @@ func (c *call) reportUnproven(result *Result, err error, traces map[*run]*RuleTr
 }
 
 // regions are the parts of the object whose Go types are known.
-func (c *call) regions() []verify.Region {
+func (c *call) regions() []replay.Region {
 	plan := c.changes[0].run.plan
 	if plan.Kind.Builtin {
-		return []verify.Region{{Type: plan.Version.Go}}
+		return []replay.Region{{Type: plan.Version.Go}}
 	}
-	regions := []verify.Region{{Path: []string{"metadata"}, Type: reflect.TypeFor[metav1.ObjectMeta]()}}
+	regions := []replay.Region{{Path: []string{"metadata"}, Type: reflect.TypeFor[metav1.ObjectMeta]()}}
 	for _, write := range c.checks() {
 		if write.Kind.Pod(c.sent) != nil {
-			regions = append(regions, verify.Region{Path: write.Kind.PodPath, Type: reflect.TypeFor[corev1.PodTemplateSpec]()})
+			regions = append(regions, replay.Region{Path: write.Kind.PodPath, Type: reflect.TypeFor[corev1.PodTemplateSpec]()})
 		}
 	}
 	return regions

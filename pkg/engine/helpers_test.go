@@ -61,13 +61,13 @@ func newRequest(t testingT, object, stored []byte) *admissionv1.AdmissionRequest
 	if stored != nil {
 		request.Operation = admissionv1.Update
 	}
-	if catalog.Kind(meta.GroupVersionKind().GroupKind()).Scope != schema.Cluster {
+	if catalog.Kind(meta.GroupVersionKind().GroupKind()).Scope != kubeschema.Cluster {
 		request.Namespace = "shop"
 	}
 	return request
 }
 
-var catalog = schema.NewCatalog()
+var catalog = kubeschema.NewCatalog()
 
 func mutate(t testingT, engine *Engine, request *admissionv1.AdmissionRequest) Result {
 	t.Helper()
@@ -78,8 +78,8 @@ func mutate(t testingT, engine *Engine, request *admissionv1.AdmissionRequest) R
 	return result
 }
 
-// replay returns the patched object, on which both appliers and the result must agree.
-func replay(t testingT, original []byte, result Result) []byte {
+// replayAsAPIServer returns the patched object, on which both appliers and the result must agree.
+func replayAsAPIServer(t testingT, original []byte, result Result) []byte {
 	t.Helper()
 	if result.Patch == nil {
 		return original

@@ -52,11 +52,11 @@ func (c *call) mismatchRequest(r *rule.Rule) string {
 func (c *call) mismatchObject(r *run, object *jsontree.Node) string {
 	match := &r.Match
 	switch {
-	case len(match.Names) > 0 && !match.Names.Match(schema.Name(object)):
+	case len(match.Names) > 0 && !match.Names.Match(kubeschema.Name(object)):
 		return "the name is not in match.names"
 	case match.ObjectSelector != nil && !match.ObjectSelector.Matches(labelsOf(object)):
 		return "the labels do not satisfy match.objectSelector"
-	case match.OS != "" && match.OS != schema.PodOS(r.plan.Kind.Pod(object)):
+	case match.OS != "" && match.OS != kubeschema.PodOS(r.plan.Kind.Pod(object)):
 		return "the pod's operating system is not match.os"
 	case guard.OptsOut(r.plan.Kind.Pod(c.sent), c.options.OptOutLabel) && onlyTargetsPod(r.plan):
 		return "the pod template has the label " + c.options.OptOutLabel

@@ -29,7 +29,7 @@ func TestResultIsTheReferenceMerge(t *testing.T) {
 		engine, sent := engineFor(t, text), encode(t, wrap(pod))
 
 		result := mutate(t, engine, newRequest(t, sent, nil))
-		got := replay(t, sent, result)
+		got := replayAsAPIServer(t, sent, result)
 		want, settles := referenceSettle(pod, steps).(object)
 		if settles != (result.Warnings == nil) {
 			t.Fatalf("the reference settles: %t, but the warnings are %q", settles, result.Warnings)
@@ -60,7 +60,7 @@ func TestSendingTheManifestAgainGivesTheStoredObject(t *testing.T) {
 	property.Check(t, 300, func(t *rapid.T) {
 		text, _ := source{t: t}.rules("r")
 		engine, manifest := engineFor(t, text), encode(t, drawWrapper(t, "Pod", "Deployment", "Job")(source{t: t}.pod()))
-		stored := replay(t, manifest, mutate(t, engine, newRequest(t, manifest, nil)))
+		stored := replayAsAPIServer(t, manifest, mutate(t, engine, newRequest(t, manifest, nil)))
 		expectUpdateGives(t, engine, manifest, stored)
 	})
 }
@@ -82,7 +82,7 @@ func TestSendingTheManifestAgainSkipsANewerRule(t *testing.T) {
 			}},
 		})
 		manifest := encode(t, drawWrapper(t, "Deployment", "Job")(source{t: t}.pod()))
-		stored := replay(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
+		stored := replayAsAPIServer(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
 		expectUpdateGives(t, engineFor(t, slices.Concat(older, []byte(newer))), manifest, stored)
 	})
 }
@@ -98,7 +98,7 @@ func TestSendingTheManifestAgainUndoesLaterRules(t *testing.T) {
 			t.Skip("the older rules need another pass")
 		}
 		manifest := encode(t, drawWrapper(t, "Deployment", "Job")(pod.(object)))
-		stored := replay(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
+		stored := replayAsAPIServer(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
 		expectUpdateGives(t, engineFor(t, slices.Concat(older, newer)), manifest, encode(t, asStored(decode(t, stored))))
 	})
 }
@@ -110,9 +110,9 @@ func TestGuardedUpdateGetsNoSecondPatch(t *testing.T) {
 		newer, _ := source{t: t}.rules("b")
 		manifest := encode(t, drawWrapper(t, "Pod", "Deployment", "Job")(source{t: t}.pod()))
 		manifest = encode(t, asStored(decode(t, manifest)))
-		stored := replay(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
+		stored := replayAsAPIServer(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
 		engine := engineFor(t, slices.Concat(older, newer))
-		got := replay(t, manifest, mutate(t, engine, newRequest(t, manifest, stored)))
+		got := replayAsAPIServer(t, manifest, mutate(t, engine, newRequest(t, manifest, stored)))
 		if again := mutate(t, engine, newRequest(t, got, stored)); again.Patch != nil {
 			t.Fatalf("rules %s %s\nsent %s\nstored %s\na second call patches again: %s", older, newer, got, stored, again.Patch)
 		}
@@ -121,7 +121,7 @@ func TestGuardedUpdateGetsNoSecondPatch(t *testing.T) {
 
 func expectUpdateGives(t *rapid.T, engine *Engine, manifest, stored []byte) {
 	result := mutate(t, engine, newRequest(t, manifest, stored))
-	if diff := cmp.Diff(asStored(decode(t, stored)), asStored(decode(t, replay(t, manifest, result)))); diff != "" {
+	if diff := cmp.Diff(asStored(decode(t, stored)), asStored(decode(t, replayAsAPIServer(t, manifest, result)))); diff != "" {
 		t.Fatalf("manifest %s\npatch %s (-stored +got):\n%s", manifest, result.Patch, diff)
 	}
 }

@@ -44,7 +44,7 @@ func (c *call) draftsFrom(object *jsontree.Node) (drafts []*jsontree.Node, late 
 }
 
 // objectType can be asked once a rule has matched the request.
-func (c *call) objectType() *schema.Type { return c.checks()[0].Version.Type }
+func (c *call) objectType() *kubeschema.Type { return c.checks()[0].Version.Type }
 
 // settle repeats the rules until a pass ends with the object that it began
 // with. It returns nil if it must start again: a rule failed whose edits are
@@ -107,7 +107,7 @@ func (c *call) failed(r *run) (again bool) {
 
 // isCostly reports whether a failure is too dear to meet again without good reason.
 func isCostly(failure error) bool {
-	return errors.Is(failure, expr.ErrCost) || errors.Is(failure, errOutOfTime) || errors.Is(failure, errPanic)
+	return errors.Is(failure, celenv.ErrCost) || errors.Is(failure, errOutOfTime) || errors.Is(failure, errPanic)
 }
 
 var errUnsettled = fmt.Errorf("it does not settle: still changing after %d passes", rule.MaxPasses)

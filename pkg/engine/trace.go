@@ -40,7 +40,7 @@ func (c *call) attribute(outcome guarded) map[*run]*RuleTrace {
 	return traces
 }
 
-func (c *call) pathsByRule(t *schema.Type) map[*run][]fieldpath.Path {
+func (c *call) pathsByRule(t *kubeschema.Type) map[*run][]fieldpath.Path {
 	paths := map[*run][]fieldpath.Path{}
 	for _, ch := range c.changes {
 		paths[ch.run] = append(paths[ch.run], merge.Changes(t, ch.before, ch.after)...)

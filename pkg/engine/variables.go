@@ -12,24 +12,24 @@ import (
 )
 
 // evaluator returns one for the expressions that see this state of the object.
-func (t *turn) evaluator(object *jsontree.Node) *expr.Evaluator {
+func (t *turn) evaluator(object *jsontree.Node) *celenv.Evaluator {
 	variables := func(name string) (*jsontree.Node, error) {
 		switch name {
-		case expr.Object:
+		case celenv.Object:
 			return object, nil
-		case expr.Pod:
+		case celenv.Pod:
 			return t.run.plan.Kind.Pod(object), nil
-		case expr.OldObject:
+		case celenv.OldObject:
 			return t.call.stored()
-		case expr.Request:
+		case celenv.Request:
 			return t.call.requestValue()
-		case expr.NamespaceObject:
+		case celenv.NamespaceObject:
 			return t.call.namespaceOf(object)
 		default:
-			return nil, expr.ErrNoVariable
+			return nil, celenv.ErrNoVariable
 		}
 	}
-	return &expr.Evaluator{Budget: &t.budget, Variables: variables}
+	return &celenv.Evaluator{Budget: &t.budget, Variables: variables}
 }
 
 func (c *call) describeRequest() (*jsontree.Node, error) {
@@ -42,7 +42,7 @@ func (c *call) describeRequest() (*jsontree.Node, error) {
 // namespaceOf returns the object's namespace, or nil if it is cluster-scoped.
 func (c *call) namespaceOf(object *jsontree.Node) (*jsontree.Node, error) {
 	switch {
-	case c.kind == schema.NamespaceKind:
+	case c.kind == kubeschema.NamespaceKind:
 		return object, nil
 	case c.namespace == "":
 		return nil, nil
@@ -66,7 +66,7 @@ func (c *call) fetchNamespace() (*jsontree.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jsontree.FromValue(expr.Namespace{
-		Metadata: expr.NamespaceMetadata{Name: c.namespace, Labels: meta.Labels, Annotations: meta.Annotations},
+	return jsontree.FromValue(celenv.Namespace{
+		Metadata: celenv.NamespaceMetadata{Name: c.namespace, Labels: meta.Labels, Annotations: meta.Annotations},
 	})
 }

@@ -100,7 +100,7 @@ func (b *Builder) Patch() ([]byte, error) {
 		return nil, nil
 	}
 	patch := jsontree.EncodePatch(edits)
-	if err := verify.Patch(b.document, patch, b.edited.JSON()); err != nil {
+	if err := replay.Patch(b.document, patch, b.edited.JSON()); err != nil {
 		return nil, err
 	}
 	return patch, nil

@@ -1,6 +1,6 @@
-// Package integration_test sends writes through a real API server to kubegraft.
+// Package admission_test sends writes through a real API server to kubegraft.
 // Its tests share one cluster and register webhooks in it, so they run in turn.
-package integration_test
+package admission_test
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package integration_test
+package admission_test
 
 import (
 	"maps"

@@ -1,4 +1,4 @@
-package pipeline_test
+package apply_test
 
 import (
 	"path/filepath"

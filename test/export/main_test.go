@@ -1,8 +1,8 @@
-// Package native_test holds exported policies to the webhook, on a real API server.
+// Package export_test holds exported policies to the webhook, on a real API server.
 //
 // A write chooses what mutates it by its field manager, so that every test can
 // have its rules installed both ways at once, in one cluster.
-package native_test
+package export_test
 
 import (
 	"context"

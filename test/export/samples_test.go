@@ -1,4 +1,4 @@
-package native_test
+package export_test
 
 import (
 	"os"

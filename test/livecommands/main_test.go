@@ -1,5 +1,5 @@
-// Package live tests the commands that talk to a cluster, on a real API server.
-package live
+// Package livecommands tests the commands that talk to a cluster, on a real API server.
+package livecommands
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package live
+package livecommands
 
 import (
 	"net/http"

@@ -1,7 +1,7 @@
-// Package cluster tests serve --cluster against a real API server. Real Helm
+// Package server tests serve --cluster against a real API server. Real Helm
 // installs the chart, and each replica is the real binary, run with the
 // Deployment's arguments and the service account's rights.
-package cluster
+package server
 
 import (
 	"context"

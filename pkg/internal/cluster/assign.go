@@ -1,4 +1,4 @@
-package live
+package cluster
 
 import (
 	"cmp"
@@ -33,7 +33,7 @@ func ParseAssignment(text string) (Assignment, error) {
 }
 
 // apply returns node, which has type t, with the assignment made below it.
-func (a Assignment) apply(node *jsontree.Node, t *schema.Type) (*jsontree.Node, error) {
+func (a Assignment) apply(node *jsontree.Node, t *kubeschema.Type) (*jsontree.Node, error) {
 	at := slices.IndexFunc(a.Path, fieldpath.Segment.Items)
 	if at < 0 {
 		keys, _ := a.Path.Keys()
@@ -66,15 +66,15 @@ func (a Assignment) apply(node *jsontree.Node, t *schema.Type) (*jsontree.Node, 
 
 // canAdd reports whether a segment that selects nothing describes an item to
 // add. A container's name is far more often misspelt than new.
-func canAdd(keys []string, list *schema.Type, segment fieldpath.Segment) bool {
-	containers := slices.Contains(keys, schema.AppContainers) || slices.Contains(keys, schema.InitContainers)
+func canAdd(keys []string, list *kubeschema.Type, segment fieldpath.Segment) bool {
+	containers := slices.Contains(keys, kubeschema.AppContainers) || slices.Contains(keys, kubeschema.InitContainers)
 	return list.Identity != nil && len(segment.Tests) > 0 && !containers
 }
 
 // read takes text as it is where a string is wanted, or one stands and no
 // schema says otherwise. Anywhere else it is JSON, if it can be.
-func read(text string, t *schema.Type, current *jsontree.Node) *jsontree.Node {
-	wantsText := t.Shape == schema.String || t.Shape == schema.Quantity || t.Shape == schema.Any && current.Kind() == jsontree.String
+func read(text string, t *kubeschema.Type, current *jsontree.Node) *jsontree.Node {
+	wantsText := t.Shape == kubeschema.String || t.Shape == kubeschema.Quantity || t.Shape == kubeschema.Any && current.Kind() == jsontree.String
 	if value, err := jsontree.Parse([]byte(text)); err == nil && !wantsText {
 		return value
 	}
@@ -82,7 +82,7 @@ func read(text string, t *schema.Type, current *jsontree.Node) *jsontree.Node {
 }
 
 // set merges value into node at keys.
-func set(node *jsontree.Node, t *schema.Type, keys []string, value *jsontree.Node) (*jsontree.Node, error) {
+func set(node *jsontree.Node, t *kubeschema.Type, keys []string, value *jsontree.Node) (*jsontree.Node, error) {
 	if value.IsNull() {
 		return nil, merge.At(errors.New("null is not a value; to delete a field, give --patch a remove operation"), fieldpath.Of(keys...)...)
 	}

@@ -1,4 +1,4 @@
-package live
+package cluster
 
 import (
 	"strings"
@@ -10,10 +10,10 @@ import (
 
 func assign(t *testing.T, text string) (patch string, err error) {
 	t.Helper()
-	kind, object := schema.PodKind, `{"metadata": {}, "spec": {"containers": [
+	kind, object := kubeschema.PodKind, `{"metadata": {}, "spec": {"containers": [
 		{"name": "app", "args": ["a"], "env": [{"name": "KEY", "valueFrom": {"secretKeyRef": {"key": "a"}}}]}, {"name": "proxy"}]}}`
 	if strings.HasPrefix(text, "own.") {
-		kind, object = schema.GroupKind{Group: "example.com", Kind: "Widget"}, `{"own": {"version": "1.9", "parts": [{"id": 1}]}}`
+		kind, object = kubeschema.GroupKind{Group: "example.com", Kind: "Widget"}, `{"own": {"version": "1.9", "parts": [{"id": 1}]}}`
 	}
 	stored, err := jsontree.Parse([]byte(object))
 	if err != nil {
@@ -24,7 +24,7 @@ func assign(t *testing.T, text string) (patch string, err error) {
 		return "", err
 	}
 	resource := Resource{GroupVersionKind: kind.WithVersion("v1")}
-	change, err := resource.ByAssignments([]Assignment{assignment}, schema.NewCatalog())(t.Context(), stored)
+	change, err := resource.ByAssignments([]Assignment{assignment}, kubeschema.NewCatalog())(t.Context(), stored)
 	return string(change.Patch), err
 }
 

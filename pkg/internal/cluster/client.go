@@ -1,6 +1,6 @@
-// Package live reads and patches the objects of a running cluster, for the
+// Package cluster reads and patches the objects of a running cluster, for the
 // command line. Objects stay as the bytes that the API server sent.
-package live
+package cluster
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/api/meta"
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
@@ -50,20 +50,20 @@ func (c *Client) Owners() *owners.Reader { return owners.NewReader(c.rest, logr.
 
 // Resource is a kind as the cluster serves it.
 type Resource struct {
-	runtimeschema.GroupVersionKind
+	schema.GroupVersionKind
 	Plural     string
 	Namespaced bool
 }
 
 // String names the resource as kubectl does: deployment.apps.
 func (r Resource) String() string {
-	return runtimeschema.GroupKind{Group: r.Group, Kind: strings.ToLower(r.Kind)}.String()
+	return schema.GroupKind{Group: r.Group, Kind: strings.ToLower(r.Kind)}.String()
 }
 
 // Resolve finds a resource by any name that kubectl takes, such as deploy,
 // deployments.apps or Deployment.v1.apps.
 func (c *Client) Resolve(name string) (Resource, error) {
-	versioned, unversioned := runtimeschema.ParseResourceArg(strings.ToLower(name))
+	versioned, unversioned := schema.ParseResourceArg(strings.ToLower(name))
 	kind, err := c.mapper.KindFor(unversioned.WithVersion(""))
 	if meta.IsNoMatchError(err) && versioned != nil {
 		kind, err = c.mapper.KindFor(*versioned)
@@ -78,7 +78,7 @@ func (c *Client) Resolve(name string) (Resource, error) {
 
 // ResourceOf finds the resource of a kind, by default in its preferred version.
 // If the cluster has none, the error satisfies meta.IsNoMatchError.
-func (c *Client) ResourceOf(kind runtimeschema.GroupKind, versions ...string) (Resource, error) {
+func (c *Client) ResourceOf(kind schema.GroupKind, versions ...string) (Resource, error) {
 	mapping, err := c.mapper.RESTMapping(kind, versions...)
 	if err != nil {
 		return Resource{}, err

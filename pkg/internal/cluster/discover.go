@@ -1,4 +1,4 @@
-package live
+package cluster
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
@@ -15,13 +15,13 @@ import (
 
 // Discover is ResourceOf for a kind that may be an aggregated API's. The mapper takes
 // an API that is down for one that does not exist, so its refusal is checked.
-func (c *Client) Discover(ctx context.Context, kind runtimeschema.GroupKind) (Resource, error) {
+func (c *Client) Discover(ctx context.Context, kind schema.GroupKind) (Resource, error) {
 	resource, err := c.ResourceOf(kind)
 	if !meta.IsNoMatchError(err) {
 		return resource, err
 	}
 	err = retryWhileUnavailable(func() error {
-		found, err := clusterschema.FindResource(ctx, c.rest, kind)
+		found, err := discovery.FindResource(ctx, c.rest, kind)
 		resource = Resource{kind.WithVersion(found.Version), found.Name, found.Namespaced}
 		return err
 	})

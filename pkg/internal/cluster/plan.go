@@ -1,4 +1,4 @@
-package live
+package cluster
 
 import (
 	"context"
@@ -25,7 +25,7 @@ import (
 type Requester func(object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error)
 
 // ByPatch plans a hand-written JSON Patch, repaired for the stored object.
-func (r Resource) ByPatch(patch yamldoc.Document, catalog *schema.Catalog) Planner {
+func (r Resource) ByPatch(patch yamlread.Document, catalog *kubeschema.Catalog) Planner {
 	return func(_ context.Context, stored *jsontree.Node) (Change, error) {
 		repaired, err := repair.Patch(stored, patch, catalog)
 		if err != nil || jsontree.Equal(stored, repaired.Object) {
@@ -36,7 +36,7 @@ func (r Resource) ByPatch(patch yamldoc.Document, catalog *schema.Catalog) Plann
 }
 
 // ByAssignments plans assignments, made in order.
-func (r Resource) ByAssignments(assignments []Assignment, catalog *schema.Catalog) Planner {
+func (r Resource) ByAssignments(assignments []Assignment, catalog *kubeschema.Catalog) Planner {
 	kind := catalog.Kind(r.GroupKind())
 	return func(_ context.Context, stored *jsontree.Node) (Change, error) {
 		object := stored
@@ -51,7 +51,7 @@ func (r Resource) ByAssignments(assignments []Assignment, catalog *schema.Catalo
 			return Change{}, nil
 		}
 		patch := jsontree.EncodePatch(edits)
-		if err := verify.Patch(stored.JSON(), patch, object.JSON()); err != nil {
+		if err := replay.Patch(stored.JSON(), patch, object.JSON()); err != nil {
 			return Change{}, err
 		}
 		return r.judge(kind, stored, Change{Patch: patch, Object: object})
@@ -124,12 +124,12 @@ func refusal(by engine.Guard, paths ...string) error {
 	return fmt.Errorf("%s: %s", strings.Join(paths, ", "), reason)
 }
 
-func (r Resource) typeIn(kind *schema.Kind) *schema.Type {
+func (r Resource) typeIn(kind *kubeschema.Kind) *kubeschema.Type {
 	return kind.Versions[kind.Version(r.Version)].Type
 }
 
 // judge puts a change that no rule made before the guards.
-func (r Resource) judge(kind *schema.Kind, stored *jsontree.Node, change Change) (Change, error) {
+func (r Resource) judge(kind *kubeschema.Kind, stored *jsontree.Node, change Change) (Change, error) {
 	write := guard.Write{Kind: kind, Type: r.typeIn(kind), Sent: stored, Stored: stored, AllowRollout: true}
 	checked := validity.Write{Kind: kind, Version: kind.Versions[kind.Version(r.Version)], Sent: stored, Stored: stored}
 	held := func(kept *jsontree.Node) (paths []string) {
@@ -151,7 +151,7 @@ func (r Resource) judge(kind *schema.Kind, stored *jsontree.Node, change Change)
 }
 
 // disruption tells of an effect on running pods that the webhook would never cause.
-func (r Resource) disruption(kind *schema.Kind, stored, changed *jsontree.Node) []string {
+func (r Resource) disruption(kind *kubeschema.Kind, stored, changed *jsontree.Node) []string {
 	careful := guard.Write{Kind: kind, Type: r.typeIn(kind), Sent: stored, Stored: stored}
 	asked := careful
 	asked.AllowRollout = true

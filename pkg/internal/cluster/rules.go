@@ -1,4 +1,4 @@
-package live
+package cluster
 
 import (
 	"cmp"
@@ -32,21 +32,21 @@ func (c *Client) Mutations(ctx context.Context) ([]rule.Definition, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read the cluster's Mutations: %w", err)
 		}
-		definitions = append(definitions, rule.FromStored(schema.Name(object), object.Get("spec").JSON()))
+		definitions = append(definitions, rule.FromStored(kubeschema.Name(object), object.Get("spec").JSON()))
 	}
 	return definitions, nil
 }
 
 // APIServer returns what the cluster says about some kinds. The result can be used even if there is an error.
-func (c *Client) APIServer(ctx context.Context, kinds ...schema.GroupKind) (schema.APIServer, error) {
-	return clusterschema.NewReader(c.rest).Read(ctx, kinds)
+func (c *Client) APIServer(ctx context.Context, kinds ...kubeschema.GroupKind) (kubeschema.APIServer, error) {
+	return discovery.NewReader(c.rest).Read(ctx, kinds)
 }
 
 // CRDs returns the definitions of those kinds that are custom, that the cluster
 // has, and that the user may read.
-func (c *Client) CRDs(ctx context.Context, kinds ...schema.GroupKind) ([]*apiextensionsv1.CustomResourceDefinition, error) {
+func (c *Client) CRDs(ctx context.Context, kinds ...kubeschema.GroupKind) ([]*apiextensionsv1.CustomResourceDefinition, error) {
 	var crds []*apiextensionsv1.CustomResourceDefinition
-	catalog := schema.NewCatalog()
+	catalog := kubeschema.NewCatalog()
 	for gk := range sets.New(kinds...) {
 		kind := catalog.Kind(gk)
 		if kind.Builtin {
@@ -67,7 +67,7 @@ var crdResource = Resource{
 	Plural:           "customresourcedefinitions",
 }
 
-func (c *Client) crd(ctx context.Context, kind *schema.Kind) (*apiextensionsv1.CustomResourceDefinition, error) {
+func (c *Client) crd(ctx context.Context, kind *kubeschema.Kind) (*apiextensionsv1.CustomResourceDefinition, error) {
 	resource, err := c.ResourceOf(kind.GroupKind)
 	if err != nil {
 		return nil, err
@@ -81,10 +81,12 @@ func (c *Client) crd(ctx context.Context, kind *schema.Kind) (*apiextensionsv1.C
 }
 
 // KindsOf returns the kinds that rules match, each once and in order of name.
-func KindsOf(rules *rule.Set) (kinds []*schema.Kind) {
+func KindsOf(rules *rule.Set) (kinds []*kubeschema.Kind) {
 	for _, r := range rules.Rules() {
 		kinds = append(kinds, r.Kinds...)
 	}
-	slices.SortFunc(kinds, func(a, b *schema.Kind) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group)) })
-	return slices.CompactFunc(kinds, func(a, b *schema.Kind) bool { return a.GroupKind == b.GroupKind })
+	slices.SortFunc(kinds, func(a, b *kubeschema.Kind) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group))
+	})
+	return slices.CompactFunc(kinds, func(a, b *kubeschema.Kind) bool { return a.GroupKind == b.GroupKind })
 }

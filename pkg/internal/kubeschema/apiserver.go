@@ -1,11 +1,11 @@
-package schema
+package kubeschema
 
 import (
 	"maps"
 	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
@@ -14,7 +14,7 @@ import (
 type APIServer struct {
 	// Minor is the minor version of Kubernetes, or 0 if that is not known.
 	Minor     int
-	Documents map[runtimeschema.GroupVersion]*Document
+	Documents map[schema.GroupVersion]*Document
 	// DisabledGates are the feature gates that are known to be off.
 	DisabledGates sets.Set[string]
 }
@@ -26,15 +26,15 @@ func (s APIServer) Equal(other APIServer) bool {
 
 // GroupVersions returns the documents that an APIServer needs in order to describe
 // some kinds. A custom kind needs the core group's, for its pod template.
-func GroupVersions(kinds []GroupKind) sets.Set[runtimeschema.GroupVersion] {
-	needed := sets.New[runtimeschema.GroupVersion]()
+func GroupVersions(kinds []GroupKind) sets.Set[schema.GroupVersion] {
+	needed := sets.New[schema.GroupVersion]()
 	for gk := range sets.New(kinds...) {
 		if !isBuiltin(gk) {
 			needed.Insert(corev1.SchemeGroupVersion)
 		}
 		for _, r := range builtinResources {
 			if r.groupKind() == gk {
-				needed.Insert(runtimeschema.GroupVersion{Group: r.group, Version: r.version})
+				needed.Insert(schema.GroupVersion{Group: r.group, Version: r.version})
 			}
 		}
 	}
@@ -75,7 +75,7 @@ func (s *served) builtinKind(gk GroupKind) *Kind {
 }
 
 // podTemplate returns the type of a pod template, as a group version's document has it.
-func (s *served) podTemplate(gv runtimeschema.GroupVersion) *Type {
+func (s *served) podTemplate(gv schema.GroupVersion) *Type {
 	builtin := FromGo(reflect.TypeFor[corev1.PodTemplateSpec]())
 	document := s.Documents[gv]
 	if document == nil {

@@ -1,4 +1,4 @@
-package schema
+package kubeschema
 
 import (
 	"fmt"
@@ -9,14 +9,14 @@ import (
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
 // GroupKind names a kind in all its versions.
-type GroupKind = runtimeschema.GroupKind
+type GroupKind = schema.GroupKind
 
 // Kinds that rules or guards treat specially.
 var (
@@ -169,7 +169,7 @@ func builtinKind(gk GroupKind) *Kind {
 		if r.groupKind() != gk {
 			continue
 		}
-		goType := scheme.Scheme.KnownTypes(runtimeschema.GroupVersion{Group: r.group, Version: r.version})[r.kind]
+		goType := scheme.Scheme.KnownTypes(schema.GroupVersion{Group: r.group, Version: r.version})[r.kind]
 		if gk == crdKind {
 			goType = reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
 		}

@@ -1,4 +1,4 @@
-package schema
+package kubeschema
 
 import (
 	"encoding/json"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // Document is what an API server's OpenAPI v3 says about one group version. It never changes.
@@ -28,9 +28,9 @@ type model struct {
 	Properties           map[string]*model `json:"properties"`
 	AdditionalProperties *model            `json:"additionalProperties"`
 
-	ListType    string                           `json:"x-kubernetes-list-type"`
-	ListMapKeys []string                         `json:"x-kubernetes-list-map-keys"`
-	Kinds       []runtimeschema.GroupVersionKind `json:"x-kubernetes-group-version-kind"`
+	ListType    string                    `json:"x-kubernetes-list-type"`
+	ListMapKeys []string                  `json:"x-kubernetes-list-map-keys"`
+	Kinds       []schema.GroupVersionKind `json:"x-kubernetes-group-version-kind"`
 }
 
 // ParseDocument reads the OpenAPI v3 of a built-in group version, in JSON.
@@ -64,7 +64,7 @@ func (d *Document) resolve(m *model) *model {
 }
 
 // modelOf returns the name of a kind's model, or "" if the document has none.
-func (d *Document) modelOf(gvk runtimeschema.GroupVersionKind) string {
+func (d *Document) modelOf(gvk schema.GroupVersionKind) string {
 	for name, m := range d.models {
 		if m != nil && slices.Contains(m.Kinds, gvk) {
 			return name

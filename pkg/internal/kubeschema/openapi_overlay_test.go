@@ -1,9 +1,9 @@
-package schema
+package kubeschema
 
 import (
 	"testing"
 
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
@@ -31,7 +31,7 @@ const newerPod = `{"components": {"schemas": {
 func TestANewerAPIServerAddsFieldsAndValues(t *testing.T) {
 	document, err := ParseDocument([]byte(newerPod))
 	testenv.Must(t, err)
-	catalog := NewClusterCatalog(APIServer{Documents: map[runtimeschema.GroupVersion]*Document{{Version: "v1"}: document}})
+	catalog := NewClusterCatalog(APIServer{Documents: map[schema.GroupVersion]*Document{{Version: "v1"}: document}})
 	pod, custom := catalog.Kind(PodKind), catalog.Kind(GroupKind{Group: "example.com", Kind: "Runner"})
 
 	for name, spec := range map[string]*Type{

@@ -1,8 +1,8 @@
-// Package schema is what kubegraft knows about Kubernetes: the types of fields,
+// Package kubeschema is what kubegraft knows about Kubernetes: the types of fields,
 // the identities of list items, one-of groups, defaults, frozen fields, and
 // where each kind keeps its pod. Types come from k8s.io/api and from CRDs; our
 // own tables hold only what those lack.
-package schema
+package kubeschema
 
 //go:generate go run ./gen
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -13,48 +13,48 @@ import (
 
 // hint is what Kubernetes expects at a place: its type, and the key it is under.
 type hint struct {
-	*schema.Type
+	*kubeschema.Type
 	key string
 }
 
 // bareObject is the type of an object of which only the metadata is known.
 var bareObject = reflect.TypeFor[metav1.PartialObjectMetadata]()
 
-func hintFor(object *jsontree.Node, catalog *schema.Catalog) hint {
-	gvk := runtimeschema.FromAPIVersionAndKind(object.Get("apiVersion").Text(), object.Get("kind").Text())
+func hintFor(object *jsontree.Node, catalog *kubeschema.Catalog) hint {
+	gvk := schema.FromAPIVersionAndKind(object.Get("apiVersion").Text(), object.Get("kind").Text())
 	if gvk.Kind == "" {
-		return hint{Type: schema.Untyped}
+		return hint{Type: kubeschema.Untyped}
 	}
 	kind := catalog.Kind(gvk.GroupKind())
 	if kind.Resource == "" && kind.Pod(object) == nil && object.Get(kind.PodPath...).Get("spec") != nil {
-		return hint{Type: schema.FromGo(bareObject)} // Its template is not a pod's.
+		return hint{Type: kubeschema.FromGo(bareObject)} // Its template is not a pod's.
 	}
 	return hint{Type: kind.Versions[kind.Version(gvk.Version)].Type}
 }
 
 func (h hint) child(key string) hint {
 	// Custom kinds keep templates anywhere, but always with Kubernetes' metadata.
-	if child := h.Child(key); child.Shape != schema.Any || h.key != "metadata" || key != "labels" && key != "annotations" {
+	if child := h.Child(key); child.Shape != kubeschema.Any || h.key != "metadata" || key != "labels" && key != "annotations" {
 		return hint{child, key}
 	}
-	return hint{schema.FromGo(bareObject).Child("metadata", key), key}
+	return hint{kubeschema.FromGo(bareObject).Child("metadata", key), key}
 }
 
 func (h hint) item() hint { return hint{Type: h.Item()} }
 
 // below returns the hint for a token of a pointer into parent, which may be missing.
 func (h hint) below(parent *jsontree.Node, token string) hint {
-	if parent.Kind() == jsontree.Array || parent.IsNull() && h.Shape == schema.List {
+	if parent.Kind() == jsontree.Array || parent.IsNull() && h.Shape == kubeschema.List {
 		return h.item()
 	}
 	return h.child(token)
 }
 
-func (h hint) known() bool { return h.Shape != schema.Any && !h.Guess }
+func (h hint) known() bool { return h.Shape != kubeschema.Any && !h.Guess }
 
-func (h hint) isScalar() bool { return h.Shape != schema.Any && h.Shape < schema.List }
+func (h hint) isScalar() bool { return h.Shape != kubeschema.Any && h.Shape < kubeschema.List }
 
-func (h hint) holdsScalars() bool { return h.Shape == schema.Map && hint{Type: h.Elem}.isScalar() }
+func (h hint) holdsScalars() bool { return h.Shape == kubeschema.Map && hint{Type: h.Elem}.isScalar() }
 
 // takesPrefixedKey reports whether two tokens below a map with no schema read
 // as one label key, as in podLabels/example.com/team.

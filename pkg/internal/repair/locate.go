@@ -72,7 +72,7 @@ func (m *mender) locate(object *jsontree.Node, pointer string, inserting bool) (
 			tokens = []string{strings.Join(tokens, "/")}
 			m.explain(`%q is one key, so its "/" is now written "~1"`, tokens[0])
 		}
-		p = place{append(p.path, tokens[0]), append(p.values, yamldoc.Child(parent, tokens[0])), append(p.hints, p.hint().below(parent, tokens[0]))}
+		p = place{append(p.path, tokens[0]), append(p.values, yamlread.Child(parent, tokens[0])), append(p.hints, p.hint().below(parent, tokens[0]))}
 		tokens = tokens[1:]
 	}
 	return p, nil

@@ -147,7 +147,7 @@ func (p place) missingItem() error {
 // decides, and where it is silent, the token that follows.
 func (p place) needsList(level int) bool {
 	if p.hints[level].known() {
-		return p.hints[level].Shape == schema.List
+		return p.hints[level].Shape == kubeschema.List
 	}
 	return p.path[level] == end || isIndex(p.path[level])
 }

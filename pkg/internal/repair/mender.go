@@ -15,7 +15,7 @@ import (
 // mender works through a patch, and applies each operation once it is mended so
 // that the next one is judged against the object that it will really meet.
 type mender struct {
-	source yamldoc.Document
+	source yamlread.Document
 	input  []*jsontree.Node
 	root   hint
 	object *jsontree.Node

@@ -19,7 +19,7 @@ func (m *mender) typedValue(o operation, to place) (*jsontree.Node, error) {
 // quote turns numbers and booleans into strings wherever h wants one, and warns of
 // other wrong types. spelling tells how the scalar at a path was typed, if it was.
 func (m *mender) quote(value *jsontree.Node, h hint, path jsontree.Pointer, spelling func(jsontree.Pointer) string) (*jsontree.Node, error) {
-	if h.Shape == schema.String && value.IsScalar() && value.Kind() != jsontree.String {
+	if h.Shape == kubeschema.String && value.IsScalar() && value.Kind() != jsontree.String {
 		if typed := spelling(path); typed != "" && typed != value.Text() {
 			return nil, fmt.Errorf("want a string at %s, but YAML reads %s as %s; quote it", show(path), typed, value.Text())
 		}

@@ -30,7 +30,7 @@ type Result struct {
 
 // Patch mends patch for object, and proves the result by replaying it. An error
 // names the operation at fault.
-func Patch(object *jsontree.Node, patch yamldoc.Document, catalog *schema.Catalog) (Result, error) {
+func Patch(object *jsontree.Node, patch yamlread.Document, catalog *kubeschema.Catalog) (Result, error) {
 	if err := checkInput(object, patch); err != nil {
 		return Result{}, err
 	}
@@ -57,7 +57,7 @@ func Patch(object *jsontree.Node, patch yamldoc.Document, catalog *schema.Catalo
 
 // Object returns the object in a document, spelt as a test in a patch must
 // spell it: JSON as it was typed, and YAML as the API server would encode it.
-func Object(document yamldoc.Document) (*jsontree.Node, error) {
+func Object(document yamlread.Document) (*jsontree.Node, error) {
 	if object, isJSON := asTyped(document); isJSON {
 		return object, nil
 	}
@@ -65,14 +65,14 @@ func Object(document yamldoc.Document) (*jsontree.Node, error) {
 }
 
 // asTyped returns a document's value, which keeps its own bytes if it is JSON.
-func asTyped(document yamldoc.Document) (value *jsontree.Node, isJSON bool) {
+func asTyped(document yamlread.Document) (value *jsontree.Node, isJSON bool) {
 	if value, err := jsontree.Parse(document.Source.Text); err == nil {
 		return value, true
 	}
 	return document.Value, false
 }
 
-func checkInput(object *jsontree.Node, patch yamldoc.Document) error {
+func checkInput(object *jsontree.Node, patch yamlread.Document) error {
 	switch {
 	case object.Kind() < jsontree.Array:
 		return errors.New("the object must be a map or a list, not " + object.Kind().String())

@@ -23,14 +23,14 @@ const (
 	pod = "/spec/template/spec"
 )
 
-var catalog = schema.NewCatalog()
+var catalog = kubeschema.NewCatalog()
 
 func mend(objectText, patchText string) (Result, error) {
-	objects, err := yamldoc.Read("object", []byte(objectText))
+	objects, err := yamlread.Read("object", []byte(objectText))
 	if err != nil {
 		return Result{}, err
 	}
-	patches, err := yamldoc.Read("patch", []byte(patchText))
+	patches, err := yamlread.Read("patch", []byte(patchText))
 	if err != nil {
 		return Result{}, err
 	}

@@ -9,7 +9,7 @@ func (m *mender) warnOfUnknownField(p place) {
 		return
 	}
 	for level, token := range p.path {
-		if p.values[level+1] != nil || p.hints[level].Shape != schema.Struct {
+		if p.values[level+1] != nil || p.hints[level].Shape != kubeschema.Struct {
 			continue
 		}
 		if _, err := p.hints[level].Lookup(token); err != nil {

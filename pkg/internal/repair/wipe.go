@@ -102,7 +102,7 @@ func (m *mender) pin(path jsontree.Pointer) {
 	}
 	seen := m.object
 	for _, token := range path {
-		seen = yamldoc.Child(seen, token)
+		seen = yamlread.Child(seen, token)
 	}
 	if seen == nil {
 		seen = jsontree.NewNull() // To the API server, a test for null also holds for an absent key.

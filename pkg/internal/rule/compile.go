@@ -23,12 +23,12 @@ var (
 	atSpec  = jsontree.Pointer{"spec"}
 	atMatch = place(atSpec, "match")
 
-	anyKind = sync.OnceValue(func() *schema.Kind { return schema.NewCatalog().Kind(schema.GroupKind{}) })
+	anyKind = sync.OnceValue(func() *kubeschema.Kind { return kubeschema.NewCatalog().Kind(kubeschema.GroupKind{}) })
 )
 
 // Compile checks a rule against every kind that it matches. Its error is
 // Problems, with all that there are.
-func Compile(d Definition, catalog *schema.Catalog) (*Rule, error) {
+func Compile(d Definition, catalog *kubeschema.Catalog) (*Rule, error) {
 	c := &checker{Definition: d, refused: map[string]bool{}}
 	m := c.decode()
 	if m == nil {
@@ -113,7 +113,7 @@ func (c *checker) selector(field string, written *metav1.LabelSelector) labels.S
 	return selector
 }
 
-func (c *checker) kinds(spec v1alpha1.MutationSpec, catalog *schema.Catalog) []*schema.Kind {
+func (c *checker) kinds(spec v1alpha1.MutationSpec, catalog *kubeschema.Catalog) []*kubeschema.Kind {
 	if len(spec.Match.Kinds) == 0 {
 		c.reportf(place(atMatch, "kinds"), "a rule needs at least one kind")
 	}
@@ -121,9 +121,9 @@ func (c *checker) kinds(spec v1alpha1.MutationSpec, catalog *schema.Catalog) []*
 	podPath, err := parsePodPath(spec.PodTemplatePath)
 	c.report(atPodPath, err)
 
-	var kinds []*schema.Kind
+	var kinds []*kubeschema.Kind
 	for i, name := range spec.Match.Kinds {
-		named, err := schema.ParseKinds(name)
+		named, err := kubeschema.ParseKinds(name)
 		c.report(itemsOf(atMatch, "kinds")(i), err)
 		for _, gk := range named {
 			if kind := catalog.KindAt(gk, podPath); !slices.Contains(kinds, kind) {
@@ -131,7 +131,7 @@ func (c *checker) kinds(spec v1alpha1.MutationSpec, catalog *schema.Catalog) []*
 			}
 		}
 	}
-	custom := slices.ContainsFunc(kinds, func(kind *schema.Kind) bool { return !kind.Builtin })
+	custom := slices.ContainsFunc(kinds, func(kind *kubeschema.Kind) bool { return !kind.Builtin })
 	if podPath != nil && kinds != nil && !custom {
 		c.reportf(atPodPath, "this is for custom kinds, and the rule matches none")
 	}

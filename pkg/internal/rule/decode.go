@@ -29,7 +29,7 @@ func place(at jsontree.Pointer, tokens ...string) jsontree.Pointer { return slic
 func (c *checker) report(at jsontree.Pointer, err error) {
 	if err != nil && !c.refused[at.String()] {
 		problem := c.Problem(at, err.Error())
-		_, problem.unavailable = errors.AsType[schema.UnavailableError](err)
+		_, problem.unavailable = errors.AsType[kubeschema.UnavailableError](err)
 		c.problems = append(c.problems, problem)
 	}
 }
@@ -46,7 +46,7 @@ func (c *checker) decode() *v1alpha1.Mutation {
 	}
 	var m v1alpha1.Mutation
 	if c.err == nil {
-		c.err = json.Unmarshal(c.conform(c.value, schema.FromGo(reflect.TypeFor[v1alpha1.Mutation]()), nil).JSON(), &m)
+		c.err = json.Unmarshal(c.conform(c.value, kubeschema.FromGo(reflect.TypeFor[v1alpha1.Mutation]()), nil).JSON(), &m)
 	}
 	if c.err != nil {
 		c.report(nil, c.err)
@@ -57,10 +57,10 @@ func (c *checker) decode() *v1alpha1.Mutation {
 
 // conform reports what does not fit the type, and returns the rest. A decoder
 // would stop at the first fault, and know nothing of lines.
-func (c *checker) conform(value *jsontree.Node, t *schema.Type, at jsontree.Pointer) *jsontree.Node {
+func (c *checker) conform(value *jsontree.Node, t *kubeschema.Type, at jsontree.Pointer) *jsontree.Node {
 	var err error
 	switch {
-	case value.IsNull() || t.Shape == schema.Any:
+	case value.IsNull() || t.Shape == kubeschema.Any:
 	case value.IsScalar():
 		value, err = t.Scalar(value, c.spelling(at))
 	case !t.Admits(value.Kind()):
@@ -82,7 +82,7 @@ func (c *checker) conform(value *jsontree.Node, t *schema.Type, at jsontree.Poin
 	return value
 }
 
-func (c *checker) conformFields(object *jsontree.Node, t *schema.Type, at jsontree.Pointer) *jsontree.Node {
+func (c *checker) conformFields(object *jsontree.Node, t *kubeschema.Type, at jsontree.Pointer) *jsontree.Node {
 	members := slices.Clone(object.Members())
 	for i, m := range members {
 		members[i].Value = nil

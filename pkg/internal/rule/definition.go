@@ -21,13 +21,13 @@ type Definition struct {
 	name  string
 	value *jsontree.Node
 	// document is nil for a cluster object.
-	document *yamldoc.Document
+	document *yamlread.Document
 	err      error
 	deployed bool
 }
 
 // FromDocument returns the rule that a document of a file holds.
-func FromDocument(document yamldoc.Document) Definition {
+func FromDocument(document yamlread.Document) Definition {
 	return Definition{name: document.Value.Get("metadata", "name").Text(), value: document.Value, document: &document}
 }
 
@@ -73,18 +73,18 @@ func (d Definition) Name() string { return d.name }
 
 // Kinds returns the kinds that the rule names, so that their schemas can be
 // fetched before it is compiled. Compiling reports any name that is wrong.
-func (d Definition) Kinds() []schema.GroupKind {
-	var kinds []schema.GroupKind
+func (d Definition) Kinds() []kubeschema.GroupKind {
+	var kinds []kubeschema.GroupKind
 	for _, name := range d.value.Get("spec", "match", "kinds").Items() {
-		named, _ := schema.ParseKinds(name.Text())
+		named, _ := kubeschema.ParseKinds(name.Text())
 		kinds = append(kinds, named...)
 	}
 	return kinds
 }
 
 // KindsOf returns the Kinds of several rules.
-func KindsOf(definitions []Definition) []schema.GroupKind {
-	var kinds []schema.GroupKind
+func KindsOf(definitions []Definition) []kubeschema.GroupKind {
+	var kinds []kubeschema.GroupKind
 	for _, d := range definitions {
 		kinds = append(kinds, d.Kinds()...)
 	}
@@ -104,7 +104,7 @@ func (d Definition) Problem(at jsontree.Pointer, message string) Problem {
 		} else if token != "" {
 			problem.Path += fieldpath.Segment{Key: token}.String()
 		}
-		node = yamldoc.Child(node, token)
+		node = yamlread.Child(node, token)
 	}
 	problem.Path = strings.TrimPrefix(problem.Path, ".")
 	return problem

@@ -65,7 +65,7 @@ func (x *index) forNamespace(namespace string) []*Rule {
 
 func (x *index) forObject(object *jsontree.Node) (rules []*Rule) {
 	if len(x.byName) > 0 {
-		rules = slices.Clone(x.byName[schema.Name(object)])
+		rules = slices.Clone(x.byName[kubeschema.Name(object)])
 	}
 	if len(x.byLabel) > 0 {
 		for _, m := range object.Get("metadata", "labels").Members() {

@@ -11,7 +11,7 @@ import (
 
 // misfit is a kind that a rule fits in no version.
 type misfit struct {
-	kind     *schema.Kind
+	kind     *kubeschema.Kind
 	problems Problems
 }
 
@@ -19,7 +19,7 @@ type misfit struct {
 // version of a kind loads, and fails on requests in the others. One that writes
 // what only this cluster lacks loads too, and does not run on that kind.
 func (c *checker) plan(r *Rule, steps []stepSource) {
-	r.plans = map[schema.GroupKind][]*Plan{}
+	r.plans = map[kubeschema.GroupKind][]*Plan{}
 	matched := slices.Clone(r.Kinds)
 	var misfits []misfit
 	for _, kind := range matched {

@@ -16,7 +16,7 @@ const NoPreset = "none"
 
 // Load reads and compiles files, directories and presets. Its error is
 // Problems, with all that there are.
-func Load(paths, presetNames []string, catalog *schema.Catalog) (*Set, error) {
+func Load(paths, presetNames []string, catalog *kubeschema.Catalog) (*Set, error) {
 	var problems Problems
 	definitions, err := Gather(paths, presetNames)
 	problems.Add(err)
@@ -28,7 +28,7 @@ func Load(paths, presetNames []string, catalog *schema.Catalog) (*Set, error) {
 }
 
 // CompileAll compiles rules into a Set. Its error is Problems, with all that there are.
-func CompileAll(definitions []Definition, catalog *schema.Catalog) (*Set, error) {
+func CompileAll(definitions []Definition, catalog *kubeschema.Catalog) (*Set, error) {
 	var problems Problems
 	rules := make([]*Rule, len(definitions))
 	for i, d := range definitions {
@@ -61,10 +61,10 @@ func Gather(paths, presetNames []string) ([]Definition, error) {
 			read("preset "+name, text, err)
 		}
 	}
-	files, err := yamldoc.Files(paths...)
+	files, err := yamlread.Files(paths...)
 	problems.Add(err)
 	for _, file := range files {
-		text, err := yamldoc.ReadFile(file)
+		text, err := yamlread.ReadFile(file)
 		read(file, text, err)
 	}
 	return definitions, problems.orNil()
@@ -82,7 +82,7 @@ func PresetNames() []string {
 // PresetText returns the file of a built-in rule.
 func PresetText(name string) ([]byte, error) {
 	if names := PresetNames(); !slices.Contains(names, name) {
-		nearest, _ := schema.Nearest(name, names)
+		nearest, _ := kubeschema.Nearest(name, names)
 		return nil, fmt.Errorf("unknown preset %q; did you mean %q? `kubegraft presets` lists them", name, nearest)
 	}
 	return presets.FS.ReadFile(name + ".yaml")

@@ -13,7 +13,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
-var catalog = schema.NewCatalog()
+var catalog = kubeschema.NewCatalog()
 
 func withSpec(spec string) string {
 	return "apiVersion: kubegraft.io/v1alpha1\nkind: Mutation\nmetadata: {name: r}\nspec: {" + spec + "}\n"

@@ -18,15 +18,15 @@ import (
 type planner struct {
 	checker
 	rule  *Rule
-	kind  *schema.Kind
-	scope expr.Scope
+	kind  *kubeschema.Kind
+	scope celenv.Scope
 }
 
-func (c *checker) planVersion(r *Rule, kind *schema.Kind, version schema.Version, steps []stepSource) *Plan {
+func (c *checker) planVersion(r *Rule, kind *kubeschema.Kind, version kubeschema.Version, steps []stepSource) *Plan {
 	p := &planner{
 		checker: checker{Definition: c.Definition},
 		rule:    r, kind: kind,
-		scope: expr.Scope{Object: version.Type, Pod: kind.PodType(version)},
+		scope: celenv.Scope{Object: version.Type, Pod: kind.PodType(version)},
 	}
 	plan := &Plan{Kind: kind, Version: version, When: p.condition(place(atMatch, "when"), r.Spec.Match.When)}
 	for _, source := range steps {
@@ -83,16 +83,16 @@ func (p *planner) targetPaths(step *Step) ([]TargetPath, error) {
 		return []TargetPath{{Path: pod, Type: p.scope.Pod}}, nil
 	}
 	// Both lists hold the same type, and only containers is sure to be in a CRD.
-	container := p.scope.Pod.Child("spec", schema.AppContainers).Item()
+	container := p.scope.Pod.Child("spec", kubeschema.AppContainers).Item()
 	var paths []TargetPath
-	for _, list := range schema.ContainerLists(step.Containers.Types) {
+	for _, list := range kubeschema.ContainerLists(step.Containers.Types) {
 		paths = append(paths, TargetPath{pod.Join(append(fieldpath.Of("spec", list), fieldpath.Segment{})...), container, list})
 	}
 	return paths, nil
 }
 
 func (p *planner) checkReadOnly(source stepSource) {
-	for _, keys := range schema.ReadOnly {
+	for _, keys := range kubeschema.ReadOnly {
 		removed := slices.ContainsFunc(source.Remove, func(path fieldpath.Path) bool {
 			plain, ok := path.Keys()
 			return ok && len(plain) > 0 && len(plain) <= len(keys) && slices.Equal(plain, keys[:len(plain)])
@@ -103,36 +103,36 @@ func (p *planner) checkReadOnly(source stepSource) {
 	}
 }
 
-func (p *planner) condition(at jsontree.Pointer, source string) *expr.Expression {
+func (p *planner) condition(at jsontree.Pointer, source string) *celenv.Expression {
 	if source == "" {
 		return nil
 	}
-	e, err := p.track(expr.CompileCondition(source, p.scope))
+	e, err := p.track(celenv.CompileCondition(source, p.scope))
 	p.report(at, err)
 	return e
 }
 
-func (p *planner) value(source string, want *schema.Type) (*expr.Expression, error) {
-	return p.track(expr.Compile(source, p.scope, want))
+func (p *planner) value(source string, want *kubeschema.Type) (*celenv.Expression, error) {
+	return p.track(celenv.Compile(source, p.scope, want))
 }
 
-func (p *planner) track(e *expr.Expression, err error) (*expr.Expression, error) {
-	if err == nil && e.Uses(expr.NamespaceObject) {
+func (p *planner) track(e *celenv.Expression, err error) (*celenv.Expression, error) {
+	if err == nil && e.Uses(celenv.NamespaceObject) {
 		p.rule.readsNamespace = true
 	}
 	return e, err
 }
 
 // resolve returns the type of the values that a path leads to.
-func resolve(t *schema.Type, path fieldpath.Path) (*schema.Type, error) {
+func resolve(t *kubeschema.Type, path fieldpath.Path) (*kubeschema.Type, error) {
 	for i, segment := range path {
 		var err error
 		switch {
-		case !segment.Items() && t.Shape == schema.List:
+		case !segment.Items() && t.Shape == kubeschema.List:
 			err = errors.New("this is a list; choose items first, as in [name=app] or [*]")
 		case !segment.Items():
 			t, err = t.Lookup(segment.Key)
-		case t.Shape != schema.List && t.Shape != schema.Any && !t.Guess:
+		case t.Shape != kubeschema.List && t.Shape != kubeschema.Any && !t.Guess:
 			err = fmt.Errorf("this is %s, not a list", t.Shape)
 		default:
 			t = t.Item()
@@ -145,14 +145,14 @@ func resolve(t *schema.Type, path fieldpath.Path) (*schema.Type, error) {
 	return t, nil
 }
 
-func checkTests(item *schema.Type, tests []fieldpath.Test) error {
+func checkTests(item *kubeschema.Type, tests []fieldpath.Test) error {
 	for _, test := range tests {
 		t, err := resolve(item, fieldpath.Of(test.Field...))
 		if err != nil {
 			return err
 		}
 		written, _ := jsontree.Parse([]byte(test.Value)) // What is not JSON reads as null.
-		if t.Shape >= schema.List || (t.Shape == schema.Bool || t.Shape == schema.Int) && !t.Admits(written.Kind()) {
+		if t.Shape >= kubeschema.List || (t.Shape == kubeschema.Bool || t.Shape == kubeschema.Int) && !t.Admits(written.Kind()) {
 			return fmt.Errorf("%s compares %s with text", fieldpath.Segment{Tests: []fieldpath.Test{test}}, t.Shape)
 		}
 	}

@@ -21,7 +21,7 @@ func Read(file string, text []byte) ([]Definition, error) {
 	}
 	var definitions []Definition
 	var problems Problems
-	for document, err := range yamldoc.Documents(file, text) {
+	for document, err := range yamlread.Documents(file, text) {
 		if err != nil {
 			problems.Add(err)
 			if len(problems) == maxUnparsable {
@@ -29,7 +29,7 @@ func Read(file string, text []byte) ([]Definition, error) {
 			}
 			continue
 		}
-		for _, object := range yamldoc.Objects(document) {
+		for _, object := range yamlread.Objects(document) {
 			definitions = append(definitions, FromDocument(object))
 		}
 	}

@@ -24,12 +24,12 @@ type Rule struct {
 	Definition Definition
 	Match      Match
 	// Kinds are those that the rule runs on, each once.
-	Kinds []*schema.Kind
+	Kinds []*kubeschema.Kind
 	// Unsupported, if set, has the kinds that the rule matches but cannot run on in this cluster.
 	Unsupported *UnsupportedError
 
 	// plans has a Plan for each version of each kind.
-	plans          map[schema.GroupKind][]*Plan
+	plans          map[kubeschema.GroupKind][]*Plan
 	readsNamespace bool
 }
 
@@ -42,14 +42,14 @@ func (r *Rule) Denies() bool { return r.Spec.OnError == v1alpha1.OnErrorDeny && 
 // NeedsNamespace reports whether the rule has to look up a namespace's labels or
 // annotations. A Namespace brings its own, and other cluster-scoped kinds have none.
 func (r *Rule) NeedsNamespace() bool {
-	return r.readsNamespace && slices.ContainsFunc(r.Kinds, func(kind *schema.Kind) bool { return kind.Scope != schema.Cluster })
+	return r.readsNamespace && slices.ContainsFunc(r.Kinds, func(kind *kubeschema.Kind) bool { return kind.Scope != kubeschema.Cluster })
 }
 
 // Plans returns the rule's plans for a kind, in the order of the kind's versions.
-func (r *Rule) Plans(gk schema.GroupKind) []*Plan { return r.plans[gk] }
+func (r *Rule) Plans(gk kubeschema.GroupKind) []*Plan { return r.plans[gk] }
 
 // Plan returns the plan for one version of a kind, or nil if the rule does not match the kind.
-func (r *Rule) Plan(gk schema.GroupKind, version string) *Plan {
+func (r *Rule) Plan(gk kubeschema.GroupKind, version string) *Plan {
 	plans := r.plans[gk]
 	if plans == nil {
 		return nil
@@ -59,9 +59,9 @@ func (r *Rule) Plan(gk schema.GroupKind, version string) *Plan {
 
 // Plan is a rule as it applies to one version of one kind.
 type Plan struct {
-	Kind    *schema.Kind
-	Version schema.Version
-	When    *expr.Expression
+	Kind    *kubeschema.Kind
+	Version kubeschema.Version
+	When    *celenv.Expression
 	Steps   []*Step
 	// Err is why the rule, which fits another version of the kind, does not fit
 	// this one. When and Steps are then empty.
@@ -89,8 +89,8 @@ type Step struct {
 	// Each leads from a target to its items. If not empty, it ends by choosing items.
 	Each fieldpath.Path
 	// Self is the type of a target or, with Each, of an item.
-	Self *schema.Type
-	When *expr.Expression
+	Self *kubeschema.Type
+	When *celenv.Expression
 
 	Action   Action
 	Fragment *merge.Fragment
@@ -103,7 +103,7 @@ type Step struct {
 // TargetPath is one place that a step's target stands for.
 type TargetPath struct {
 	Path fieldpath.Path
-	Type *schema.Type
+	Type *kubeschema.Type
 	// List is the name of the list of containers, if the target is Containers.
 	List string
 }
@@ -118,6 +118,6 @@ type ContainerFilter struct {
 // Selects reports whether the filter chooses a container of the named list.
 func (f *ContainerFilter) Selects(list string, container *jsontree.Node) bool {
 	name := container.Get("name").Text()
-	return slices.Contains(f.Types, schema.ContainerType(list, container)) &&
+	return slices.Contains(f.Types, kubeschema.ContainerType(list, container)) &&
 		f.Names.Allow(name) && !f.ExcludeNames.Match(name) && f.Images.Allow(container.Get("image").Text())
 }

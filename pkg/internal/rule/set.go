@@ -11,7 +11,7 @@ import (
 // Set is rules with distinct names, in the order that they run. It never changes.
 type Set struct {
 	rules  []*Rule
-	byKind map[schema.GroupKind]*index
+	byKind map[kubeschema.GroupKind]*index
 }
 
 // RunOrder compares rules by the order in which they run.
@@ -28,7 +28,7 @@ func NewSet(rules ...*Rule) (*Set, error) {
 	if problems := duplicates(definitions); problems != nil {
 		return nil, problems
 	}
-	s := &Set{rules: slices.SortedFunc(slices.Values(rules), RunOrder), byKind: map[schema.GroupKind]*index{}}
+	s := &Set{rules: slices.SortedFunc(slices.Values(rules), RunOrder), byKind: map[kubeschema.GroupKind]*index{}}
 	for _, r := range s.rules {
 		for _, kind := range r.Kinds {
 			if s.byKind[kind.GroupKind] == nil {
@@ -59,16 +59,16 @@ func duplicates(definitions []Definition) (problems Problems) {
 func (s *Set) Rules() []*Rule { return s.rules }
 
 // Covers reports whether any rule matches the kind.
-func (s *Set) Covers(gk schema.GroupKind) bool { return s.byKind[gk] != nil }
+func (s *Set) Covers(gk kubeschema.GroupKind) bool { return s.byKind[gk] != nil }
 
 // ClusterScoped reports whether a covered kind is known to have no namespace.
-func (s *Set) ClusterScoped(gk schema.GroupKind) bool {
-	return s.Covers(gk) && s.byKind[gk].all[0].Plans(gk)[0].Kind.Scope == schema.Cluster
+func (s *Set) ClusterScoped(gk kubeschema.GroupKind) bool {
+	return s.Covers(gk) && s.byKind[gk].all[0].Plans(gk)[0].Kind.Scope == kubeschema.Cluster
 }
 
 // Candidates returns, in order, the rules that may match an object of a covered
 // kind. The namespace is "" if it is cluster-scoped. The caller must not change them.
-func (s *Set) Candidates(gk schema.GroupKind, namespace string, object *jsontree.Node) []*Rule {
+func (s *Set) Candidates(gk kubeschema.GroupKind, namespace string, object *jsontree.Node) []*Rule {
 	index := s.byKind[gk]
 	if namespace == "" {
 		return index.all
@@ -80,6 +80,6 @@ func (s *Set) Candidates(gk schema.GroupKind, namespace string, object *jsontree
 
 // Selected returns those Candidates that depend on the object's name or labels,
 // which an edit can change.
-func (s *Set) Selected(gk schema.GroupKind, object *jsontree.Node) []*Rule {
+func (s *Set) Selected(gk kubeschema.GroupKind, object *jsontree.Node) []*Rule {
 	return s.byKind[gk].forObject(object)
 }

@@ -13,7 +13,7 @@ import (
 // writes something that the cluster in use cannot store, or does not fit a CRD there.
 type UnsupportedError struct {
 	// Kinds are those that the rule does not run on.
-	Kinds    []*schema.Kind
+	Kinds    []*kubeschema.Kind
 	Problems Problems
 }
 
@@ -26,7 +26,7 @@ func (e *UnsupportedError) Error() string {
 }
 
 // KindNames lists kinds for a message.
-func KindNames(kinds []*schema.Kind) string {
+func KindNames(kinds []*kubeschema.Kind) string {
 	names := make([]string, len(kinds))
 	for i, kind := range kinds {
 		names[i] = kind.String()
@@ -47,7 +47,7 @@ func unsupportedProblems(plans []*Plan) Problems {
 }
 
 // leaveOut keeps a rule that is being compiled from running on a kind.
-func (r *Rule) leaveOut(kind *schema.Kind, problems Problems) {
+func (r *Rule) leaveOut(kind *kubeschema.Kind, problems Problems) {
 	if r.Unsupported == nil {
 		r.Unsupported = &UnsupportedError{}
 	}
@@ -57,6 +57,6 @@ func (r *Rule) leaveOut(kind *schema.Kind, problems Problems) {
 			r.Unsupported.Problems = append(r.Unsupported.Problems, problem)
 		}
 	}
-	r.Kinds = slices.DeleteFunc(r.Kinds, func(other *schema.Kind) bool { return other == kind })
+	r.Kinds = slices.DeleteFunc(r.Kinds, func(other *kubeschema.Kind) bool { return other == kind })
 	delete(r.plans, kind.GroupKind)
 }

@@ -37,8 +37,8 @@ func (s *Step) mayRemove(keys []string) bool {
 }
 
 func (s *Step) mayRespell() bool {
-	names := func(path fieldpath.Path) bool { return slices.ContainsFunc(path.MapKeys(), schema.IsSpelling) }
-	return names(s.Each) || slices.ContainsFunc(s.Remove, names) || s.Fragment != nil && s.Fragment.MayHaveKey(schema.IsSpelling)
+	names := func(path fieldpath.Path) bool { return slices.ContainsFunc(path.MapKeys(), kubeschema.IsSpelling) }
+	return names(s.Each) || slices.ContainsFunc(s.Remove, names) || s.Fragment != nil && s.Fragment.MayHaveKey(kubeschema.IsSpelling)
 }
 
 // overlap reports whether one path starts with the other.

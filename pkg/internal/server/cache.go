@@ -33,8 +33,8 @@ func (o *ClusterOptions) newManager(options manager.Options) (manager.Manager, e
 		ByObject: map[client.Object]cache.ByObject{
 			&registrationv1.MutatingWebhookConfiguration{}:   {Field: named(o.Name)},
 			&registrationv1.ValidatingWebhookConfiguration{}: {Field: named(o.Name)},
-			&corev1.Secret{}:     {Field: named(o.secretName()), Namespaces: map[string]cache.Config{o.Namespace: {}}},
-			source.CRDMetadata(): {Transform: identityOnly},
+			&corev1.Secret{}:        {Field: named(o.secretName()), Namespaces: map[string]cache.Config{o.Namespace: {}}},
+			rulestore.CRDMetadata(): {Transform: identityOnly},
 		},
 	}
 	m, err := manager.New(o.unthrottled(), options)

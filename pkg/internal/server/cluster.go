@@ -47,8 +47,8 @@ type member struct {
 	owner     *owner
 	lease     *lease.Lease
 	registrar *registration.Registrar
-	reporter  *source.Reporter
-	rules     *source.Cluster
+	reporter  *rulestore.Reporter
+	rules     *rulestore.Cluster
 	// unavailableKinds counts the kinds of rules whose API could not be asked.
 	unavailableKinds atomic.Int64
 	exportRegistered sync.Once

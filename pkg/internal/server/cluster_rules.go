@@ -22,21 +22,21 @@ import (
 func (m *member) followRules(restClient rest.Interface) error {
 	cache, live := m.manager.GetCache(), m.manager.GetAPIReader()
 	options := engine.Options{
-		Namespaces:  source.Namespaces{Cache: cache, Live: live},
+		Namespaces:  rulestore.Namespaces{Cache: cache, Live: live},
 		Owners:      owners.NewReader(restClient, m.Logger.WithName("owners")),
 		OptOutLabel: m.OptOutLabel,
 	}
 	// Nothing that can be watched tells of an upgrade of the cluster, so the loop looks for one every minute.
-	load := newLoop("rules", time.Minute, source.CRDMetadata())
-	mutations := &source.Mutations{
+	load := newLoop("rules", time.Minute, rulestore.CRDMetadata())
+	mutations := &rulestore.Mutations{
 		Lifetime: m.serving, Client: dynamic.New(restClient), CRDs: cache,
 		SpecChanged: load.wake, StatusChanged: m.publishing.wakeSoon,
 	}
-	m.reporter = &source.Reporter{Mutations: mutations, Writer: m.client.Status()}
-	failures := source.NewFailures(mutations, m.client.Status(), m.Logger.WithName("status"))
-	m.rules = source.NewCluster(source.ClusterOptions{
-		Files: m.files, Mutations: mutations, Cache: cache, Live: live, Schemas: clusterschema.NewReader(restClient),
-		Changed: func(snapshot *source.Snapshot) {
+	m.reporter = &rulestore.Reporter{Mutations: mutations, Writer: m.client.Status()}
+	failures := rulestore.NewFailures(mutations, m.client.Status(), m.Logger.WithName("status"))
+	m.rules = rulestore.NewCluster(rulestore.ClusterOptions{
+		Files: m.files, Mutations: mutations, Cache: cache, Live: live, Schemas: discovery.NewReader(restClient),
+		Changed: func(snapshot *rulestore.Snapshot) {
 			m.use(snapshot.Set, options, func(request *admissionv1.AdmissionRequest, result engine.Result) {
 				failures.Note(snapshot, request, result)
 			})
@@ -48,7 +48,7 @@ func (m *member) followRules(restClient rest.Interface) error {
 	m.metrics.flag("kubegraft_mutation_crd_served", "1 if the cluster serves Mutations, else 0.", mutations.Served)
 	m.https.handle("/validate", withDeadline(&admission.Webhook{Handler: admission.HandlerFunc(m.rules.Validate)}))
 	// Asking now has the cache filled before any loop runs, and so before any request.
-	if _, err := cache.GetInformer(m.stopping, source.NamespaceMetadata()); err != nil {
+	if _, err := cache.GetInformer(m.stopping, rulestore.NamespaceMetadata()); err != nil {
 		return err
 	}
 	return errors.Join(m.watch("rules", m.files, load.wake), m.addLoop(load, m.rules.Sync), m.manager.Add(failures))

@@ -45,7 +45,7 @@ type running struct {
 func start(t *testing.T, options Options) *running {
 	t.Helper()
 	options.Listen, options.MetricsAddress, options.HealthAddress = testenv.FreeAddress(t), testenv.FreeAddress(t), testenv.FreeAddress(t)
-	options.Catalog = schema.NewCatalog()
+	options.Catalog = kubeschema.NewCatalog()
 	stopping, stop := context.WithCancel(t.Context())
 	serving, drain := context.WithCancel(t.Context())
 	r := &running{Options: options, t: t, stop: stop, drain: drain, done: make(chan struct{})}

@@ -35,7 +35,7 @@ const drainTimeout = 33 * time.Second
 type Options struct {
 	// Paths and Presets name the rules, which are checked against Catalog.
 	Paths, Presets []string
-	Catalog        *schema.Catalog
+	Catalog        *kubeschema.Catalog
 	// OptOutLabel is as in engine.Options.
 	OptOutLabel string
 
@@ -54,7 +54,7 @@ type server struct {
 	Options
 	manager     manager.Manager
 	https       *httpsServer
-	files       *source.Files
+	files       *rulestore.Files
 	certificate certs.Source
 	metrics     *metrics
 	// running is nil until every source of rules has been read.
@@ -102,7 +102,7 @@ func run(stopping, serving context.Context, options Options) error {
 }
 
 func (s *server) setUp() (err error) {
-	s.files = source.OpenFiles(s.Paths, s.Presets)
+	s.files = rulestore.OpenFiles(s.Paths, s.Presets)
 	if s.https, err = newHTTPSServer(s); err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (s *server) newManager() (manager.Manager, error) {
 // standAlone serves the rules in files, and knows nothing of namespaces.
 func (s *server) standAlone() (err error) {
 	log := s.Logger.WithName("rules")
-	rules := &source.Standalone{Files: s.files, Catalog: s.Catalog}
+	rules := &rulestore.Standalone{Files: s.files, Catalog: s.Catalog}
 	load := func() error {
 		set, err := rules.Load(log)
 		if err != nil {

@@ -1,4 +1,4 @@
-package clusterschema
+package discovery
 
 import (
 	"context"
@@ -24,7 +24,7 @@ const discoveryTimeout = 5 * time.Second
 //
 // A RESTMapper cannot say as much. It takes an aggregated API that is down for one
 // that has no resources, and remembers that.
-func FindResource(ctx context.Context, client rest.Interface, kind schema.GroupKind) (metav1.APIResource, error) {
+func FindResource(ctx context.Context, client rest.Interface, kind kubeschema.GroupKind) (metav1.APIResource, error) {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
 	var group metav1.APIGroup

@@ -1,6 +1,6 @@
-// Package clusterschema asks an API server what it can store: its version, the
+// Package discovery asks an API server what it can store: its version, the
 // OpenAPI of its built-in kinds, which feature gates are off, and the resource of a kind.
-package clusterschema
+package discovery
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/openapi"
 	"k8s.io/client-go/rest"
@@ -29,34 +29,34 @@ type Reader struct {
 
 	mu        sync.Mutex
 	version   serverVersion
-	documents map[runtimeschema.GroupVersion]fetchedDocument
+	documents map[schema.GroupVersion]fetchedDocument
 	gates     featureGates
 }
 
 type fetchedDocument struct {
 	// url has a hash of the document in it.
 	url      string
-	document *schema.Document
+	document *kubeschema.Document
 }
 
 // NewReader returns a reader that has read nothing yet.
 func NewReader(client rest.Interface) *Reader {
-	return &Reader{client: client, documents: map[runtimeschema.GroupVersion]fetchedDocument{}}
+	return &Reader{client: client, documents: map[schema.GroupVersion]fetchedDocument{}}
 }
 
 // Read describes the API server as far as some kinds need. The result can be used
 // even if there is an error: it then has whatever was last known, if anything.
-func (r *Reader) Read(ctx context.Context, kinds []schema.GroupKind) (schema.APIServer, error) {
+func (r *Reader) Read(ctx context.Context, kinds []kubeschema.GroupKind) (kubeschema.APIServer, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 
-	needed := schema.GroupVersions(kinds)
+	needed := kubeschema.GroupVersions(kinds)
 	err := r.refresh(ctx, needed)
-	server := schema.APIServer{
+	server := kubeschema.APIServer{
 		Minor:         r.version.minor,
-		Documents:     map[runtimeschema.GroupVersion]*schema.Document{},
+		Documents:     map[schema.GroupVersion]*kubeschema.Document{},
 		DisabledGates: r.gates.disabled,
 	}
 	for gv, fetched := range r.documents {
@@ -67,7 +67,7 @@ func (r *Reader) Read(ctx context.Context, kinds []schema.GroupKind) (schema.API
 	return server, err
 }
 
-func (r *Reader) refresh(ctx context.Context, needed sets.Set[runtimeschema.GroupVersion]) error {
+func (r *Reader) refresh(ctx context.Context, needed sets.Set[schema.GroupVersion]) error {
 	if needed.Len() == 0 {
 		return nil
 	}
@@ -86,7 +86,7 @@ func (r *Reader) refresh(ctx context.Context, needed sets.Set[runtimeschema.Grou
 	return nil
 }
 
-func (r *Reader) refreshDocuments(ctx context.Context, needed sets.Set[runtimeschema.GroupVersion]) error {
+func (r *Reader) refreshDocuments(ctx context.Context, needed sets.Set[schema.GroupVersion]) error {
 	published, err := openapi.NewClientWithContext(r.client).PathsWithContext(ctx)
 	if err != nil {
 		return err
@@ -112,17 +112,17 @@ func (r *Reader) refreshDocuments(ctx context.Context, needed sets.Set[runtimesc
 	return errors.Join(errs...)
 }
 
-func openAPIPath(gv runtimeschema.GroupVersion) string {
+func openAPIPath(gv schema.GroupVersion) string {
 	if gv.Group == "" {
 		return path.Join("api", gv.Version)
 	}
 	return path.Join("apis", gv.Group, gv.Version)
 }
 
-func fetch(ctx context.Context, source openapi.GroupVersionWithContext) (*schema.Document, error) {
+func fetch(ctx context.Context, source openapi.GroupVersionWithContext) (*kubeschema.Document, error) {
 	text, err := source.SchemaWithContext(ctx, runtime.ContentTypeJSON)
 	if err != nil {
 		return nil, err
 	}
-	return schema.ParseDocument(text)
+	return kubeschema.ParseDocument(text)
 }

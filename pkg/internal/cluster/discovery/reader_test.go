@@ -1,4 +1,4 @@
-package clusterschema
+package discovery
 
 import (
 	"encoding/json"
@@ -85,11 +85,11 @@ func optionalObjects(t *testing.T) map[string]*unstructured.Unstructured {
 func unavailableIn(t *testing.T, reader *Reader, object *unstructured.Unstructured) (unavailable error) {
 	t.Helper()
 	gvk := object.GroupVersionKind()
-	server, err := reader.Read(t.Context(), []schema.GroupKind{gvk.GroupKind()})
+	server, err := reader.Read(t.Context(), []kubeschema.GroupKind{gvk.GroupKind()})
 	testenv.Must(t, err)
-	kind := schema.NewClusterCatalog(server).Kind(gvk.GroupKind())
+	kind := kubeschema.NewClusterCatalog(server).Kind(gvk.GroupKind())
 	report := func(at jsontree.Pointer, err error) {
-		if _, is := errors.AsType[schema.UnavailableError](err); !is {
+		if _, is := errors.AsType[kubeschema.UnavailableError](err); !is {
 			t.Errorf("%s %s: %v", gvk.Kind, at, err)
 		}
 		unavailable = errors.Join(unavailable, err)
@@ -144,7 +144,7 @@ func (f roundTripperFunc) RoundTrip(request *http.Request) (*http.Response, erro
 
 func TestRead(t *testing.T) {
 	cluster := testenv.StartCluster(t, testenv.Options{})
-	pods := []schema.GroupKind{schema.PodKind}
+	pods := []kubeschema.GroupKind{kubeschema.PodKind}
 
 	t.Run("fetches what the kinds need, once", func(t *testing.T) {
 		var paths []string
@@ -170,31 +170,31 @@ func TestRead(t *testing.T) {
 	})
 
 	t.Run("gives every kind the cluster's version", func(t *testing.T) {
-		kinds := []schema.GroupKind{schema.PodKind, {Group: "example.com", Kind: "Widget"}}
+		kinds := []kubeschema.GroupKind{kubeschema.PodKind, {Group: "example.com", Kind: "Widget"}}
 		server, err := readerFor(t, cluster.Config).Read(t.Context(), kinds)
 		testenv.Must(t, err)
 		for _, kind := range kinds {
-			if got := schema.NewClusterCatalog(server).Kind(kind).Versions[0].ClusterMinor; got != int(cluster.Minor) {
+			if got := kubeschema.NewClusterCatalog(server).Kind(kind).Versions[0].ClusterMinor; got != int(cluster.Minor) {
 				t.Errorf("%s has the minor version %d, want %d", kind, got, cluster.Minor)
 			}
 		}
 	})
 
 	t.Run("reads the document of every built-in kind that is served", func(t *testing.T) {
-		var kinds []schema.GroupKind
+		var kinds []kubeschema.GroupKind
 		for gvk := range cluster.Client.Scheme().AllKnownTypes() {
-			if schema.NewCatalog().Kind(gvk.GroupKind()).Builtin && !slices.Contains(kinds, gvk.GroupKind()) {
+			if kubeschema.NewCatalog().Kind(gvk.GroupKind()).Builtin && !slices.Contains(kinds, gvk.GroupKind()) {
 				kinds = append(kinds, gvk.GroupKind())
 			}
 		}
 		server, err := readerFor(t, cluster.Config).Read(t.Context(), kinds)
 		testenv.Must(t, err)
-		catalog := schema.NewClusterCatalog(server)
+		catalog := kubeschema.NewClusterCatalog(server)
 		for _, gk := range kinds {
 			for _, version := range catalog.Kind(gk).Versions {
 				_, err := cluster.Client.RESTMapper().RESTMapping(gk, version.Name)
 				served := err == nil
-				if overlaid := version.Type != schema.FromGo(version.Go); overlaid != served {
+				if overlaid := version.Type != kubeschema.FromGo(version.Go); overlaid != served {
 					t.Errorf("%s %s: served is %t, but overlaid is %t", gk, version.Name, served, overlaid)
 				}
 			}

@@ -1,4 +1,4 @@
-package clusterschema
+package discovery
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package audit
+package drift
 
 import (
 	"slices"
@@ -61,6 +61,6 @@ func computesFromUser(f *merge.Fragment) bool {
 		slices.ContainsFunc(f.Fields, func(field merge.Field) bool { return computesFromUser(field.Value) })
 }
 
-func namesUser(e *expr.Expression) bool {
-	return e != nil && e.Uses(expr.Request) && strings.Contains(e.Source, "userInfo")
+func namesUser(e *celenv.Expression) bool {
+	return e != nil && e.Uses(celenv.Request) && strings.Contains(e.Source, "userInfo")
 }

@@ -6,18 +6,18 @@ import "github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 const deepestCopy = 12
 
 // carry notes that an operation's value may hold parts of the object as sent.
-func (c *compiler) carry(t *schema.Type, r *reach) {
-	if r != nil && r.shape(t) >= schema.List {
+func (c *compiler) carry(t *kubeschema.Type, r *reach) {
+	if r != nil && r.shape(t) >= kubeschema.List {
 		c.carried = max(c.carried, c.depthOf(t, deepestCopy))
 	}
 }
 
 // depthOf counts the levels of maps and lists in a type, up to a limit.
-func (c *compiler) depthOf(t *schema.Type, limit int) int {
+func (c *compiler) depthOf(t *kubeschema.Type, limit int) int {
 	switch {
-	case t != nil && t.Shape == schema.Any && !c.kind.Builtin:
+	case t != nil && t.Shape == kubeschema.Any && !c.kind.Builtin:
 		return limit
-	case t == nil || t.Shape < schema.List || limit == 0:
+	case t == nil || t.Shape < kubeschema.List || limit == 0:
 		return 0
 	}
 	depth := c.depthOf(t.Elem, limit-1)

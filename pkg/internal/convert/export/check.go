@@ -15,10 +15,10 @@ import (
 // nativeEnv is the environment in which an API server compiles a policy's variables.
 var nativeEnv = sync.OnceValues(func() (*cel.Env, error) {
 	var options []cel.EnvOption
-	for _, name := range []string{expr.Object, expr.OldObject, expr.Request, expr.NamespaceObject, "variables"} {
+	for _, name := range []string{celenv.Object, celenv.OldObject, celenv.Request, celenv.NamespaceObject, "variables"} {
 		options = append(options, cel.Variable(name, cel.DynType))
 	}
-	return environment.MustBaseEnvSet(expr.Compatibility).NewExpressionsEnv().Extend(options...)
+	return environment.MustBaseEnvSet(celenv.Compatibility).NewExpressionsEnv().Extend(options...)
 })
 
 // longestExpression is the API server's limit, in characters.

@@ -13,9 +13,9 @@ import (
 // compiler makes one expression: a rule's match, a step, a guard or the patch.
 type compiler struct {
 	scope
-	kind  *schema.Kind
-	t     *schema.Type
-	nulls schema.NullableFields
+	kind  *kubeschema.Kind
+	t     *kubeschema.Type
+	nulls kubeschema.NullableFields
 
 	// step, if one is being compiled, works on the values at selves.
 	step   *rule.Step
@@ -33,7 +33,7 @@ type compiler struct {
 	carried int
 
 	// What the expression turned out to need and to do.
-	expressions   []*expr.Expression
+	expressions   []*celenv.Expression
 	reads, writes *reach
 	refusals      []refusal
 	gaveUp        bool
@@ -45,7 +45,7 @@ type refusal struct {
 	reason string
 }
 
-func newCompiler(plan *rule.Plan, nulls schema.NullableFields) *compiler {
+func newCompiler(plan *rule.Plan, nulls kubeschema.NullableFields) *compiler {
 	return &compiler{kind: plan.Kind, t: plan.Version.Type, nulls: nulls, reads: &reach{}, writes: &reach{}}
 }
 
@@ -63,30 +63,30 @@ func (c *compiler) tooDeep(at jsontree.Pointer) bool {
 	return c.gaveUp
 }
 
-func (c *compiler) evaluate(e *expr.Expression, at jsontree.Pointer) value {
+func (c *compiler) evaluate(e *celenv.Expression, at jsontree.Pointer) value {
 	c.expressions = append(c.expressions, e)
 	return c.translate(e, at)
 }
 
 func (c *compiler) uses(variable string) bool {
-	return slices.ContainsFunc(c.expressions, func(e *expr.Expression) bool { return e.Uses(variable) })
+	return slices.ContainsFunc(c.expressions, func(e *celenv.Expression) bool { return e.Uses(variable) })
 }
 
 // withVariables gives the rule's expressions in body the object as it now is.
 func (c *compiler) withVariables(object, body value) value {
-	if c.uses(expr.Pod) {
-		body = bind(expr.Pod, c.pod(object), body)
+	if c.uses(celenv.Pod) {
+		body = bind(celenv.Pod, c.pod(object), body)
 	}
-	if c.uses(expr.NamespaceObject) && c.kind.GroupKind == schema.NamespaceKind {
-		body = bind(expr.NamespaceObject, object, body)
+	if c.uses(celenv.NamespaceObject) && c.kind.GroupKind == kubeschema.NamespaceKind {
+		body = bind(celenv.NamespaceObject, object, body)
 	}
-	if c.uses(expr.Object) && object != sent {
-		body = bind(expr.Object, object, body)
+	if c.uses(celenv.Object) && object != sent {
+		body = bind(celenv.Object, object, body)
 	}
 	return body
 }
 
-// pod is schema.Kind.Pod.
+// pod is kubeschema.Kind.Pod.
 func (c *compiler) pod(object value) value {
 	if !c.kind.HasPod {
 		return null
@@ -102,7 +102,7 @@ func (c *compiler) hasPod(object value) value {
 	if c.kind.Builtin {
 		return not(c.pod(object).isNull())
 	}
-	path := slices.Concat(c.kind.PodPath, []string{"spec", schema.AppContainers})
+	path := slices.Concat(c.kind.PodPath, []string{"spec", kubeschema.AppContainers})
 	c.reads.enter(path...).enter("")
 	// Selecting a field of a list is an error, which && absorbs if a test before it is false.
 	var tests []value

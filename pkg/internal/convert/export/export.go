@@ -100,7 +100,7 @@ const (
 )
 
 // unlikeKinds are those whose writes a policy and a webhook do not see alike.
-var unlikeKinds = map[schema.GroupKind]string{
+var unlikeKinds = map[kubeschema.GroupKind]string{
 	{Kind: "Event"}: twoGroups,
 	{Group: eventsv1.GroupName, Kind: "Event"}:                                twoGroups,
 	{Group: registrationv1.GroupName, Kind: "MutatingWebhookConfiguration"}:   noWebhookOn,
@@ -196,7 +196,7 @@ func (p *policy) mixture() (problems []problem) {
 // remaining returns a program for each version of each kind, of the rules that are not refused.
 func (e *exporter) remaining() (all []*program) {
 	rules := slices.DeleteFunc(slices.Clone(e.all), e.isRefused)
-	var done []schema.GroupKind
+	var done []kubeschema.GroupKind
 	for _, r := range rules {
 		for _, kind := range r.Kinds {
 			if slices.Contains(done, kind.GroupKind) {

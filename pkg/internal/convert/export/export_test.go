@@ -57,7 +57,7 @@ func decode(t *testing.T, result Result) (policies []*registrationv1.MutatingAdm
 func TestPresetsExportStablyAsV1(t *testing.T) {
 	names := rule.PresetNames()
 	export := func() Result {
-		set, err := rule.Load(nil, names, schema.NewCatalog())
+		set, err := rule.Load(nil, names, kubeschema.NewCatalog())
 		if err != nil {
 			t.Fatal(err)
 		}

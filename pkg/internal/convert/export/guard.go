@@ -10,8 +10,8 @@ import (
 
 // The API server's own variables.
 var (
-	sent   = named(expr.Object)
-	stored = named(expr.OldObject).nullable()
+	sent   = named(celenv.Object)
+	stored = named(celenv.OldObject).nullable()
 )
 
 // guards mirror those of guard.Write, in the engine's order. Each returns what
@@ -29,7 +29,7 @@ var guards = []struct {
 
 // template returns the reach of a workload's pod template, or nil.
 func (c *compiler) template(r *reach) *reach {
-	if !c.kind.HasPod || c.kind.GroupKind == schema.PodKind {
+	if !c.kind.HasPod || c.kind.GroupKind == kubeschema.PodKind {
 		return nil
 	}
 	return r.field(c.kind.PodPath...)
@@ -77,7 +77,7 @@ func (c *compiler) keepsTemplate() value {
 }
 
 func (c *compiler) frozen(r *reach, mutated value) value {
-	kept := c.restrictAt(site{freeze: c.kind.Frozen, policy: schema.Mutable, t: c.t}, r, mutated)
+	kept := c.restrictAt(site{freeze: c.kind.Frozen, policy: kubeschema.Mutable, t: c.t}, r, mutated)
 	return choose(stored.isNull(), mutated, kept)
 }
 
@@ -87,11 +87,11 @@ func (c *compiler) rollout(r *reach, mutated value) value {
 	for _, key := range path {
 		freeze = freeze.Field(key)
 	}
-	if c.template(r) == nil || freeze != nil && freeze.Policy == schema.Frozen && freeze.Fields == nil && freeze.While == nil {
+	if c.template(r) == nil || freeze != nil && freeze.Policy == kubeschema.Frozen && freeze.Fields == nil && freeze.While == nil {
 		return mutated // A Job's template has been through the same test, as a frozen field.
 	}
 	t := c.t.Child(path...)
-	restored := c.restrictAt(site{policy: schema.Frozen, t: t, path: path}, r, mutated).known()
+	restored := c.restrictAt(site{policy: kubeschema.Frozen, t: t, path: path}, r, mutated).known()
 	c.everyQuantity = true
 	same := c.let("stored", stored.get(path...), func(stored value) value { return c.same(t, c.template(r), restored, stored) })
 	same = c.hoist("templateIsAsStored", "Whether that is the stored template, but for defaults and the spelling of quantities.", same)

@@ -7,10 +7,10 @@ import "github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 func (c *compiler) restrictItems(s site, e edit) value {
 	item := s.item()
 	kept := e.sent
-	if s.policy == schema.Mutable {
+	if s.policy == kubeschema.Mutable {
 		return e.mutated
 	}
-	if shape := item.reach.shape(item.t); item.reach != nil && (shape == schema.Struct || shape == schema.Map) {
+	if shape := item.reach.shape(item.t); item.reach != nil && (shape == kubeschema.Struct || shape == kubeschema.Map) {
 		size := func(v value) value { return code("%s.size()", v.or(emptyList)) }
 		lined := and(code("%s > 0", size(e.mutated)), code("%s == %s", size(e.mutated), size(e.stored)),
 			or(e.sent.isNull(), code("%s == %s", size(e.mutated), size(e.sent))))
@@ -27,7 +27,7 @@ func (c *compiler) restrictItems(s site, e edit) value {
 
 // labels returns a label for each item of a list. It tells apart even the items
 // that share an identity, as env names may, and has no line break.
-func (c *compiler) labels(t *schema.Type, items value) value {
+func (c *compiler) labels(t *kubeschema.Type, items value) value {
 	ids := c.each(items.or(emptyList), "map", func(item value) value { return code("strings.quote(%s)", c.idOf(t, item)) })
 	return code(`[%s].map(ids, ids.transformList(i, id,
 		ids.indexOf(id) == i ? id : id + string(ids.transformList(j, other, j < i && other == id, j).size())))[0]`, ids)
@@ -99,7 +99,7 @@ func (c *compiler) restrictItem(list site, label value, e edit) value {
 			whole := and(not(e.stored.isNull()), or(equal(kept, e.mutated), c.same(s.t, s.reach, kept, e.stored.known())))
 			return choose(or(not(e.sent.isNull()), whole), kept, null)
 		})
-		if s.policy == schema.AddOnly {
+		if s.policy == kubeschema.AddOnly {
 			kept = choose(and(e.sent.isNull(), code(`%s.endsWith("\"")`, label)), e.mutated, kept)
 		}
 	}
@@ -107,7 +107,7 @@ func (c *compiler) restrictItem(list site, label value, e edit) value {
 		return kept
 	}
 	gone := null
-	if s.policy != schema.RemoveOnly {
+	if s.policy != kubeschema.RemoveOnly {
 		gone = choose(e.stored.isNull(), null, e.sent)
 	}
 	return choose(e.mutated.isNull(), gone, kept)

@@ -19,21 +19,21 @@ type wanted struct {
 
 // identify returns text that is equal for two items just when they are the
 // same item. get returns the value at a path in the item.
-func (c *compiler) identify(list *schema.Type, get func(path []string) value) value {
+func (c *compiler) identify(list *kubeschema.Type, get func(path []string) value) value {
 	keys := list.Identity.Keys
 	if len(keys) == 0 {
-		keys = []schema.Key{{}}
+		keys = []kubeschema.Key{{}}
 	}
 	texts := make([]value, len(keys))
 	for i, key := range keys {
 		v, t := get(key.Path), list.Item().Child(key.Path...)
 		switch {
-		case t.Shape == schema.List && t.Elem.Shape == schema.String:
+		case t.Shape == kubeschema.List && t.Elem.Shape == kubeschema.String:
 			texts[i] = code(`%s.map(e, strings.quote(e)).join()`, v.or(emptyList))
-		case t.Shape >= schema.List:
+		case t.Shape >= kubeschema.List:
 			c.refuse(nil, "items that are known by the whole of %s cannot be told apart in CEL", t.Shape)
 			return quote("")
-		case t.Shape != schema.String:
+		case t.Shape != kubeschema.String:
 			texts[i] = code("string(%s)", v.or(quote("")))
 		case c.nulls == nil:
 			texts[i] = v.or(quote(""))
@@ -50,7 +50,7 @@ func (c *compiler) identify(list *schema.Type, get func(path []string) value) va
 	return connect(" + ", null, null, texts)
 }
 
-func (c *compiler) idOf(list *schema.Type, item value) value {
+func (c *compiler) idOf(list *kubeschema.Type, item value) value {
 	return c.identify(list, func(path []string) value { return item.get(path...) })
 }
 
@@ -131,7 +131,7 @@ func (c *compiler) want(f *merge.Fragment, current place, at jsontree.Pointer, t
 	})
 }
 
-func isOptional(identity *schema.Identity, path []string) bool {
+func isOptional(identity *kubeschema.Identity, path []string) bool {
 	for _, key := range identity.Keys {
 		if key.Path[0] == path[0] {
 			return key.Optional && !key.Subject

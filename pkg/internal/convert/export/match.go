@@ -53,18 +53,18 @@ func distinct(operations []v1alpha1.Operation) []v1alpha1.Operation {
 func (c *compiler) inNamespace(m rule.Match, object value) value {
 	name, selected := named(`request.?namespace.orValue("")`), yes
 	switch {
-	case c.kind.GroupKind == schema.NamespaceKind:
+	case c.kind.GroupKind == kubeschema.NamespaceKind:
 		name = nameOf(sent)
 		if m.NamespaceSelector != nil {
 			selected = c.selectsOwnLabels(m.NamespaceSelector, object)
 		}
-	case c.kind.Scope == schema.Cluster:
+	case c.kind.Scope == kubeschema.Cluster:
 		return yes
 	case m.NamespaceSelector != nil:
-		selected = selects(m.NamespaceSelector, value{text: expr.NamespaceObject}.get("metadata", "labels"))
+		selected = selects(m.NamespaceSelector, value{text: celenv.NamespaceObject}.get("metadata", "labels"))
 	}
 	test := and(allows(m.Namespaces, name), not(matches(m.ExcludeNamespaces, name)), selected)
-	if c.kind.Scope == schema.UnknownScope {
+	if c.kind.Scope == kubeschema.UnknownScope {
 		return or(equal(name, quote("")), test)
 	}
 	return test
@@ -75,7 +75,7 @@ func nameOf(object value) value {
 	return named(metadata.get("name").chain + ".or(" + metadata.get("generateName").chain + `).orValue("")`)
 }
 
-// podOS is schema.PodOS.
+// podOS is kubeschema.PodOS.
 func (c *compiler) podOS(object value) value {
 	return c.let("pod", c.pod(object), func(pod value) value {
 		system := quote(string(v1alpha1.OSLinux))
@@ -150,10 +150,10 @@ func matches(globs rule.Globs, text value) value {
 }
 
 // leftAlone is guard.LeftAlone. A replacement may omit the marks that the stored object has.
-func leftAlone(kind *schema.Kind) []entry {
+func leftAlone(kind *kubeschema.Kind) []entry {
 	lacks := func(path ...string) value { return and(sent.get(path...).isNull(), stored.get(path...).isNull()) }
 	conditions := []entry{{"not-being-deleted", lacks("metadata", "deletionTimestamp")}}
-	if kind.GroupKind == schema.PodKind {
+	if kind.GroupKind == kubeschema.PodKind {
 		conditions = append(conditions, entry{"not-a-mirror-pod", lacks("metadata", "annotations", corev1.MirrorPodAnnotationKey)})
 	}
 	return conditions

@@ -86,7 +86,7 @@ func (c *compiler) replace(current place, v value) value {
 		return v
 	case !c.overwrites():
 		return choose(current.isNull(), v, current.known())
-	case v.present && !holds(current.t, schema.Quantity, schema.Struct):
+	case v.present && !holds(current.t, kubeschema.Quantity, kubeschema.Struct):
 		return v
 	}
 	return c.let("new", v, func(v value) value {
@@ -146,7 +146,7 @@ func (c *compiler) mergeFields(f *merge.Fragment, current place, at jsontree.Poi
 	return c.mergeParts(parts, current)
 }
 
-func (c *compiler) mayBeZero(t *schema.Type, field merge.Field) bool {
+func (c *compiler) mayBeZero(t *kubeschema.Type, field merge.Field) bool {
 	if field.Value.Literal == nil {
 		return field.Value.Expr != nil
 	}
@@ -161,7 +161,7 @@ func (c *compiler) mergeParts(parts []part, current place) value {
 		var plain []entry
 		var exclusive []part
 		for _, p := range parts {
-			if rivals(current.t, p.key) != nil || current.t.Variants[p.key] != "" || p.key == schema.Discriminator && current.t.Variants != nil {
+			if rivals(current.t, p.key) != nil || current.t.Variants[p.key] != "" || p.key == kubeschema.Discriminator && current.t.Variants != nil {
 				exclusive = append(exclusive, p)
 			} else {
 				plain = append(plain, entry{p.key, c.mergePart(p, current)})
@@ -178,7 +178,7 @@ func (c *compiler) mergeParts(parts []part, current place) value {
 			if needs := current.t.Variants[p.key]; needs != "" && c.overwrites() {
 				merged = c.let("new", merged, func(v value) value {
 					forbidden := and(not(v.get(p.key).isNull()), c.hasRival(p.key, current.holding(v)))
-					return choose(forbidden, failure("%s needs %s %s", current.field(p.key).name(), schema.Discriminator, needs), v)
+					return choose(forbidden, failure("%s needs %s %s", current.field(p.key).name(), kubeschema.Discriminator, needs), v)
 				})
 			}
 		}
@@ -208,10 +208,10 @@ func unlessDropped(p part, parent place, v value) value {
 }
 
 // zeroOf returns the value of a field that the API server stores as absent, or null.
-func zeroOf(t *schema.Type, key string) value {
-	zero := map[schema.Shape]*jsontree.Node{
-		schema.Bool: jsontree.NewBool(false), schema.Int: jsontree.NewInt(0), schema.Float: jsontree.NewInt(0),
-		schema.String: jsontree.NewString(""), schema.List: jsontree.NewArray(), schema.Map: jsontree.NewObject(),
+func zeroOf(t *kubeschema.Type, key string) value {
+	zero := map[kubeschema.Shape]*jsontree.Node{
+		kubeschema.Bool: jsontree.NewBool(false), kubeschema.Int: jsontree.NewInt(0), kubeschema.Float: jsontree.NewInt(0),
+		kubeschema.String: jsontree.NewString(""), kubeschema.List: jsontree.NewArray(), kubeschema.Map: jsontree.NewObject(),
 	}[t.Child(key).Shape]
 	if !t.Drops(key, zero) {
 		return null
@@ -219,11 +219,11 @@ func zeroOf(t *schema.Type, key string) value {
 	return literal(zero)
 }
 
-func (c *compiler) mergeExpression(e *expr.Expression, current place, at jsontree.Pointer) value {
+func (c *compiler) mergeExpression(e *celenv.Expression, current place, at jsontree.Pointer) value {
 	at = below(at, merge.ComputedKey)
 	result := resultOf(e, c.evaluate(e, at), at)
 	merged := c.let("result", result.value, func(v value) value { return c.mergeResult(result.holding(v), current) })
-	if t := current.t; !c.overwrites() && (t.Shape < schema.List || t.Shape == schema.List && t.Identity == nil) {
+	if t := current.t; !c.overwrites() && (t.Shape < kubeschema.List || t.Shape == kubeschema.List && t.Identity == nil) {
 		// The expression must not run, and so perhaps fail, where it has nothing to fill in.
 		return choose(current.isNull(), merged, current.known())
 	}

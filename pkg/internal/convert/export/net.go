@@ -16,11 +16,11 @@ func (r *reach) cancels() bool {
 }
 
 // net is merge.Net: it drops the parents that such edits leave behind.
-func (c *compiler) net(t *schema.Type, r *reach, before, after value) value {
+func (c *compiler) net(t *kubeschema.Type, r *reach, before, after value) value {
 	switch {
 	case !r.cancels():
 		return after
-	case r.shape(t) != schema.List:
+	case r.shape(t) != kubeschema.List:
 		return c.netFields(t, r, before, after)
 	case t.Identity == nil || !r.items.cancels():
 		return after
@@ -33,7 +33,7 @@ func (c *compiler) net(t *schema.Type, r *reach, before, after value) value {
 	}))
 }
 
-func (c *compiler) netFields(t *schema.Type, r *reach, before, after value) value {
+func (c *compiler) netFields(t *kubeschema.Type, r *reach, before, after value) value {
 	var entries []entry
 	for _, key := range r.keys() {
 		field, child := r.fields[key], t.Child(key)

@@ -7,7 +7,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
-func rivals(t *schema.Type, key string) []string {
+func rivals(t *kubeschema.Type, key string) []string {
 	return slices.DeleteFunc(slices.Clone(t.Rivals(key)), func(rival string) bool { return rival == key })
 }
 
@@ -15,7 +15,7 @@ func rivals(t *schema.Type, key string) []string {
 func (c *compiler) mergeExclusive(p part, parent place) value {
 	parent.reach.effects |= entangled
 	var variants []string
-	if p.key == schema.Discriminator {
+	if p.key == kubeschema.Discriminator {
 		variants = slices.Sorted(maps.Keys(parent.t.Variants))
 	}
 	allows := func(v value, variant string) value { return equal(v, quote(parent.t.Variants[variant])) }
@@ -68,7 +68,7 @@ func (c *compiler) hasRival(key string, parent place) value {
 		tests = append(tests, c.each(quoteAll(plain), "exists", func(rival value) value { return not(parent.at(rival).isNull()) }))
 	}
 	if needs, ok := parent.t.Variants[key]; ok {
-		tests = append(tests, not(equal(parent.get(schema.Discriminator).or(quote(needs)), quote(needs))))
+		tests = append(tests, not(equal(parent.get(kubeschema.Discriminator).or(quote(needs)), quote(needs))))
 	}
 	return or(tests...)
 }

@@ -12,7 +12,7 @@ import (
 type change struct {
 	before, after value
 	pointer       value
-	t             *schema.Type
+	t             *kubeschema.Type
 	reach         *reach
 }
 
@@ -61,15 +61,15 @@ func (c *compiler) patchValue(ch change, path jsontree.Pointer) value {
 	r, shape := ch.reach, ch.reach.shape(ch.t)
 	replace := operations("add", ch.pointer, ch.after)
 	ops := replace
-	switch isMap := shape == schema.Struct || shape == schema.Map; {
+	switch isMap := shape == kubeschema.Struct || shape == kubeschema.Map; {
 	case isMap && !r.open() && r.fields != nil:
 		ops = c.patchFields(ch, path)
-		if !r.has(written) && ch.t.Shape != schema.Any && !ch.t.Guess {
+		if !r.has(written) && ch.t.Shape != kubeschema.Any && !ch.t.Guess {
 			return ops
 		}
 	case isMap && ch.fragile() && (r.fields != nil || r.has(rewritten)):
 		ops = c.operationsOf(c.edits(ch))
-	case shape == schema.List && ch.fragile():
+	case shape == kubeschema.List && ch.fragile():
 		ops = c.patchItems(ch)
 	}
 	if ops != replace {
@@ -77,7 +77,7 @@ func (c *compiler) patchValue(ch change, path jsontree.Pointer) value {
 	} else {
 		c.carry(ch.t, r)
 	}
-	if r.has(cleared|rewritten) || shape == schema.List && r.has(shrunk) {
+	if r.has(cleared|rewritten) || shape == kubeschema.List && r.has(shrunk) {
 		ops = branch(ch.after.isNull(), operations("remove", ch.pointer, null), ops)
 	}
 	return branch(equal(ch.before, ch.after), emptyList, ops)
@@ -85,16 +85,16 @@ func (c *compiler) patchValue(ch change, path jsontree.Pointer) value {
 
 // fragile reports whether the value may hold an integer that must not pass through a patch.
 func (ch change) fragile() bool {
-	return holds(ch.t, schema.Int, schema.IntOrString, schema.Any) || ch.t.Unknown != schema.Refuse || ch.t.Elem != nil && ch.t.Elem.Unknown != schema.Refuse
+	return holds(ch.t, kubeschema.Int, kubeschema.IntOrString, kubeschema.Any) || ch.t.Unknown != kubeschema.Refuse || ch.t.Elem != nil && ch.t.Elem.Unknown != kubeschema.Refuse
 }
 
 // mismatch tests whether a value that is to be there cannot be edited in place.
 func (ch change) mismatch() value {
-	if ch.t.Shape != schema.Any && !ch.t.Guess {
+	if ch.t.Shape != kubeschema.Any && !ch.t.Guess {
 		return ch.before.isNull()
 	}
 	shape := "map"
-	if ch.reach.shape(ch.t) == schema.List {
+	if ch.reach.shape(ch.t) == kubeschema.List {
 		shape = "list"
 	}
 	return not(and(ch.before.is(shape), ch.after.is(shape)))
@@ -111,7 +111,7 @@ func (c *compiler) operationsOf(edits value) value {
 func (ch change) editsItems() bool {
 	item := ch.reach.item()
 	shape := item.shape(ch.t.Item())
-	return item != nil && (shape == schema.Struct || shape == schema.Map)
+	return item != nil && (shape == kubeschema.Struct || shape == kubeschema.Map)
 }
 
 // patchItems first gives the list its new length, copying the items that stay.
@@ -188,10 +188,10 @@ func (c *compiler) edits(ch change) value {
 			field := change{before, after, pointer, ch.t.Child(name), ch.reach.field(name)}
 			apart := or(field.mismatch(), after.isNull())
 			switch shape := field.reach.shape(field.t); {
-			case field.fragile() && (shape == schema.Struct || shape == schema.Map):
+			case field.fragile() && (shape == kubeschema.Struct || shape == kubeschema.Map):
 				cases = append(cases, entry{name, choose(apart, whole, c.edits(field))})
 				continue
-			case field.fragile() && shape == schema.List && field.editsItems():
+			case field.fragile() && shape == kubeschema.List && field.editsItems():
 				cases = append(cases, entry{name, choose(or(apart, not(c.linesUp(field))), whole, c.itemEdits(field))})
 			}
 			c.carry(field.t, field.reach)

@@ -59,8 +59,8 @@ func (s sources) build(p *policy) (problems []problem) {
 	return problems
 }
 
-func (p *policy) kinds() []*schema.Kind {
-	var kinds []*schema.Kind
+func (p *policy) kinds() []*kubeschema.Kind {
+	var kinds []*kubeschema.Kind
 	for _, covered := range p.covers {
 		kinds = append(kinds, covered.kind)
 	}
@@ -68,7 +68,7 @@ func (p *policy) kinds() []*schema.Kind {
 }
 
 // versions returns the kind's versions that the policy covers, or nil for all.
-func (p *policy) versions(kind *schema.Kind) (names []string) {
+func (p *policy) versions(kind *kubeschema.Kind) (names []string) {
 	for _, covered := range p.covers {
 		if covered.kind == kind {
 			names = append(names, covered.version.Name)

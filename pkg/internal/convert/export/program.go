@@ -18,8 +18,8 @@ import (
 // sent. So there is one mutation, and each step is a variable that holds the
 // whole object and is computed from the one before.
 type program struct {
-	kind       *schema.Kind
-	version    schema.Version
+	kind       *kubeschema.Kind
+	version    kubeschema.Version
 	rules      []*rule.Rule
 	operations []v1alpha1.Operation
 	passes     int
@@ -27,7 +27,7 @@ type program struct {
 	patch      variable
 
 	optOutLabel string
-	nulls       schema.NullableFields
+	nulls       kubeschema.NullableFields
 	// accesses has the matches and steps of one pass, in order.
 	accesses []access
 	turns    []turn
@@ -66,7 +66,7 @@ func (a access) meets(b access) bool {
 	return a.writes.overlaps(b.reads) || a.writes.overlaps(b.writes) || a.reads.overlaps(b.writes)
 }
 
-func newProgram(kind *schema.Kind, version schema.Version, rules []*rule.Rule, optOutLabel string) *program {
+func newProgram(kind *kubeschema.Kind, version kubeschema.Version, rules []*rule.Rule, optOutLabel string) *program {
 	p := &program{kind: kind, version: version, rules: rules, optOutLabel: optOutLabel, nulls: version.Nullable()}
 	for _, r := range rules {
 		p.operations = distinct(append(p.operations, r.Match.Operations...))
@@ -184,7 +184,7 @@ func (p *program) pass(number int, object value) value {
 
 // guard goes round once, unless rules disagree on where a custom kind's pod template is.
 func (p *program) guard(all *reach, object value) value {
-	var done []*schema.Kind
+	var done []*kubeschema.Kind
 	drafts := p.drafts(all)
 	for _, r := range p.rules {
 		plan := p.plan(r)

@@ -140,9 +140,9 @@ func (r *reach) item() *reach {
 }
 
 // renames reports whether a step that works on an item may make it another.
-func (r *reach) renames(identity *schema.Identity) bool {
+func (r *reach) renames(identity *kubeschema.Identity) bool {
 	return identity != nil && (len(identity.Keys) == 0 && r.has(written) ||
-		slices.ContainsFunc(identity.Keys, func(key schema.Key) bool { return r.field(key.Path...) != nil }))
+		slices.ContainsFunc(identity.Keys, func(key kubeschema.Key) bool { return r.field(key.Path...) != nil }))
 }
 
 // overlaps reports whether touching one can matter to the other.
@@ -161,24 +161,24 @@ func (r *reach) whole() bool {
 }
 
 // shape is a type's shape or, where no schema says, the one that the rules assume.
-func (r *reach) shape(t *schema.Type) schema.Shape {
+func (r *reach) shape(t *kubeschema.Type) kubeschema.Shape {
 	switch {
-	case t.Shape != schema.Any || r == nil:
+	case t.Shape != kubeschema.Any || r == nil:
 		return t.Shape
 	case r.fields != nil:
-		return schema.Map
+		return kubeschema.Map
 	case r.items != nil || r.has(grown|shrunk):
-		return schema.List
+		return kubeschema.List
 	default:
-		return schema.Any
+		return kubeschema.Any
 	}
 }
 
 // holds reports whether a value of the type can have one of these shapes in it.
-func holds(t *schema.Type, shapes ...schema.Shape) bool {
-	seen := map[*schema.Type]bool{}
-	var search func(*schema.Type) bool
-	search = func(t *schema.Type) bool {
+func holds(t *kubeschema.Type, shapes ...kubeschema.Shape) bool {
+	seen := map[*kubeschema.Type]bool{}
+	var search func(*kubeschema.Type) bool
+	search = func(t *kubeschema.Type) bool {
 		if t == nil || seen[t] {
 			return false
 		}
@@ -193,4 +193,4 @@ func holds(t *schema.Type, shapes ...schema.Shape) bool {
 	return search(t)
 }
 
-func fieldNames(t *schema.Type) []string { return slices.Sorted(maps.Keys(t.Fields)) }
+func fieldNames(t *kubeschema.Type) []string { return slices.Sorted(maps.Keys(t.Fields)) }

@@ -38,11 +38,11 @@ func isSelection(e ast.Expr) bool {
 // roots returns the places in the object that a variable stands for.
 func (c *compiler) roots(variable string) [][]string {
 	switch {
-	case variable == expr.Object, variable == expr.NamespaceObject && c.kind.GroupKind == schema.NamespaceKind:
+	case variable == celenv.Object, variable == celenv.NamespaceObject && c.kind.GroupKind == kubeschema.NamespaceKind:
 		return [][]string{{}}
-	case variable == expr.Pod:
+	case variable == celenv.Pod:
 		return [][]string{c.kind.PodPath}
-	case variable == expr.Self:
+	case variable == celenv.Self:
 		return c.selves
 	default:
 		return nil

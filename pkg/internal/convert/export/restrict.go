@@ -12,9 +12,9 @@ import (
 
 // site is a place in an object: what an update may do there, and what rules may.
 type site struct {
-	freeze *schema.Freeze
-	policy schema.Policy
-	t      *schema.Type
+	freeze *kubeschema.Freeze
+	policy kubeschema.Policy
+	t      *kubeschema.Type
 	reach  *reach
 	// leaf is set if an empty map here means something, as emptyDir does.
 	leaf bool
@@ -46,11 +46,11 @@ func (s site) guarded() bool {
 	switch {
 	case s.reach == nil:
 		return false
-	case s.policy != schema.Mutable || s.reach.has(ignored):
+	case s.policy != kubeschema.Mutable || s.reach.has(ignored):
 		return true
 	case s.freeze == nil || s.freeze.Fields == nil:
 		return false
-	case s.t.Shape == schema.List:
+	case s.t.Shape == kubeschema.List:
 		return s.item().guarded()
 	}
 	return slices.ContainsFunc(s.keys(), func(key string) bool { return s.enter(key).guarded() })
@@ -80,7 +80,7 @@ func (s site) enter(key string) site {
 		leaf: field == nil || !field.OmitsZero && !field.Defaulted,
 		top:  s.top, path: slices.Concat(s.path, []string{key}),
 	}
-	if below.freeze != nil && below.freeze.Policy != schema.Inherit {
+	if below.freeze != nil && below.freeze.Policy != kubeschema.Inherit {
 		below.policy = below.freeze.Policy
 	}
 	return below
@@ -94,7 +94,7 @@ func (c *compiler) restrict(s site, e edit) value {
 	if s.reach.has(ignored) {
 		return e.sent
 	}
-	if s.top == nil || len(s.path) == 0 || s.reach.shape(s.t) < schema.List {
+	if s.top == nil || len(s.path) == 0 || s.reach.shape(s.t) < kubeschema.List {
 		return c.restrictHere(s, e)
 	}
 	defer func(outer scope) { c.scope = outer }(c.scope)
@@ -105,23 +105,23 @@ func (c *compiler) restrict(s site, e edit) value {
 
 func (c *compiler) restrictHere(s site, e edit) value {
 	shape := s.reach.shape(s.t)
-	if (shape == schema.Struct || shape == schema.Map) && !s.reach.open() && s.policy != schema.SetOnce {
+	if (shape == kubeschema.Struct || shape == kubeschema.Map) && !s.reach.open() && s.policy != kubeschema.SetOnce {
 		return c.restrictFields(s, e)
 	}
 	return c.letEdit(e, func(e edit) value {
 		var kept value
 		switch {
-		case shape == schema.Struct || shape == schema.Map:
+		case shape == kubeschema.Struct || shape == kubeschema.Map:
 			kept = c.restrictFields(s, e)
-		case shape == schema.List && s.t.Identity != nil:
+		case shape == kubeschema.List && s.t.Identity != nil:
 			kept = c.restrictKeyedItems(s, e)
-			if s.policy == schema.Frozen && s.freeze == nil {
+			if s.policy == kubeschema.Frozen && s.freeze == nil {
 				// Most updates leave most lists alone, and the general answer is costly.
 				kept = choose(equal(e.sent, e.stored), e.sent, kept)
 			}
-		case shape == schema.List:
+		case shape == kubeschema.List:
 			kept = c.restrictItems(s, e)
-		case shape == schema.Any && s.reach.open():
+		case shape == kubeschema.Any && s.reach.open():
 			c.refuse(nil, "the rule removes or computes a value with no schema, in a part of %s that is guarded on update; give the CRD with --crd", c.kind)
 			return e.mutated
 		default:
@@ -139,13 +139,13 @@ func (c *compiler) sameIfWritten(s site, e edit) value {
 	return c.sameLoosely(s.t, s.reach, e.mutated, e.stored)
 }
 
-func allowed(policy schema.Policy, e edit) value {
+func allowed(policy kubeschema.Policy, e edit) value {
 	switch policy {
-	case schema.SetOnce:
+	case kubeschema.SetOnce:
 		return e.stored.isNull()
-	case schema.SetOrLower:
+	case kubeschema.SetOrLower:
 		return and(not(e.mutated.isNull()), or(e.stored.isNull(), code("%s <= %s", e.mutated, e.stored)))
-	case schema.IfRequested:
+	case kubeschema.IfRequested:
 		return not(equal(e.sent, e.stored))
 	default:
 		return no
@@ -172,7 +172,7 @@ func (c *compiler) restrictField(s site, key string, e edit) value {
 
 func (c *compiler) restrictFields(s site, e edit) value {
 	const few = 4
-	keys, free := s.keys(), s.policy == schema.Mutable
+	keys, free := s.keys(), s.policy == kubeschema.Mutable
 	var all value
 	if s.reach.open() || len(keys) > few && !free {
 		all = c.restrictEveryField(s, e)
@@ -188,7 +188,7 @@ func (c *compiler) restrictFields(s site, e edit) value {
 		}
 		all = all.with(entries...)
 	}
-	if !s.reach.has(fresh|cleared|rewritten) && s.t.Shape != schema.Any {
+	if !s.reach.has(fresh|cleared|rewritten) && s.t.Shape != kubeschema.Any {
 		// The rules neither add nor remove this map.
 		return choose(e.mutated.isNull(), e.sent, all)
 	}
@@ -213,8 +213,8 @@ func (c *compiler) restrictEveryField(s site, e edit) value {
 	return withoutNullEntries(c.mapKeys(e.sent, e.mutated, func(key value) value {
 		kept := c.letEdit(e.at(key), func(e edit) value {
 			other := site{policy: s.policy, t: s.t.Elem, reach: s.reach.field("*")}
-			if other.t == nil || other.t.Shape == schema.Any && s.t.Shape == schema.Struct {
-				other.t = &schema.Type{Shape: schema.String}
+			if other.t == nil || other.t.Shape == kubeschema.Any && s.t.Shape == kubeschema.Struct {
+				other.t = &kubeschema.Type{Shape: kubeschema.String}
 			}
 			var cases []entry
 			otherwise := c.restrict(other, e)

@@ -22,7 +22,7 @@ type result struct {
 	verbatim bool
 }
 
-func resultOf(e *expr.Expression, v value, at jsontree.Pointer) result {
+func resultOf(e *celenv.Expression, v value, at jsontree.Pointer) result {
 	celType := e.Checked.OutputType()
 	if celType.TypeName() == types.OptionalType.TypeName() {
 		return result{named(v.dyn().text + ".orValue(dyn(null))").nullable(), celType.Parameters()[0], at, false}
@@ -45,7 +45,7 @@ func (r result) part(v value) result {
 }
 
 // hasRival tests whether the result has a field that key excludes.
-func (r result) hasRival(t *schema.Type, key string) value {
+func (r result) hasRival(t *kubeschema.Type, key string) value {
 	var tests []value
 	for _, rival := range rivals(t, key) {
 		zero := zeroOf(t, rival)
@@ -61,16 +61,16 @@ func (r result) isScalar() bool {
 }
 
 // shape is that of the destination or, where no schema says, of the result.
-func (r result) shape(t *schema.Type) schema.Shape {
+func (r result) shape(t *kubeschema.Type) kubeschema.Shape {
 	switch {
-	case t.Shape != schema.Any:
+	case t.Shape != kubeschema.Any:
 		return t.Shape
 	case r.is(types.ListKind):
-		return schema.List
+		return kubeschema.List
 	case r.is(types.MapKind):
-		return schema.Map
+		return kubeschema.Map
 	default:
-		return schema.Any
+		return kubeschema.Any
 	}
 }
 
@@ -83,20 +83,20 @@ func (c *compiler) mergeResult(r result, current place) value {
 	r.value = r.known()
 	var merged value
 	switch shape := r.shape(current.t); {
-	case shape == schema.Struct:
+	case shape == kubeschema.Struct:
 		merged = c.mergeResultFields(r, current)
-	case shape == schema.Map:
+	case shape == kubeschema.Map:
 		merged = current.expect(current.is("map"), c.mergeResultEntries(r, current))
-	case shape == schema.List && current.t.Identity != nil:
+	case shape == kubeschema.List && current.t.Identity != nil:
 		merged = c.mergeResultItems(r, current)
-	case shape == schema.List:
+	case shape == kubeschema.List:
 		c.replacesItems(current)
 		r.verbatim = true
 		items := c.mapItems(r.value, func(item value) value {
 			return c.let("new", c.mergeResult(r.part(item), current.enter("", null)), func(v value) value { return v.or(item) })
 		})
 		merged = current.expect(current.is("list"), c.replace(current, items))
-	case shape == schema.Any && !r.isScalar():
+	case shape == kubeschema.Any && !r.isScalar():
 		c.refuse(r.at, "neither a schema nor the expression tells the type of this value; give the CRD with --crd, or convert it with string(), int() or bool()")
 		return current.value
 	default:
@@ -107,7 +107,7 @@ func (c *compiler) mergeResult(r result, current place) value {
 
 func (c *compiler) mergeResultFields(r result, current place) value {
 	t := current.t
-	if t.Unknown != schema.Refuse {
+	if t.Unknown != kubeschema.Refuse {
 		c.refuse(r.at, "this computes a map whose fields no schema lists; compute each field by itself")
 	}
 	if t.Significant {
@@ -117,7 +117,7 @@ func (c *compiler) mergeResultFields(r result, current place) value {
 	var keys []string
 	for _, key := range fieldNames(t) {
 		// A map of strings, say, cannot have the fields that are lists.
-		if field := r.part(r.get(key)); !field.isScalar() || t.Child(key).Shape < schema.List {
+		if field := r.part(r.get(key)); !field.isScalar() || t.Child(key).Shape < kubeschema.List {
 			keys = append(keys, key)
 			parts = append(parts, part{key, func(p place) value {
 				return c.let("part", field.value, func(v value) value { return c.mergeResult(field.holding(v), p) })
@@ -146,12 +146,12 @@ func (c *compiler) mergeResultEntries(r result, current place) value {
 	})
 }
 
-// validKey is schema.Type.CheckKey.
-func validKey(t *schema.Type, key value) value {
+// validKey is kubeschema.Type.CheckKey.
+func validKey(t *kubeschema.Type, key value) value {
 	switch t.Keys {
-	case schema.AnyKeys:
+	case kubeschema.AnyKeys:
 		return not(equal(key, quote("")))
-	case schema.AnnotationKeys:
+	case kubeschema.AnnotationKeys:
 		key = code("%s.lowerAscii()", key)
 	}
 	return code("!format.qualifiedName().validate(%s).hasValue()", key)
@@ -176,7 +176,7 @@ func (c *compiler) mergeResultItems(r result, current place) value {
 	})
 }
 
-// scalar is schema.Type.Scalar. Without it a bad value would block the write,
+// scalar is kubeschema.Type.Scalar. Without it a bad value would block the write,
 // whatever the failure policy.
 func (c *compiler) scalar(r result, to place) value {
 	v := r.value
@@ -195,19 +195,19 @@ func (c *compiler) scalar(r result, to place) value {
 	exact := and(integer, inRange(v, goType))
 	var valid value
 	switch to.t.Shape {
-	case schema.String:
+	case kubeschema.String:
 		if valid = or(text, integer, boolean); text != yes {
 			v = code("string(%s)", v)
 		}
-	case schema.Quantity:
+	case kubeschema.Quantity:
 		valid = and(or(not(integer), exact), code("isQuantity(string(%s))", v))
-	case schema.Bool:
+	case kubeschema.Bool:
 		valid = boolean
-	case schema.Int:
+	case kubeschema.Int:
 		valid = exact
-	case schema.IntOrString:
+	case kubeschema.IntOrString:
 		valid = or(text, exact)
-	case schema.Float:
+	case kubeschema.Float:
 		valid = or(exact, is(types.DoubleKind, "double"))
 	default:
 		valid = or(not(integer), exact)
@@ -219,7 +219,7 @@ func (c *compiler) scalar(r result, to place) value {
 		valid = and(valid, code("!format.labelValue().validate(%s).hasValue()", v))
 	case goType == reflect.TypeFor[[]byte]():
 		valid = and(valid, code("%s.matches(%s)", v, quote(base64Pattern)))
-	case goType != nil && to.t.Shape == schema.String:
+	case goType != nil && to.t.Shape == kubeschema.String:
 		c.refuse(r.at, "a policy cannot check that a computed value is a valid %s", goType.Name())
 	}
 	return choose(valid, v, failure("the value computed for %s is not valid there", to.name()))

@@ -4,32 +4,32 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
-// same is schema.Type.Same. The API server has filled in and tidied all that the
+// same is kubeschema.Type.Same. The API server has filled in and tidied all that the
 // rules did not touch, so only a quantity can differ there and be the same.
-func (c *compiler) same(t *schema.Type, r *reach, v, stored value) value {
+func (c *compiler) same(t *kubeschema.Type, r *reach, v, stored value) value {
 	return or(equal(v, stored), c.sameLoosely(t, r, v, stored))
 }
 
 // sameLoosely tests two values that are not equal.
-func (c *compiler) sameLoosely(t *schema.Type, r *reach, v, stored value) value {
+func (c *compiler) sameLoosely(t *kubeschema.Type, r *reach, v, stored value) value {
 	return and(not(v.isNull()), not(stored.isNull()), c.sameValues(t, r, v.known(), stored.known()))
 }
 
-func (c *compiler) sameValues(t *schema.Type, r *reach, v, stored value) value {
-	if r == nil && (!c.everyQuantity || !holds(t, schema.Quantity)) || c.tooDeep(nil) {
+func (c *compiler) sameValues(t *kubeschema.Type, r *reach, v, stored value) value {
+	if r == nil && (!c.everyQuantity || !holds(t, kubeschema.Quantity)) || c.tooDeep(nil) {
 		return no
 	}
 	switch t.Shape {
-	case schema.Quantity:
+	case kubeschema.Quantity:
 		if c.kind.Builtin && r == nil {
 			return code("quantity(%s) == quantity(%s)", v, stored)
 		}
 		return code("[%[1]s, %[2]s].all(q, isQuantity(string(q))) && quantity(string(%[1]s)) == quantity(string(%[2]s))", v.dyn(), stored.dyn())
-	case schema.List:
+	case kubeschema.List:
 		return c.sameParts(v, stored, false, func(_, v, stored value) value { return c.sameValues(t.Elem, r.item(), v, stored) })
-	case schema.Map:
+	case kubeschema.Map:
 		return c.sameParts(v, stored, true, func(_, v, stored value) value { return c.sameValues(t.Elem, r.anyField(), v, stored) })
-	case schema.Struct:
+	case kubeschema.Struct:
 		return c.sameFields(t, r, v, stored)
 	default:
 		return no
@@ -55,7 +55,7 @@ func (c *compiler) sameParts(v, stored value, keyed bool, loosely func(key, v, s
 	return and(code("%s.size() == %s.size()", v, stored), all)
 }
 
-func (c *compiler) sameFields(t *schema.Type, r *reach, v, stored value) value {
+func (c *compiler) sameFields(t *kubeschema.Type, r *reach, v, stored value) value {
 	loosely := func(key, v, stored value) value {
 		return byField(t, key, func(name string) value { return c.sameValues(t.Child(name), r.field(name), v, stored) })
 	}
@@ -95,7 +95,7 @@ func (c *compiler) sameFields(t *schema.Type, r *reach, v, stored value) value {
 	}))
 }
 
-func byField(t *schema.Type, key value, test func(name string) value) value {
+func byField(t *kubeschema.Type, key value, test func(name string) value) value {
 	var cases []entry
 	for _, name := range fieldNames(t) {
 		cases = append(cases, entry{name, test(name)})
@@ -104,7 +104,7 @@ func byField(t *schema.Type, key value, test func(name string) value) value {
 }
 
 // isDefault tests whether the API server would have given an absent field this value.
-func isDefault(field *schema.Field, stored value) value {
+func isDefault(field *kubeschema.Field, stored value) value {
 	switch {
 	case !field.Defaulted:
 		return no

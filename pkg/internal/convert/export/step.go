@@ -17,7 +17,7 @@ import (
 // place is a value in the object that a step is working on.
 type place struct {
 	value
-	t     *schema.Type
+	t     *kubeschema.Type
 	reach *reach
 	// path leads to the value, with "" for the items of a list.
 	path []string
@@ -40,7 +40,7 @@ func (p place) holding(v value) place {
 }
 
 // unsure reports whether no schema vouches for the value's shape.
-func (p place) unsure() bool { return p.value != null && (p.t.Shape == schema.Any || p.t.Guess) }
+func (p place) unsure() bool { return p.value != null && (p.t.Shape == kubeschema.Any || p.t.Guess) }
 
 // expect fails the policy if the value is there and has another shape.
 func (p place) expect(fits value, then value) value {
@@ -88,7 +88,7 @@ func (c *compiler) eachContainer(spec place, visit func(place) value) value {
 		var cases []entry
 		for _, target := range c.step.Paths {
 			containers := spec.enter(target.List, v)
-			containers.t = &schema.Type{Shape: schema.List, Elem: target.Type, Identity: containers.t.Identity}
+			containers.t = &kubeschema.Type{Shape: kubeschema.List, Elem: target.Type, Identity: containers.t.Identity}
 			cases = append(cases, entry{target.List, c.walk(containers, fieldpath.Path{{}}, false, func(container place) value {
 				return choose(c.selectsContainer(target.List, container), visit(container), container.value)
 			})})
@@ -107,7 +107,7 @@ func (c *compiler) selectsContainer(list string, container place) value {
 		return c.text(container.value, key)
 	}
 	role, sidecars := yes, slices.Contains(filter.Types, v1alpha1.ContainerSidecar)
-	if list == schema.InitContainers && sidecars != slices.Contains(filter.Types, v1alpha1.ContainerInit) {
+	if list == kubeschema.InitContainers && sidecars != slices.Contains(filter.Types, v1alpha1.ContainerInit) {
 		if role = equal(field("restartPolicy", true), quote(string(corev1.ContainerRestartPolicyAlways))); !sidecars {
 			role = not(role)
 		}
@@ -130,8 +130,8 @@ func (c *compiler) act(self place, at jsontree.Pointer) value {
 	default:
 		edited = c.merge(c.step.Fragment, self, below(at, "default"))
 	}
-	if edited = choose(when, edited, self.value); c.uses(expr.Self) {
-		return bind(expr.Self, self.value, edited)
+	if edited = choose(when, edited, self.value); c.uses(celenv.Self) {
+		return bind(celenv.Self, self.value, edited)
 	}
 	return edited
 }
@@ -206,16 +206,16 @@ func (c *compiler) walkItems(p place, segment fieldpath.Segment, rest func(place
 }
 
 // passes is fieldpath.Segment.Matches, with the defaults of the list's keys.
-func (c *compiler) passes(tests []fieldpath.Test, list *schema.Type, item place) value {
+func (c *compiler) passes(tests []fieldpath.Test, list *kubeschema.Type, item place) value {
 	all := make([]value, len(tests))
 	for i, test := range tests {
 		c.read(slices.Concat(item.path, test.Field)...)
 		field, shape := item.get(test.Field...), item.t.Child(test.Field...).Shape
 		all[i] = equal(field, quote(test.Value))
-		if shape != schema.String && spellsNumberOrBool(test.Value) {
+		if shape != kubeschema.String && spellsNumberOrBool(test.Value) {
 			all[i] = or(all[i], equal(field, value{text: test.Value, present: true}))
 		}
-		if list.Identity != nil && slices.ContainsFunc(list.Identity.Keys, func(key schema.Key) bool {
+		if list.Identity != nil && slices.ContainsFunc(list.Identity.Keys, func(key kubeschema.Key) bool {
 			return key.Default != "" && key.Default == test.Value && slices.Equal(key.Path, test.Field)
 		}) {
 			all[i] = or(all[i], equal(c.text(item.value, test.Field...), quote("")))

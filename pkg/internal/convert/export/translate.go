@@ -17,7 +17,7 @@ import (
 
 // translate returns a rule's expression as the API server must be given it,
 // where objects have no types and a null entry is there to be seen.
-func (c *compiler) translate(e *expr.Expression, at jsontree.Pointer) value {
+func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) value {
 	tree, err := parse(e.Source)
 	if err != nil {
 		c.refuse(at, "the API server cannot parse this: %v", err)
@@ -30,11 +30,11 @@ func (c *compiler) translate(e *expr.Expression, at jsontree.Pointer) value {
 	return code("%s", printer{rewrite: t.rewrite}.print(tree))
 }
 
-func (c *compiler) checkPortable(e *expr.Expression, at jsontree.Pointer) {
+func (c *compiler) checkPortable(e *celenv.Expression, at jsontree.Pointer) {
 	checked := e.Checked.NativeRep()
 	ast.PreOrderVisit(checked.Expr(), ast.NewExprVisitor(func(node ast.Expr) {
 		switch name := node.AsCall().FunctionName(); {
-		case strings.HasPrefix(name, expr.OwnFunctions):
+		case strings.HasPrefix(name, celenv.OwnFunctions):
 			c.refuse(at, "%s is kubegraft's own function, which the API server does not have", name)
 		case node.Kind() == ast.ComprehensionKind && checked.GetType(node.ID()).Kind() == types.ListKind:
 			const random = "whose keys the API server visits in random order"
@@ -58,7 +58,7 @@ func selectsFromItems(loop ast.ComprehensionExpr) (found bool) {
 }
 
 type translation struct {
-	nulls schema.NullableFields
+	nulls kubeschema.NullableFields
 	// chained has the selections that another follows, or that has tests.
 	chained map[int64]bool
 	// wrappers has a format for each operand that needs one.

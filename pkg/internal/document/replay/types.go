@@ -1,4 +1,4 @@
-package verify
+package replay
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"slices"
@@ -60,7 +60,7 @@ func (e *editor) syncMembers(n *node, before, after *jsontree.Node) []gap {
 	given := make(map[string]*jsontree.Node, len(n.children))
 	overridden := overriddenEntries(n)
 	for _, child := range n.children {
-		if yamldoc.IsMerge(child.key) {
+		if yamlread.IsMerge(child.key) {
 			if e.syncMerge(child, after, given) {
 				l.keep(child)
 			} else {
@@ -68,7 +68,7 @@ func (e *editor) syncMembers(n *node, before, after *jsontree.Node) []gap {
 			}
 			continue
 		}
-		key := yamldoc.Key(child.key)
+		key := yamlread.Key(child.key)
 		if after.Get(key) == nil {
 			e.drop(&l, child)
 			continue
@@ -95,10 +95,10 @@ func (e *editor) syncMembers(n *node, before, after *jsontree.Node) []gap {
 func overriddenEntries(n *node) map[*node]*jsontree.Node {
 	overridden, last := map[*node]*jsontree.Node{}, map[string]*node{}
 	for _, child := range slices.Backward(n.children) {
-		key := yamldoc.Key(child.key)
+		key := yamlread.Key(child.key)
 		if last[key] == nil {
 			last[key] = child
-		} else if own := yamldoc.Value(child.Node); !jsontree.Equal(own, yamldoc.Value(last[key].Node)) {
+		} else if own := yamlread.Value(child.Node); !jsontree.Equal(own, yamlread.Value(last[key].Node)) {
 			overridden[child] = own
 		}
 	}
@@ -114,7 +114,7 @@ func (e *editor) syncMerge(n *node, after *jsontree.Node, given map[string]*json
 	}
 	var inherited []jsontree.Member
 	for _, source := range slices.Backward(sources) {
-		value := e.aliased(source.Node, yamldoc.Value(source.Node))
+		value := e.aliased(source.Node, yamlread.Value(source.Node))
 		if value.Kind() != jsontree.Object {
 			return false
 		}
@@ -130,7 +130,7 @@ func (e *editor) syncMerge(n *node, after *jsontree.Node, given map[string]*json
 	}
 	for _, source := range sources {
 		if source.Kind != yaml.AliasNode {
-			value := yamldoc.Value(source.Node)
+			value := yamlread.Value(source.Node)
 			e.sync(source, value, value)
 		}
 	}

@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"cmp"
@@ -65,7 +65,7 @@ func (f *File) diffLines() (lines []diffLine) {
 		}
 		add(' ', before[done:])
 	}
-	before, after := string(yamldoc.Decode(f.Data)), string(f.text())
+	before, after := string(yamlread.Decode(f.Data)), string(f.text())
 	var start, newStart, end, growth int
 	for _, splice := range f.splices {
 		if i := strings.LastIndexByte(before[end:splice.Start], '\n'); i >= 0 {

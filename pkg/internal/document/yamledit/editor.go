@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"strings"
@@ -26,7 +26,7 @@ type editor struct {
 	splices []udiff.Edit
 }
 
-func newEditor(typed yamldoc.Source, origins origins) *editor {
+func newEditor(typed yamlread.Source, origins origins) *editor {
 	e := &editor{
 		source:       source(typed.Text),
 		lineBreak:    lineBreakOf(typed.Text),

@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"bytes"
@@ -40,7 +40,7 @@ func (f *File) Add(r Revision) {
 // Rewrite gives the whole file another text.
 func (f *File) Rewrite(text []byte) {
 	f.splices = nil
-	f.replace(0, yamldoc.Decode(f.Data), text)
+	f.replace(0, yamlread.Decode(f.Data), text)
 }
 
 func (f *File) replace(offset int, before, after []byte) {
@@ -57,10 +57,10 @@ func (f *File) Bytes() []byte {
 	if !f.Changed() {
 		return f.Data
 	}
-	return yamldoc.Encode(f.text(), f.Data)
+	return yamlread.Encode(f.text(), f.Data)
 }
 
 func (f *File) text() []byte {
-	text, _ := udiff.ApplyBytes(yamldoc.Decode(f.Data), f.splices) // Splices that overlap are never accepted.
+	text, _ := udiff.ApplyBytes(yamlread.Decode(f.Data), f.splices) // Splices that overlap are never accepted.
 	return text
 }

@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"bytes"
@@ -60,7 +60,7 @@ func asYAMLDocuments(values []json.RawMessage, lineBreak string) []byte {
 	var text []byte
 	for _, value := range values {
 		text = append(text, "---"+lineBreak...)
-		text = append(text, yamldoc.Respell(value)...)
+		text = append(text, yamlread.Respell(value)...)
 		text = append(text, lineBreak...)
 	}
 	return text
@@ -71,8 +71,8 @@ func terminate(text []byte) []byte {
 	if isTerminated(text) {
 		return text
 	}
-	var last yamldoc.Source
-	for document, err := range yamldoc.Manifests("", text) {
+	var last yamlread.Source
+	for document, err := range yamlread.Manifests("", text) {
 		if err != nil {
 			return append(text, lineBreakOf(text)...)
 		}

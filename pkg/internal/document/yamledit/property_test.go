@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"bytes"
@@ -47,7 +47,7 @@ func drawEdit(t *rapid.T, value *jsontree.Node) jsontree.Edit {
 			return edit
 		}
 		token := pick(t, tokens...)
-		edit.Path, value = append(edit.Path, token), yamldoc.Child(value, token)
+		edit.Path, value = append(edit.Path, token), yamlread.Child(value, token)
 		if value.Kind() < jsontree.Array || rapid.IntRange(0, 3).Draw(t, "stop") == 3 {
 			edit.Op = pick(t, jsontree.Replace, jsontree.Remove)
 			return edit
@@ -58,7 +58,7 @@ func drawEdit(t *rapid.T, value *jsontree.Node) jsontree.Edit {
 // splicesRight makes random edits in text, and checks the outcome against
 // another patcher and kubectl's reader.
 func splicesRight(t *rapid.T, text string, mostEdits int) (string, []jsontree.Edit) {
-	document := must(yamldoc.ReadManifests("f", []byte(text)))(t)[0]
+	document := must(yamlread.ReadManifests("f", []byte(text)))(t)[0]
 	read := func(data []byte) []byte {
 		if json.Valid([]byte(text)) {
 			return data
@@ -178,8 +178,8 @@ func FuzzRevise(f *testing.F) {
 	f.Add("{\n \"a\": [1, 2],\n \"b\": {}\n}", "{a: [2], b: {c: d}}")
 	f.Add("--- !!map\r\n? a\r\n: &x {k: 1}\r\nb: {<<: [*x], l: 2}\r\n...\r\nc: 1", "{a: {}, b: {k: 2}}")
 	f.Fuzz(func(t *testing.T, text, target string) {
-		documents, err := yamldoc.ReadManifests("f", []byte(text))
-		targets, targetErr := yamldoc.ReadManifests("f", []byte(target))
+		documents, err := yamlread.ReadManifests("f", []byte(text))
+		targets, targetErr := yamlread.ReadManifests("f", []byte(target))
 		if err != nil || targetErr != nil || len(documents) == 0 || len(targets) == 0 {
 			return
 		}
@@ -190,8 +190,8 @@ func FuzzRevise(f *testing.F) {
 		file := &File{Data: []byte(text)}
 		file.Add(must(Revise(documents[0], jsontree.Diff(before, after)))(t))
 		documents[0].Value = after
-		got := must(yamldoc.ReadManifests("f", file.Bytes()))(t)
-		if !slices.EqualFunc(got, documents, func(a, b yamldoc.Document) bool { return jsontree.Equal(a.Value, b.Value) }) {
+		got := must(yamlread.ReadManifests("f", file.Bytes()))(t)
+		if !slices.EqualFunc(got, documents, func(a, b yamlread.Document) bool { return jsontree.Equal(a.Value, b.Value) }) {
 			t.Fatalf("wrong output:\n%s", file.Bytes())
 		}
 	})

@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"regexp"
@@ -40,7 +40,7 @@ func isUnprintable(r rune) bool { return !unicode.IsPrint(r) }
 func fitsPlain(text string) bool {
 	return plainStart.MatchString(text) && !typedElsewhere.MatchString(text) &&
 		!strings.Contains(text+" ", ": ") && !strings.Contains(text, " #") && !strings.HasSuffix(text, " ") &&
-		yamldoc.Plain(text).Kind() == jsontree.String
+		yamlread.Plain(text).Kind() == jsontree.String
 }
 
 // fitsLiteral reports whether a string is best written as a block scalar: it has

@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"cmp"
@@ -123,7 +123,7 @@ func (s style) flow(value *jsontree.Node, p pen) string {
 	case value.Kind() == jsontree.String && !s.json:
 		return inline(value.Text(), p.quotes, true)
 	case value.Kind() != jsontree.Array:
-		return string(yamldoc.Respell(value.JSON()))
+		return string(yamlread.Respell(value.JSON()))
 	}
 	entries, separator := entriesOf(value), s.space
 	if s.json && p.multiline && len(entries) > 0 {

@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"bytes"
@@ -120,7 +120,7 @@ func openUnedited(file *File) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	current, err := yamldoc.ReadAll(file.Name, target)
+	current, err := yamlread.ReadAll(file.Name, target)
 	if err != nil {
 		return nil, errors.Join(err, target.Close())
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package manifest
+package yamledit
 
 import (
 	"errors"

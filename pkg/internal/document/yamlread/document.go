@@ -1,6 +1,6 @@
-// Package yamldoc reads YAML and JSON files as kubectl does, and remembers
+// Package yamlread reads YAML and JSON files as kubectl does, and remembers
 // where and how each value was typed.
-package yamldoc
+package yamlread
 
 import (
 	"slices"

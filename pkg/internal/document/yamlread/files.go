@@ -1,4 +1,4 @@
-package yamldoc
+package yamlread
 
 import (
 	"fmt"

@@ -1,6 +1,6 @@
-// Package expr compiles and runs the CEL in rules, in the API server's own
+// Package celenv compiles and runs the CEL in rules, in the API server's own
 // environment, with types from the schema.
-package expr
+package celenv
 
 import (
 	"cmp"
@@ -40,7 +40,7 @@ var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
 // Scope gives the types of the variables that depend on the kind and the step.
 // A nil type leaves its variable undeclared.
 type Scope struct {
-	Object, Pod, Self *schema.Type
+	Object, Pod, Self *kubeschema.Type
 }
 
 // Expression is a checked CEL expression. It is safe for concurrent use.
@@ -70,7 +70,7 @@ type expressionKey struct {
 
 // Compile checks an expression whose result is written where want describes.
 // The result may be optional.
-func Compile(source string, scope Scope, want *schema.Type) (*Expression, error) {
+func Compile(source string, scope Scope, want *kubeschema.Type) (*Expression, error) {
 	e, err := compile(source, scope)
 	if err != nil {
 		return nil, err
@@ -160,7 +160,7 @@ func checkerFor(base *cel.Env, scope Scope) (*checker, error) {
 	}
 	c := &checker{types: newProvider(base.CELTypeProvider())}
 	options := []cel.EnvOption{cel.CustomTypeProvider(c.types)}
-	for name, t := range map[string]*schema.Type{
+	for name, t := range map[string]*kubeschema.Type{
 		Object: scope.Object, OldObject: scope.Object, Pod: scope.Pod, Self: scope.Self,
 		Request: requestType(), NamespaceObject: namespaceType,
 	} {

@@ -1,4 +1,4 @@
-package expr
+package celenv
 
 import (
 	"context"
@@ -23,7 +23,7 @@ func evaluatorOf(object *jsontree.Node) *Evaluator {
 
 func untyped(t testing.TB, source string) *Expression {
 	t.Helper()
-	e, err := Compile(source, Scope{Object: schema.Untyped, Self: schema.Untyped}, schema.Untyped)
+	e, err := Compile(source, Scope{Object: kubeschema.Untyped, Self: kubeschema.Untyped}, kubeschema.Untyped)
 	if err != nil {
 		t.Fatal(err)
 	}

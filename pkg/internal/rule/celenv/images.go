@@ -1,4 +1,4 @@
-package expr
+package celenv
 
 import (
 	// A digest parses only if its algorithm is linked in.

@@ -1,4 +1,4 @@
-package expr
+package celenv
 
 import (
 	"strings"
@@ -10,7 +10,7 @@ import (
 
 func evaluate(t *testing.T, source, self string) (string, error) {
 	t.Helper()
-	e, err := Compile(source, Scope{Self: schema.Untyped}, schema.Untyped)
+	e, err := Compile(source, Scope{Self: kubeschema.Untyped}, kubeschema.Untyped)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package expr
+package celenv
 
 import (
 	"fmt"
@@ -116,7 +116,7 @@ func TestLoopThatDoesNotReadSelfIsPaidForOnce(t *testing.T) {
 
 // The time for an item is the same at every size, if the meter's time is linear.
 func BenchmarkLoop(b *testing.B) {
-	e, err := CompileCondition("object.list.exists(n, n < self)", Scope{Object: schema.Untyped, Self: schema.Untyped})
+	e, err := CompileCondition("object.list.exists(n, n < self)", Scope{Object: kubeschema.Untyped, Self: kubeschema.Untyped})
 	if err != nil {
 		b.Fatal(err)
 	}

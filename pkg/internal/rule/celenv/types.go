@@ -1,4 +1,4 @@
-package expr
+package celenv
 
 import (
 	"fmt"
@@ -15,12 +15,12 @@ import (
 )
 
 // requestType leaves out what a native policy's request lacks.
-var requestType = sync.OnceValue(func() *schema.Type {
-	fields := maps.Clone(schema.FromGo(reflect.TypeFor[admissionv1.AdmissionRequest]()).Fields)
+var requestType = sync.OnceValue(func() *kubeschema.Type {
+	fields := maps.Clone(kubeschema.FromGo(reflect.TypeFor[admissionv1.AdmissionRequest]()).Fields)
 	for _, name := range []string{"uid", Object, OldObject} {
 		delete(fields, name)
 	}
-	return &schema.Type{Shape: schema.Struct, Name: "AdmissionRequest", Fields: fields}
+	return &kubeschema.Type{Shape: kubeschema.Struct, Name: "AdmissionRequest", Fields: fields}
 })
 
 // Namespace is all that rules can read of a namespace, and so all that a server caches.
@@ -35,15 +35,15 @@ type NamespaceMetadata struct {
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
-var namespaceType = schema.FromGo(reflect.TypeFor[Namespace]())
+var namespaceType = kubeschema.FromGo(reflect.TypeFor[Namespace]())
 
 // provider shows schema types to the CEL checker, as it asks for them.
 type provider struct {
 	types.Provider
-	byName map[string]*schema.Type
-	names  map[*schema.Type]string
+	byName map[string]*kubeschema.Type
+	names  map[*kubeschema.Type]string
 	// byModel has the first type that was seen of each built-in struct.
-	byModel map[reflect.Type]*schema.Type
+	byModel map[reflect.Type]*kubeschema.Type
 	// hints rewords the checker's messages about fields that were not found.
 	hints map[string]string
 }
@@ -51,26 +51,26 @@ type provider struct {
 func newProvider(base types.Provider) *provider {
 	return &provider{
 		Provider: base,
-		byName:   map[string]*schema.Type{},
-		names:    map[*schema.Type]string{},
-		byModel:  map[reflect.Type]*schema.Type{},
+		byName:   map[string]*kubeschema.Type{},
+		names:    map[*kubeschema.Type]string{},
+		byModel:  map[reflect.Type]*kubeschema.Type{},
 		hints:    map[string]string{},
 	}
 }
 
-func (p *provider) declare(t *schema.Type) *types.Type {
+func (p *provider) declare(t *kubeschema.Type) *types.Type {
 	switch t.Shape {
-	case schema.Bool:
+	case kubeschema.Bool:
 		return types.BoolType
-	case schema.Int:
+	case kubeschema.Int:
 		return types.IntType
-	case schema.String:
+	case kubeschema.String:
 		return types.StringType
-	case schema.List:
+	case kubeschema.List:
 		return types.NewListType(p.declare(t.Elem))
-	case schema.Map:
+	case kubeschema.Map:
 		return types.NewMapType(types.StringType, p.declare(t.Elem))
-	case schema.Struct:
+	case kubeschema.Struct:
 		// One with no fields of its own is a free-form map.
 		if len(t.Fields) > 0 {
 			return types.NewObjectType(p.name(t))
@@ -80,7 +80,7 @@ func (p *provider) declare(t *schema.Type) *types.Type {
 }
 
 // name gives a struct a name that no expression can spell, since none can build one.
-func (p *provider) name(t *schema.Type) string {
+func (p *provider) name(t *kubeschema.Type) string {
 	// Copies of a built-in struct differ only in their defaults. They must be one
 	// type here, or a Pod's containers could not be joined with its initContainers.
 	if t.Model != nil && t.OpenAPI == nil {
@@ -117,34 +117,34 @@ func (p *provider) FindStructFieldType(name, field string) (*types.FieldType, bo
 		return nil, false
 	}
 	if t.Guess {
-		t = schema.Untyped
+		t = kubeschema.Untyped
 	}
 	return &types.FieldType{Type: p.declare(t)}, true
 }
 
 // fits reports whether a result of this CEL type could be written where want
 // describes. What only the value can tell is checked when there is one.
-func fits(result *types.Type, want *schema.Type) bool {
-	is := func(shapes ...schema.Shape) bool {
-		return want.Shape == schema.Any || want.Guess || slices.Contains(shapes, want.Shape)
+func fits(result *types.Type, want *kubeschema.Type) bool {
+	is := func(shapes ...kubeschema.Shape) bool {
+		return want.Shape == kubeschema.Any || want.Guess || slices.Contains(shapes, want.Shape)
 	}
 	switch result.Kind() {
 	case types.DynKind, types.TypeParamKind:
 		return true
 	case types.BoolKind:
-		return is(schema.Bool, schema.String)
+		return is(kubeschema.Bool, kubeschema.String)
 	case types.IntKind, types.UintKind:
-		return is(schema.Int, schema.Float, schema.String, schema.Quantity, schema.IntOrString)
+		return is(kubeschema.Int, kubeschema.Float, kubeschema.String, kubeschema.Quantity, kubeschema.IntOrString)
 	case types.DoubleKind:
-		return is(schema.Float, schema.Quantity)
+		return is(kubeschema.Float, kubeschema.Quantity)
 	case types.StringKind:
-		return is(schema.String, schema.Quantity, schema.IntOrString)
+		return is(kubeschema.String, kubeschema.Quantity, kubeschema.IntOrString)
 	case types.ListKind:
-		return is(schema.List) && fits(result.Parameters()[0], want.Item())
+		return is(kubeschema.List) && fits(result.Parameters()[0], want.Item())
 	case types.MapKind:
-		return is(schema.Struct, schema.Map) && (want.Elem == nil || fits(result.Parameters()[1], want.Elem))
+		return is(kubeschema.Struct, kubeschema.Map) && (want.Elem == nil || fits(result.Parameters()[1], want.Elem))
 	case types.StructKind:
-		return is(schema.Struct, schema.Map) && strings.HasPrefix(result.TypeName(), "object(")
+		return is(kubeschema.Struct, kubeschema.Map) && strings.HasPrefix(result.TypeName(), "object(")
 	default:
 		return false
 	}

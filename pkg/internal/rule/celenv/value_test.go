@@ -1,4 +1,4 @@
-package expr
+package celenv
 
 import (
 	"testing"
@@ -30,7 +30,7 @@ func TestLibrariesReadParsedValues(t *testing.T) {
 		"self.words[?5].orValue(self.words[1])":                              `"a"`,
 		"self.half * 3.0":                                                    `1.5`,
 	} {
-		e, err := Compile(source, Scope{Self: schema.Untyped}, schema.Untyped)
+		e, err := Compile(source, Scope{Self: kubeschema.Untyped}, kubeschema.Untyped)
 		if err != nil {
 			t.Errorf("%s: %v", source, err)
 			continue

@@ -12,11 +12,11 @@ import (
 )
 
 // LeftAlone says why no rule may touch an object, or returns "".
-func LeftAlone(gk schema.GroupKind, object *jsontree.Node) string {
+func LeftAlone(gk kubeschema.GroupKind, object *jsontree.Node) string {
 	switch {
 	case !object.Get("metadata", "deletionTimestamp").IsNull():
 		return "the object is being deleted"
-	case gk == schema.PodKind && object.Get("metadata", "annotations", corev1.MirrorPodAnnotationKey) != nil:
+	case gk == kubeschema.PodKind && object.Get("metadata", "annotations", corev1.MirrorPodAnnotationKey) != nil:
 		return "the object is a mirror pod"
 	default:
 		return ""
@@ -31,8 +31,8 @@ func OptsOut(object *jsontree.Node, label string) bool {
 // Write is one CREATE or UPDATE. Its methods take the object as the rules left
 // it, and return what may stay.
 type Write struct {
-	Kind *schema.Kind
-	Type *schema.Type
+	Kind *kubeschema.Kind
+	Type *kubeschema.Type
 	Sent *jsontree.Node
 	// Stored is nil on CREATE.
 	Stored *jsontree.Node
@@ -52,7 +52,7 @@ type Write struct {
 
 // template returns the pod template as sent, or nil if the object is no workload.
 func (w Write) template() *jsontree.Node {
-	if w.Kind.GroupKind == schema.PodKind {
+	if w.Kind.GroupKind == kubeschema.PodKind {
 		return nil
 	}
 	return w.Kind.Pod(w.Sent)
@@ -82,7 +82,7 @@ func (w Write) Frozen(mutated *jsontree.Node) *jsontree.Node {
 		return mutated
 	}
 	w.Stored = w.storedAsSpelt(mutated)
-	return w.restrictAt(nil, site{w.Kind.Frozen, schema.Mutable, w.Type}, mutated)
+	return w.restrictAt(nil, site{w.Kind.Frozen, kubeschema.Mutable, w.Type}, mutated)
 }
 
 // storedAsSpelt returns the stored object with the spellings that the API server
@@ -126,7 +126,7 @@ func (w Write) Rollout(mutated *jsontree.Node) *jsontree.Node {
 	if untouched && jsontree.Equal(sent, stored) {
 		return mutated.Put(path, sent)
 	}
-	if restored := w.restrictAt(path, site{nil, schema.Frozen, t}, mutated); untouched || t.Same(restored, stored) {
+	if restored := w.restrictAt(path, site{nil, kubeschema.Frozen, t}, mutated); untouched || t.Same(restored, stored) {
 		return mutated.Put(path, restored)
 	}
 	return mutated

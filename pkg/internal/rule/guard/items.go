@@ -18,7 +18,7 @@ type keyedItems struct {
 	byID map[itemID]*jsontree.Node
 }
 
-func keyItems(identity *schema.Identity, list *jsontree.Node) keyedItems {
+func keyItems(identity *kubeschema.Identity, list *jsontree.Node) keyedItems {
 	k := keyedItems{byID: map[itemID]*jsontree.Node{}}
 	repeats := map[string]int{}
 	for _, item := range list.Items() {
@@ -47,7 +47,7 @@ func (w Write) restrictKeyedItems(s site, sentList, mutatedList, storedList *jso
 	}
 	order := append(make([]itemID, 0, len(sent.ids)+len(added)), added[start]...)
 	for _, id := range sent.ids {
-		if mutated.byID[id] == nil && stored.byID[id] != nil && s.policy != schema.RemoveOnly {
+		if mutated.byID[id] == nil && stored.byID[id] != nil && s.policy != kubeschema.RemoveOnly {
 			kept[id] = sent.byID[id]
 		}
 		if kept[id] != nil {
@@ -86,7 +86,7 @@ func only(ids []itemID, among map[itemID]*jsontree.Node) []itemID {
 // restrictNewItem returns nil rather than a part of an item that nobody asked for.
 func (w Write) restrictNewItem(s site, id itemID, item, stored *jsontree.Node) *jsontree.Node {
 	switch {
-	case s.policy == schema.AddOnly && id.repeat == 0:
+	case s.policy == kubeschema.AddOnly && id.repeat == 0:
 		return item
 	case stored == nil:
 		return nil

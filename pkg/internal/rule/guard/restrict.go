@@ -11,15 +11,15 @@ import (
 // site is a place in an object: what an update may do there, and its type.
 type site struct {
 	// freeze holds the exceptions below the place, if there are any.
-	freeze *schema.Freeze
-	policy schema.Policy
-	t      *schema.Type
+	freeze *kubeschema.Freeze
+	policy kubeschema.Policy
+	t      *kubeschema.Type
 }
 
 func (w Write) enter(s site, key string) site {
 	below := site{s.freeze.Field(key), s.policy, s.t.Child(key)}
 	switch {
-	case below.freeze == nil || below.freeze.Policy == schema.Inherit:
+	case below.freeze == nil || below.freeze.Policy == kubeschema.Inherit:
 	case below.freeze.While.Holds(w.Stored):
 		below.policy = below.freeze.Policy
 	default:
@@ -41,7 +41,7 @@ func (w Write) restrict(s site, sent, mutated, stored *jsontree.Node) *jsontree.
 		return w.restrictFields(s, sent, mutated, stored)
 	case both(jsontree.Array) && s.t.Identity != nil:
 		return w.restrictKeyedItems(s, sent, mutated, stored)
-	case s.t.Same(mutated, stored) || s.policy == schema.Mutable:
+	case s.t.Same(mutated, stored) || s.policy == kubeschema.Mutable:
 		return mutated
 	case both(jsontree.Array):
 		return w.restrictItems(s, sent, mutated, stored)
@@ -53,15 +53,15 @@ func (w Write) restrict(s site, sent, mutated, stored *jsontree.Node) *jsontree.
 // allows reports whether the policy accepts the edit whole.
 func (w Write) allows(s site, sent, mutated, stored *jsontree.Node) bool {
 	switch s.policy {
-	case schema.Mutable:
+	case kubeschema.Mutable:
 		return s.freeze == nil || s.freeze.Fields == nil
-	case schema.SetOnce:
+	case kubeschema.SetOnce:
 		return stored.IsNull()
-	case schema.SetOrLower:
+	case kubeschema.SetOrLower:
 		value, err := strconv.ParseInt(mutated.Text(), 10, 64)
 		limit, _ := strconv.ParseInt(stored.Text(), 10, 64)
 		return err == nil && !w.inDraft && (stored.IsNull() || value <= limit)
-	case schema.IfRequested:
+	case kubeschema.IfRequested:
 		return w.AllowRollout || !s.t.Same(sent, stored)
 	default:
 		return false
@@ -97,10 +97,10 @@ func (w Write) restrictFields(s site, sent, mutated, stored *jsontree.Node) *jso
 		}
 	}
 	// The API server tells an emptied parent, such as affinity, from the absent one that is stored.
-	if s.policy != schema.Mutable && stored == nil && kept != nil && isEmptyMap(sent.With(kept...)) {
+	if s.policy != kubeschema.Mutable && stored == nil && kept != nil && isEmptyMap(sent.With(kept...)) {
 		return nil
 	}
-	if whole && (kept != nil || s.policy == schema.Mutable) && (mutated != nil || s.policy == schema.Mutable) {
+	if whole && (kept != nil || s.policy == kubeschema.Mutable) && (mutated != nil || s.policy == kubeschema.Mutable) {
 		return mutated
 	}
 	return sent.With(kept...)

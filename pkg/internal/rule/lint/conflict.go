@@ -15,7 +15,7 @@ import (
 type conflicts map[field][]write
 
 type field struct {
-	kind schema.GroupKind
+	kind kubeschema.GroupKind
 	keys string
 }
 
@@ -59,7 +59,7 @@ func (c conflicts) addChoice(w write) string {
 // buildsOnObject reports whether the value may carry on another rule's work
 // rather than undo it.
 func (w write) buildsOnObject() bool {
-	return w.value.Expr != nil && slices.ContainsFunc([]string{expr.Self, expr.Object, expr.Pod}, w.value.Expr.Uses) ||
+	return w.value.Expr != nil && slices.ContainsFunc([]string{celenv.Self, celenv.Object, celenv.Pod}, w.value.Expr.Uses) ||
 		w.value.Expr == nil && w.value.Literal == nil
 }
 
@@ -91,7 +91,7 @@ func (w write) canMeet(other write) bool {
 		filtersOverlap(w.containers(), other.containers())
 }
 
-func source(e *expr.Expression) string {
+func source(e *celenv.Expression) string {
 	if e == nil {
 		return ""
 	}
@@ -104,7 +104,7 @@ func (w write) containers() rule.ContainerFilter {
 		return *w.step.Containers
 	}
 	for i, segment := range w.path[:len(w.path)-1] {
-		if segment.Key != schema.AppContainers && segment.Key != schema.InitContainers {
+		if segment.Key != kubeschema.AppContainers && segment.Key != kubeschema.InitContainers {
 			continue
 		}
 		for _, test := range w.path[i+1].Tests {

@@ -29,7 +29,7 @@ func defaultedFirst(w write) string {
 
 	fills := "the API server fills this in"
 	if field.Default != nil {
-		fills += " with " + schema.Describe(field.Default)
+		fills += " with " + kubeschema.Describe(field.Default)
 	}
 	if isOwnToKind(w.parent.Type, key) {
 		fills += fmt.Sprintf(" for kind %s", w.kind)
@@ -55,11 +55,11 @@ func allDefaulted(fragment *merge.Fragment) bool {
 
 // isOwnToKind reports whether the same struct lacks the default in other kinds.
 // A rule for both Pods and workloads then works on the templates.
-func isOwnToKind(holder *schema.Type, key string) bool {
+func isOwnToKind(holder *kubeschema.Type, key string) bool {
 	if holder.Model == nil || holder.Fields[key].FillsZero {
 		return false
 	}
-	shared := schema.FromGo(holder.Model).Fields[key]
+	shared := kubeschema.FromGo(holder.Model).Fields[key]
 	return shared == nil || !shared.Defaulted
 }
 
@@ -88,7 +88,7 @@ func itemAddedFirst(w write) string {
 }
 
 // isAlwaysPresent reports whether every object that has the parent has the map at key too.
-func isAlwaysPresent(parent *schema.Type, key string) bool {
+func isAlwaysPresent(parent *kubeschema.Type, key string) bool {
 	// A CRD seldom gives spec a default, but an object without one is of no use.
 	if key == "spec" {
 		return true

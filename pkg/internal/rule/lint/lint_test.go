@@ -210,7 +210,7 @@ spec:
 			if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			rules, err := rule.Load([]string{file}, nil, schema.NewCatalog(&crd))
+			rules, err := rule.Load([]string{file}, nil, kubeschema.NewCatalog(&crd))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -247,7 +247,7 @@ func TestShippedRulesAreClean(t *testing.T) {
 	if err != nil || len(samples) == 0 {
 		t.Fatalf("no samples: %v", err)
 	}
-	catalog := schema.NewCatalog()
+	catalog := kubeschema.NewCatalog()
 	clean := func(paths, presets []string) {
 		rules, err := rule.Load(paths, presets, catalog)
 		if err != nil {

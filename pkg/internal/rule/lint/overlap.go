@@ -12,8 +12,8 @@ import (
 )
 
 // matchesOverlap reports whether some request for the kind passes both matches.
-func matchesOverlap(a, b rule.Match, kind *schema.Kind) bool {
-	inNamespace := kind.Scope != schema.Cluster || kind.GroupKind == schema.NamespaceKind
+func matchesOverlap(a, b rule.Match, kind *kubeschema.Kind) bool {
+	inNamespace := kind.Scope != kubeschema.Cluster || kind.GroupKind == kubeschema.NamespaceKind
 	if inNamespace && (!globsOverlap(a.Namespaces, b.Namespaces, slices.Concat(a.ExcludeNamespaces, b.ExcludeNamespaces)) ||
 		!selectorsOverlap(a.NamespaceSelector, b.NamespaceSelector)) {
 		return false

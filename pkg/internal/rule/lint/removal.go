@@ -27,7 +27,7 @@ func removesNothing(w write) string {
 }
 
 // filters reports whether an expression leaves out some items of a field of that name.
-func filters(e *expr.Expression, field string) bool {
+func filters(e *celenv.Expression, field string) bool {
 	// An optional selection, .?field, has the name as a literal.
 	namesField := func(node ast.NavigableExpr) bool {
 		return node.Kind() == ast.SelectKind && node.AsSelect().FieldName() == field ||
@@ -50,7 +50,7 @@ func removesMore(r *rule.Rule) []rule.Problem {
 			if len(path) == 0 {
 				continue
 			}
-			field := schema.Successor(path[len(path)-1].Key)
+			field := kubeschema.Successor(path[len(path)-1].Key)
 			if field != "" && !slices.ContainsFunc(steps, func(other *rule.Step) bool { return mentions(other, field) }) {
 				at := append(stepPointer(i), "remove", strconv.Itoa(j))
 				warnings = append(warnings, r.Definition.Problem(at, "this is another spelling of "+field+", which goes too; to keep that, write it in this rule"))

@@ -14,7 +14,7 @@ import (
 // write is one value of a step's fragment, as it lands in one kind.
 type write struct {
 	rule *rule.Rule
-	kind *schema.Kind
+	kind *kubeschema.Kind
 	step *rule.Step
 	// at is the value's place in the rule, and path its place in an object.
 	at            jsontree.Pointer
@@ -46,7 +46,7 @@ func writesOf(r *rule.Rule) (writes []write) {
 }
 
 // planOf returns the plan for the first version that the rule fits. It loads only if there is one.
-func planOf(r *rule.Rule, kind *schema.Kind) *rule.Plan {
+func planOf(r *rule.Rule, kind *kubeschema.Kind) *rule.Plan {
 	plans := r.Plans(kind.GroupKind)
 	return plans[slices.IndexFunc(plans, func(plan *rule.Plan) bool { return plan.Err == nil })]
 }
@@ -96,7 +96,7 @@ func (w write) key() string {
 }
 
 // identify returns a segment that tests every key of an item, if all are literal.
-func identify(identity *schema.Identity, item *merge.Fragment) (segment fieldpath.Segment, known bool) {
+func identify(identity *kubeschema.Identity, item *merge.Fragment) (segment fieldpath.Segment, known bool) {
 	keys, known := literalKeys(identity, item)
 	if !known {
 		return segment, false
@@ -108,7 +108,7 @@ func identify(identity *schema.Identity, item *merge.Fragment) (segment fieldpat
 }
 
 // literalKeys returns the fields of an item that hold its keys, if none is computed.
-func literalKeys(identity *schema.Identity, item *merge.Fragment) (keys *jsontree.Node, known bool) {
+func literalKeys(identity *kubeschema.Identity, item *merge.Fragment) (keys *jsontree.Node, known bool) {
 	if identity == nil || len(identity.Keys) == 0 || item.Expr != nil {
 		return nil, false
 	}

@@ -19,8 +19,8 @@ const ComputedKey = "$cel"
 // Fragment is a piece of an object, checked against its type. It is an
 // expression, or else a scalar, a map or a list according to Kind.
 type Fragment struct {
-	Type *schema.Type
-	Expr *expr.Expression
+	Type *kubeschema.Type
+	Expr *celenv.Expression
 
 	Kind   jsontree.Kind
 	Scalar *jsontree.Node
@@ -72,13 +72,13 @@ type Builder struct {
 	Report func(at jsontree.Pointer, err error)
 	// Compile, if set, is called for each expression. Without it, ComputedKey
 	// is a key like any other: what came from an object is never evaluated.
-	Compile func(source string, want *schema.Type) (*expr.Expression, error)
+	Compile func(source string, want *kubeschema.Type) (*celenv.Expression, error)
 	// Spelling, if set, returns an unquoted scalar as its file has it.
 	Spelling func(at jsontree.Pointer) string
 }
 
 // Build returns the fragment for value, which was found at the given place.
-func (b Builder) Build(value *jsontree.Node, t *schema.Type, at jsontree.Pointer) *Fragment {
+func (b Builder) Build(value *jsontree.Node, t *kubeschema.Type, at jsontree.Pointer) *Fragment {
 	f := &Fragment{Type: t, Kind: value.Kind()}
 	var err error
 	switch {
@@ -93,7 +93,7 @@ func (b Builder) Build(value *jsontree.Node, t *schema.Type, at jsontree.Pointer
 			err = t.CheckAvailable(f.Scalar.Text())
 		}
 	case !t.Admits(value.Kind()):
-		if err = t.Mismatch(value); b.Compile != nil && len(value.Members()) == 1 && t.Shape != schema.List {
+		if err = t.Mismatch(value); b.Compile != nil && len(value.Members()) == 1 && t.Shape != kubeschema.List {
 			err = fmt.Errorf("%w; a computed value is written {%s: ...}", err, ComputedKey)
 		}
 	case value.Kind() == jsontree.Array:
@@ -114,13 +114,13 @@ func (b Builder) spelling(at jsontree.Pointer) string {
 	return b.Spelling(at)
 }
 
-func (b Builder) expression(value *jsontree.Node, t *schema.Type) (*expr.Expression, error) {
+func (b Builder) expression(value *jsontree.Node, t *kubeschema.Type) (*celenv.Expression, error) {
 	source := value.Get(ComputedKey)
 	if len(value.Members()) > 1 {
 		return nil, fmt.Errorf("%s must be the only key of its map", ComputedKey)
 	}
 	if source.Kind() != jsontree.String {
-		return nil, fmt.Errorf("%s wants an expression in a string, got %s; quote it", ComputedKey, schema.Describe(source))
+		return nil, fmt.Errorf("%s wants an expression in a string, got %s; quote it", ComputedKey, kubeschema.Describe(source))
 	}
 	return b.Compile(source.Text(), t)
 }
@@ -162,7 +162,7 @@ func (b Builder) object(f *Fragment, value *jsontree.Node, at jsontree.Pointer) 
 
 // defiesIdentity reports whether a rule's list is a valid one whose items cannot
 // be told apart. There is no merging such a list, so it is written whole.
-func defiesIdentity(t *schema.Type, list *jsontree.Node) bool {
+func defiesIdentity(t *kubeschema.Type, list *jsontree.Node) bool {
 	if t.Identity == nil || !t.Identity.Loose {
 		return false
 	}
@@ -213,7 +213,7 @@ func (b Builder) list(f *Fragment, value *jsontree.Node, at jsontree.Pointer) {
 }
 
 // missingKey names a key of the identity that the item needs and lacks.
-func missingKey(identity *schema.Identity, item *jsontree.Node) string {
+func missingKey(identity *kubeschema.Identity, item *jsontree.Node) string {
 	for _, key := range identity.Keys {
 		inComputedParent := item.Get(key.Path[0], ComputedKey) != nil
 		if !key.Optional && !inComputedParent && item.Get(key.Path...).IsNull() {

@@ -50,7 +50,7 @@ func (m *Merger) keyedList(f *Fragment, current *jsontree.Node) (*jsontree.Node,
 
 // identify evaluates just enough of an item to tell its identity, which it
 // returns as a value holding the keys. A nil item is one to leave out.
-func (m *Merger) identify(item *Fragment, identity *schema.Identity) (*Fragment, *jsontree.Node, error) {
+func (m *Merger) identify(item *Fragment, identity *kubeschema.Identity) (*Fragment, *jsontree.Node, error) {
 	var err error
 	if item.Expr != nil {
 		if item, err = m.compute(item); item == nil {

@@ -19,7 +19,7 @@ type namedItems struct {
 	byID     map[fieldpath.ID]*jsontree.Node
 }
 
-func (l *Locator) name(t *schema.Type, list *jsontree.Node) namedItems {
+func (l *Locator) name(t *kubeschema.Type, list *jsontree.Node) namedItems {
 	if named, known := l.lists[list]; known {
 		return named
 	}
@@ -41,12 +41,12 @@ func (l *Locator) name(t *schema.Type, list *jsontree.Node) namedItems {
 }
 
 // Item returns the segment that names the item at an index of a list.
-func (l *Locator) Item(t *schema.Type, list *jsontree.Node, index int) fieldpath.Segment {
+func (l *Locator) Item(t *kubeschema.Type, list *jsontree.Node, index int) fieldpath.Segment {
 	return l.name(t, list).segments[index]
 }
 
 // Get returns the value at a path, or nil.
-func (l *Locator) Get(t *schema.Type, node *jsontree.Node, path fieldpath.Path) *jsontree.Node {
+func (l *Locator) Get(t *kubeschema.Type, node *jsontree.Node, path fieldpath.Path) *jsontree.Node {
 	for _, segment := range path {
 		if segment.Items() {
 			node, t = l.name(t, node).byID[segment.ID()], t.Item()
@@ -59,7 +59,7 @@ func (l *Locator) Get(t *schema.Type, node *jsontree.Node, path fieldpath.Path) 
 
 // Leaves returns the paths at which after differs from before. Unlike Changes,
 // it names the leaves and list items in a new parent rather than the parent.
-func (l *Locator) Leaves(t *schema.Type, before, after *jsontree.Node) []fieldpath.Path {
+func (l *Locator) Leaves(t *kubeschema.Type, before, after *jsontree.Node) []fieldpath.Path {
 	var paths []fieldpath.Path
 	for _, edit := range jsontree.Diff(before, after) {
 		path, edited := pathOf(t, after, edit.Path, edit.Removed, l.Item)
@@ -68,7 +68,7 @@ func (l *Locator) Leaves(t *schema.Type, before, after *jsontree.Node) []fieldpa
 	return paths
 }
 
-func (l *Locator) appendLeaves(paths []fieldpath.Path, path fieldpath.Path, t *schema.Type, value *jsontree.Node) []fieldpath.Path {
+func (l *Locator) appendLeaves(paths []fieldpath.Path, path fieldpath.Path, t *kubeschema.Type, value *jsontree.Node) []fieldpath.Path {
 	isItem := path[len(path)-1].Items()
 	hasParts := len(value.Members()) > 0 || t.Identity != nil && len(value.Items()) > 0
 	if isItem || !hasParts {

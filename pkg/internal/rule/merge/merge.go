@@ -17,7 +17,7 @@ type Merger struct {
 	// Prepend puts new list items first.
 	Prepend bool
 	// Evaluate returns an expression's result, or nil to write nothing.
-	Evaluate func(*expr.Expression) (*jsontree.Node, error)
+	Evaluate func(*celenv.Expression) (*jsontree.Node, error)
 
 	// Replaced is set once a merge has overwritten or removed a value.
 	Replaced bool
@@ -55,7 +55,7 @@ func (m *Merger) Merge(f *Fragment, current *jsontree.Node) (*jsontree.Node, err
 }
 
 // isOneValue reports whether a value is present, and has no parts to fill in.
-func isOneValue(t *schema.Type, value *jsontree.Node) bool {
+func isOneValue(t *kubeschema.Type, value *jsontree.Node) bool {
 	return t.Admits(value.Kind()) && (value.IsScalar() || value.Kind() == jsontree.Array && t.Identity == nil)
 }
 
@@ -128,6 +128,6 @@ func (m *Merger) object(f *Fragment, current *jsontree.Node) (*jsontree.Node, er
 }
 
 // isChange is false for a zero value that the API server would drop again.
-func isChange(t *schema.Type, key string, old, value *jsontree.Node) bool {
+func isChange(t *kubeschema.Type, key string, old, value *jsontree.Node) bool {
 	return value != old && (!old.IsNull() || !t.Drops(key, value))
 }

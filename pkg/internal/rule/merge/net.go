@@ -14,7 +14,7 @@ var emptyMap, emptyList = jsontree.NewObject(), jsontree.NewArray()
 // Net returns after without what edits that cancel each other leave behind: the
 // parents of a value that was added and removed, a zero value that the API server
 // drops, and a quantity that is as before but for its spelling.
-func Net(t *schema.Type, before, after *jsontree.Node) *jsontree.Node {
+func Net(t *kubeschema.Type, before, after *jsontree.Node) *jsontree.Node {
 	switch {
 	case before == after:
 		return after
@@ -29,7 +29,7 @@ func Net(t *schema.Type, before, after *jsontree.Node) *jsontree.Node {
 	}
 }
 
-func netFields(t *schema.Type, before, after *jsontree.Node) *jsontree.Node {
+func netFields(t *kubeschema.Type, before, after *jsontree.Node) *jsontree.Node {
 	var changes []jsontree.Member
 	for _, m := range after.Members() {
 		old, child := before.Get(m.Key), t.Child(m.Key)
@@ -48,7 +48,7 @@ func isEmptied(n *jsontree.Node) bool {
 	return !n.IsScalar() && len(n.Members())+len(n.Items()) == 0 && n != emptyMap && n != emptyList
 }
 
-func netItems(t *schema.Type, before, after *jsontree.Node) *jsontree.Node {
+func netItems(t *kubeschema.Type, before, after *jsontree.Node) *jsontree.Node {
 	// Items that share an identity, as env names may, pair up in order.
 	olds := map[string][]*jsontree.Node{}
 	for _, item := range before.Items() {

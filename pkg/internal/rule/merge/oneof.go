@@ -43,7 +43,7 @@ func (m *Merger) exclusive(f *Fragment, current *jsontree.Node) (*jsontree.Node,
 func (m *Merger) checkVariants(f *Fragment, merged *jsontree.Node) error {
 	for key, needs := range f.Type.Variants {
 		if m.Overwrite && f.Get(key) != nil && !merged.Get(key).IsNull() && rivalIn(f.Type, key, merged) != "" {
-			return At(fmt.Errorf("this needs %s %s; set that too", schema.Discriminator, needs), fieldpath.Segment{Key: key})
+			return At(fmt.Errorf("this needs %s %s; set that too", kubeschema.Discriminator, needs), fieldpath.Segment{Key: key})
 		}
 	}
 	return nil
@@ -58,28 +58,28 @@ func namesRival(f *Fragment, key string) bool {
 }
 
 // rivalIn names a field of the map that leaves no room for key.
-func rivalIn(t *schema.Type, key string, object *jsontree.Node) string {
+func rivalIn(t *kubeschema.Type, key string, object *jsontree.Node) string {
 	for _, rival := range t.Rivals(key) {
 		if value := object.Get(rival); rival != key && !t.Drops(rival, value) {
 			return rival
 		}
 	}
 	if needs, ok := t.Variants[key]; ok {
-		if has := object.Get(schema.Discriminator); !has.IsNull() && has.Text() != needs {
-			return schema.Discriminator
+		if has := object.Get(kubeschema.Discriminator); !has.IsNull() && has.Text() != needs {
+			return kubeschema.Discriminator
 		}
 	}
 	return ""
 }
 
 // withoutRivals removes the fields that key, which was just set, excludes.
-func withoutRivals(t *schema.Type, key string, object *jsontree.Node) *jsontree.Node {
+func withoutRivals(t *kubeschema.Type, key string, object *jsontree.Node) *jsontree.Node {
 	for _, rival := range t.Rivals(key) {
 		if rival != key && !t.Drops(rival, object.Get(rival)) {
 			object = object.With(jsontree.Member{Key: rival})
 		}
 	}
-	if key == schema.Discriminator {
+	if key == kubeschema.Discriminator {
 		for variant, needs := range t.Variants {
 			if object.Get(key).Text() != needs {
 				object = object.With(jsontree.Member{Key: variant})

@@ -32,7 +32,7 @@ func At(err error, segments ...fieldpath.Segment) error {
 }
 
 // ItemSegment names a list item by its identity, or as [*] if it has none.
-func ItemSegment(list *schema.Type, item *jsontree.Node) fieldpath.Segment {
+func ItemSegment(list *kubeschema.Type, item *jsontree.Node) fieldpath.Segment {
 	var segment fieldpath.Segment
 	if list.Identity == nil {
 		return segment
@@ -49,13 +49,13 @@ func ItemSegment(list *schema.Type, item *jsontree.Node) fieldpath.Segment {
 }
 
 // PathOf returns a pointer into root as a rule would write it.
-func PathOf(t *schema.Type, root *jsontree.Node, pointer jsontree.Pointer) fieldpath.Path {
+func PathOf(t *kubeschema.Type, root *jsontree.Node, pointer jsontree.Pointer) fieldpath.Path {
 	path, _ := pathOf(t, root, pointer, nil, byIdentity)
 	return path
 }
 
 // Changes returns the paths at which after differs from before.
-func Changes(t *schema.Type, before, after *jsontree.Node) []fieldpath.Path {
+func Changes(t *kubeschema.Type, before, after *jsontree.Node) []fieldpath.Path {
 	edits := jsontree.Diff(before, after)
 	paths := make([]fieldpath.Path, len(edits))
 	for i, edit := range edits {
@@ -65,15 +65,15 @@ func Changes(t *schema.Type, before, after *jsontree.Node) []fieldpath.Path {
 }
 
 // itemNamer returns the segment for the item at an index of a list.
-type itemNamer func(t *schema.Type, list *jsontree.Node, index int) fieldpath.Segment
+type itemNamer func(t *kubeschema.Type, list *jsontree.Node, index int) fieldpath.Segment
 
 // byIdentity looks at no other item, and so does not tell apart those that are alike.
-func byIdentity(t *schema.Type, list *jsontree.Node, index int) fieldpath.Segment {
+func byIdentity(t *kubeschema.Type, list *jsontree.Node, index int) fieldpath.Segment {
 	return ItemSegment(t, list.Items()[index])
 }
 
 // pathOf also returns the type at the pointer. It takes removed, if set, for the value there.
-func pathOf(t *schema.Type, node *jsontree.Node, pointer jsontree.Pointer, removed *jsontree.Node, name itemNamer) (fieldpath.Path, *schema.Type) {
+func pathOf(t *kubeschema.Type, node *jsontree.Node, pointer jsontree.Pointer, removed *jsontree.Node, name itemNamer) (fieldpath.Path, *kubeschema.Type) {
 	path := make(fieldpath.Path, len(pointer))
 	for i, token := range pointer {
 		switch {

@@ -10,7 +10,7 @@ import (
 
 // Revert returns after with the values at some paths as they are in before. The
 // parents that were made only to hold those values go too. The paths are a Locator's.
-func Revert(t *schema.Type, before, after *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
+func Revert(t *kubeschema.Type, before, after *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
 	if len(paths) == 0 {
 		return after
 	}
@@ -22,7 +22,7 @@ func Revert(t *schema.Type, before, after *jsontree.Node, paths []fieldpath.Path
 }
 
 // removeAll removes the values at a Locator's paths in one pass, and leaves their parents.
-func removeAll(t *schema.Type, object *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
+func removeAll(t *kubeschema.Type, object *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
 	if len(paths) == 0 {
 		return object
 	}
@@ -45,7 +45,7 @@ type reverter struct {
 	keepParents bool
 }
 
-func (r *reverter) revert(t *schema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
+func (r *reverter) revert(t *kubeschema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
 	if paths == nil || before == after {
 		return after
 	}
@@ -65,7 +65,7 @@ func (r *reverter) revert(t *schema.Type, before, after *jsontree.Node, paths *p
 	return reverted
 }
 
-func (r *reverter) revertFields(t *schema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
+func (r *reverter) revertFields(t *kubeschema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
 	var changes []jsontree.Member
 	revertField := func(key string) {
 		value := r.revert(t.Child(key), before.Get(key), after.Get(key), paths.Below(fieldpath.Segment{Key: key}))
@@ -82,7 +82,7 @@ func (r *reverter) revertFields(t *schema.Type, before, after *jsontree.Node, pa
 	return after.With(changes...)
 }
 
-func (r *reverter) revertItems(t *schema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
+func (r *reverter) revertItems(t *kubeschema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
 	origins := jsontree.Origins(before, after)
 	var items []*jsontree.Node
 	for i, item := range after.Items() {

@@ -11,8 +11,8 @@ import (
 // Respeller makes the two spellings of a setting act as one. Its methods take an
 // object before and after one step.
 type Respeller struct {
-	Kind *schema.Kind
-	Type *schema.Type
+	Kind *kubeschema.Kind
+	Type *kubeschema.Type
 
 	locator Locator
 }
@@ -22,7 +22,7 @@ type Overridden struct{ Written, Present fieldpath.Path }
 
 // stepEffect is what a step did to a setting that now has both spellings.
 type stepEffect struct {
-	schema.Spelling
+	kubeschema.Spelling
 	// written is the spelling that the step changed, and kept the one that it left.
 	written, kept fieldpath.Path
 	writtenWins   bool
@@ -41,9 +41,9 @@ func (r *Respeller) effects(before, after *jsontree.Node) []stepEffect {
 		if wroteField == wroteOther {
 			continue
 		}
-		effect := stepEffect{Spelling: s, written: s.Field, kept: s.Other, writtenWins: s.Winner == schema.FieldWins, agree: s.Agree(field, other)}
+		effect := stepEffect{Spelling: s, written: s.Field, kept: s.Other, writtenWins: s.Winner == kubeschema.FieldWins, agree: s.Agree(field, other)}
 		if wroteOther {
-			effect.written, effect.kept, effect.writtenWins = s.Other, s.Field, s.Winner == schema.OtherWins
+			effect.written, effect.kept, effect.writtenWins = s.Other, s.Field, s.Winner == kubeschema.OtherWins
 			effect.needless = effect.agree && s.Folded && r.get(before, s.Other).IsNull()
 		}
 		effects = append(effects, effect)

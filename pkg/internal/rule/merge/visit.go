@@ -14,12 +14,12 @@ type Visitor func(*jsontree.Node) (*jsontree.Node, error)
 
 // Visit calls visit on each value that path leads to. An absent path is no
 // error, but one that meets a value of another shape is.
-func Visit(node *jsontree.Node, t *schema.Type, path fieldpath.Path, visit Visitor) (*jsontree.Node, error) {
+func Visit(node *jsontree.Node, t *kubeschema.Type, path fieldpath.Path, visit Visitor) (*jsontree.Node, error) {
 	return walker{visit: visit}.walk(node, t, path)
 }
 
 // Remove removes each value that path leads to, and returns nil for the empty path.
-func Remove(node *jsontree.Node, t *schema.Type, path fieldpath.Path) *jsontree.Node {
+func Remove(node *jsontree.Node, t *kubeschema.Type, path fieldpath.Path) *jsontree.Node {
 	remove := func(*jsontree.Node) (*jsontree.Node, error) { return nil, nil }
 	node, _ = walker{visit: remove, lenient: true}.walk(node, t, path) // Neither part can fail.
 	return node
@@ -31,7 +31,7 @@ type walker struct {
 	lenient bool
 }
 
-func (w walker) walk(node *jsontree.Node, t *schema.Type, path fieldpath.Path) (*jsontree.Node, error) {
+func (w walker) walk(node *jsontree.Node, t *kubeschema.Type, path fieldpath.Path) (*jsontree.Node, error) {
 	if node.IsNull() {
 		return node, nil
 	}
@@ -57,7 +57,7 @@ func (w walker) walk(node *jsontree.Node, t *schema.Type, path fieldpath.Path) (
 	return node.With(jsontree.Member{Key: segment.Key, Value: child}), nil
 }
 
-func (w walker) items(list *jsontree.Node, t *schema.Type, path fieldpath.Path) (*jsontree.Node, error) {
+func (w walker) items(list *jsontree.Node, t *kubeschema.Type, path fieldpath.Path) (*jsontree.Node, error) {
 	items := slices.Clone(list.Items())
 	for i, item := range items {
 		if !selects(path[0], t, item) {
@@ -72,7 +72,7 @@ func (w walker) items(list *jsontree.Node, t *schema.Type, path fieldpath.Path) 
 }
 
 // selects lets [protocol=TCP] choose a port that leaves its protocol out.
-func selects(segment fieldpath.Segment, list *schema.Type, item *jsontree.Node) bool {
+func selects(segment fieldpath.Segment, list *kubeschema.Type, item *jsontree.Node) bool {
 	if len(segment.Tests) > 0 && list.Identity != nil {
 		for _, key := range list.Identity.Keys {
 			if key.Default != "" && item.Get(key.Path...).Text() == "" {

@@ -21,7 +21,7 @@ func Compile(t *testing.T, specs ...string) *rule.Set {
 	if err != nil {
 		t.Fatal(err)
 	}
-	set, err := rule.CompileAll(definitions, schema.NewCatalog())
+	set, err := rule.CompileAll(definitions, kubeschema.NewCatalog())
 	if err != nil {
 		t.Fatal(err)
 	}

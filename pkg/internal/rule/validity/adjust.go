@@ -50,7 +50,7 @@ func inPod(adjust partAdjustment) Adjustment {
 // inContainers adjusts each container that has changed. A new one was sent as nil.
 func inContainers(adjust partAdjustment) Adjustment {
 	return inPod(func(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
-		for _, key := range []string{schema.AppContainers, schema.InitContainers} {
+		for _, key := range []string{kubeschema.AppContainers, kubeschema.InitContainers} {
 			list := spec.Get(key)
 			if list == sent.Get(key) {
 				continue
@@ -95,7 +95,7 @@ func dropOldOverhead(_ *Write, sent, spec *jsontree.Node) *jsontree.Node {
 // that a rule removes. The webhook is called again after they have run, would
 // remove the value again, and would leave the Pod without it and refused.
 func refillPluginValues(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
-	if w.Kind.GroupKind != schema.PodKind || w.Stored != nil {
+	if w.Kind.GroupKind != kubeschema.PodKind || w.Stored != nil {
 		return spec
 	}
 	class := spec.Get("runtimeClassName").Text()
@@ -120,7 +120,7 @@ var tokenVolume = regexp.MustCompile(`^kube-api-access-[a-z0-9]{1,5}$`)
 func dropToken(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
 	const key = "automountServiceAccountToken"
 	turnedOff := spec.Get(key).Text() == "false" && sent.Get(key).Text() != "false"
-	if w.Kind.GroupKind != schema.PodKind || !turnedOff {
+	if w.Kind.GroupKind != kubeschema.PodKind || !turnedOff {
 		return spec
 	}
 	volumes := sent.Get("volumes").Items()
@@ -137,7 +137,7 @@ func dropToken(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
 		})
 		return holder.With(jsontree.Member{Key: key, Value: list.WithItems(kept)})
 	}
-	for _, key := range []string{schema.AppContainers, schema.InitContainers} {
+	for _, key := range []string{kubeschema.AppContainers, kubeschema.InitContainers} {
 		var containers []*jsontree.Node
 		for _, container := range spec.Get(key).Items() {
 			containers = append(containers, withoutToken(container, "volumeMounts"))
@@ -151,7 +151,7 @@ func dropToken(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
 // limit to a request that is missing, and that copy would be above the new limit.
 func dropCopiedRequests(w *Write, sent, container *jsontree.Node) *jsontree.Node {
 	oldLimits, limits := sent.Get("resources", "limits"), container.Get("resources", "limits")
-	if w.Kind.GroupKind != schema.PodKind || limits == oldLimits {
+	if w.Kind.GroupKind != kubeschema.PodKind || limits == oldLimits {
 		return container
 	}
 	for _, limit := range limits.Members() {
@@ -160,8 +160,8 @@ func dropCopiedRequests(w *Write, sent, container *jsontree.Node) *jsontree.Node
 		if request == nil || request != sent.Get(path...) || !jsontree.Equal(request, oldLimits.Get(limit.Key)) {
 			continue
 		}
-		requested, _ := schema.ParseQuantity(request)
-		allowed, _ := schema.ParseQuantity(limit.Value)
+		requested, _ := kubeschema.ParseQuantity(request)
+		allowed, _ := kubeschema.ParseQuantity(limit.Value)
 		if comparison := requested.Cmp(allowed); comparison > 0 || comparison < 0 && !canOvercommit(limit.Key) {
 			container = container.Put(path, nil)
 		}
@@ -170,7 +170,7 @@ func dropCopiedRequests(w *Write, sent, container *jsontree.Node) *jsontree.Node
 }
 
 func dropServiceDefaults(w *Write, edited *jsontree.Node) *jsontree.Node {
-	if w.Kind.GroupKind != (schema.GroupKind{Kind: "Service"}) {
+	if w.Kind.GroupKind != (kubeschema.GroupKind{Kind: "Service"}) {
 		return edited
 	}
 	sent, spec := w.Sent.Get("spec"), edited.Get("spec")
@@ -185,7 +185,7 @@ func dropServiceDefaults(w *Write, edited *jsontree.Node) *jsontree.Node {
 
 // dropReplacementPolicy is for a Job's default policy, which a podFailurePolicy rules out.
 func dropReplacementPolicy(w *Write, edited *jsontree.Node) *jsontree.Node {
-	if w.Kind.GroupKind != schema.JobKind {
+	if w.Kind.GroupKind != kubeschema.JobKind {
 		return edited
 	}
 	sent, spec := w.Sent.Get("spec"), edited.Get("spec")

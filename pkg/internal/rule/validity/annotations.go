@@ -44,7 +44,7 @@ func annotatedTolerationsAreValid(pod *value) {
 		annotation.refuse(reason)
 		return
 	}
-	t := schema.FromGo(reflect.TypeFor[corev1.Toleration]())
+	t := kubeschema.FromGo(reflect.TypeFor[corev1.Toleration]())
 	for _, toleration := range tolerations {
 		node, _ := jsontree.FromValue(toleration) // A struct that was decoded can be encoded.
 		valid := true

@@ -19,7 +19,7 @@ func needsOneOf(keys ...string) check {
 // hasFieldOfAnotherRelease reports whether a struct has a field that k8s.io/api
 // lacks. That may be one more alternative, in an older or a newer cluster.
 func hasFieldOfAnotherRelease(v *value) bool {
-	known := schema.FromGo(v.t.Model).Fields
+	known := kubeschema.FromGo(v.t.Model).Fields
 	return slices.ContainsFunc(v.entries(), func(field *value) bool { return field.present() && known[field.key] == nil })
 }
 

@@ -28,7 +28,7 @@ func configData() concern {
 // contentsOf returns what an entry of a ConfigMap or a Secret stands for.
 func contentsOf(entry *value) string {
 	if entry.t.Go == reflect.TypeFor[[]byte]() {
-		return schema.DecodeBytes(entry.node)
+		return kubeschema.DecodeBytes(entry.node)
 	}
 	return entry.text()
 }

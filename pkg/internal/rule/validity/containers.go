@@ -29,7 +29,7 @@ func containers() concern {
 
 // roleOf says whether a container is an app, a sidecar or a plain init container.
 func roleOf(container *value) v1alpha1.ContainerType {
-	return schema.ContainerType(container.parent.key, container.node)
+	return kubeschema.ContainerType(container.parent.key, container.node)
 }
 
 func imageIsTrimmed(container *value) {
@@ -55,7 +55,7 @@ func onlySidecarsRestart(pod *value) {
 }
 
 func initContainersHaveNoHandlers(pod *value) {
-	for _, container := range pod.get(schema.InitContainers).items() {
+	for _, container := range pod.get(kubeschema.InitContainers).items() {
 		if roleOf(container) == v1alpha1.ContainerSidecar {
 			continue
 		}

@@ -103,7 +103,7 @@ var iscsiNamePattern = regexp.MustCompile(`^(iqn\.\d{4}-\d{2}\.[[:alnum:].-]+:[^
 
 func iscsiName(scalar *jsontree.Node) string {
 	if !iscsiNamePattern.MatchString(scalar.Text()) {
-		return schema.Describe(scalar) + " is not an iSCSI name such as iqn.2001-04.com.example:disk"
+		return kubeschema.Describe(scalar) + " is not an iSCSI name such as iqn.2001-04.com.example:disk"
 	}
 	return ""
 }

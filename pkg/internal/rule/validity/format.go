@@ -42,7 +42,7 @@ func nameFormat(validate func(string) []string, want string) format {
 		if len(validate(name)) == 0 {
 			return ""
 		}
-		reason := fmt.Sprintf("%s is not valid: want %s", schema.Describe(scalar), want)
+		reason := fmt.Sprintf("%s is not valid: want %s", kubeschema.Describe(scalar), want)
 		if strings.Contains(name, "*") {
 			return reason + "; a name in a fragment is no glob, so use each, or target: Containers"
 		}
@@ -74,8 +74,8 @@ func oneOf(texts ...string) format {
 		if slices.Contains(texts, scalar.Text()) {
 			return ""
 		}
-		nearest, _ := schema.Nearest(scalar.Text(), texts)
-		return fmt.Sprintf("%s is not supported here; did you mean %q?", schema.Describe(scalar), nearest)
+		nearest, _ := kubeschema.Nearest(scalar.Text(), texts)
+		return fmt.Sprintf("%s is not supported here; did you mean %q?", kubeschema.Describe(scalar), nearest)
 	}
 }
 
@@ -131,14 +131,14 @@ func amount(scalar *jsontree.Node) int {
 }
 
 func notNegativeQuantity(scalar *jsontree.Node) string {
-	if quantity, _ := schema.ParseQuantity(scalar); quantity.Sign() < 0 {
+	if quantity, _ := kubeschema.ParseQuantity(scalar); quantity.Sign() < 0 {
 		return "must be at least 0"
 	}
 	return ""
 }
 
 func positiveQuantity(scalar *jsontree.Node) string {
-	if quantity, _ := schema.ParseQuantity(scalar); quantity.Sign() <= 0 {
+	if quantity, _ := kubeschema.ParseQuantity(scalar); quantity.Sign() <= 0 {
 		return "must be more than 0"
 	}
 	return ""
@@ -179,7 +179,7 @@ func asPrefix(f format) format {
 
 func ipAddress(scalar *jsontree.Node) string {
 	if len(validation.IsValidIPForLegacyField(nil, scalar.Text(), false, nil)) > 0 {
-		return schema.Describe(scalar) + " is not an IP address"
+		return kubeschema.Describe(scalar) + " is not an IP address"
 	}
 	return ""
 }

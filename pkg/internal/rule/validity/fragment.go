@@ -25,7 +25,7 @@ type Mistake struct {
 
 // FragmentCheck says how a fragment is written.
 type FragmentCheck struct {
-	Kind *schema.Kind
+	Kind *kubeschema.Kind
 	// Overwrites is true of set, which merges into a list item that exists.
 	// Under default, an item is written whole or not at all.
 	Overwrites bool

@@ -61,7 +61,7 @@ var (
 
 func sysctlName(scalar *jsontree.Node) string {
 	if len(scalar.Text()) > 253 || !sysctlPattern.MatchString(scalar.Text()) {
-		return schema.Describe(scalar) + " is not the name of a sysctl, such as net.ipv4.tcp_syncookies"
+		return kubeschema.Describe(scalar) + " is not the name of a sysctl, such as net.ipv4.tcp_syncookies"
 	}
 	return ""
 }

@@ -76,7 +76,7 @@ func cronSchedule(scalar *jsontree.Node) string {
 func timeZone(scalar *jsontree.Node) string {
 	name := scalar.Text()
 	if _, err := time.LoadLocation(name); err != nil || name == "" || strings.EqualFold(name, "Local") {
-		return schema.Describe(scalar) + " is not a time zone such as Europe/Oslo"
+		return kubeschema.Describe(scalar) + " is not a time zone such as Europe/Oslo"
 	}
 	return ""
 }

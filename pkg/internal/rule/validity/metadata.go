@@ -69,7 +69,7 @@ func atMostOneController(meta *value) {
 
 func groupVersion(scalar *jsontree.Node) string {
 	if strings.Count(scalar.Text(), "/") > 1 || strings.HasSuffix(scalar.Text(), "/") {
-		return schema.Describe(scalar) + " is not a version such as v1 or apps/v1"
+		return kubeschema.Describe(scalar) + " is not a version such as v1 or apps/v1"
 	}
 	return ""
 }
@@ -144,7 +144,7 @@ func spellingsAgree(object *value) {
 	}
 	for _, s := range r.kind.Spellings(object.node) {
 		field, other := r.locator.Get(object.t, object.node, s.Field), r.locator.Get(object.t, object.node, s.Other)
-		if s.Winner == schema.NeitherWins && !field.IsNull() && !s.Agree(field, other) {
+		if s.Winner == kubeschema.NeitherWins && !field.IsNull() && !s.Agree(field, other) {
 			r.problems = append(r.problems, problemAt(s.Field, fmt.Sprintf("disagrees with %s", s.Other), s.Other))
 			r.redact("disagrees with another spelling of the same setting")
 		}

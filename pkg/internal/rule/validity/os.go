@@ -38,7 +38,7 @@ func windowsUser(scalar *jsontree.Node) string {
 	validDomain := !hasDomain || netBIOSDomain.MatchString(domain) || dnsSubdomain(jsontree.NewString(strings.ToLower(domain))) == ""
 	validAccount := windowsAccount.MatchString(account) && len(account) <= 104 && strings.Trim(account, ". ") != ""
 	if !validDomain || !validAccount || strings.ContainsFunc(scalar.Text(), unicode.IsControl) {
-		return schema.Describe(scalar) + ` is not a Windows user such as ContainerUser or DOMAIN\user`
+		return kubeschema.Describe(scalar) + ` is not a Windows user such as ContainerUser or DOMAIN\user`
 	}
 	return ""
 }

@@ -42,11 +42,11 @@ func pods() concern {
 
 // containersOf returns a pod's init containers and then its app containers.
 func containersOf(pod *value) []*value {
-	return slices.Concat(pod.get(schema.InitContainers).items(), pod.get(schema.AppContainers).items())
+	return slices.Concat(pod.get(kubeschema.InitContainers).items(), pod.get(kubeschema.AppContainers).items())
 }
 
 // isPod tells a Pod's spec from a template's.
-func isPod(pod *value) bool { return pod.report.kind.GroupKind == schema.PodKind }
+func isPod(pod *value) bool { return pod.report.kind.GroupKind == kubeschema.PodKind }
 
 func noEphemeralContainers(pod *value) {
 	if containers := pod.get("ephemeralContainers"); containers.changed() {

@@ -25,12 +25,12 @@ func ports() concern {
 
 func hostPortsAreDistinct(pod *value) {
 	var together []*value
-	for _, container := range pod.get(schema.AppContainers).items() {
+	for _, container := range pod.get(kubeschema.AppContainers).items() {
 		together = append(together, container.get("ports").items()...)
 	}
 	refuseSharedHostPorts(pod, together)
 	// Init containers run one at a time.
-	for _, container := range pod.get(schema.InitContainers).items() {
+	for _, container := range pod.get(kubeschema.InitContainers).items() {
 		refuseSharedHostPorts(pod, container.get("ports").items())
 	}
 }
@@ -63,7 +63,7 @@ func hostNetworkKeepsPortNumbers(pod *value) {
 	if !hostNetwork.isTrue() {
 		return
 	}
-	for _, container := range pod.get(schema.AppContainers).items() {
+	for _, container := range pod.get(kubeschema.AppContainers).items() {
 		for _, port := range container.get("ports").items() {
 			if hostPort, containerPort := port.get("hostPort"), port.get("containerPort"); !hostPort.is(containerPort.text()) {
 				hostPort.forbid("must equal containerPort with hostNetwork", containerPort, hostNetwork)

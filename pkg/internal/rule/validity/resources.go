@@ -94,7 +94,7 @@ func refuseFractions(amounts []*value) {
 			amount.refuse("must be a whole number")
 		}
 		if size, ok := strings.CutPrefix(amount.key, corev1.ResourceHugePagesPrefix); ok {
-			page, _ := schema.ParseQuantity(jsontree.NewString(size))
+			page, _ := kubeschema.ParseQuantity(jsontree.NewString(size))
 			if page.Sign() <= 0 || amount.quantity().Value()%page.Value() != 0 {
 				amount.refuse("must be a whole number of pages")
 			}
@@ -161,7 +161,7 @@ func podResourcesAreSupported(pod *value) {
 
 func limitsFitThePod(pod *value) {
 	for _, podLimit := range pod.get("resources", "limits").entries() {
-		for _, limit := range each(pod.get(schema.AppContainers).items(), "resources", "limits", podLimit.key) {
+		for _, limit := range each(pod.get(kubeschema.AppContainers).items(), "resources", "limits", podLimit.key) {
 			if limit.quantity().Cmp(*podLimit.quantity()) > 0 {
 				limit.refuse("cannot be more than the pod's limit", podLimit)
 			}

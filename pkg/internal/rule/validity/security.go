@@ -122,7 +122,7 @@ func appArmorAnnotationsSuitThePod(pod *value) {
 	for _, container := range containersOf(pod.get("spec")) {
 		own := container.get("securityContext", "appArmorProfile")
 		annotation := pod.get("metadata", "annotations", corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix+container.get("name").text())
-		if own.present() || isCopied && !annotation.blank() || annotation.is(schema.ProfileText(profile.node)) {
+		if own.present() || isCopied && !annotation.blank() || annotation.is(kubeschema.ProfileText(profile.node)) {
 			continue
 		}
 		annotation.forbid("disagrees with the pod's appArmorProfile", profile, own)

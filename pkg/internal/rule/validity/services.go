@@ -56,7 +56,7 @@ func externalIP(scalar *jsontree.Node) string {
 
 func sourceRange(scalar *jsontree.Node) string {
 	if len(validation.IsValidCIDRForLegacyField(nil, strings.TrimSpace(scalar.Text()), false, nil)) > 0 {
-		return schema.Describe(scalar) + " is not a range such as 10.0.0.0/8"
+		return kubeschema.Describe(scalar) + " is not a range such as 10.0.0.0/8"
 	}
 	return ""
 }

@@ -9,7 +9,7 @@ import (
 // IsUnchecked reports whether a place has the type of something that is validated
 // elsewhere, though the API server takes any value there and copies it nowhere.
 // The keys lead from the top of an object, and pass over list items.
-func IsUnchecked(kind *schema.Kind, keys []string) bool {
+func IsUnchecked(kind *kubeschema.Kind, keys []string) bool {
 	isBelow := func(start []string, more ...string) bool {
 		place := slices.Concat(start, more)
 		return len(keys) >= len(place) && slices.Equal(keys[:len(place)], place)

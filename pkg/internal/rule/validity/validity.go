@@ -75,8 +75,8 @@ func (s Set) HasAll(other Set) bool {
 
 // Write is one CREATE or UPDATE, whose edited objects are to be checked.
 type Write struct {
-	Kind    *schema.Kind
-	Version schema.Version
+	Kind    *kubeschema.Kind
+	Version kubeschema.Version
 	Sent    *jsontree.Node
 	// Stored is nil on CREATE.
 	Stored *jsontree.Node
@@ -114,7 +114,7 @@ func (w *Write) KeepsPod(edited *jsontree.Node) bool {
 		return false
 	}
 	path := w.Kind.PodPath
-	if w.Kind.GroupKind == schema.PodKind {
+	if w.Kind.GroupKind == kubeschema.PodKind {
 		path = []string{"spec"}
 	}
 	return w.Version.Type.Child(path...).Same(edited.Get(path...), w.Stored.Get(path...))
@@ -149,5 +149,5 @@ func (w *Write) root(original, object *jsontree.Node) *value {
 // its operator builds. A container that came without an image shows that.
 func (w *Write) isOverlay() bool {
 	lacksImage := func(container *jsontree.Node) bool { return container.Get("image").IsNull() }
-	return !w.Kind.Builtin && slices.ContainsFunc(w.Kind.Pod(w.Sent).Get("spec", schema.AppContainers).Items(), lacksImage)
+	return !w.Kind.Builtin && slices.ContainsFunc(w.Kind.Pod(w.Sent).Get("spec", kubeschema.AppContainers).Items(), lacksImage)
 }

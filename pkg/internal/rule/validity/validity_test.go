@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -32,8 +32,8 @@ func TestProblems(t *testing.T) {
 
 func (c testCase) run(t *testing.T) {
 	sent := patched(t, c.Object, c.With)
-	gvk := runtimeschema.FromAPIVersionAndKind(sent.Get("apiVersion").Text(), sent.Get("kind").Text())
-	kind := schema.NewCatalog().Kind(gvk.GroupKind())
+	gvk := schema.FromAPIVersionAndKind(sent.Get("apiVersion").Text(), sent.Get("kind").Text())
+	kind := kubeschema.NewCatalog().Kind(gvk.GroupKind())
 	write := validity.Write{Kind: kind, Version: kind.Versions[kind.Version(gvk.Version)], Sent: sent}
 	write.Version.ClusterMinor = c.Minor
 	if c.Update {

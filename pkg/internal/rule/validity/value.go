@@ -14,7 +14,7 @@ import (
 
 // report is what the checks of one object share.
 type report struct {
-	kind *schema.Kind
+	kind *kubeschema.Kind
 	// stored is nil on CREATE.
 	stored *jsontree.Node
 	// minor is the version of Kubernetes whose validation applies.
@@ -37,7 +37,7 @@ func (r *report) redact(reason string) { r.latest().Redacted = reason }
 // would validate it: zero values are dropped, and defaults are filled in.
 type value struct {
 	report *report
-	t      *schema.Type
+	t      *kubeschema.Type
 	// node is what is there after the edits, and sent what was there before them.
 	node, sent *jsontree.Node
 
@@ -62,7 +62,7 @@ func (v *value) read(parent *jsontree.Node, key string) *jsontree.Node {
 	t := v.t
 	if t.Model != nil && !v.report.kind.Builtin {
 		// A custom kind's template is stored as it is, but its Pods get the defaults.
-		t = schema.FromGo(t.Model)
+		t = kubeschema.FromGo(t.Model)
 	}
 	if node := parent.Get(key); !t.Drops(key, node) {
 		return node
@@ -136,7 +136,7 @@ func (v *value) integer() int64 {
 
 // quantity is 0 if the value is absent. It is rounded as the API server rounds resources.
 func (v *value) quantity() *resource.Quantity {
-	quantity, _ := schema.ParseQuantity(v.node)
+	quantity, _ := kubeschema.ParseQuantity(v.node)
 	quantity.RoundUp(resource.Milli)
 	return &quantity
 }

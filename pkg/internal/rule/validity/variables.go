@@ -98,7 +98,7 @@ func divisorSuitsResource(selector *value) {
 	if strings.HasSuffix(name.text(), ".cpu") {
 		allowed = []string{"1m", "1"}
 	}
-	if quantity, _ := schema.ParseQuantity(divisor.node); !quantity.IsZero() && !slices.Contains(allowed, quantity.String()) {
+	if quantity, _ := kubeschema.ParseQuantity(divisor.node); !quantity.IsZero() && !slices.Contains(allowed, quantity.String()) {
 		divisor.refuse("must be one of "+strings.Join(allowed, ", "), name)
 	}
 }

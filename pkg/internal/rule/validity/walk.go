@@ -91,7 +91,7 @@ func (v *value) isOtherTemplate() bool {
 	if v.t.Model != podTemplateModel || v.report.kind.Builtin {
 		return false
 	}
-	containers := v.get("spec", schema.AppContainers)
+	containers := v.get("spec", kubeschema.AppContainers)
 	return containers.blank() && len(containers.sent.Items()) == 0
 }
 
@@ -177,7 +177,7 @@ func appendChangedKeys(keys []string, before, after *jsontree.Node) []string {
 // changedContainerKeys returns the fields that have changed in any container of a pod.
 func changedContainerKeys(pod *value) []string {
 	var keys []string
-	for _, list := range []string{schema.AppContainers, schema.InitContainers} {
+	for _, list := range []string{kubeschema.AppContainers, kubeschema.InitContainers} {
 		before, after := pod.sent.Get(list), pod.node.Get(list)
 		if before == after {
 			continue

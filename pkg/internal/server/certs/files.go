@@ -147,6 +147,6 @@ func readRoots(file string) ([]*x509.Certificate, error) {
 }
 
 func readText(file string) ([]byte, error) {
-	data, err := yamldoc.ReadFile(file)
-	return yamldoc.Decode(data), err
+	data, err := yamlread.ReadFile(file)
+	return yamlread.Decode(data), err
 }

@@ -77,7 +77,7 @@ func someRuleMayMatch(set *rule.Set, filterByLabels bool) string {
 
 // letsThrough reports whether stored conditions, which someRuleMayMatch may have
 // written for other rules, hold for every object of a kind that passes filter.
-func letsThrough(stored []registrationv1.MatchCondition, kind *schema.Kind, filter string) bool {
+func letsThrough(stored []registrationv1.MatchCondition, kind *kubeschema.Kind, filter string) bool {
 	i := slices.IndexFunc(stored, func(c registrationv1.MatchCondition) bool { return c.Name == mayMatchCondition })
 	if i < 0 {
 		return true
@@ -92,9 +92,9 @@ func letsThrough(stored []registrationv1.MatchCondition, kind *schema.Kind, filt
 }
 
 // filterOf returns a test that an object must pass for a rule to match it, or "" if there is none.
-func filterOf(r *rule.Rule, kind *schema.Kind, filterByLabels bool) string {
+func filterOf(r *rule.Rule, kind *kubeschema.Kind, filterByLabels bool) string {
 	var tests []string
-	if kind.Scope == schema.Namespaced {
+	if kind.Scope == kubeschema.Namespaced {
 		tests = namespaceTests(r.Spec.Match)
 	}
 	if filterByLabels {

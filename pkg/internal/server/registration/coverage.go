@@ -72,7 +72,7 @@ func (c *Coverage) Unavailable() []error {
 }
 
 // Serves reports whether the cluster is known to serve a kind.
-func (c *Coverage) Serves(kind *schema.Kind) bool { return c.resources.names[kind.GroupKind] != "" }
+func (c *Coverage) Serves(kind *kubeschema.Kind) bool { return c.resources.names[kind.GroupKind] != "" }
 
 // gap names the first thing that the registration lacks for a rule, or returns "".
 func (c *Coverage) gap(r *rule.Rule) string {
@@ -96,7 +96,7 @@ func (c *Coverage) gap(r *rule.Rule) string {
 	return ""
 }
 
-func (c *Coverage) sends(webhook registrationv1.MutatingWebhook, r *rule.Rule, kind *schema.Kind, operation v1alpha1.Operation) bool {
+func (c *Coverage) sends(webhook registrationv1.MutatingWebhook, r *rule.Rule, kind *kubeschema.Kind, operation v1alpha1.Operation) bool {
 	listed := slices.ContainsFunc(webhook.Rules, func(stored registrationv1.RuleWithOperations) bool {
 		return includes(stored.APIGroups, kind.Group) &&
 			includes(stored.Resources, c.resources.names[kind.GroupKind]) &&

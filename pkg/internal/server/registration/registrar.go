@@ -33,7 +33,7 @@ type Registrar struct {
 	FilterByLabels bool
 
 	foreign    foreignCAs
-	discovered map[schema.GroupKind]string
+	discovered map[kubeschema.GroupKind]string
 	// reportedMissing keeps a missing configuration from being logged more than once.
 	reportedMissing bool
 }

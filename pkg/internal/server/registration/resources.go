@@ -16,17 +16,17 @@ import (
 // resources has the names by which a registration knows kinds. A kind that the
 // cluster does not have is in neither map.
 type resources struct {
-	names map[schema.GroupKind]string
+	names map[kubeschema.GroupKind]string
 	// unavailable has the kinds whose API could not be asked.
-	unavailable map[schema.GroupKind]error
+	unavailable map[kubeschema.GroupKind]error
 }
 
 // findResources asks the cluster about the kinds that are neither built in nor a CRD's:
 // those of aggregated APIs. A name is remembered while a rule uses it, so an API that
 // goes down later costs nothing.
 func (r *Registrar) findResources(ctx context.Context, set *rule.Set) resources {
-	found := resources{names: map[schema.GroupKind]string{}, unavailable: map[schema.GroupKind]error{}}
-	unknown := sets.New[schema.GroupKind]()
+	found := resources{names: map[kubeschema.GroupKind]string{}, unavailable: map[kubeschema.GroupKind]error{}}
+	unknown := sets.New[kubeschema.GroupKind]()
 	for _, compiled := range set.Rules() {
 		for _, kind := range compiled.Kinds {
 			if kind.Resource == "" {
@@ -36,13 +36,13 @@ func (r *Registrar) findResources(ctx context.Context, set *rule.Set) resources 
 			}
 		}
 	}
-	discovered := map[schema.GroupKind]string{}
+	discovered := map[kubeschema.GroupKind]string{}
 	for kind := range unknown {
 		if name, known := r.discovered[kind]; known {
 			discovered[kind] = name
 			continue
 		}
-		resource, err := clusterschema.FindResource(ctx, r.Discovery, kind)
+		resource, err := discovery.FindResource(ctx, r.Discovery, kind)
 		if err == nil {
 			discovered[kind] = resource.Name
 		} else if !meta.IsNoMatchError(err) {

@@ -24,7 +24,7 @@ type use struct {
 // webhookRules names just the resources and operations that the set uses, in a
 // stable order. A kind that the cluster does not have yet is left out.
 func webhookRules(set *rule.Set, known resources) []registrationv1.RuleWithOperations {
-	uses := map[schema.GroupKind]use{}
+	uses := map[kubeschema.GroupKind]use{}
 	for _, r := range set.Rules() {
 		for _, kind := range r.Kinds {
 			uses[kind.GroupKind] = use{
@@ -49,7 +49,7 @@ func webhookRules(set *rule.Set, known resources) []registrationv1.RuleWithOpera
 	return rules
 }
 
-func compareKinds(a, b schema.GroupKind) int {
+func compareKinds(a, b kubeschema.GroupKind) int {
 	return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind))
 }
 

@@ -1,4 +1,4 @@
-package source
+package rulestore
 
 import (
 	"context"
@@ -32,7 +32,7 @@ type ClusterOptions struct {
 	Mutations *Mutations
 	// Cache has the metadata of CRDs, and Live the whole of them.
 	Cache, Live client.Reader
-	Schemas     *clusterschema.Reader
+	Schemas     *discovery.Reader
 	// Changed is called, from Sync, with each new set of rules.
 	Changed func(*Snapshot)
 }
@@ -43,8 +43,8 @@ type Snapshot struct {
 	Set *rule.Set
 
 	crds    crdSet
-	server  schema.APIServer
-	catalog *schema.Catalog
+	server  kubeschema.APIServer
+	catalog *kubeschema.Catalog
 	files   fileRules
 	objects map[revision]verdict
 	// running has, by name, the Mutations among the rules of Set.
@@ -152,7 +152,7 @@ func sameKeys(a, b map[revision]verdict) bool {
 }
 
 // kindsInUse includes the kinds of the last rules from files, since one of those may have to stay.
-func kindsInUse(contents *fileContents, last fileRules, mutations []*unstructured.Unstructured) []schema.GroupKind {
+func kindsInUse(contents *fileContents, last fileRules, mutations []*unstructured.Unstructured) []kubeschema.GroupKind {
 	kinds := rule.KindsOf(contents.definitions)
 	for _, r := range last.byName {
 		kinds = append(kinds, r.definition.Kinds()...)

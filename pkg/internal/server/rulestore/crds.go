@@ -1,4 +1,4 @@
-package source
+package rulestore
 
 import (
 	"cmp"
@@ -25,10 +25,10 @@ func CRDMetadata() *metav1.PartialObjectMetadata {
 }
 
 // crdSet holds CRDs by the kind that they define.
-type crdSet map[schema.GroupKind]*apiextensionsv1.CustomResourceDefinition
+type crdSet map[kubeschema.GroupKind]*apiextensionsv1.CustomResourceDefinition
 
-func (s crdSet) catalog(server schema.APIServer) *schema.Catalog {
-	return schema.NewClusterCatalog(server, slices.Collect(maps.Values(s))...)
+func (s crdSet) catalog(server kubeschema.APIServer) *kubeschema.Catalog {
+	return kubeschema.NewClusterCatalog(server, slices.Collect(maps.Values(s))...)
 }
 
 // crdFinder fetches the CRDs of some kinds. A cluster's CRDs can run to
@@ -42,7 +42,7 @@ type crdFinder struct {
 }
 
 // find returns the CRDs that exist for kinds. It reuses those in known that are current.
-func (f *crdFinder) find(ctx context.Context, kinds []schema.GroupKind, known crdSet) (crdSet, error) {
+func (f *crdFinder) find(ctx context.Context, kinds []kubeschema.GroupKind, known crdSet) (crdSet, error) {
 	list := &metav1.PartialObjectMetadataList{TypeMeta: CRDMetadata().TypeMeta}
 	if err := f.cache.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (f *crdFinder) forgetAllBut(crds []metav1.PartialObjectMetadata) {
 	f.kinds = kept
 }
 
-func (f *crdFinder) findOne(ctx context.Context, kind schema.GroupKind, candidates []metav1.PartialObjectMetadata,
+func (f *crdFinder) findOne(ctx context.Context, kind kubeschema.GroupKind, candidates []metav1.PartialObjectMetadata,
 	known *apiextensionsv1.CustomResourceDefinition,
 ) (*apiextensionsv1.CustomResourceDefinition, error) {
 	for _, candidate := range candidates {
@@ -100,7 +100,7 @@ func (f *crdFinder) findOne(ctx context.Context, kind schema.GroupKind, candidat
 
 // candidates returns the CRDs of a kind's group, the likeliest first. A CRD is
 // named plural.group, and a plural nearly always begins as its kind does.
-func candidates(crds []metav1.PartialObjectMetadata, kind schema.GroupKind) []metav1.PartialObjectMetadata {
+func candidates(crds []metav1.PartialObjectMetadata, kind kubeschema.GroupKind) []metav1.PartialObjectMetadata {
 	var group []metav1.PartialObjectMetadata
 	for _, crd := range crds {
 		if _, name, _ := strings.Cut(crd.Name, "."); name == kind.Group {

@@ -1,6 +1,6 @@
-// Package source keeps the set of rules that should be running, from files and
+// Package rulestore keeps the set of rules that should be running, from files and
 // presets and from a cluster's Mutations.
-package source
+package rulestore
 
 import (
 	"context"
@@ -43,7 +43,7 @@ func OpenFiles(paths, presets []string) *Files {
 // watched includes what cannot be reached, so that its coming or going counts as a change.
 func (f *Files) watched() []string {
 	var paths []string
-	for _, entry := range yamldoc.Entries(f.paths...) {
+	for _, entry := range yamlread.Entries(f.paths...) {
 		paths = append(paths, entry.Path)
 	}
 	return paths
@@ -70,7 +70,7 @@ func (f *Files) read() *fileContents {
 	contents.definitions = presets
 	contents.problems.Add(err)
 
-	for _, entry := range yamldoc.Entries(f.paths...) {
+	for _, entry := range yamlread.Entries(f.paths...) {
 		if entry.Err != nil {
 			contents.addDamage(entry.Path, entry.Err)
 		} else {
@@ -81,7 +81,7 @@ func (f *Files) read() *fileContents {
 }
 
 func (c *fileContents) addFile(file string) {
-	text, err := yamldoc.ReadFile(file)
+	text, err := yamlread.ReadFile(file)
 	if err != nil {
 		c.addDamage(file, err)
 		return

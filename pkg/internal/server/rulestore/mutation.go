@@ -1,4 +1,4 @@
-package source
+package rulestore
 
 import (
 	"encoding/json"
@@ -31,18 +31,18 @@ func revisionOf(object metav1.Object) revision {
 	return revision{object.GetUID(), object.GetGeneration()}
 }
 
-func kindsOf(m *unstructured.Unstructured) []schema.GroupKind {
-	var kinds []schema.GroupKind
+func kindsOf(m *unstructured.Unstructured) []kubeschema.GroupKind {
+	var kinds []kubeschema.GroupKind
 	// Compiling reports whatever is wrong here.
 	names, _, _ := unstructured.NestedStringSlice(m.Object, "spec", "match", "kinds")
 	for _, name := range names {
-		named, _ := schema.ParseKinds(name)
+		named, _ := kubeschema.ParseKinds(name)
 		kinds = append(kinds, named...)
 	}
 	return kinds
 }
 
-func compileMutation(m *unstructured.Unstructured, catalog *schema.Catalog) verdict {
+func compileMutation(m *unstructured.Unstructured, catalog *kubeschema.Catalog) verdict {
 	spec, _ := json.Marshal(m.Object["spec"]) // It was decoded from JSON.
 	return compile(rule.FromStored(m.GetName(), spec), catalog)
 }

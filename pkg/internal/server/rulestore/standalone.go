@@ -1,4 +1,4 @@
-package source
+package rulestore
 
 import (
 	"sync/atomic"
@@ -13,7 +13,7 @@ import (
 // Standalone has the rules of a server that knows no cluster.
 type Standalone struct {
 	Files   *Files
-	Catalog *schema.Catalog
+	Catalog *kubeschema.Catalog
 
 	last   fileRules
 	errors atomic.Int64

@@ -1,4 +1,4 @@
-package source
+package rulestore
 
 import (
 	"context"
@@ -135,7 +135,7 @@ func notReady(reason string, cause error) metav1.Condition {
 }
 
 // caveats names the kinds on which a rule that is valid may never run.
-func caveats(r *rule.Rule, served func(*schema.Kind) bool) []string {
+func caveats(r *rule.Rule, served func(*kubeschema.Kind) bool) []string {
 	var notes []string
 	for _, kind := range r.Kinds {
 		switch {

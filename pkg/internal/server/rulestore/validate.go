@@ -1,4 +1,4 @@
-package source
+package rulestore
 
 import (
 	"context"
@@ -46,7 +46,7 @@ func (c *Cluster) validateMutation(ctx context.Context, request admission.Reques
 		warnings = append(warnings, v.err.Error())
 	}
 	if v.rule != nil {
-		hasSchema := func(kind *schema.Kind) bool { return kind.Resource != "" }
+		hasSchema := func(kind *kubeschema.Kind) bool { return kind.Resource != "" }
 		warnings = append(warnings, caveats(v.rule, hasSchema)...)
 	}
 	// Allowing this lets a rule move from the chart to an object with no gap.
@@ -81,7 +81,7 @@ func (c *Cluster) validateFiles(ctx context.Context, request admission.Request) 
 	if err != nil {
 		return admission.Allowed("").WithWarnings("kubegraft could not read the cluster's CRDs, so see its log: " + err.Error())
 	}
-	withCRDs, withoutCRDs := crds.catalog(server), schema.NewClusterCatalog(server)
+	withCRDs, withoutCRDs := crds.catalog(server), kubeschema.NewClusterCatalog(server)
 	var warnings []string
 	for _, definition := range definitions {
 		v := compile(definition, withCRDs)
@@ -98,10 +98,10 @@ func (c *Cluster) validateFiles(ctx context.Context, request admission.Request) 
 	return admission.Allowed("").WithWarnings(warnings...)
 }
 
-func (c *Cluster) schemasOf(ctx context.Context, kinds []schema.GroupKind) (crdSet, schema.APIServer, error) {
+func (c *Cluster) schemasOf(ctx context.Context, kinds []kubeschema.GroupKind) (crdSet, kubeschema.APIServer, error) {
 	crds, err := c.crds.find(ctx, kinds, c.Latest().crds)
 	if err != nil {
-		return nil, schema.APIServer{}, err
+		return nil, kubeschema.APIServer{}, err
 	}
 	// Without the OpenAPI a rule is checked as it would run, and Sync reports the error.
 	server, _ := c.options.Schemas.Read(ctx, kinds)

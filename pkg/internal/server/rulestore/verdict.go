@@ -1,4 +1,4 @@
-package source
+package rulestore
 
 import (
 	"errors"
@@ -17,7 +17,7 @@ type verdict struct {
 }
 
 // compile blames a panic on the one rule, so that it cannot hold up the others.
-func compile(definition rule.Definition, catalog *schema.Catalog) (v verdict) {
+func compile(definition rule.Definition, catalog *kubeschema.Catalog) (v verdict) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			v.err = fmt.Errorf("rule %q met an internal error in kubegraft: %v", definition.Name(), cause)

@@ -1,4 +1,4 @@
-package source
+package rulestore
 
 import (
 	"context"

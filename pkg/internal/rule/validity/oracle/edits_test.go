@@ -9,7 +9,7 @@ import (
 
 // withEachDropped finds the leaves and list items that wanted changes in sent and
 // that kept does not have. It returns kept once for each, with that one edit made.
-func withEachDropped(t *schema.Type, sent, kept, wanted *jsontree.Node) []*jsontree.Node {
+func withEachDropped(t *kubeschema.Type, sent, kept, wanted *jsontree.Node) []*jsontree.Node {
 	switch {
 	case jsontree.Equal(wanted, sent) || jsontree.Equal(wanted, kept):
 		return nil
@@ -24,7 +24,7 @@ func withEachDropped(t *schema.Type, sent, kept, wanted *jsontree.Node) []*jsont
 	}
 }
 
-func withEachDroppedField(t *schema.Type, sent, kept, wanted *jsontree.Node) []*jsontree.Node {
+func withEachDroppedField(t *kubeschema.Type, sent, kept, wanted *jsontree.Node) []*jsontree.Node {
 	var results []*jsontree.Node
 	for _, member := range sent.With(wanted.Members()...).Members() {
 		key := member.Key
@@ -38,7 +38,7 @@ func withEachDroppedField(t *schema.Type, sent, kept, wanted *jsontree.Node) []*
 	return results
 }
 
-func withEachDroppedItem(t *schema.Type, sent, kept, wanted *jsontree.Node) []*jsontree.Node {
+func withEachDroppedItem(t *kubeschema.Type, sent, kept, wanted *jsontree.Node) []*jsontree.Node {
 	// Items that share an identity, or may have changed it, cannot be paired up. Such a list is one value.
 	mayRename := hasOtherItem(t, sent, wanted) && hasOtherItem(t, wanted, sent)
 	if mayRename || hasRepeats(t, sent) || hasRepeats(t, kept) || hasRepeats(t, wanted) {
@@ -78,11 +78,11 @@ func lacking(list *jsontree.Node) func(*jsontree.Node) bool {
 }
 
 // hasOtherItem reports whether a list has an item whose identity is not in another.
-func hasOtherItem(t *schema.Type, list, other *jsontree.Node) bool {
+func hasOtherItem(t *kubeschema.Type, list, other *jsontree.Node) bool {
 	return slices.ContainsFunc(list.Items(), func(item *jsontree.Node) bool { return indexOf(t, other, item) < 0 })
 }
 
-func hasRepeats(t *schema.Type, list *jsontree.Node) bool {
+func hasRepeats(t *kubeschema.Type, list *jsontree.Node) bool {
 	for i, item := range list.Items() {
 		if indexOf(t, list, item) != i {
 			return true
@@ -91,12 +91,12 @@ func hasRepeats(t *schema.Type, list *jsontree.Node) bool {
 	return false
 }
 
-func indexOf(t *schema.Type, list, item *jsontree.Node) int {
+func indexOf(t *kubeschema.Type, list, item *jsontree.Node) int {
 	return slices.IndexFunc(list.Items(), func(other *jsontree.Node) bool { return t.Identity.Of(other) == t.Identity.Of(item) })
 }
 
 // itemLike returns the item of a list that has the identity of another, or nil.
-func itemLike(t *schema.Type, list, item *jsontree.Node) *jsontree.Node {
+func itemLike(t *kubeschema.Type, list, item *jsontree.Node) *jsontree.Node {
 	if at := indexOf(t, list, item); at >= 0 {
 		return list.Items()[at]
 	}
@@ -111,11 +111,11 @@ func withItem(list *jsontree.Node, index int, item *jsontree.Node) *jsontree.Nod
 
 // survives reports whether the API server's reply has every value that edited
 // adds to base. It silently drops a field that it lacks, and overwrites some others.
-func survives(t *schema.Type, base, edited, reply *jsontree.Node) bool {
+func survives(t *kubeschema.Type, base, edited, reply *jsontree.Node) bool {
 	switch {
 	case edited.IsNull() || jsontree.Equal(base, edited):
 		return true
-	case t.Shape == schema.Quantity:
+	case t.Shape == kubeschema.Quantity:
 		// The API server rounds a quantity.
 		return reply != nil
 	case edited.IsScalar():
@@ -136,7 +136,7 @@ func survives(t *schema.Type, base, edited, reply *jsontree.Node) bool {
 			return false
 		}
 	}
-	return reply != nil || t.Shape != schema.Struct
+	return reply != nil || t.Shape != kubeschema.Struct
 }
 
 func itemAt(list *jsontree.Node, index int) *jsontree.Node {

@@ -29,7 +29,7 @@ const (
 // tokenVolumePrefix starts the name of the volume that the ServiceAccount plugin adds.
 const tokenVolumePrefix = "kube-api-access-"
 
-var containerLists = []string{schema.InitContainers, schema.AppContainers}
+var containerLists = []string{kubeschema.InitContainers, kubeschema.AppContainers}
 
 // harmOf returns a harm that edited does and base does not, or "".
 func (t *trial) harmOf(base, edited *jsontree.Node) harm {
@@ -144,7 +144,7 @@ func (t *trial) cutsShort(edited *jsontree.Node) bool {
 	}
 	for field, ifAbsent := range workLimits {
 		limit := cmp.Or(edited.Get("spec", field), ifAbsent)
-		if t.write.kind.GroupKind == schema.PodKind {
+		if t.write.kind.GroupKind == kubeschema.PodKind {
 			limit = edited.Get("spec", field)
 		}
 		if isBelow(limit, t.sent.Get("spec", field)) && isBelow(limit, t.stored.Get("spec", field)) {

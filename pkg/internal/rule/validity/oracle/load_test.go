@@ -61,14 +61,14 @@ func (t *trial) wroteAll(m mutation, edited *jsontree.Node) bool {
 }
 
 // hasAnItemOf reports whether a value has a list item with the identity of one in a fragment, which a default then leaves out.
-func hasAnItemOf(t *schema.Type, fragment, value *jsontree.Node) bool {
+func hasAnItemOf(t *kubeschema.Type, fragment, value *jsontree.Node) bool {
 	inField := func(m jsontree.Member) bool { return hasAnItemOf(t.Child(m.Key), m.Value, value.Get(m.Key)) }
 	isThere := func(item *jsontree.Node) bool { return t.Identity != nil && indexOf(t, value, item) >= 0 }
 	return slices.ContainsFunc(fragment.Members(), inField) || slices.ContainsFunc(fragment.Items(), isThere)
 }
 
 // hasHollowMap reports whether a fragment has a map of nothing but zero values, which is never written.
-func hasHollowMap(t *schema.Type, fragment *jsontree.Node) bool {
+func hasHollowMap(t *kubeschema.Type, fragment *jsontree.Node) bool {
 	members := fragment.Members()
 	isWritten := func(m jsontree.Member) bool { return !t.Drops(m.Key, m.Value) && !isEmptySet(t.Child(m.Key), m.Value) }
 	if len(members) > 0 && !slices.ContainsFunc(members, isWritten) {
@@ -79,6 +79,6 @@ func hasHollowMap(t *schema.Type, fragment *jsontree.Node) bool {
 	return slices.ContainsFunc(members, inField) || slices.ContainsFunc(fragment.Items(), inItem)
 }
 
-func isEmptySet(t *schema.Type, list *jsontree.Node) bool {
+func isEmptySet(t *kubeschema.Type, list *jsontree.Node) bool {
 	return t.Identity != nil && len(list.Items()) == 0
 }

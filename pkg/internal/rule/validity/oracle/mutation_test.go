@@ -68,7 +68,7 @@ func (s step) String() string {
 }
 
 // load puts the rule through the checks at load. One that this cluster cannot run counts as refused.
-func (m mutation) load(k *kind, catalog *schema.Catalog) (*rule.Rule, error) {
+func (m mutation) load(k *kind, catalog *kubeschema.Catalog) (*rule.Rule, error) {
 	text := fmt.Sprintf("apiVersion: %s\nkind: Mutation\nmetadata: {name: %s}\nspec: %s", v1alpha1.GroupVersion, m.name, m.spec(k))
 	definitions, err := rule.Read("rule.yaml", []byte(text))
 	if err != nil {

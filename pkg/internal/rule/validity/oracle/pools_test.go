@@ -15,7 +15,7 @@ import (
 
 // pools are what testdata has to draw from.
 type pools struct {
-	catalog *schema.Catalog
+	catalog *kubeschema.Catalog
 	values  map[string]string
 	// kinds has each kind as many times as its weight.
 	kinds []*kind
@@ -23,8 +23,8 @@ type pools struct {
 
 // kind is a kind in the version that the test writes.
 type kind struct {
-	*schema.Kind
-	version  schema.Version
+	*kubeschema.Kind
+	version  kubeschema.Version
 	manifest string
 	// ownTopics name the kind, and sharedTopics are about any metadata or any pod.
 	ownTopics, sharedTopics []topic
@@ -50,7 +50,7 @@ type writtenTopic struct {
 	Object, Pod, Containers []string
 }
 
-func readPools(t *testing.T, catalog *schema.Catalog) *pools {
+func readPools(t *testing.T, catalog *kubeschema.Catalog) *pools {
 	t.Helper()
 	p := &pools{catalog: catalog}
 	readYAML(t, "testdata/values.yaml", &p.values)

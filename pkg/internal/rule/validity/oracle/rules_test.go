@@ -40,7 +40,7 @@ func copiesFromClass(k *kind, rules []mutation) bool {
 	}
 	priority := writes("priorityClassName") && (writes("priority") || writes("preemptionPolicy"))
 	overhead := writes("runtimeClassName") && writes("overhead")
-	return k.GroupKind == schema.PodKind && (priority || overhead)
+	return k.GroupKind == kubeschema.PodKind && (priority || overhead)
 }
 
 func (g *generator) drawStep(object *jsontree.Node) step {
@@ -147,7 +147,7 @@ func (g *generator) goesDeeper(removal step) bool {
 	}
 }
 
-func (g *generator) segmentFor(list *schema.Type, item *jsontree.Node) fieldpath.Segment {
+func (g *generator) segmentFor(list *kubeschema.Type, item *jsontree.Node) fieldpath.Segment {
 	segment := merge.ItemSegment(list, item)
 	// The token's volume has a new name in every request.
 	if g.chance(30) || strings.Contains(segment.String(), tokenVolumePrefix) {
@@ -157,7 +157,7 @@ func (g *generator) segmentFor(list *schema.Type, item *jsontree.Node) fieldpath
 }
 
 // keyToRemove prefers the keys of the guide, and returns "" if there is no key to choose.
-func (g *generator) keyToRemove(t *schema.Type, value, guide *jsontree.Node) string {
+func (g *generator) keyToRemove(t *kubeschema.Type, value, guide *jsontree.Node) string {
 	members := value.Members()
 	isWholeObject := t.Fields["metadata"] != nil
 	if len(guide.Members()) > 0 && (isWholeObject || len(members) == 0 || g.chance(70)) {

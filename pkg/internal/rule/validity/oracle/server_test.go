@@ -14,7 +14,7 @@ import (
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/client-go/discovery"
+	clientdiscovery "k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
 
@@ -30,7 +30,7 @@ const widgetCRD = "testdata/widget-crd.yaml"
 // server is an API server with its default admission plugins, and one webhook
 // that hands each review to the client in whose namespace it is.
 type server struct {
-	catalog *schema.Catalog
+	catalog *kubeschema.Catalog
 	clients map[string]*client
 }
 
@@ -73,19 +73,19 @@ func allocations(worker int) map[string]string {
 }
 
 // readCatalog knows the cluster as well as kubegraft serve --cluster does.
-func readCatalog(t *testing.T, cluster *testenv.Cluster) *schema.Catalog {
+func readCatalog(t *testing.T, cluster *testenv.Cluster) *kubeschema.Catalog {
 	t.Helper()
 	var crd apiextensionsv1.CustomResourceDefinition
 	readYAML(t, widgetCRD, &crd)
-	var kinds []schema.GroupKind
+	var kinds []kubeschema.GroupKind
 	for _, written := range readKinds(t) {
 		kinds = append(kinds, written.typeMeta().GroupVersionKind().GroupKind())
 	}
-	discoverer, err := discovery.NewDiscoveryClientForConfig(cluster.Config)
+	discoverer, err := clientdiscovery.NewDiscoveryClientForConfig(cluster.Config)
 	testenv.Must(t, err)
-	described, err := clusterschema.NewReader(discoverer.RESTClient()).Read(t.Context(), kinds)
+	described, err := discovery.NewReader(discoverer.RESTClient()).Read(t.Context(), kinds)
 	testenv.Must(t, err)
-	return schema.NewClusterCatalog(described, &crd)
+	return kubeschema.NewClusterCatalog(described, &crd)
 }
 
 func (s *server) createFixtures(t *testing.T, cluster *testenv.Cluster) {

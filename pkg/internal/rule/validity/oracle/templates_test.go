@@ -11,7 +11,7 @@ import (
 
 // child is an object as a controller would make it from a template.
 type child struct {
-	kind schema.GroupKind
+	kind kubeschema.GroupKind
 	// collection is its URL, with a place for the namespace.
 	collection string
 	object     *jsontree.Node
@@ -20,19 +20,19 @@ type child struct {
 // childrenOf returns the Pod, the Job and the claims that an object has templates for.
 func childrenOf(k *kind, object *jsontree.Node) []child {
 	var children []child
-	if template := object.Get(k.PodPath...); k.HasPod && k.GroupKind != schema.PodKind && template != nil {
+	if template := object.Get(k.PodPath...); k.HasPod && k.GroupKind != kubeschema.PodKind && template != nil {
 		pod := fromTemplate(`{apiVersion: v1, kind: Pod, metadata: {name: web-x7k2p}}`, template, "labels", "annotations", "finalizers")
 		pod = pod.With(jsontree.Member{Key: "spec", Value: asMemberOfSet(withoutClassValues(template.Get("spec")), object)})
-		children = append(children, child{schema.PodKind, "/api/v1/namespaces/%s/pods", pod})
+		children = append(children, child{kubeschema.PodKind, "/api/v1/namespaces/%s/pods", pod})
 	}
 	if template := object.Get("spec", "jobTemplate"); template != nil {
 		job := fromTemplate(`{apiVersion: batch/v1, kind: Job, metadata: {name: web-29000000}}`, template, "labels", "annotations")
-		children = append(children, child{schema.JobKind, "/apis/batch/v1/namespaces/%s/jobs", job})
+		children = append(children, child{kubeschema.JobKind, "/apis/batch/v1/namespaces/%s/jobs", job})
 	}
 	for _, template := range object.Get("spec", "volumeClaimTemplates").Items() {
 		start := `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data-web-0}}`
 		claim := fromTemplate(start, template, "labels", "annotations", "finalizers", "ownerReferences", "generateName")
-		children = append(children, child{schema.GroupKind{Kind: "PersistentVolumeClaim"}, "/api/v1/namespaces/%s/persistentvolumeclaims", claim})
+		children = append(children, child{kubeschema.GroupKind{Kind: "PersistentVolumeClaim"}, "/api/v1/namespaces/%s/persistentvolumeclaims", claim})
 	}
 	return children
 }

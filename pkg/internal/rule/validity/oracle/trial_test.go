@@ -14,7 +14,7 @@ import (
 // trial is one case: some rules, and a write that is accepted without them.
 type trial struct {
 	client  *client
-	catalog *schema.Catalog
+	catalog *kubeschema.Catalog
 	write   *write
 	seed    int
 	rules   []mutation

@@ -84,20 +84,20 @@ func (s step) visit(k *kind, object *jsontree.Node, act merge.Visitor) (*jsontre
 	return object, nil
 }
 
-func (s step) targetType(k *kind) *schema.Type {
+func (s step) targetType(k *kind) *kubeschema.Type {
 	pod := k.version.Type.Child(k.PodPath...)
 	switch s.target {
 	case v1alpha1.TargetPod:
 		return pod
 	case v1alpha1.TargetContainers:
-		return pod.Child("spec", schema.AppContainers).Item()
+		return pod.Child("spec", kubeschema.AppContainers).Item()
 	default:
 		return k.version.Type
 	}
 }
 
 // selfType is the type of the target or, with each, of an item.
-func (s step) selfType(k *kind) *schema.Type {
+func (s step) selfType(k *kind) *kubeschema.Type {
 	t := s.targetType(k)
 	for _, segment := range s.each {
 		if segment.Items() {
@@ -110,7 +110,7 @@ func (s step) selfType(k *kind) *schema.Type {
 }
 
 // uncheckedFragment takes the place of merge.Builder, which would refuse wrong values.
-func uncheckedFragment(t *schema.Type, value *jsontree.Node) *merge.Fragment {
+func uncheckedFragment(t *kubeschema.Type, value *jsontree.Node) *merge.Fragment {
 	f := &merge.Fragment{Type: t, Kind: value.Kind(), Literal: value}
 	if value.IsScalar() {
 		f.Scalar = value

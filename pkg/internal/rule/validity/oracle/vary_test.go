@@ -19,7 +19,7 @@ var notFromSchema = []string{
 	"ServiceSpec.healthCheckNodePort", "ServicePort.nodePort",
 }
 
-func drawableFields(t *schema.Type) []string {
+func drawableFields(t *kubeschema.Type) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.Fields)), func(key string) bool {
 		describesObject := t.Fields["metadata"] != nil && slices.Contains([]string{"apiVersion", "kind", "status"}, key)
 		return describesObject || t.Unavailable[key] != "" || slices.Contains(notFromSchema, t.Name+"."+key)
@@ -28,7 +28,7 @@ func drawableFields(t *schema.Type) []string {
 
 // vary changes one place in a value as its type suggests: it replaces a scalar, or
 // adds or drops a field. That reaches the fields and the mistakes that no topic lists.
-func (g *generator) vary(t *schema.Type, value *jsontree.Node) *jsontree.Node {
+func (g *generator) vary(t *kubeschema.Type, value *jsontree.Node) *jsontree.Node {
 	if items := slices.Clone(value.Items()); len(items) > 0 {
 		i := g.IntN(len(items))
 		if g.chance(15) {
@@ -52,27 +52,27 @@ func (g *generator) vary(t *schema.Type, value *jsontree.Node) *jsontree.Node {
 }
 
 // anyValue returns a small value of a type.
-func (g *generator) anyValue(t *schema.Type) *jsontree.Node {
+func (g *generator) anyValue(t *kubeschema.Type) *jsontree.Node {
 	switch t.Shape {
-	case schema.Struct:
+	case kubeschema.Struct:
 		fields := drawableFields(t)
 		if len(fields) == 0 {
 			return jsontree.NewObject()
 		}
 		key := pick(g, fields)
 		return jsontree.NewObject(jsontree.Member{Key: key, Value: g.anyValue(t.Child(key))})
-	case schema.Map:
+	case kubeschema.Map:
 		key := pick(g, []string{"a", "app", "cpu", "example.com/a", "a b"})
 		return jsontree.NewObject(jsontree.Member{Key: key, Value: g.anyValue(t.Elem)})
-	case schema.List:
+	case kubeschema.List:
 		return jsontree.NewArray(g.anyValue(t.Elem))
-	case schema.Bool:
+	case kubeschema.Bool:
 		return g.expand("@bool")
-	case schema.Int, schema.Float:
+	case kubeschema.Int, kubeschema.Float:
 		return g.expand("@anyInteger")
-	case schema.IntOrString:
+	case kubeschema.IntOrString:
 		return g.expand("«@anyInteger|@anyString|@countOrPercent»")
-	case schema.Quantity:
+	case kubeschema.Quantity:
 		return g.expand("@anyQuantity")
 	default:
 		if t.Enum != nil && g.chance(80) {
@@ -84,7 +84,7 @@ func (g *generator) anyValue(t *schema.Type) *jsontree.Node {
 
 // wellFormed reports whether a fragment is one that the rule language can express,
 // whatever its values: each item has an identity of its own, and no field excludes another.
-func wellFormed(t *schema.Type, fragment *jsontree.Node) bool {
+func wellFormed(t *kubeschema.Type, fragment *jsontree.Node) bool {
 	identities := map[string]bool{}
 	for _, item := range fragment.Items() {
 		if !wellFormed(t.Item(), item) {
@@ -93,7 +93,7 @@ func wellFormed(t *schema.Type, fragment *jsontree.Node) bool {
 		if t.Identity == nil {
 			continue
 		}
-		lacks := func(key schema.Key) bool { return !key.Optional && item.Get(key.Path...).IsNull() }
+		lacks := func(key kubeschema.Key) bool { return !key.Optional && item.Get(key.Path...).IsNull() }
 		if slices.ContainsFunc(t.Identity.Keys, lacks) || identities[t.Identity.Of(item)] {
 			return false
 		}
@@ -107,8 +107,8 @@ func wellFormed(t *schema.Type, fragment *jsontree.Node) bool {
 	return true
 }
 
-func isExcluded(t *schema.Type, fragment *jsontree.Node, key string) bool {
-	discriminator := fragment.Get(schema.Discriminator)
+func isExcluded(t *kubeschema.Type, fragment *jsontree.Node, key string) bool {
+	discriminator := fragment.Get(kubeschema.Discriminator)
 	if needs := t.Variants[key]; needs != "" && discriminator != nil && discriminator.Text() != needs {
 		return true
 	}

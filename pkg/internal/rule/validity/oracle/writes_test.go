@@ -31,7 +31,7 @@ func (g *generator) drawWrite(c *client) *write {
 	}
 
 	stored := c.mustSend(http.MethodPost, c.collection(g.kind), create.manifest)
-	if hasWork := g.kind.GroupKind == schema.PodKind || g.kind.Kind.Kind == "Job"; hasWork && g.chance(50) {
+	if hasWork := g.kind.GroupKind == kubeschema.PodKind || g.kind.Kind.Kind == "Job"; hasWork && g.chance(50) {
 		stored = start(c, g.kind, stored)
 	}
 	update := &write{kind: g.kind, stored: stored}
@@ -90,7 +90,7 @@ func (g *generator) withPieces(manifest *jsontree.Node) *jsontree.Node {
 }
 
 // usesUnavailable reports whether a value has something that this API server would drop after admission.
-func usesUnavailable(t *schema.Type, value *jsontree.Node) bool {
+func usesUnavailable(t *kubeschema.Type, value *jsontree.Node) bool {
 	for _, member := range value.Members() {
 		if t.Unavailable[member.Key] != "" || usesUnavailable(t.Child(member.Key), member.Value) {
 			return true

@@ -1,5 +1,5 @@
-// Package pipeline_test runs kubegraft apply under the real helm and kustomize, and beside the webhook.
-package pipeline_test
+// Package apply_test runs kubegraft apply under the real helm and kustomize, and beside the webhook.
+package apply_test
 
 import (
 	"bytes"

@@ -1,6 +1,6 @@
-// Package verify proves a JSON Patch before it is sent. It imports nothing that
+// Package replay proves a JSON Patch before it is sent. It imports nothing that
 // builds patches, so that a fault there cannot hide itself here.
-package verify
+package replay
 
 import (
 	"bytes"

@@ -1,9 +1,9 @@
-// Package manifest makes JSON Patch edits in the text of YAML and JSON files,
+// Package yamledit makes JSON Patch edits in the text of YAML and JSON files,
 // and leaves every other line as it was typed.
 //
 // An edited document is parsed again, and is used only if it has exactly the
 // intended value. Failing that, it alone is written afresh.
-package manifest
+package yamledit
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ import (
 
 // Revision is one document before and after its edits.
 type Revision struct {
-	Document yamldoc.Document
+	Document yamlread.Document
 	// Value and Text are what the document becomes.
 	Value *jsontree.Node
 	Text  []byte
@@ -30,7 +30,7 @@ type Revision struct {
 }
 
 // Revise makes edits, in order, in a whole document.
-func Revise(document yamldoc.Document, edits []jsontree.Edit) (Revision, error) {
+func Revise(document yamlread.Document, edits []jsontree.Edit) (Revision, error) {
 	revision := Revision{Document: document, Value: document.Value, Text: document.Source.Text}
 	if len(edits) == 0 {
 		return revision, nil
@@ -38,7 +38,7 @@ func Revise(document yamldoc.Document, edits []jsontree.Edit) (Revision, error) 
 	p := patcher{origins: origins{}}
 	value, err := p.apply(document.Value, edits, 0)
 	if err != nil {
-		return Revision{}, &yamldoc.Error{File: document.File, Line: document.Line, Cause: err.Error()}
+		return Revision{}, &yamlread.Error{File: document.File, Line: document.Line, Cause: err.Error()}
 	}
 	revision.Value = value
 	e := newEditor(document.Source, p.origins)
@@ -51,13 +51,13 @@ func Revise(document yamldoc.Document, edits []jsontree.Edit) (Revision, error) 
 	if revision.accept(e.reencode(value)) {
 		return revision, nil
 	}
-	return Revision{}, &yamldoc.Error{File: document.File, Line: document.Line, Cause: "the changed document cannot be written so that it reads back the same"}
+	return Revision{}, &yamlread.Error{File: document.File, Line: document.Line, Cause: "the changed document cannot be written so that it reads back the same"}
 }
 
 // accept takes the first of texts that reads as the intended value.
 func (r *Revision) accept(texts ...[]byte) bool {
 	for _, text := range texts {
-		documents, err := yamldoc.ReadManifests(r.Document.File, text)
+		documents, err := yamlread.ReadManifests(r.Document.File, text)
 		if err == nil && len(documents) == 1 && jsontree.Equal(documents[0].Value, r.Value) {
 			r.Text = text
 			return true
@@ -69,7 +69,7 @@ func (r *Revision) accept(texts ...[]byte) bool {
 // ParsePatch returns the edits of a JSON Patch that only adds, replaces and removes.
 func ParsePatch(patch []byte) ([]jsontree.Edit, error) {
 	// Read as a file is, so that its numbers are spelled as they will read back.
-	documents, err := yamldoc.Read("patch", patch)
+	documents, err := yamlread.Read("patch", patch)
 	if err != nil || len(documents) == 0 {
 		return nil, err
 	}

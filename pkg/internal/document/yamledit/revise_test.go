@@ -1,4 +1,4 @@
-package manifest
+package yamledit
 
 import (
 	"strings"
@@ -43,7 +43,7 @@ func patchOf(lines string) []byte {
 func editFirst(t *testing.T, text, patch string) (*File, Revision) {
 	t.Helper()
 	file := &File{Name: "f", Data: []byte(text)}
-	documents := must(yamldoc.ReadManifests(file.Name, file.Data))(t)
+	documents := must(yamlread.ReadManifests(file.Name, file.Data))(t)
 	revision := must(Revise(documents[0], must(ParsePatch(patchOf(patch)))(t)))(t)
 	file.Add(revision)
 	return file, revision
@@ -156,7 +156,7 @@ func TestKeepsUTF16(t *testing.T) {
 }
 
 func TestRefusesEditsThatDoNotFit(t *testing.T) {
-	documents := must(yamldoc.ReadManifests("f", []byte("a: [1]\n")))(t)
+	documents := must(yamlread.ReadManifests("f", []byte("a: [1]\n")))(t)
 	for _, patch := range []string{"add /b/c 1", "replace /b 1", "remove /a/1", "add /a/2 1", "add /a/x 1", "add /a/0/b 1", "add '' 1"} {
 		if _, err := Revise(documents[0], must(ParsePatch(patchOf(patch)))(t)); err == nil {
 			t.Errorf("%s: got no error", patch)

@@ -1,5 +1,5 @@
-// Package audit finds the live objects that rules would still change. It only reads.
-package audit
+// Package drift finds the live objects that rules would still change. It only reads.
+package drift
 
 import (
 	"context"
@@ -18,14 +18,14 @@ import (
 
 // Scanner goes through a cluster's objects.
 type Scanner struct {
-	Client     *live.Client
-	NewRequest live.Requester
-	Query      live.Query
+	Client     *cluster.Client
+	NewRequest cluster.Requester
+	Query      cluster.Query
 	// ExcludeNamespaces and OptOutLabel name what the webhook leaves alone.
 	ExcludeNamespaces []string
 	OptOutLabel       string
 	// Progress is called after each object.
-	Progress func(resource live.Resource, sofar *Report)
+	Progress func(resource cluster.Resource, sofar *Report)
 
 	namespaces engine.Namespaces
 	trials     []trial
@@ -41,7 +41,7 @@ func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	if s.trials, report.notes, err = newTrials(rules, options); err != nil {
 		return nil, err
 	}
-	for _, kind := range live.KindsOf(rules) {
+	for _, kind := range cluster.KindsOf(rules) {
 		switch err := s.scan(ctx, kind, report); {
 		case meta.IsNoMatchError(err):
 			report.notes = append(report.notes, "the cluster does not serve "+kind.String())
@@ -65,7 +65,7 @@ func concernsOneKind(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded)
 }
 
-func (s *Scanner) scan(ctx context.Context, kind *schema.Kind, report *Report) error {
+func (s *Scanner) scan(ctx context.Context, kind *kubeschema.Kind, report *Report) error {
 	resource, err := s.Client.Discover(ctx, kind.GroupKind)
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ func (s *Scanner) scan(ctx context.Context, kind *schema.Kind, report *Report) e
 		}
 		id := identify(object)
 		namespace := id.Namespace
-		if resource.GroupKind() == schema.NamespaceKind {
+		if resource.GroupKind() == kubeschema.NamespaceKind {
 			namespace = id.Name
 		}
 		if slices.Contains(s.ExcludeNamespaces, namespace) {
