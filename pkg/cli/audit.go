@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/time/rate"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster/drift"
@@ -48,7 +47,7 @@ It exits with 1 if an object is stale, a rule fails, or a kind cannot be listed.
 	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: table or json", formatTable, formatJSON)
 	flags.StringVarP(&o.scanner.Query.Selector, "selector", "l", "", "check only the objects that this label selector matches")
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "look in every namespace, as is the default without -n")
-	addExclusionFlags(cmd, &o.scanner.ExcludeNamespaces, &o.scanner.OptOutLabel)
+	addExclusionFlags(cmd, &o.scanner.Exclusions)
 	flags.IntVar(&o.scanner.Query.PageSize, "chunk-size", cluster.DefaultPageSize, "how many objects to read at a time")
 	o.addFlags(cmd)
 	return cmd
@@ -58,9 +57,8 @@ func (o *auditOptions) complete() error {
 	if o.scanner.Query.PageSize < 1 {
 		return errors.New("--chunk-size must be at least 1")
 	}
-	o.scanner.ExcludeNamespaces = append(o.scanner.ExcludeNamespaces, metav1.NamespaceSystem)
 	if namespace := *o.connection.Namespace; namespace != "" && !o.allNamespaces {
-		o.scanner.Query.Namespace, o.scanner.ExcludeNamespaces = namespace, nil
+		o.scanner.Query.Namespace = namespace
 	}
 	o.mutations = o.mutations || !o.given()
 	return nil
@@ -74,12 +72,12 @@ func (o *auditOptions) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
-	rules, requester, err := o.loadLive(ctx, client, streams.Err)
+	rules, err := o.loadLive(ctx, client, streams.Err)
 	if err != nil {
 		return err
 	}
 	progress := newProgress(streams.Err)
-	o.scanner.Client, o.scanner.NewRequest, o.scanner.Progress = client, requester, progress.show
+	o.scanner.Client, o.scanner.Progress = client, progress.show
 	report, err := o.scanner.Scan(ctx, rules)
 	if progress.erase(); err != nil {
 		return err

@@ -8,13 +8,12 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
 // liveFlags are for the commands that run rules on a cluster's objects.
@@ -51,33 +50,30 @@ func (f *liveFlags) catalogFor(ctx context.Context, client *cluster.Client, note
 }
 
 // loadLive returns the rules, checked against the cluster's schemas.
-func (f *liveFlags) loadLive(ctx context.Context, client *cluster.Client, notes io.Writer) (*rule.Set, cluster.Requester, error) {
+func (f *liveFlags) loadLive(ctx context.Context, client *cluster.Client, notes io.Writer) (*rule.Set, error) {
 	var stored []rule.Definition
-	files, err := rule.Gather(f.paths, f.presets)
+	files, err := load.Gather(f.paths, f.presets)
 	if err == nil && f.mutations {
 		stored, err = client.Mutations(ctx)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if len(files)+len(stored) == 0 {
-		return nil, nil, errors.New("found no rules to run; give some with --rules or --preset, as you must for those in the chart's values")
+		return nil, errors.New("found no rules to run; give some with --rules or --preset, as you must for those in the chart's values")
 	}
 	catalog, err := f.catalogFor(ctx, client, notes, rule.KindsOf(slices.Concat(files, stored))...)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	rules, err := compileLive(files, stored, catalog, notes)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if len(rules.Rules()) == 0 {
-		return nil, nil, errors.New("found no rules to run: every one is left out")
+		return nil, errors.New("found no rules to run: every one is left out")
 	}
-	requester := func(object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
-		return newRequest(catalog, object, old)
-	}
-	return rules, requester, nil
+	return rules, nil
 }
 
 // compileLive leaves out the rules and the kinds that the server would not run either.
@@ -101,5 +97,5 @@ func compileLive(files, stored []rule.Definition, catalog *kubeschema.Catalog, n
 			fmt.Fprintf(notes, "warning: %v\n", r.Unsupported)
 		}
 	}
-	return rule.NewSet(slices.DeleteFunc(rules, func(r *rule.Rule) bool { return len(r.Kinds) == 0 })...)
+	return rule.NewSet(catalog, slices.DeleteFunc(rules, func(r *rule.Rule) bool { return len(r.Kinds) == 0 })...)
 }

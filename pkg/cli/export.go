@@ -38,7 +38,7 @@ Export all of a cluster's rules together: policies run in no promised order.`,
 	flags := cmd.Flags()
 	flags.StringVar(&e.options.APIVersion, "api-version", export.APIVersions[0], "`VERSION` of the policies: v1 (Kubernetes 1.36 and later) or v1beta1 (1.34 and 1.35)")
 	flags.StringVar(&e.options.Name, "name", "kubegraft", "`NAME` that starts each policy's name, and is the value of its "+export.NameLabel+" label")
-	addExclusionFlags(cmd, &e.options.ExcludeNamespaces, &e.options.OptOutLabel)
+	addExclusionFlags(cmd, &e.options.Exclusions)
 	flags.BoolVar(&e.skipUnsupported, "skip-unsupported", false, "export the rules that can be, and list those that stay with the webhook")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("api-version", cobra.FixedCompletions(export.APIVersions, cobra.ShellCompDirectiveNoFileComp)))
 	return cmd

@@ -86,7 +86,7 @@ func TestTestFailsWhenARuleFailsUnexpectedly(t *testing.T) {
 func TestAFaultBesideAPatchIsAnError(t *testing.T) {
 	rules, err := engine.Parse("r.yaml", []byte(withBrokenRule("")))
 	testenv.Must(t, err)
-	objects, err := yamlread.Read("a.yaml", []byte(plainMap))
+	objects, err := yamlread.ReadStrict("a.yaml", []byte(plainMap))
 	testenv.Must(t, err)
 	result := engine.Result{
 		Patch: []byte(teamPatch),

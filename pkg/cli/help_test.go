@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
 // printed returns the standard output of a command that must succeed.
@@ -46,7 +46,7 @@ func TestCompletion(t *testing.T) {
 
 func TestPresetsAreListedAndCanBeCopied(t *testing.T) {
 	rows := strings.Split(printed(t, "presets"), "\n")[1:]
-	for i, name := range rule.PresetNames() {
+	for i, name := range load.PresetNames() {
 		if words := strings.Fields(rows[i]); len(words) < 3 || words[0] != name {
 			t.Errorf("got the row %q, want %s and a description", rows[i], name)
 		}

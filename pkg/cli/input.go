@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/textfile"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 )
@@ -27,7 +28,7 @@ func readManifests(ctx context.Context, stdin io.Reader, paths ...string) ([]*ya
 
 // readFiles reads files, and those in directories.
 func readFiles(paths ...string) ([]*yamledit.File, error) {
-	names, err := yamlread.Files(paths...)
+	names, err := textfile.Find(paths...)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func readFiles(paths ...string) ([]*yamledit.File, error) {
 }
 
 func readFile(path string) (*yamledit.File, error) {
-	data, err := yamlread.ReadFile(path)
+	data, err := textfile.Read(path)
 	return &yamledit.File{Name: path, Data: data}, err
 }
 
@@ -53,7 +54,7 @@ func readStdin(ctx context.Context, stdin io.Reader) (*yamledit.File, error) {
 	file, done := &yamledit.File{Name: stdinName}, make(chan error, 1)
 	go func() {
 		var err error
-		file.Data, err = yamlread.ReadAll(stdinName, stdin)
+		file.Data, err = textfile.ReadAll(stdinName, stdin)
 		done <- err
 	}()
 	select {
@@ -94,13 +95,13 @@ func objectsIn(notes io.Writer, files ...*yamledit.File) iter.Seq2[yamlread.Docu
 // readPatch reads the value of --patch.
 func readPatch(ctx context.Context, stdin io.Reader, flag string) (yamlread.Document, error) {
 	if text := strings.TrimSpace(flag); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		return onlyDocument(&yamledit.File{Name: "--patch", Data: []byte(flag)}, yamlread.Read)
+		return onlyDocument(&yamledit.File{Name: "--patch", Data: []byte(flag)}, yamlread.ReadStrict)
 	}
 	file, err := readFileOrStdin(ctx, stdin, flag)
 	if err != nil {
 		return yamlread.Document{}, err
 	}
-	return onlyDocument(file, yamlread.Read)
+	return onlyDocument(file, yamlread.ReadStrict)
 }
 
 func readFileOrStdin(ctx context.Context, stdin io.Reader, path string) (*yamledit.File, error) {
@@ -110,7 +111,7 @@ func readFileOrStdin(ctx context.Context, stdin io.Reader, path string) (*yamled
 	return readFile(path)
 }
 
-// onlyDocument reads a file that must hold just one, with yamlread.Read or yamlread.ReadManifests.
+// onlyDocument reads a file that must hold just one, with yamlread.ReadStrict or yamlread.ReadManifests.
 func onlyDocument(file *yamledit.File, read func(name string, data []byte) ([]yamlread.Document, error)) (yamlread.Document, error) {
 	documents, err := read(file.Name, file.Data)
 	switch {

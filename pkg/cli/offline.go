@@ -31,7 +31,7 @@ type requestFlags struct {
 
 func (f *requestFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.user.Username, "as", defaultUser, "the user name that rules see in request.userInfo")
+	flags.StringVar(&f.user.Username, "as", kubeschema.DefaultUser, "the user name that rules see in request.userInfo")
 	flags.StringArrayVar(&f.user.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
 	flags.BoolVar(&f.explain, "explain", false, "say why each rule matched or not, what it changed, and what a guard held back")
 	flags.BoolVar(&f.warnOnFailure, "warn-on-failure", false,
@@ -134,7 +134,7 @@ func (o *offline) request(object *jsontree.Node) (*admissionv1.AdmissionRequest,
 	if err != nil {
 		return nil, err
 	}
-	request, err := newRequest(o.catalog, object, o.stored.take(id))
+	request, err := o.catalog.NewRequest(object, o.stored.take(id))
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func (o *offline) request(object *jsontree.Node) (*admissionv1.AdmissionRequest,
 // place works out which namespace an object goes to, and fills it in as the API
 // server does before admission. A custom kind without its CRD is taken to have one.
 func (o *offline) place(object *jsontree.Node) (*jsontree.Node, objectID, error) {
-	gvk, err := kindOfObject(object)
+	gvk, err := kubeschema.KindOf(object)
 	if err != nil {
 		return nil, objectID{}, err
 	}
@@ -164,4 +164,14 @@ func (o *offline) place(object *jsontree.Node) (*jsontree.Node, objectID, error)
 // locate names an object and its place, as in "web.yaml:12: Deployment web".
 func locate(object yamlread.Document) string {
 	return fmt.Sprintf("%s:%d: %s", object.File, object.Line, objectName(object.Value))
+}
+
+// objectName names an object for a person, as in "Deployment shop/web".
+func objectName(object *jsontree.Node) string {
+	metadata := object.Get("metadata")
+	name := cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text(), "with no name")
+	if namespace := metadata.Get("namespace").Text(); namespace != "" {
+		name = namespace + "/" + name
+	}
+	return object.Get("kind").Text() + " " + name
 }

@@ -118,7 +118,7 @@ func (n *fileNamespaces) learn(notes io.Writer, files []*yamledit.File) (names [
 		if err != nil {
 			return nil, err
 		}
-		if gvk, _ := kindOfObject(object.Value); gvk.GroupKind() != kubeschema.NamespaceKind {
+		if gvk, _ := kubeschema.KindOf(object.Value); gvk.GroupKind() != kubeschema.NamespaceKind {
 			continue
 		}
 		var metadata metav1.ObjectMeta

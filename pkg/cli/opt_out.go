@@ -7,8 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
 func addOptOutFlag(cmd *cobra.Command, label *string) {
@@ -21,13 +22,13 @@ func (n *fileNamespaces) optedOut(label string) (func(name string) bool, error) 
 		return func(string) bool { return false }, nil
 	}
 	// Finding the Namespaces among the inputs means parsing them twice, so it is done only if one may have the label.
-	mentionsLabel := func(file *yamledit.File) bool { return bytes.Contains(yamlread.Decode(file.Data), []byte(label)) }
+	mentionsLabel := func(file *yamledit.File) bool { return bytes.Contains(charset.Decode(file.Data), []byte(label)) }
 	if slices.ContainsFunc(n.inputs, mentionsLabel) {
 		if err := n.learnInputs(); err != nil {
 			return nil, err
 		}
 	}
 	return func(name string) bool {
-		return name != "" && overlay(n.known[name].Labels, n.labels)[label] == "true"
+		return name != "" && exempt.LabelsOptOut(overlay(n.known[name].Labels, n.labels), label)
 	}, nil
 }

@@ -91,11 +91,11 @@ func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) 
 
 func (o *patchOptions) planner(ctx context.Context, streams Streams, client *cluster.Client, resource cluster.Resource) (cluster.Planner, error) {
 	if o.given() || o.mutations {
-		rules, requester, err := o.loadLive(ctx, client, streams.Err)
+		rules, err := o.loadLive(ctx, client, streams.Err)
 		if err != nil {
 			return nil, err
 		}
-		return resource.ByRules(rules, requester, client), nil
+		return resource.ByRules(rules, client), nil
 	}
 	catalog, err := o.catalogFor(ctx, client, streams.Err, resource.GroupKind())
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 // kustomize passes to a KRM function. In all else a ResourceList is a List.
 func withFunctionConfig(rules *rule.Set, catalog *kubeschema.Catalog, document yamlread.Document) (*rule.Set, error) {
 	config := document.Value.Get("functionConfig")
-	gvk, _ := kindOfObject(config)
+	gvk, _ := kubeschema.KindOf(config)
 	if document.Value.Get("kind").Text() != "ResourceList" || gvk.Group != v1alpha1.GroupVersion.Group {
 		return rules, nil
 	}
@@ -30,9 +30,9 @@ func withFunctionConfig(rules *rule.Set, catalog *kubeschema.Catalog, document y
 		return nil, err
 	}
 	if rules == nil {
-		return rule.NewSet(own)
+		return rule.NewSet(catalog, own)
 	}
-	return rule.NewSet(append(slices.Clone(rules.Rules()), own)...)
+	return rule.NewSet(catalog, append(slices.Clone(rules.Rules()), own)...)
 }
 
 // isBareKustomization reports whether a document is kustomize's own file, which needs no kind.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
 func newPresetsCommand(streams Streams) *cobra.Command {
@@ -21,12 +21,12 @@ func newPresetsCommand(streams Streams) *cobra.Command {
   # Start a rule of your own from one.
   kubegraft presets dns-single-request-reopen > rules.yaml`,
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: rule.PresetNames(),
+		ValidArgs: load.PresetNames(),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return listPresets(streams.Out)
 			}
-			text, err := rule.PresetText(args[0])
+			text, err := load.PresetText(args[0])
 			if err == nil {
 				_, err = streams.Out.Write(text)
 			}
@@ -38,8 +38,8 @@ func newPresetsCommand(streams Streams) *cobra.Command {
 func listPresets(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "NAME\tDESCRIPTION")
-	for _, name := range rule.PresetNames() {
-		text, err := rule.PresetText(name)
+	for _, name := range load.PresetNames() {
+		text, err := load.PresetText(name)
 		if err != nil {
 			return err
 		}

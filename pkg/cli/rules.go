@@ -12,6 +12,8 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
@@ -27,14 +29,14 @@ func (f *ruleFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.paths, "rules", nil, "`FILE` of rules, or a directory of nothing else; may be repeated")
 	flags.StringSliceVar(&f.presets, "preset", nil, "`NAME` of a built-in rule, as kubegraft presets lists them, or none; may be repeated")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(rule.PresetNames(), cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("preset", cobra.FixedCompletions(load.PresetNames(), cobra.ShellCompDirectiveNoFileComp)))
 	f.crdFlag.addFlags(cmd)
 }
 
 // addExclusionFlags is for the commands that stand in for the chart's registration.
-func addExclusionFlags(cmd *cobra.Command, namespaces *[]string, optOutLabel *string) {
-	cmd.Flags().StringSliceVar(namespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
-	addOptOutFlag(cmd, optOutLabel)
+func addExclusionFlags(cmd *cobra.Command, exclusions *exempt.Exclusions) {
+	cmd.Flags().StringSliceVar(&exclusions.Namespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
+	addOptOutFlag(cmd, &exclusions.OptOutLabel)
 }
 
 func (f *ruleFlags) given() bool { return len(f.paths)+len(f.presets) > 0 }
@@ -63,7 +65,7 @@ func (f *ruleFlags) loadIfGiven() (*rule.Set, *kubeschema.Catalog, error) {
 
 // loadRules refuses files that hold no rule, with which any check would pass.
 func loadRules(paths, presets []string, catalog *kubeschema.Catalog) (*rule.Set, error) {
-	set, err := rule.Load(paths, presets, catalog)
+	set, err := load.Rules(paths, presets, catalog)
 	if err == nil && len(paths) > 0 && len(set.Rules()) == 0 {
 		return nil, fmt.Errorf("%s: there are no rules here", strings.Join(paths, ", "))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
@@ -138,7 +139,7 @@ func correct(expected, output *yamledit.File, values []*jsontree.Node) error {
 		return err
 	}
 	if len(documents) != len(values) || slices.ContainsFunc(documents, func(d yamlread.Document) bool { return d.Value.Kind() != jsontree.Object }) {
-		expected.Rewrite(yamlread.Decode(output.Bytes()))
+		expected.Rewrite(charset.Decode(output.Bytes()))
 		return nil
 	}
 	for i, document := range documents {

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/textfile"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
@@ -24,7 +24,7 @@ func findCases(paths []string) ([]testCase, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	files, err := yamlread.Files(paths...)
+	files, err := textfile.Find(paths...)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func findCases(paths []string) ([]testCase, error) {
 
 // findFile returns the file that is stem with a manifest's extension, or "".
 func findFile(stem string) string {
-	for _, extension := range yamlread.Extensions {
+	for _, extension := range textfile.Extensions {
 		if _, err := os.Lstat(stem + extension); err == nil {
 			return stem + extension
 		}

@@ -60,7 +60,7 @@ func readExpectedFailures(path string) ([]expectedFailure, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := onlyDocument(file, yamlread.Read)
+	document, err := onlyDocument(file, yamlread.ReadStrict)
 	if err != nil {
 		return nil, err
 	}

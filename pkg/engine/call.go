@@ -14,7 +14,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule/guard"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
@@ -106,10 +106,10 @@ func (c *call) mutate() (Result, error) {
 	if c.sent, err = parseObject("object", c.request.Object.Raw); err != nil {
 		return Result{}, err
 	}
-	if reason := guard.LeftAlone(c.kind, c.sent); reason != "" {
+	if reason := exempt.Reason(c.kind, c.sent); reason != "" {
 		return c.untouched(reason), nil
 	}
-	if guard.OptsOut(c.sent, c.options.OptOutLabel) {
+	if exempt.OptsOut(c.sent, c.options.OptOutLabel) {
 		return c.untouched("the object has the label " + c.options.OptOutLabel), nil
 	}
 	if c.kind == kubeschema.NamespaceKind {
@@ -129,7 +129,7 @@ func (c *call) mutate() (Result, error) {
 	// back. Looking only now spares most requests the parsing of the stored object.
 	if result.Patch != nil || result.Warnings != nil || result.Denial != "" {
 		stored, err := c.stored()
-		if reason := guard.LeftAlone(c.kind, stored); err != nil || reason != "" {
+		if reason := exempt.Reason(c.kind, stored); err != nil || reason != "" {
 			return c.untouched(reason), err
 		}
 	}

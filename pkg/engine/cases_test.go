@@ -15,6 +15,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 	"github.com/kubegraft/kubegraft/test/helpers/casefile"
 )
 
@@ -84,7 +85,7 @@ func (c testCase) load() (*Rules, error) {
 	if c.Rules == nil && c.Presets == nil {
 		c.Presets = []string{"dns-single-request-reopen"}
 	}
-	definitions, err := rule.Gather(nil, c.Presets)
+	definitions, err := load.Gather(nil, c.Presets)
 	for name, spec := range c.Rules {
 		text, _ := json.Marshal(map[string]any{
 			"apiVersion": v1alpha1.GroupVersion.String(), "kind": "Mutation", "metadata": map[string]string{"name": name}, "spec": spec,

@@ -47,7 +47,7 @@ func (c *call) guard(settled *jsontree.Node, drafts []*jsontree.Node) guarded {
 	}
 	for _, checked := range c.checks() {
 		write := guard.Write{
-			Kind: checked.Kind, Type: checked.Version.Type, Sent: c.sent, Stored: checked.Stored,
+			Kind: checked.Kind, Type: checked.Version.Type, Object: c.sent, OldObject: checked.OldObject,
 			Drafts: drafts, AllowRollout: c.options.AllowRollout, OptOutLabel: c.options.OptOutLabel, OwnerSelector: c.ownerSelector,
 		}
 		for _, g := range guards {

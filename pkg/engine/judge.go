@@ -74,7 +74,7 @@ func (c *call) checks() []*validity.Write {
 		if r.plan != nil && !slices.ContainsFunc(c.checked, func(w *validity.Write) bool { return w.Kind == r.plan.Kind }) {
 			// If the stored object cannot be read, mutate returns that error in place of any answer.
 			stored, _ := c.stored()
-			c.checked = append(c.checked, &validity.Write{Kind: r.plan.Kind, Version: r.plan.Version, Sent: c.sent, Stored: stored, CRDs: &c.crds})
+			c.checked = append(c.checked, &validity.Write{Kind: r.plan.Kind, Version: r.plan.Version, Object: c.sent, OldObject: stored, CRDs: &c.crds})
 		}
 	}
 	return c.checked

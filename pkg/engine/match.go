@@ -7,7 +7,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule/guard"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
 // enlist gives a run to each of the rules that has none and can match the
@@ -56,9 +56,9 @@ func (c *call) mismatchObject(r *run, object *jsontree.Node) string {
 		return "the name is not in match.names"
 	case match.ObjectSelector != nil && !match.ObjectSelector.Matches(labelsOf(object)):
 		return "the labels do not satisfy match.objectSelector"
-	case match.OS != "" && match.OS != kubeschema.PodOS(r.plan.Kind.Pod(object)):
+	case match.OS != "" && match.OS != v1alpha1.OS(kubeschema.PodOS(r.plan.Kind.Pod(object))):
 		return "the pod's operating system is not match.os"
-	case guard.OptsOut(r.plan.Kind.Pod(c.sent), c.options.OptOutLabel) && onlyTargetsPod(r.plan):
+	case exempt.OptsOut(r.plan.Kind.Pod(c.sent), c.options.OptOutLabel) && onlyTargetsPod(r.plan):
 		return "the pod template has the label " + c.options.OptOutLabel
 	default:
 		return ""

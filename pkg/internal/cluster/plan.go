@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	admissionv1 "k8s.io/api/admission/v1"
-
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/replay"
@@ -20,9 +18,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
-
-// Requester returns the request to update old to object or, if old is nil, to create object.
-type Requester func(object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error)
 
 // ByPatch plans a hand-written JSON Patch, repaired for the stored object.
 func (r Resource) ByPatch(patch yamlread.Document, catalog *kubeschema.Catalog) Planner {
@@ -60,11 +55,11 @@ func (r Resource) ByAssignments(assignments []Assignment, catalog *kubeschema.Ca
 
 // ByRules plans what the rules make of an update. Unlike the webhook, it gives
 // up the whole change if any part of it fails or is held back.
-func (r Resource) ByRules(rules *rule.Set, newRequest Requester, client *Client) Planner {
+func (r Resource) ByRules(rules *rule.Set, client *Client) Planner {
 	options := engine.Options{Namespaces: client.Namespaces(), Owners: client.Owners(), Explain: true, AllowRollout: true}
 	mutator := engine.New((*engine.Rules)(rules), options)
 	return func(ctx context.Context, stored *jsontree.Node) (Change, error) {
-		request, err := newRequest(stored, stored)
+		request, err := rules.Catalog().NewRequest(stored, stored)
 		if err != nil {
 			return Change{}, err
 		}
@@ -130,8 +125,8 @@ func (r Resource) typeIn(kind *kubeschema.Kind) *kubeschema.Type {
 
 // judge puts a change that no rule made before the guards.
 func (r Resource) judge(kind *kubeschema.Kind, stored *jsontree.Node, change Change) (Change, error) {
-	write := guard.Write{Kind: kind, Type: r.typeIn(kind), Sent: stored, Stored: stored, AllowRollout: true}
-	checked := validity.Write{Kind: kind, Version: kind.Versions[kind.Version(r.Version)], Sent: stored, Stored: stored}
+	write := guard.Write{Kind: kind, Type: r.typeIn(kind), Object: stored, OldObject: stored, AllowRollout: true}
+	checked := validity.Write{Kind: kind, Version: kind.Versions[kind.Version(r.Version)], Object: stored, OldObject: stored}
 	held := func(kept *jsontree.Node) (paths []string) {
 		for _, path := range merge.Changes(write.Type, kept, change.Object) {
 			paths = append(paths, path.String())
@@ -152,7 +147,7 @@ func (r Resource) judge(kind *kubeschema.Kind, stored *jsontree.Node, change Cha
 
 // disruption tells of an effect on running pods that the webhook would never cause.
 func (r Resource) disruption(kind *kubeschema.Kind, stored, changed *jsontree.Node) []string {
-	careful := guard.Write{Kind: kind, Type: r.typeIn(kind), Sent: stored, Stored: stored}
+	careful := guard.Write{Kind: kind, Type: r.typeIn(kind), Object: stored, OldObject: stored}
 	asked := careful
 	asked.AllowRollout = true
 	switch {

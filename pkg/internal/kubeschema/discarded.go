@@ -3,17 +3,17 @@ package kubeschema
 import (
 	"slices"
 
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	admissionv1 "k8s.io/api/admission/v1"
 )
 
 // DiscardsStatus reports whether the API server ignores the status that comes
 // with an object, as it does wherever status is written through a subresource.
-func (k *Kind) DiscardsStatus(version Version, operation v1alpha1.Operation) bool {
+func (k *Kind) DiscardsStatus(version Version, operation admissionv1.Operation) bool {
 	if !k.Builtin {
 		return version.statusSubresource
 	}
 	// A kubelet registers its Node and that Node's status in one request.
-	return k.GroupKind != GroupKind{Kind: "Node"} || operation != v1alpha1.OperationCreate
+	return k.GroupKind != GroupKind{Kind: "Node"} || operation != admissionv1.Create
 }
 
 // IsEphemeralContainers reports whether keys lead to or into the pod's ephemeral

@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
@@ -78,33 +77,40 @@ func Name(object *jsontree.Node) string {
 }
 
 // PodOS returns the operating system that a pod asks for.
-func PodOS(pod *jsontree.Node) v1alpha1.OS {
-	named, selected := pod.Get("spec", "os", "name"), pod.Get("spec", "nodeSelector", corev1.LabelOSStable)
-	return cmp.Or(v1alpha1.OS(named.Text()), v1alpha1.OS(selected.Text()), v1alpha1.OSLinux)
+func PodOS(pod *jsontree.Node) corev1.OSName {
+	named := corev1.OSName(pod.Get("spec", "os", "name").Text())
+	selected := corev1.OSName(pod.Get("spec", "nodeSelector", corev1.LabelOSStable).Text())
+	return cmp.Or(named, selected, corev1.Linux)
 }
 
-// ContainerType returns the role of a container in the named list.
-func ContainerType(list string, container *jsontree.Node) v1alpha1.ContainerType {
+// ContainerRole is the part that a container has in its pod.
+type ContainerRole uint8
+
+// The roles of a container.
+const (
+	RoleApp     ContainerRole = iota // It is in containers.
+	RoleInit                         // It runs to its end before the others start.
+	RoleSidecar                      // It is an init container that keeps running.
+)
+
+// RoleOf returns the role of a container in the named list.
+func RoleOf(list string, container *jsontree.Node) ContainerRole {
 	switch {
 	case list == AppContainers:
-		return v1alpha1.ContainerApp
+		return RoleApp
 	case container.Get("restartPolicy").Text() == string(corev1.ContainerRestartPolicyAlways):
-		return v1alpha1.ContainerSidecar
+		return RoleSidecar
 	default:
-		return v1alpha1.ContainerInit
+		return RoleInit
 	}
 }
 
-// ContainerLists returns the lists that can hold containers with these roles.
-func ContainerLists(types []v1alpha1.ContainerType) []string {
-	switch isApp := func(t v1alpha1.ContainerType) bool { return t == v1alpha1.ContainerApp }; {
-	case !slices.ContainsFunc(types, isApp):
-		return []string{InitContainers}
-	case len(slices.DeleteFunc(slices.Clone(types), isApp)) == 0:
-		return []string{AppContainers}
-	default:
-		return []string{AppContainers, InitContainers}
+// List returns the list of a pod's spec that holds the containers with this role.
+func (r ContainerRole) List() string {
+	if r == RoleApp {
+		return AppContainers
 	}
+	return InitContainers
 }
 
 // SelectorPath returns where a workload keeps its selector: beside its template.

@@ -42,6 +42,9 @@ func (s Shape) String() string {
 	}[s]
 }
 
+// IsCollection reports whether the shape is that of a list or a map.
+func (s Shape) IsCollection() bool { return s == List || s == Map || s == Struct }
+
 // Type describes a value. Types are shared, and never change once built.
 type Type struct {
 	Shape Shape

@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 )
 
 // end is the token for the place after a list's last item.
@@ -72,7 +71,7 @@ func (m *mender) locate(object *jsontree.Node, pointer string, inserting bool) (
 			tokens = []string{strings.Join(tokens, "/")}
 			m.explain(`%q is one key, so its "/" is now written "~1"`, tokens[0])
 		}
-		p = place{append(p.path, tokens[0]), append(p.values, yamlread.Child(parent, tokens[0])), append(p.hints, p.hint().below(parent, tokens[0]))}
+		p = place{append(p.path, tokens[0]), append(p.values, parent.Child(tokens[0])), append(p.hints, p.hint().below(parent, tokens[0]))}
 		tokens = tokens[1:]
 	}
 	return p, nil
@@ -96,7 +95,7 @@ func (m *mender) split(pointer string) (jsontree.Pointer, error) {
 
 // isOneKey reports whether tokens, below a map, are a single key with slashes in it.
 func (p place) isOneKey(tokens []string) bool {
-	if len(tokens) < 2 || p.value().Get(tokens[0]).Kind() >= jsontree.Array {
+	if len(tokens) < 2 || p.value().Get(tokens[0]).IsCollection() {
 		return false
 	}
 	return p.hint().holdsScalars() || p.value().Get(strings.Join(tokens, "/")) != nil || p.hint().takesPrefixedKey(tokens)

@@ -54,7 +54,7 @@ func (m *mender) remove(o operation, at place) error {
 func (m *mender) replace(o operation, to place) error {
 	value := o.Get("value")
 	switch {
-	case len(to.path) == 0 && value.Kind() < jsontree.Array:
+	case len(to.path) == 0 && !value.IsCollection():
 		return fmt.Errorf("the whole object cannot become %s", value.Kind())
 	case to.value() != nil:
 		// A manifest's bare "annotations:" is null, and says nothing of what the live object has there.

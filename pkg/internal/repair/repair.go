@@ -74,7 +74,7 @@ func asTyped(document yamlread.Document) (value *jsontree.Node, isJSON bool) {
 
 func checkInput(object *jsontree.Node, patch yamlread.Document) error {
 	switch {
-	case object.Kind() < jsontree.Array:
+	case !object.IsCollection():
 		return errors.New("the object must be a map or a list, not " + object.Kind().String())
 	case patch.Value.Kind() != jsontree.Array:
 		return fmt.Errorf(`%s:%d: a JSON Patch is a list of operations, as in [{"op": "add", "path": "/a", "value": 1}], not %s`,

@@ -26,11 +26,11 @@ const (
 var catalog = kubeschema.NewCatalog()
 
 func mend(objectText, patchText string) (Result, error) {
-	objects, err := yamlread.Read("object", []byte(objectText))
+	objects, err := yamlread.ReadStrict("object", []byte(objectText))
 	if err != nil {
 		return Result{}, err
 	}
-	patches, err := yamlread.Read("patch", []byte(patchText))
+	patches, err := yamlread.ReadStrict("patch", []byte(patchText))
 	if err != nil {
 		return Result{}, err
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 )
 
 // An add, a move or a copy overwrites whatever is at its path. The patch may well be
@@ -102,7 +101,7 @@ func (m *mender) pin(path jsontree.Pointer) {
 	}
 	seen := m.object
 	for _, token := range path {
-		seen = yamlread.Child(seen, token)
+		seen = seen.Child(token)
 	}
 	if seen == nil {
 		seen = jsontree.NewNull() // To the API server, a test for null also holds for an absent key.

@@ -104,7 +104,7 @@ func (d Definition) Problem(at jsontree.Pointer, message string) Problem {
 		} else if token != "" {
 			problem.Path += fieldpath.Segment{Key: token}.String()
 		}
-		node = yamlread.Child(node, token)
+		node = node.Child(token)
 	}
 	problem.Path = strings.TrimPrefix(problem.Path, ".")
 	return problem

@@ -85,7 +85,7 @@ func (p *planner) targetPaths(step *Step) ([]TargetPath, error) {
 	// Both lists hold the same type, and only containers is sure to be in a CRD.
 	container := p.scope.Pod.Child("spec", kubeschema.AppContainers).Item()
 	var paths []TargetPath
-	for _, list := range kubeschema.ContainerLists(step.Containers.Types) {
+	for _, list := range step.Containers.lists() {
 		paths = append(paths, TargetPath{pod.Join(append(fieldpath.Of("spec", list), fieldpath.Segment{})...), container, list})
 	}
 	return paths, nil
@@ -152,7 +152,7 @@ func checkTests(item *kubeschema.Type, tests []fieldpath.Test) error {
 			return err
 		}
 		written, _ := jsontree.Parse([]byte(test.Value)) // What is not JSON reads as null.
-		if t.Shape >= kubeschema.List || (t.Shape == kubeschema.Bool || t.Shape == kubeschema.Int) && !t.Admits(written.Kind()) {
+		if t.Shape.IsCollection() || (t.Shape == kubeschema.Bool || t.Shape == kubeschema.Int) && !t.Admits(written.Kind()) {
 			return fmt.Errorf("%s compares %s with text", fieldpath.Segment{Tests: []fieldpath.Test{test}}, t.Shape)
 		}
 	}

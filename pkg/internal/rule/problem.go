@@ -63,8 +63,8 @@ func (p *Problems) Add(err error) {
 	}
 }
 
-// orNil avoids an error that is not nil and holds nothing.
-func (p Problems) orNil() error {
+// OrNil avoids an error that is not nil and holds nothing.
+func (p Problems) OrNil() error {
 	if len(p) == 0 {
 		return nil
 	}

@@ -21,7 +21,7 @@ func Read(file string, text []byte) ([]Definition, error) {
 	}
 	var definitions []Definition
 	var problems Problems
-	for document, err := range yamlread.Documents(file, text) {
+	for document, err := range yamlread.StrictDocuments(file, text) {
 		if err != nil {
 			problems.Add(err)
 			if len(problems) == maxUnparsable {
@@ -33,5 +33,5 @@ func Read(file string, text []byte) ([]Definition, error) {
 			definitions = append(definitions, FromDocument(object))
 		}
 	}
-	return definitions, problems.orNil()
+	return definitions, problems.OrNil()
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
@@ -106,18 +105,4 @@ type TargetPath struct {
 	Type *kubeschema.Type
 	// List is the name of the list of containers, if the target is Containers.
 	List string
-}
-
-// ContainerFilter chooses containers.
-type ContainerFilter struct {
-	Names, ExcludeNames, Images Globs
-	// Types is never empty.
-	Types []v1alpha1.ContainerType
-}
-
-// Selects reports whether the filter chooses a container of the named list.
-func (f *ContainerFilter) Selects(list string, container *jsontree.Node) bool {
-	name := container.Get("name").Text()
-	return slices.Contains(f.Types, kubeschema.ContainerType(list, container)) &&
-		f.Names.Allow(name) && !f.ExcludeNames.Match(name) && f.Images.Allow(container.Get("image").Text())
 }

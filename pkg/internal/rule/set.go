@@ -10,8 +10,9 @@ import (
 
 // Set is rules with distinct names, in the order that they run. It never changes.
 type Set struct {
-	rules  []*Rule
-	byKind map[kubeschema.GroupKind]*index
+	catalog *kubeschema.Catalog
+	rules   []*Rule
+	byKind  map[kubeschema.GroupKind]*index
 }
 
 // RunOrder compares rules by the order in which they run.
@@ -19,8 +20,8 @@ func RunOrder(a, b *Rule) int {
 	return cmp.Or(cmp.Compare(a.Spec.Order, b.Spec.Order), cmp.Compare(a.Name, b.Name))
 }
 
-// NewSet orders and indexes rules. Its error is Problems.
-func NewSet(rules ...*Rule) (*Set, error) {
+// NewSet orders and indexes rules, which were compiled against the catalog. Its error is Problems.
+func NewSet(catalog *kubeschema.Catalog, rules ...*Rule) (*Set, error) {
 	definitions := make([]Definition, len(rules))
 	for i, r := range rules {
 		definitions[i] = r.Definition
@@ -28,7 +29,7 @@ func NewSet(rules ...*Rule) (*Set, error) {
 	if problems := duplicates(definitions); problems != nil {
 		return nil, problems
 	}
-	s := &Set{rules: slices.SortedFunc(slices.Values(rules), RunOrder), byKind: map[kubeschema.GroupKind]*index{}}
+	s := &Set{catalog: catalog, rules: slices.SortedFunc(slices.Values(rules), RunOrder), byKind: map[kubeschema.GroupKind]*index{}}
 	for _, r := range s.rules {
 		for _, kind := range r.Kinds {
 			if s.byKind[kind.GroupKind] == nil {
@@ -38,6 +39,21 @@ func NewSet(rules ...*Rule) (*Set, error) {
 		}
 	}
 	return s, nil
+}
+
+// CompileAll compiles rules into a Set. Its error is Problems, with all that there are.
+func CompileAll(definitions []Definition, catalog *kubeschema.Catalog) (*Set, error) {
+	var problems Problems
+	rules := make([]*Rule, len(definitions))
+	for i, d := range definitions {
+		var err error
+		rules[i], err = Compile(d, catalog)
+		problems.Add(err)
+	}
+	if problems != nil {
+		return nil, append(problems, duplicates(definitions)...)
+	}
+	return NewSet(catalog, rules...)
 }
 
 func duplicates(definitions []Definition) (problems Problems) {
@@ -57,6 +73,9 @@ func duplicates(definitions []Definition) (problems Problems) {
 
 // Rules returns the rules in the order that they run. The caller must not change them.
 func (s *Set) Rules() []*Rule { return s.rules }
+
+// Catalog returns what is known of every kind, those that no rule matches included.
+func (s *Set) Catalog() *kubeschema.Catalog { return s.catalog }
 
 // Covers reports whether any rule matches the kind.
 func (s *Set) Covers(gk kubeschema.GroupKind) bool { return s.byKind[gk] != nil }

@@ -44,7 +44,7 @@ func (s *Scanner) judge(ctx context.Context, object *jsontree.Node) (changes []C
 		old  *jsontree.Node
 		need Need
 	}{{object, NeedUpdate}, {nil, NeedRecreate}} {
-		request, err := s.NewRequest(object, write.old)
+		request, err := s.catalog.NewRequest(object, write.old)
 		if err != nil {
 			return nil, nil, err
 		}

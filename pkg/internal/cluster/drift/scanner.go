@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -14,19 +13,19 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
 // Scanner goes through a cluster's objects.
 type Scanner struct {
-	Client     *cluster.Client
-	NewRequest cluster.Requester
-	Query      cluster.Query
-	// ExcludeNamespaces and OptOutLabel name what the webhook leaves alone.
-	ExcludeNamespaces []string
-	OptOutLabel       string
+	Client *cluster.Client
+	Query  cluster.Query
+	// Exclusions are the webhook's. A namespace that Query names is checked even if it is excluded by name.
+	Exclusions exempt.Exclusions
 	// Progress is called after each object.
 	Progress func(resource cluster.Resource, sofar *Report)
 
+	catalog    *kubeschema.Catalog
 	namespaces engine.Namespaces
 	trials     []trial
 }
@@ -35,8 +34,9 @@ type Scanner struct {
 // not list, or whose API is down, is reported, and does not stop the others.
 func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	report := &Report{Stale: []Stale{}, Failures: []Failure{}, Unlisted: []Unlisted{}}
+	s.catalog = rules.Catalog()
 	s.namespaces = s.Client.Namespaces()
-	options := engine.Options{Namespaces: s.namespaces, Owners: s.Client.Owners(), OptOutLabel: s.OptOutLabel}
+	options := engine.Options{Namespaces: s.namespaces, Owners: s.Client.Owners(), OptOutLabel: s.Exclusions.OptOutLabel}
 	var err error
 	if s.trials, report.notes, err = newTrials(rules, options); err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (s *Scanner) scan(ctx context.Context, kind *kubeschema.Kind, report *Repor
 		if resource.GroupKind() == kubeschema.NamespaceKind {
 			namespace = id.Name
 		}
-		if slices.Contains(s.ExcludeNamespaces, namespace) {
+		if s.Query.Namespace == "" && s.Exclusions.Excludes(namespace) {
 			continue
 		}
 		changes, failures, err := s.judge(ctx, object)
@@ -103,9 +103,9 @@ func (s *Scanner) scan(ctx context.Context, kind *kubeschema.Kind, report *Repor
 // namespaceOptsOut stands in for the registration's namespaceSelector. A namespace
 // that cannot be read does not opt out, so that nothing stale is hidden.
 func (s *Scanner) namespaceOptsOut(ctx context.Context, name string) bool {
-	if s.OptOutLabel == "" || name == "" {
+	if s.Exclusions.OptOutLabel == "" || name == "" {
 		return false
 	}
 	namespace, err := s.namespaces.Metadata(ctx, name)
-	return err == nil && namespace.Labels[s.OptOutLabel] == "true"
+	return err == nil && exempt.LabelsOptOut(namespace.Labels, s.Exclusions.OptOutLabel)
 }

@@ -37,7 +37,7 @@ func newTrials(rules *rule.Set, options engine.Options) (trials []trial, notes [
 	}
 	mode := v1alpha1.ModeEnforce
 	for _, group := range groups {
-		set, err := rule.NewSet(group...)
+		set, err := rule.NewSet(rules.Catalog(), group...)
 		if err != nil {
 			return nil, nil, err
 		}

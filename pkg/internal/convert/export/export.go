@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
 // APIVersions are those of admissionregistration.k8s.io that can be written.
@@ -26,24 +27,21 @@ type Options struct {
 	// APIVersion is one of APIVersions.
 	APIVersion string
 	// Name starts the name of each policy, and is the value of its NameLabel.
-	Name string
-	// ExcludeNamespaces are left alone, besides kube-system.
-	ExcludeNamespaces []string
-	// OptOutLabel, if not empty, spares the objects, pod templates and namespaces on which it is "true".
-	OptOutLabel string
+	Name       string
+	Exclusions exempt.Exclusions
 }
 
 func (o Options) validate() error {
 	if !slices.Contains(APIVersions, o.APIVersion) {
 		return fmt.Errorf("unknown API version %q; want %s", o.APIVersion, strings.Join(APIVersions, " or "))
 	}
-	for _, name := range append([]string{o.Name}, o.ExcludeNamespaces...) {
+	for _, name := range append([]string{o.Name}, o.Exclusions.Namespaces...) {
 		if validation.IsDNS1123Label(name) != nil {
 			return fmt.Errorf(`%q is not a valid name: at most 63 lower-case letters, digits and inner "-"`, name)
 		}
 	}
-	if o.OptOutLabel != "" && validation.IsQualifiedName(o.OptOutLabel) != nil {
-		return fmt.Errorf("%q is not a valid label key", o.OptOutLabel)
+	if o.Exclusions.OptOutLabel != "" && validation.IsQualifiedName(o.Exclusions.OptOutLabel) != nil {
+		return fmt.Errorf("%q is not a valid label key", o.Exclusions.OptOutLabel)
 	}
 	return nil
 }
@@ -61,7 +59,7 @@ func Export(set *rule.Set, options Options) (Result, error) {
 	if err := options.validate(); err != nil {
 		return Result{}, err
 	}
-	e := exporter{all: set.Rules(), optOutLabel: options.OptOutLabel, refused: map[*rule.Rule]rule.Problems{}}
+	e := exporter{all: set.Rules(), optOutLabel: options.Exclusions.OptOutLabel, refused: map[*rule.Rule]rule.Problems{}}
 	policies, err := e.policies()
 	if err != nil {
 		return Result{}, err

@@ -13,6 +13,8 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/ruletest"
 )
 
@@ -55,9 +57,9 @@ func decode(t *testing.T, result Result) (policies []*registrationv1.MutatingAdm
 }
 
 func TestPresetsExportStablyAsV1(t *testing.T) {
-	names := rule.PresetNames()
+	names := load.PresetNames()
 	export := func() Result {
-		set, err := rule.Load(nil, names, kubeschema.NewCatalog())
+		set, err := load.Rules(nil, names, kubeschema.NewCatalog())
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -207,8 +209,8 @@ func TestBadOptions(t *testing.T) {
 	for want, options := range map[string]Options{
 		"want v1 or v1beta1":       {APIVersion: "v2", Name: "a"},
 		`"A" is not a valid name`:  {APIVersion: "v1", Name: "A"},
-		`"a*" is not a valid name`: {APIVersion: "v1", Name: "a", ExcludeNamespaces: []string{"a*"}},
-		"not a valid label key":    {APIVersion: "v1", Name: "a", OptOutLabel: "a=b"},
+		`"a*" is not a valid name`: {APIVersion: "v1", Name: "a", Exclusions: exempt.Exclusions{Namespaces: []string{"a*"}}},
+		"not a valid label key":    {APIVersion: "v1", Name: "a", Exclusions: exempt.Exclusions{OptOutLabel: "a=b"}},
 	} {
 		if _, err := Export(ruletest.Compile(t, onPod+setsLabel), options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

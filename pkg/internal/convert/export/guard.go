@@ -6,6 +6,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
 // The API server's own variables.
@@ -71,7 +72,7 @@ func (c *compiler) keepsTemplate() value {
 	keeps := c.each(owners, "exists", func(owner value) value { return equal(owner.get("controller"), yes) })
 	if c.optOutLabel != "" {
 		label := sent.get(c.kind.PodPath...).get("metadata", "labels", c.optOutLabel)
-		keeps = or(keeps, equal(label, quote("true")))
+		keeps = or(keeps, equal(label, quote(exempt.OptOutValue)))
 	}
 	return and(keeps, c.hasPod(sent))
 }

@@ -30,7 +30,7 @@ func (c *compiler) identify(list *kubeschema.Type, get func(path []string) value
 		switch {
 		case t.Shape == kubeschema.List && t.Elem.Shape == kubeschema.String:
 			texts[i] = code(`%s.map(e, strings.quote(e)).join()`, v.or(emptyList))
-		case t.Shape >= kubeschema.List:
+		case t.Shape.IsCollection():
 			c.refuse(nil, "items that are known by the whole of %s cannot be told apart in CEL", t.Shape)
 			return quote("")
 		case t.Shape != kubeschema.String:

@@ -14,6 +14,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
 var (
@@ -149,12 +150,15 @@ func matches(globs rule.Globs, text value) value {
 	return or(oneOf(text, exact), code("%s.matches(%s)", text, quote("^(?s:"+strings.Join(patterns, "|")+")$")))
 }
 
-// leftAlone is guard.LeftAlone. A replacement may omit the marks that the stored object has.
+// leftAlone returns the conditions that an object has none of exempt.Marks. They test
+// oldObject too, because a replacement may omit a mark that the API server then puts back.
 func leftAlone(kind *kubeschema.Kind) []entry {
-	lacks := func(path ...string) value { return and(sent.get(path...).isNull(), stored.get(path...).isNull()) }
-	conditions := []entry{{"not-being-deleted", lacks("metadata", "deletionTimestamp")}}
-	if kind.GroupKind == kubeschema.PodKind {
-		conditions = append(conditions, entry{"not-a-mirror-pod", lacks("metadata", "annotations", corev1.MirrorPodAnnotationKey)})
+	var conditions []entry
+	for _, mark := range exempt.Marks {
+		if mark.AppliesTo(kind.GroupKind) {
+			lacks := and(sent.get(mark.Path...).isNull(), stored.get(mark.Path...).isNull())
+			conditions = append(conditions, entry{mark.Condition, lacks})
+		}
 	}
 	return conditions
 }

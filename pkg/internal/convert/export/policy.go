@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
@@ -81,19 +80,11 @@ func (p *policy) versions(kind *kubeschema.Kind) (names []string) {
 }
 
 func (p *policy) constraints(options Options) *registrationv1.MatchResources {
-	notIn := func(key string, values ...string) metav1.LabelSelectorRequirement {
-		return metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpNotIn, Values: slices.Compact(slices.Sorted(slices.Values(values)))}
-	}
-	var notOptedOut []metav1.LabelSelectorRequirement
-	if options.OptOutLabel != "" {
-		notOptedOut = append(notOptedOut, notIn(options.OptOutLabel, "true"))
-	}
-	notExcluded := notIn(corev1.LabelMetadataName, append([]string{metav1.NamespaceSystem}, options.ExcludeNamespaces...)...)
 	match := &registrationv1.MatchResources{
 		// Under Equivalent a request would also meet the policies for other versions.
 		MatchPolicy:       new(registrationv1.Exact),
-		NamespaceSelector: &metav1.LabelSelector{MatchExpressions: slices.Insert(slices.Clone(notOptedOut), 0, notExcluded)},
-		ObjectSelector:    &metav1.LabelSelector{MatchExpressions: notOptedOut},
+		NamespaceSelector: options.Exclusions.NamespaceSelector(),
+		ObjectSelector:    options.Exclusions.ObjectSelector(),
 	}
 	for _, kind := range p.kinds() {
 		var rule registrationv1.NamedRuleWithOperations

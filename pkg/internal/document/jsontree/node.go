@@ -89,7 +89,10 @@ func (n *Node) Kind() Kind {
 func (n *Node) IsNull() bool { return n.Kind() == Null }
 
 // IsScalar reports whether the value is a boolean, a number or a string.
-func (n *Node) IsScalar() bool { return n.Kind() > Null && n.Kind() < Array }
+func (n *Node) IsScalar() bool { return !n.IsNull() && !n.IsCollection() }
+
+// IsCollection reports whether the value is a map or a list.
+func (n *Node) IsCollection() bool { return n.Kind() == Object || n.Kind() == Array }
 
 // IsInteger reports whether the value is a number with no fraction or exponent.
 func (n *Node) IsInteger() bool { return n.Kind() == Number && !bytes.ContainsAny(n.raw, ".eE") }
@@ -144,6 +147,18 @@ func (n *Node) Get(keys ...string) *Node {
 		n = n.members[i].Value
 	}
 	return n
+}
+
+// Child returns the member or the item that one token of a Pointer names, or nil.
+func (n *Node) Child(token string) *Node {
+	if n.Kind() != Array {
+		return n.Get(token)
+	}
+	index, err := strconv.Atoi(token)
+	if err != nil || index < 0 || index >= len(n.Items()) {
+		return nil
+	}
+	return n.Items()[index]
 }
 
 // scanLimit is how many members are cheaper to scan than to index.

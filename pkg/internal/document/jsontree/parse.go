@@ -173,7 +173,7 @@ func (p *parser) skim(n *Node) error {
 	}
 	end := int(p.decoder.InputOffset())
 	n.kind, n.raw = kindOf(value.Kind()), p.data[end-len(value):end]
-	n.folded = n.kind >= Array
+	n.folded = n.IsCollection()
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
 )
 
 const contextLines = 3
@@ -65,7 +65,7 @@ func (f *File) diffLines() (lines []diffLine) {
 		}
 		add(' ', before[done:])
 	}
-	before, after := string(yamlread.Decode(f.Data)), string(f.text())
+	before, after := string(charset.Decode(f.Data)), string(f.text())
 	var start, newStart, end, growth int
 	for _, splice := range f.splices {
 		if i := strings.LastIndexByte(before[end:splice.Start], '\n'); i >= 0 {

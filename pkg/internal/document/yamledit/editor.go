@@ -147,7 +147,7 @@ func (e *editor) syncCollection(n *node, before, after *jsontree.Node) {
 func (e *editor) replace(n *node, value *jsontree.Node) {
 	e.forget(n.Node)
 	anchor := ""
-	if n.Anchor != "" && value.Kind() < jsontree.Array {
+	if n.Anchor != "" && !value.IsCollection() {
 		e.anchors[n.Node], anchor = value, " &"+n.Anchor
 	}
 	switch {

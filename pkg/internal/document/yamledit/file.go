@@ -5,7 +5,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
 )
 
 // File collects the revisions of one file's documents. It keeps only their splices.
@@ -40,7 +40,7 @@ func (f *File) Add(r Revision) {
 // Rewrite gives the whole file another text.
 func (f *File) Rewrite(text []byte) {
 	f.splices = nil
-	f.replace(0, yamlread.Decode(f.Data), text)
+	f.replace(0, charset.Decode(f.Data), text)
 }
 
 func (f *File) replace(offset int, before, after []byte) {
@@ -57,10 +57,10 @@ func (f *File) Bytes() []byte {
 	if !f.Changed() {
 		return f.Data
 	}
-	return yamlread.Encode(f.text(), f.Data)
+	return charset.Encode(f.text(), f.Data)
 }
 
 func (f *File) text() []byte {
-	text, _ := udiff.ApplyBytes(yamlread.Decode(f.Data), f.splices) // Splices that overlap are never accepted.
+	text, _ := udiff.ApplyBytes(charset.Decode(f.Data), f.splices) // Splices that overlap are never accepted.
 	return text
 }

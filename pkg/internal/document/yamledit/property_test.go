@@ -47,8 +47,8 @@ func drawEdit(t *rapid.T, value *jsontree.Node) jsontree.Edit {
 			return edit
 		}
 		token := pick(t, tokens...)
-		edit.Path, value = append(edit.Path, token), yamlread.Child(value, token)
-		if value.Kind() < jsontree.Array || rapid.IntRange(0, 3).Draw(t, "stop") == 3 {
+		edit.Path, value = append(edit.Path, token), value.Child(token)
+		if !value.IsCollection() || rapid.IntRange(0, 3).Draw(t, "stop") == 3 {
 			edit.Op = pick(t, jsontree.Replace, jsontree.Remove)
 			return edit
 		}

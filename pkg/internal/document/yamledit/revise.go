@@ -69,7 +69,7 @@ func (r *Revision) accept(texts ...[]byte) bool {
 // ParsePatch returns the edits of a JSON Patch that only adds, replaces and removes.
 func ParsePatch(patch []byte) ([]jsontree.Edit, error) {
 	// Read as a file is, so that its numbers are spelled as they will read back.
-	documents, err := yamlread.Read("patch", patch)
+	documents, err := yamlread.ReadStrict("patch", patch)
 	if err != nil || len(documents) == 0 {
 		return nil, err
 	}

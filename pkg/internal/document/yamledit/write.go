@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/textfile"
 )
 
 var errEdited = errors.New("it was edited after it was read; run the command again")
@@ -120,7 +120,7 @@ func openUnedited(file *File) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	current, err := yamlread.ReadAll(file.Name, target)
+	current, err := textfile.ReadAll(file.Name, target)
 	if err != nil {
 		return nil, errors.Join(err, target.Close())
 	}

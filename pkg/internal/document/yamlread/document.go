@@ -70,24 +70,13 @@ func (d Document) Spelling(path jsontree.Pointer) string {
 func (d Document) nearest(path jsontree.Pointer) (value *jsontree.Node, found bool) {
 	value = d.Value
 	for _, token := range path {
-		next := Child(value, token)
+		next := value.Child(token)
 		if next == nil {
 			return value, false
 		}
 		value = next
 	}
 	return value, true
-}
-
-// Child returns the member or item that one token of a pointer names, or nil.
-func Child(parent *jsontree.Node, token string) *jsontree.Node {
-	if parent.Kind() != jsontree.Array {
-		return parent.Get(token)
-	}
-	if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < len(parent.Items()) {
-		return parent.Items()[i]
-	}
-	return nil
 }
 
 // At returns the part of the document at path, which must exist.

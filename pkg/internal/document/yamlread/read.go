@@ -12,13 +12,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
 // Limits on one file.
 const (
-	// MaxSize is the most bytes that a file may have.
-	MaxSize = 128 << 20
 	// MaxDepth is how deep maps and lists may nest.
 	MaxDepth = 1000
 
@@ -45,11 +44,13 @@ func (e *Error) in(file string, source Source) *Error {
 	return &Error{File: file, Line: source.linesBefore + e.Line, Cause: e.Cause}
 }
 
-// Read returns the documents of a file, without the empty ones. It is for rules and
+// ReadStrict returns the documents of a file, without the empty ones. It is for rules and
 // patches, so what would be a warning in a manifest is an error. Its error is an *Error.
-func Read(file string, data []byte) ([]Document, error) { return collect(Documents(file, data)) }
+func ReadStrict(file string, data []byte) ([]Document, error) {
+	return collect(StrictDocuments(file, data))
+}
 
-// ReadManifests is Read for Kubernetes objects, of which it takes what kubectl takes.
+// ReadManifests is ReadStrict for Kubernetes objects, of which it takes what kubectl takes.
 func ReadManifests(file string, data []byte) ([]Document, error) {
 	return collect(Manifests(file, data))
 }
@@ -65,8 +66,8 @@ func collect(stream iter.Seq2[Document, error]) ([]Document, error) {
 	return documents, nil
 }
 
-// Documents is Read, one document at a time. After an error it goes on from the next separator.
-func Documents(file string, data []byte) iter.Seq2[Document, error] {
+// StrictDocuments is ReadStrict, one document at a time. After an error it goes on from the next separator.
+func StrictDocuments(file string, data []byte) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
 		for document, err := range Manifests(file, data) {
 			if len(document.Warnings) > 0 {
@@ -82,11 +83,7 @@ func Documents(file string, data []byte) iter.Seq2[Document, error] {
 // Manifests is ReadManifests, one document at a time. After an error it goes on from the next separator.
 func Manifests(file string, data []byte) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
-		if len(data) > MaxSize {
-			yield(Document{}, &Error{file, 1, errTooLarge.Error()})
-			return
-		}
-		text := Decode(data)
+		text := charset.Decode(data)
 		r := reader{file: file, aliasBudget: aliasAllowance + aliasRatio*len(text)}
 		for section := range sections(text) {
 			if !r.section(section, yield) {

@@ -51,7 +51,7 @@ func TestRead(t *testing.T) {
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			documents, err := Read("f", []byte(test.text))
+			documents, err := ReadStrict("f", []byte(test.text))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -98,7 +98,7 @@ func TestReadErrors(t *testing.T) {
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			_, err := Read("f", []byte(test.text))
+			_, err := ReadStrict("f", []byte(test.text))
 			if _, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(err.Error(), test.want) {
 				t.Errorf("got %v, want %s", err, test.want)
 			}
@@ -169,7 +169,7 @@ func TestObjects(t *testing.T) {
 		"{kind: List}":                                                  "",
 		"{kind: AllowList}":                                             `{"kind":"AllowList"}`,
 	} {
-		documents, err := Read("f", []byte(text))
+		documents, err := ReadStrict("f", []byte(text))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -184,7 +184,7 @@ func TestObjects(t *testing.T) {
 }
 
 func TestPlaces(t *testing.T) {
-	documents, err := Read("f", []byte(`first: 1
+	documents, err := ReadStrict("f", []byte(`first: 1
 ---
 kind: List
 base: &base

@@ -22,19 +22,19 @@ func Controller(object *jsontree.Node) *jsontree.Node {
 // disowns a Pod that its selector does not match and creates another, which the
 // same rule would change again, without end.
 func (w Write) Claimed(mutated *jsontree.Node) *jsontree.Node {
-	if !w.Kind.ClaimedByLabels() || mutated.Get("metadata") == w.Sent.Get("metadata") {
+	if !w.Kind.ClaimedByLabels() || mutated.Get("metadata") == w.Object.Get("metadata") {
 		return mutated
 	}
-	controller := Controller(w.Sent)
+	controller := Controller(w.Object)
 	if controller == nil {
 		return mutated
 	}
 	if !jsontree.Equal(Controller(mutated), controller) {
 		owners := []string{"metadata", "ownerReferences"}
-		mutated = mutated.Put(owners, withController(w.Sent.Get(owners...), mutated.Get(owners...), controller))
+		mutated = mutated.Put(owners, withController(w.Object.Get(owners...), mutated.Get(owners...), controller))
 	}
 	path := []string{"metadata", "labels"}
-	sent, edited := w.Sent.Get(path...), mutated.Get(path...)
+	sent, edited := w.Object.Get(path...), mutated.Get(path...)
 	if sent == edited {
 		return mutated
 	}
@@ -68,7 +68,7 @@ func withController(sent, edited, controller *jsontree.Node) *jsontree.Node {
 func (w Write) withSentLabels(sent, edited *jsontree.Node) *jsontree.Node {
 	var restored []jsontree.Member
 	for _, label := range sent.Members() {
-		asStored := w.Stored != nil && jsontree.Equal(edited.Get(label.Key), w.Stored.Get("metadata", "labels", label.Key))
+		asStored := w.OldObject != nil && jsontree.Equal(edited.Get(label.Key), w.OldObject.Get("metadata", "labels", label.Key))
 		if !asStored {
 			restored = append(restored, label)
 		}

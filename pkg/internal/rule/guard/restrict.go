@@ -20,7 +20,7 @@ func (w Write) enter(s site, key string) site {
 	below := site{s.freeze.Field(key), s.policy, s.t.Child(key)}
 	switch {
 	case below.freeze == nil || below.freeze.Policy == kubeschema.Inherit:
-	case below.freeze.While.Holds(w.Stored):
+	case below.freeze.While.Holds(w.OldObject):
 		below.policy = below.freeze.Policy
 	default:
 		below.policy = below.freeze.Otherwise

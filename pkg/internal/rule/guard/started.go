@@ -7,11 +7,11 @@ import (
 // Started keeps rules from cutting short a Job or a Pod that is already at work.
 // A deadline counts from the start, so a new one may have passed long ago.
 func (w Write) Started(mutated *jsontree.Node) *jsontree.Node {
-	for _, limit := range w.Kind.WorkLimits(w.Stored) {
+	for _, limit := range w.Kind.WorkLimits(w.OldObject) {
 		path := []string{"spec", limit.Field}
 		// A rule can keep an update from loosening a limit, so it may go as far as the tighter of the two.
-		floor := w.Sent.Get(path...)
-		if stored := w.Stored.Get(path...); limit.Tighter(stored, floor) {
+		floor := w.Object.Get(path...)
+		if stored := w.OldObject.Get(path...); limit.Tighter(stored, floor) {
 			floor = stored
 		}
 		if limit.Tighter(mutated.Get(path...), floor) {

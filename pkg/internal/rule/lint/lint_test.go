@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/ruletest"
 )
 
@@ -210,7 +211,7 @@ spec:
 			if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			rules, err := rule.Load([]string{file}, nil, kubeschema.NewCatalog(&crd))
+			rules, err := load.Rules([]string{file}, nil, kubeschema.NewCatalog(&crd))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -249,13 +250,13 @@ func TestShippedRulesAreClean(t *testing.T) {
 	}
 	catalog := kubeschema.NewCatalog()
 	clean := func(paths, presets []string) {
-		rules, err := rule.Load(paths, presets, catalog)
+		rules, err := load.Rules(paths, presets, catalog)
 		if err != nil {
 			t.Fatal(err)
 		}
 		expect(t, Check(rules), "")
 	}
-	clean(nil, rule.PresetNames())
+	clean(nil, load.PresetNames())
 	for _, sample := range samples {
 		clean([]string{sample}, nil)
 	}

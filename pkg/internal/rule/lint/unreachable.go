@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	admissionv1 "k8s.io/api/admission/v1"
+
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -51,7 +53,9 @@ func reachesOf(step *rule.Step, at jsontree.Pointer) []reach {
 }
 
 func whyUnreachable(r *rule.Rule, plan *rule.Plan, keys []string) string {
-	keepsStatus := func(operation v1alpha1.Operation) bool { return !plan.Kind.DiscardsStatus(plan.Version, operation) }
+	keepsStatus := func(operation v1alpha1.Operation) bool {
+		return !plan.Kind.DiscardsStatus(plan.Version, admissionv1.Operation(operation))
+	}
 	switch {
 	case plan.Kind.IsEphemeralContainers(keys):
 		return "this can have no effect: ephemeral containers change only through a subresource, which rules do not see"

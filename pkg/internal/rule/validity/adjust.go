@@ -35,7 +35,7 @@ type partAdjustment func(w *Write, sent, edited *jsontree.Node) *jsontree.Node
 // inPod adjusts the spec of a Pod or a template.
 func inPod(adjust partAdjustment) Adjustment {
 	return func(w *Write, edited *jsontree.Node) *jsontree.Node {
-		sent, spec := w.Kind.Pod(w.Sent).Get("spec"), w.Kind.Pod(edited).Get("spec")
+		sent, spec := w.Kind.Pod(w.Object).Get("spec"), w.Kind.Pod(edited).Get("spec")
 		if spec == nil || spec == sent {
 			return edited
 		}
@@ -95,7 +95,7 @@ func dropOldOverhead(_ *Write, sent, spec *jsontree.Node) *jsontree.Node {
 // that a rule removes. The webhook is called again after they have run, would
 // remove the value again, and would leave the Pod without it and refused.
 func refillPluginValues(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
-	if w.Kind.GroupKind != kubeschema.PodKind || w.Stored != nil {
+	if w.Kind.GroupKind != kubeschema.PodKind || w.OldObject != nil {
 		return spec
 	}
 	class := spec.Get("runtimeClassName").Text()
@@ -173,7 +173,7 @@ func dropServiceDefaults(w *Write, edited *jsontree.Node) *jsontree.Node {
 	if w.Kind.GroupKind != (kubeschema.GroupKind{Kind: "Service"}) {
 		return edited
 	}
-	sent, spec := w.Sent.Get("spec"), edited.Get("spec")
+	sent, spec := w.Object.Get("spec"), edited.Get("spec")
 	for _, field := range typeDependentFields {
 		serverDefault := w.Version.Type.Child("spec").Fields[field.key].Default
 		if serverDefault != nil && jsontree.Equal(spec.Get(field.key), serverDefault) && field.allowed(sent) && !field.allowed(spec) {
@@ -188,7 +188,7 @@ func dropReplacementPolicy(w *Write, edited *jsontree.Node) *jsontree.Node {
 	if w.Kind.GroupKind != kubeschema.JobKind {
 		return edited
 	}
-	sent, spec := w.Sent.Get("spec"), edited.Get("spec")
+	sent, spec := w.Object.Get("spec"), edited.Get("spec")
 	gainsPolicy := sent.Get("podFailurePolicy") == nil && spec.Get("podFailurePolicy") != nil
 	if !gainsPolicy || spec.Get("podReplacementPolicy").Text() != string(batchv1.TerminatingOrFailed) {
 		return edited

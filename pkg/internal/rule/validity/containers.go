@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
@@ -28,8 +27,8 @@ func containers() concern {
 }
 
 // roleOf says whether a container is an app, a sidecar or a plain init container.
-func roleOf(container *value) v1alpha1.ContainerType {
-	return kubeschema.ContainerType(container.parent.key, container.node)
+func roleOf(container *value) kubeschema.ContainerRole {
+	return kubeschema.RoleOf(container.parent.key, container.node)
 }
 
 func imageIsTrimmed(container *value) {
@@ -48,7 +47,7 @@ func onlySidecarsRestart(pod *value) {
 		return // Any container can have a policy of its own.
 	}
 	for _, container := range containersOf(pod) {
-		if roleOf(container) != v1alpha1.ContainerSidecar {
+		if roleOf(container) != kubeschema.RoleSidecar {
 			container.get("restartPolicy").forbid("can only be Always, in an init container")
 		}
 	}
@@ -56,7 +55,7 @@ func onlySidecarsRestart(pod *value) {
 
 func initContainersHaveNoHandlers(pod *value) {
 	for _, container := range pod.get(kubeschema.InitContainers).items() {
-		if roleOf(container) == v1alpha1.ContainerSidecar {
+		if roleOf(container) == kubeschema.RoleSidecar {
 			continue
 		}
 		for _, key := range []string{"lifecycle", "livenessProbe", "readinessProbe", "startupProbe"} {
@@ -73,7 +72,7 @@ func resizingCanRestart(pod *value) {
 			case !policy.is(string(corev1.RestartContainer)):
 			case podPolicy.is(string(corev1.RestartPolicyNever)):
 				policy.refuse("cannot restart a container of a pod that never restarts", podPolicy)
-			case roleOf(container) == v1alpha1.ContainerInit && pod.report.minor >= 35:
+			case roleOf(container) == kubeschema.RoleInit && pod.report.minor >= 35:
 				policy.refuse("cannot restart an init container", container.get("restartPolicy"))
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
@@ -199,7 +198,7 @@ func requestsFit(pod, budget *value) {
 		if !request.present() {
 			continue
 		}
-		if roleOf(container) != v1alpha1.ContainerInit {
+		if roleOf(container) != kubeschema.RoleInit {
 			together = append(together, request)
 			sidecars.Add(*request.quantity())
 			continue

@@ -45,7 +45,7 @@ func valuesSuitOperator(requirement *value) {
 // SelectorProblems is Problems for one concern alone: that a workload's
 // selector must match the labels of its template.
 func (w *Write) SelectorProblems(edited *jsontree.Node) []Problem {
-	sent, after := w.root(nil, w.Sent), w.root(w.Sent, edited)
+	sent, after := w.root(nil, w.Object), w.root(w.Object, edited)
 	selectorMatchesTemplate(sent)
 	selectorMatchesTemplate(after)
 	return slices.DeleteFunc(after.report.problems, SetOf(sent.report.problems).Has)

@@ -77,9 +77,9 @@ func (s Set) HasAll(other Set) bool {
 type Write struct {
 	Kind    *kubeschema.Kind
 	Version kubeschema.Version
-	Sent    *jsontree.Node
-	// Stored is nil on CREATE.
-	Stored *jsontree.Node
+	Object  *jsontree.Node
+	// OldObject is nil on CREATE.
+	OldObject *jsontree.Node
 	// CRDs, if set, has a custom kind checked against its CRD's schema as well.
 	CRDs *CRDValidators
 
@@ -90,12 +90,12 @@ type Write struct {
 // Problems returns those of an edited object that it did not have as sent. The
 // others are not for rules to answer for, and a later webhook may yet mend them.
 func (w *Write) Problems(ctx context.Context, edited *jsontree.Node) []Problem {
-	problems := w.find(ctx, w.Sent, edited)
+	problems := w.find(ctx, w.Object, edited)
 	if len(problems) == 0 {
 		return nil
 	}
 	if w.sentProblems == nil {
-		w.sentProblems = SetOf(w.find(ctx, nil, w.Sent))
+		w.sentProblems = SetOf(w.find(ctx, nil, w.Object))
 	}
 	problems = slices.DeleteFunc(problems, w.sentProblems.Has)
 	if !w.KeepsPod(edited) {
@@ -103,21 +103,21 @@ func (w *Write) Problems(ctx context.Context, edited *jsontree.Node) []Problem {
 	}
 	// The edits only put back what is stored. Mending that would restart the pods.
 	if w.storedProblems == nil {
-		w.storedProblems = SetOf(w.find(ctx, nil, w.Stored))
+		w.storedProblems = SetOf(w.find(ctx, nil, w.OldObject))
 	}
 	return slices.DeleteFunc(problems, w.storedProblems.Has)
 }
 
 // KeepsPod reports whether an update leaves a workload's template, or a Pod's spec, as it is stored.
 func (w *Write) KeepsPod(edited *jsontree.Node) bool {
-	if w.Kind.Pod(w.Stored) == nil {
+	if w.Kind.Pod(w.OldObject) == nil {
 		return false
 	}
 	path := w.Kind.PodPath
 	if w.Kind.GroupKind == kubeschema.PodKind {
 		path = []string{"spec"}
 	}
-	return w.Version.Type.Child(path...).Same(edited.Get(path...), w.Stored.Get(path...))
+	return w.Version.Type.Child(path...).Same(edited.Get(path...), w.OldObject.Get(path...))
 }
 
 // assumedMinor is the version of Kubernetes whose validation applies if the
@@ -141,7 +141,7 @@ func (w *Write) find(ctx context.Context, original, object *jsontree.Node) []Pro
 }
 
 func (w *Write) root(original, object *jsontree.Node) *value {
-	r := &report{kind: w.Kind, stored: w.Stored, minor: cmp.Or(w.Version.ClusterMinor, assumedMinor), overlay: w.isOverlay()}
+	r := &report{kind: w.Kind, stored: w.OldObject, minor: cmp.Or(w.Version.ClusterMinor, assumedMinor), overlay: w.isOverlay()}
 	return &value{report: r, t: w.Version.Type, node: object, sent: original}
 }
 
@@ -149,5 +149,5 @@ func (w *Write) root(original, object *jsontree.Node) *value {
 // its operator builds. A container that came without an image shows that.
 func (w *Write) isOverlay() bool {
 	lacksImage := func(container *jsontree.Node) bool { return container.Get("image").IsNull() }
-	return !w.Kind.Builtin && slices.ContainsFunc(w.Kind.Pod(w.Sent).Get("spec", kubeschema.AppContainers).Items(), lacksImage)
+	return !w.Kind.Builtin && slices.ContainsFunc(w.Kind.Pod(w.Object).Get("spec", kubeschema.AppContainers).Items(), lacksImage)
 }

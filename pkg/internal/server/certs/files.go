@@ -15,7 +15,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	certutil "k8s.io/client-go/util/cert"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/textfile"
 	"github.com/kubegraft/kubegraft/pkg/internal/server/filewatch"
 )
 
@@ -147,6 +148,6 @@ func readRoots(file string) ([]*x509.Certificate, error) {
 }
 
 func readText(file string) ([]byte, error) {
-	data, err := yamlread.ReadFile(file)
-	return yamlread.Decode(data), err
+	data, err := textfile.Read(file)
+	return charset.Decode(data), err
 }

@@ -9,12 +9,13 @@ import (
 	"strings"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
 // conditionPrefix marks the matchConditions that the server owns.
@@ -33,18 +34,31 @@ const maxExpression = 8 << 10
 // conditions returns matchConditions that hold for every request that the set
 // could change, warn of or deny.
 func conditions(set *rule.Set, filterByLabels bool) []registrationv1.MatchCondition {
-	derived := []registrationv1.MatchCondition{{
-		Name:       conditionPrefix + "not-being-deleted",
-		Expression: `!object.?metadata.?deletionTimestamp.hasValue()`,
-	}, {
-		Name: conditionPrefix + "not-a-mirror-pod",
-		Expression: fmt.Sprintf(`request.kind.kind != "Pod" || request.kind.group != "" || !object.?metadata.?annotations[?%q].hasValue()`,
-			corev1.MirrorPodAnnotationKey),
-	}}
+	var derived []registrationv1.MatchCondition
+	for _, mark := range exempt.Marks {
+		derived = append(derived, registrationv1.MatchCondition{Name: conditionPrefix + mark.Condition, Expression: lacks(mark)})
+	}
 	if expression := someRuleMayMatch(set, filterByLabels); expression != "" && len(expression) <= maxExpression {
 		derived = append(derived, registrationv1.MatchCondition{Name: mayMatchCondition, Expression: expression})
 	}
 	return derived
+}
+
+// lacks returns the test that an object does not have a mark.
+func lacks(mark exempt.Mark) string {
+	value := "object"
+	for _, key := range mark.Path {
+		if validation.IsCIdentifier(key) == nil {
+			value += ".?" + key
+		} else {
+			value += fmt.Sprintf("[?%q]", key)
+		}
+	}
+	test := "!" + value + ".hasValue()"
+	if mark.Kind.Empty() {
+		return test
+	}
+	return fmt.Sprintf("request.kind.kind != %q || request.kind.group != %q || %s", mark.Kind.Kind, mark.Kind.Group, test)
 }
 
 // someRuleMayMatch returns "" if the registration's rules say as much.

@@ -126,7 +126,7 @@ func (c *Cluster) advance(last, next *Snapshot) (err error) {
 	if next.catalog == last.catalog && sameKeys(next.objects, last.objects) {
 		return nil
 	}
-	if next.Set, err = runningSet(next.verdicts()); err != nil {
+	if next.Set, err = runningSet(next.catalog, next.verdicts()); err != nil {
 		return err
 	}
 	c.state.Store(next)

@@ -11,8 +11,9 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/textfile"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 	"github.com/kubegraft/kubegraft/pkg/internal/server/filewatch"
 )
 
@@ -43,7 +44,7 @@ func OpenFiles(paths, presets []string) *Files {
 // watched includes what cannot be reached, so that its coming or going counts as a change.
 func (f *Files) watched() []string {
 	var paths []string
-	for _, entry := range yamlread.Entries(f.paths...) {
+	for _, entry := range textfile.Entries(f.paths...) {
 		paths = append(paths, entry.Path)
 	}
 	return paths
@@ -66,11 +67,11 @@ func (f *Files) Watch(ctx context.Context, _ logr.Logger, changed func()) {
 
 func (f *Files) read() *fileContents {
 	contents := &fileContents{empty: sets.New[string]()}
-	presets, err := rule.Gather(nil, f.presets)
+	presets, err := load.Gather(nil, f.presets)
 	contents.definitions = presets
 	contents.problems.Add(err)
 
-	for _, entry := range yamlread.Entries(f.paths...) {
+	for _, entry := range textfile.Entries(f.paths...) {
 		if entry.Err != nil {
 			contents.addDamage(entry.Path, entry.Err)
 		} else {
@@ -81,7 +82,7 @@ func (f *Files) read() *fileContents {
 }
 
 func (c *fileContents) addFile(file string) {
-	text, err := yamlread.ReadFile(file)
+	text, err := textfile.Read(file)
 	if err != nil {
 		c.addDamage(file, err)
 		return

@@ -25,7 +25,7 @@ type Standalone struct {
 // nothing but admit every object unchanged, which would hide the mistake.
 func (s *Standalone) Load(log logr.Logger) (*rule.Set, error) {
 	next := compileFiles(log, s.Files.latest.Load(), s.last, s.judge)
-	set, err := runningSet(next.verdicts())
+	set, err := runningSet(s.Catalog, next.verdicts())
 	if err != nil {
 		return nil, err
 	}

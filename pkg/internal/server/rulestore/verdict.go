@@ -55,14 +55,14 @@ func (v verdict) log(log logr.Logger) {
 }
 
 // runningSet returns the rules that run. Their names must differ.
-func runningSet(verdicts []verdict) (*rule.Set, error) {
+func runningSet(catalog *kubeschema.Catalog, verdicts []verdict) (*rule.Set, error) {
 	var rules []*rule.Rule
 	for _, v := range verdicts {
 		if v.rule != nil {
 			rules = append(rules, v.rule)
 		}
 	}
-	return rule.NewSet(rules...)
+	return rule.NewSet(catalog, rules...)
 }
 
 func countErrors(verdicts []verdict) int64 {

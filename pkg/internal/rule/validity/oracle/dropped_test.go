@@ -119,7 +119,7 @@ func (t *trial) guarded(rules []mutation) *jsontree.Node {
 	if err != nil {
 		return nil
 	}
-	w := guard.Write{Kind: k.Kind, Type: k.version.Type, Sent: t.sent, Stored: t.stored}
+	w := guard.Write{Kind: k.Kind, Type: k.version.Type, Object: t.sent, OldObject: t.stored}
 	edited = w.Rollout(w.Frozen(w.Owned(edited)))
 	// The engine also sees the states between rules, and so finds more ways back to the stored template.
 	if template := t.kept.Get(k.PodPath...); t.holdsRollout() && k.version.Type.Child(k.PodPath...).Same(template, k.Pod(t.stored)) {

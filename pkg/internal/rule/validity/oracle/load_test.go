@@ -21,7 +21,7 @@ func (t *trial) load() ([]mutation, *rule.Set) {
 		}
 		loaded, compiled = append(loaded, m), append(compiled, r)
 	}
-	set, err := rule.NewSet(compiled...)
+	set, err := rule.NewSet(t.catalog, compiled...)
 	if err != nil {
 		t.client.fail(err)
 		return nil, nil

@@ -1,4 +1,5 @@
-package yamlread
+// Package textfile finds the YAML and JSON files below a directory, and reads files up to a limit of size.
+package textfile
 
 import (
 	"fmt"
@@ -13,13 +14,16 @@ import (
 // Extensions are those of the files that a directory stands for.
 var Extensions = []string{".yaml", ".yml", ".json"}
 
+// MaxSize is the most bytes that a file may have.
+const MaxSize = 128 << 20
+
 var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20)
 
-// Files returns the files that paths name, each once. A directory stands for the
+// Find returns the files that paths name, each once. A directory stands for the
 // *.yaml, *.yml and *.json files below it, in order of name. Entries that start
 // with a dot are passed over and links are followed, so a mounted ConfigMap
 // gives each of its files once.
-func Files(paths ...string) ([]string, error) {
+func Find(paths ...string) ([]string, error) {
 	var files []string
 	for _, entry := range Entries(paths...) {
 		if entry.Err != nil {
@@ -36,7 +40,7 @@ type Entry struct {
 	Err  error
 }
 
-// Entries is Files for a caller that goes on past a broken link or a directory that it may not read.
+// Entries is Find for a caller that goes on past a broken link or a directory that it may not read.
 func Entries(paths ...string) []Entry {
 	w := walker{seen: map[string]bool{}}
 	for _, path := range paths {
@@ -100,8 +104,8 @@ func (w *walker) directory(path string) {
 	}
 }
 
-// ReadFile returns a file's bytes, or an error if it is larger than MaxSize.
-func ReadFile(path string) ([]byte, error) {
+// Read returns a file's bytes, or an error if it is larger than MaxSize.
+func Read(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -113,7 +117,7 @@ func ReadFile(path string) ([]byte, error) {
 	return ReadAll(path, file)
 }
 
-// ReadAll is ReadFile for a stream, which errors call name.
+// ReadAll is Read for a stream, which errors call name.
 func ReadAll(name string, stream io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(stream, MaxSize+1))
 	if err == nil && len(data) > MaxSize {

@@ -2,13 +2,10 @@ package rule
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
@@ -110,24 +107,6 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestEveryProblemIsListedWithItsPlace(t *testing.T) {
-	t.Chdir("testdata")
-	_, err := Load([]string{"problems.yaml", "unparsable.yaml"}, []string{"run-as-non-root", "run-as-nonroot"}, catalog)
-	want, readErr := os.ReadFile("problems.txt")
-	if diff := cmp.Diff(string(want), fmt.Sprintln(err)); diff != "" || readErr != nil {
-		t.Errorf("%v (-want +got):\n%s", readErr, diff)
-	}
-}
-
-func TestPresetsLoadUnderTheirOwnNames(t *testing.T) {
-	for _, name := range PresetNames() {
-		set, err := Load(nil, []string{name, name, NoPreset}, catalog)
-		if err != nil || len(set.Rules()) != 1 || set.Rules()[0].Name != name {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
-}
-
 func TestOnlyNamespacedKindsNeedALookUp(t *testing.T) {
 	for kinds, want := range map[string]bool{"[Namespace, Node]": false, "[Namespace, Pod]": true, "[a.io/B]": true} {
 		set, err := load(withMatch("kinds: " + kinds + ", namespaceSelector: {matchLabels: {a: b}}"))
@@ -182,7 +161,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(text)
 	}
 	files, _ := filepath.Glob("../../../config/presets/*.yaml")
-	for _, file := range append(files, "testdata/problems.yaml") {
+	for _, file := range append(files, "load/testdata/problems.yaml") {
 		text, err := os.ReadFile(file)
 		if err != nil {
 			f.Fatal(err)

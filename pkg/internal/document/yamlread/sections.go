@@ -4,36 +4,8 @@ import (
 	"bytes"
 	"iter"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
 )
-
-const byteOrderMark = "\uFEFF"
-
-var markedEncodings = map[string]encoding.Encoding{
-	byteOrderMark: unicode.UTF8BOM,
-	"\xFF\xFE":    unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-	"\xFE\xFF":    unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-}
-
-// Decode returns a file's text as UTF-8 with no byte order mark.
-func Decode(data []byte) []byte {
-	// Neither transformer can fail: bad UTF-16 becomes U+FFFD, and bad UTF-8 is left to the parser.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text
-}
-
-// Encode is the reverse of Decode: it returns text in the encoding of original.
-func Encode(text, original []byte) []byte {
-	for mark, marked := range markedEncodings {
-		if bytes.HasPrefix(original, []byte(mark)) {
-			// Every character has a form in each of these encodings.
-			text, _ = marked.NewEncoder().Bytes(text)
-		}
-	}
-	return text
-}
 
 // lines yields the offset and the text of each line, without its line break.
 // The breaks are those of YAML 1.1, so the count agrees with the parser's.
@@ -73,7 +45,7 @@ func sections(text []byte) iter.Seq[Source] {
 		start, linesBefore, number := 0, 0, 0
 		emit := func(end int) bool {
 			// Files joined with cat keep their byte order marks.
-			body := bytes.TrimPrefix(text[start:end], []byte(byteOrderMark))
+			body := bytes.TrimPrefix(text[start:end], []byte(charset.ByteOrderMark))
 			return yield(Source{Text: body, Offset: end - len(body), linesBefore: linesBefore})
 		}
 		prologue, directives := true, false
@@ -102,7 +74,7 @@ func sections(text []byte) iter.Seq[Source] {
 
 // cutMarker returns what follows the --- or ... that a line starts with.
 func cutMarker(line []byte) (rest []byte, found bool) {
-	line = bytes.TrimPrefix(line, []byte(byteOrderMark))
+	line = bytes.TrimPrefix(line, []byte(charset.ByteOrderMark))
 	if !bytes.HasPrefix(line, []byte("---")) && !bytes.HasPrefix(line, []byte("...")) {
 		return nil, false
 	}

@@ -1,4 +1,4 @@
-package cli
+package kubeschema
 
 import (
 	"cmp"
@@ -12,39 +12,39 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
-// defaultUser is who makes a request that no API server has authenticated.
-const defaultUser = "kubegraft"
+// DefaultUser is who makes a request that no API server has authenticated.
+const DefaultUser = "kubegraft"
 
-// newRequest returns what the API server would send to the webhook to create
-// object, or, if old is not nil, to update old to it.
-func newRequest(catalog *kubeschema.Catalog, object, old *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
-	gvk, err := kindOfObject(object)
+// NewRequest returns what the API server would send to the webhook to create
+// object, or, if oldObject is not nil, to update oldObject to it.
+func (c *Catalog) NewRequest(object, oldObject *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
+	gvk, err := KindOf(object)
 	if err != nil {
 		return nil, err
 	}
 	resource, _ := meta.UnsafeGuessKindToResource(gvk)
-	resource.Resource = cmp.Or(catalog.Kind(gvk.GroupKind()).Resource, resource.Resource)
+	resource.Resource = cmp.Or(c.Kind(gvk.GroupKind()).Resource, resource.Resource)
 	request := &admissionv1.AdmissionRequest{
 		Kind:      metav1.GroupVersionKind(gvk),
 		Resource:  metav1.GroupVersionResource(resource),
 		Name:      object.Get("metadata", "name").Text(),
 		Namespace: object.Get("metadata", "namespace").Text(),
 		Operation: admissionv1.Create,
-		UserInfo:  authenticationv1.UserInfo{Username: defaultUser},
+		UserInfo:  authenticationv1.UserInfo{Username: DefaultUser},
 		DryRun:    new(false),
 	}
 	request.RequestKind, request.RequestResource = &request.Kind, &request.Resource
 	request.Object.Raw = object.JSON()
-	if old != nil {
-		request.Operation, request.OldObject.Raw = admissionv1.Update, old.JSON()
+	if oldObject != nil {
+		request.Operation, request.OldObject.Raw = admissionv1.Update, oldObject.JSON()
 	}
 	return request, nil
 }
 
-func kindOfObject(object *jsontree.Node) (schema.GroupVersionKind, error) {
+// KindOf returns the group, version and kind that an object says it has.
+func KindOf(object *jsontree.Node) (schema.GroupVersionKind, error) {
 	var none schema.GroupVersionKind
 	if object.Kind() != jsontree.Object {
 		return none, fmt.Errorf("this is %s, not a Kubernetes object", object.Kind())
@@ -59,14 +59,4 @@ func kindOfObject(object *jsontree.Node) (schema.GroupVersionKind, error) {
 		return none, errors.New("apiVersion must be VERSION or GROUP/VERSION")
 	}
 	return version.WithKind(object.Get("kind").Text()), nil
-}
-
-// objectName names an object for a person, as in "Deployment shop/web".
-func objectName(object *jsontree.Node) string {
-	metadata := object.Get("metadata")
-	name := cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text(), "with no name")
-	if namespace := metadata.Get("namespace").Text(); namespace != "" {
-		name = namespace + "/" + name
-	}
-	return object.Get("kind").Text() + " " + name
 }

@@ -1,4 +1,5 @@
-package rule
+// Package load finds rules in files, directories and presets.
+package load
 
 import (
 	"fmt"
@@ -7,50 +8,36 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/config/presets"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/textfile"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
 // NoPreset is the preset name that stands for no rule.
 const NoPreset = "none"
 
-// Load reads and compiles files, directories and presets. Its error is
+// Rules reads and compiles files, directories and presets. Its error is
 // Problems, with all that there are.
-func Load(paths, presetNames []string, catalog *kubeschema.Catalog) (*Set, error) {
-	var problems Problems
+func Rules(paths, presetNames []string, catalog *kubeschema.Catalog) (*rule.Set, error) {
+	var problems rule.Problems
 	definitions, err := Gather(paths, presetNames)
 	problems.Add(err)
-	set, err := CompileAll(definitions, catalog)
+	set, err := rule.CompileAll(definitions, catalog)
 	if problems.Add(err); problems != nil {
 		return nil, problems
 	}
 	return set, nil
 }
 
-// CompileAll compiles rules into a Set. Its error is Problems, with all that there are.
-func CompileAll(definitions []Definition, catalog *kubeschema.Catalog) (*Set, error) {
-	var problems Problems
-	rules := make([]*Rule, len(definitions))
-	for i, d := range definitions {
-		var err error
-		rules[i], err = Compile(d, catalog)
-		problems.Add(err)
-	}
-	if problems != nil {
-		return nil, append(problems, duplicates(definitions)...)
-	}
-	return NewSet(rules...)
-}
-
 // Gather reads files, directories and presets. Its error is Problems, and comes
 // with the definitions that it could read.
-func Gather(paths, presetNames []string) ([]Definition, error) {
-	var definitions []Definition
-	var problems Problems
+func Gather(paths, presetNames []string) ([]rule.Definition, error) {
+	var definitions []rule.Definition
+	var problems rule.Problems
 	read := func(file string, text []byte, err error) {
 		if err == nil {
-			var found []Definition
-			found, err = Read(file, text)
+			var found []rule.Definition
+			found, err = rule.Read(file, text)
 			definitions = append(definitions, found...)
 		}
 		problems.Add(err)
@@ -61,13 +48,13 @@ func Gather(paths, presetNames []string) ([]Definition, error) {
 			read("preset "+name, text, err)
 		}
 	}
-	files, err := yamlread.Files(paths...)
+	files, err := textfile.Find(paths...)
 	problems.Add(err)
 	for _, file := range files {
-		text, err := yamlread.ReadFile(file)
+		text, err := textfile.Read(file)
 		read(file, text, err)
 	}
-	return definitions, problems.orNil()
+	return definitions, problems.OrNil()
 }
 
 // PresetNames returns the names of the built-in rules, sorted.

@@ -1,4 +1,4 @@
-package yamlread
+package textfile
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestFiles(t *testing.T) {
+func TestFind(t *testing.T) {
 	t.Chdir(t.TempDir())
 	var err error
 	// The first two are how the kubelet lays out a ConfigMap.
@@ -24,7 +24,7 @@ func TestFiles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := Files("named.txt", "d", "d/sub/../a.yaml")
+	got, err := Find("named.txt", "d", "d/sub/../a.yaml")
 	if diff := cmp.Diff([]string{"named.txt", "d/a.yaml", "d/b.json", "d/sub/c.YML"}, got); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -35,7 +35,7 @@ func TestReadFileRefusesALargeFile(t *testing.T) {
 	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, MaxSize+1)); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := ReadFile(path); !errors.Is(err, errTooLarge) {
+	if _, err := Read(path); !errors.Is(err, errTooLarge) {
 		t.Errorf("got %v, want %v", err, errTooLarge)
 	}
 }
