@@ -1,7 +1,8 @@
+//go:build !unit
+
 package kubeschema
 
 import (
-	"encoding/json"
 	"os"
 	"testing"
 
@@ -9,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
@@ -59,13 +59,4 @@ func creatable(fixture *unstructured.Unstructured) *unstructured.Unstructured {
 	}
 	object.SetNamespace("default")
 	return object
-}
-
-func treeOf(t *testing.T, value any) *jsontree.Node {
-	t.Helper()
-	text, err := json.Marshal(value)
-	testenv.Must(t, err)
-	tree, err := jsontree.Parse(text)
-	testenv.Must(t, err)
-	return tree
 }

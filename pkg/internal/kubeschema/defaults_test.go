@@ -1,6 +1,7 @@
 package kubeschema
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -95,4 +96,13 @@ func TestSame(t *testing.T) {
 			t.Errorf("%s: Same(%s, %s) = %v", test.name, test.value, test.stored, got)
 		}
 	}
+}
+
+func treeOf(t *testing.T, value any) *jsontree.Node {
+	t.Helper()
+	text, err := json.Marshal(value)
+	testenv.Must(t, err)
+	tree, err := jsontree.Parse(text)
+	testenv.Must(t, err)
+	return tree
 }

@@ -1,6 +1,10 @@
 // Package testenv gives tests the real programs: a kube-apiserver with etcd,
 // helm, kustomize, kubectl, and kubegraft itself. Whatever is missing is
 // installed, so no test has a reason to skip.
+//
+// The build tag unit leaves out everything here that runs one of those programs.
+// A test file that uses one must start with the constraint !unit, or else
+// make test-unit does not compile.
 package testenv
 
 import (
@@ -11,13 +15,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"sync"
 	"testing"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
-
-	"github.com/kubegraft/kubegraft/test/helpers/tools"
 )
 
 // patience is long because it is only ever spent by a test that fails.
@@ -34,24 +35,6 @@ var root = func() string {
 
 // Path returns the absolute path of a file in the checkout.
 func Path(name string) string { return filepath.Join(root, name) }
-
-// Tool returns the path of helm, helm3, kustomize, kubectl or kind.
-func Tool(tb testing.TB, name string) string {
-	tb.Helper()
-	path, err := tools.Path(tb.Context(), name)
-	Must(tb, err)
-	return path
-}
-
-var build = sync.OnceValues(func() (string, error) { return tools.Build(context.Background(), root) })
-
-// Binary returns the path of kubegraft, built from the checkout.
-func Binary(tb testing.TB) string {
-	tb.Helper()
-	path, err := build()
-	Must(tb, err)
-	return path
-}
 
 // Must ends the test if a step of its set-up has failed.
 func Must(tb testing.TB, err error) {

@@ -1,3 +1,5 @@
+//go:build !unit
+
 // Command gen writes the facts about built-in kinds that their Go types do not
 // carry. Finding any of them costs more than a whole run of the command line,
 // so it is done here, once.

@@ -1,3 +1,5 @@
+//go:build !unit
+
 // Package oracle_test holds the engine to a real API server's judgement, on random
 // rules and random valid objects. A write that the API server accepts without
 // kubegraft must be accepted with it, and an edit that kubegraft leaves out must
