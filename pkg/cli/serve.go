@@ -68,7 +68,7 @@ every interface, not just loopback.`,
 			if options.Logger, err = setUpLogging(streams.Err, flags.logLevel); err != nil {
 				return err
 			}
-			boundMemory(options.Logger)
+			server.BoundMemory(options.Logger)
 			return server.Run(cmd.Context(), options)
 		},
 	}

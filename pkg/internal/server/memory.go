@@ -1,4 +1,4 @@
-package cli
+package server
 
 import (
 	"os"
@@ -15,8 +15,8 @@ const (
 	gcPercent = 75
 )
 
-// boundMemory tunes the collector, except where GOGC or GOMEMLIMIT does.
-func boundMemory(log logr.Logger) {
+// BoundMemory tunes the collector, except where GOGC or GOMEMLIMIT does.
+func BoundMemory(log logr.Logger) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
