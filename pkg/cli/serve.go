@@ -1,24 +1,15 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
-	"os"
-	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/klog/v2"
-	controllerlog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/server"
@@ -60,17 +51,7 @@ every interface, not just loopback.`,
   # Run the cluster's Mutations and keep the registration current, as the chart does.
   kubegraft serve --cluster --namespace kubegraft-system`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			options, err := flags.serverOptions(cmd.Flags())
-			if err != nil {
-				return err
-			}
-			if options.Logger, err = setUpLogging(streams.Err, flags.logLevel); err != nil {
-				return err
-			}
-			server.BoundMemory(options.Logger)
-			return server.Run(cmd.Context(), options)
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return flags.run(cmd, streams) },
 	}
 	flags.addFlags(cmd)
 	return cmd
@@ -94,35 +75,81 @@ func (f *serveFlags) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&f.cluster.FilterByLabels, "filter-by-labels", false, "with --cluster, have the API server skip objects whose labels no rule selects, even if a later webhook adds the label")
 }
 
-func (f *serveFlags) serverOptions(flags *pflag.FlagSet) (options server.Options, err error) {
-	options = f.options
-	// An empty address, as from an unset variable, would open a port on every interface.
-	for name, address := range map[string]string{"metrics-bind-address": options.MetricsAddress, "health-probe-bind-address": options.HealthAddress} {
-		if _, _, err := net.SplitHostPort(address); err != nil && address != server.Off {
-			return options, fmt.Errorf("--%s is %q, but must be HOST:PORT, or 0 for none", name, address)
-		}
+func (f *serveFlags) run(cmd *cobra.Command, streams Streams) error {
+	options, err := f.serverOptions(cmd.Flags())
+	if err != nil {
+		return err
 	}
-	if options.ShutdownDelay < 0 {
-		return options, errors.New("--shutdown-delay cannot be negative")
+	level, err := parseLogLevel(f.logLevel)
+	if err != nil {
+		return err
 	}
-	if options.OptOutLabel != "" && validation.IsQualifiedName(options.OptOutLabel) != nil {
-		return options, fmt.Errorf("--opt-out-label is %q, but must be the key of a label, such as %s", options.OptOutLabel, v1alpha1.DefaultOptOutLabel)
+	options.Logger = server.SetUpLogging(streams.Err, level)
+	server.BoundMemory(options.Logger)
+	return server.Run(cmd.Context(), options)
+}
+
+// serverOptions checks the flags, and fills in the defaults that depend on other flags.
+func (f *serveFlags) serverOptions(flags *pflag.FlagSet) (server.Options, error) {
+	if err := f.checkValues(); err != nil {
+		return server.Options{}, err
 	}
-	options.Paths, options.Presets = f.rules.paths, f.rules.presets
-	if options.Catalog, err = f.rules.catalog(); err != nil {
-		return options, err
+	catalog, err := f.rules.catalog()
+	if err != nil {
+		return server.Options{}, err
 	}
-	// Going unready first is of use only to a server that something probes.
-	probed := flags.Changed("health-probe-bind-address") && options.HealthAddress != server.Off
-	if !flags.Changed("shutdown-delay") && (probed || f.useCluster) {
+	options := f.options
+	options.Paths = f.rules.paths
+	options.Presets = f.rules.presets
+	options.Catalog = catalog
+
+	// Going unready before stopping is of use only to a server that something probes.
+	hasProbeAddress := flags.Changed("health-probe-bind-address") && options.HealthAddress != server.Off
+	isProbed := hasProbeAddress || f.useCluster
+	if isProbed && !flags.Changed("shutdown-delay") {
 		options.ShutdownDelay = defaultShutdownDelay
 	}
+
 	if f.useCluster {
-		return options, f.addCluster(&options, flags)
+		return f.inCluster(options, flags)
 	}
+	return f.standingAlone(options, flags)
+}
+
+// checkValues checks the flags whose values can be judged each by itself.
+func (f *serveFlags) checkValues() error {
+	if err := checkOptionalAddress("metrics-bind-address", f.options.MetricsAddress); err != nil {
+		return err
+	}
+	if err := checkOptionalAddress("health-probe-bind-address", f.options.HealthAddress); err != nil {
+		return err
+	}
+	if f.options.ShutdownDelay < 0 {
+		return errors.New("--shutdown-delay cannot be negative")
+	}
+	if label := f.options.OptOutLabel; label != "" && len(validation.IsQualifiedName(label)) > 0 {
+		return fmt.Errorf("--opt-out-label is %q, but must be the key of a label, such as %s", label, v1alpha1.DefaultOptOutLabel)
+	}
+	return nil
+}
+
+// checkOptionalAddress refuses an empty address too, such as an unset variable
+// gives, because it would open a port on every interface.
+func checkOptionalAddress(flag, address string) error {
+	if address == server.Off {
+		return nil
+	}
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		return fmt.Errorf("--%s is %q, but must be HOST:PORT, or 0 for none", flag, address)
+	}
+	return nil
+}
+
+// standingAlone completes the options of a server without --cluster.
+func (f *serveFlags) standingAlone(options server.Options, flags *pflag.FlagSet) (server.Options, error) {
 	for _, name := range []string{"kubeconfig", "namespace", "name", "filter-by-labels"} {
 		if flags.Changed(name) {
-			return options, fmt.Errorf("--%s needs --cluster", name)
+			return server.Options{}, fmt.Errorf("--%s needs --cluster", name)
 		}
 	}
 	if !f.rules.given() {
@@ -131,62 +158,15 @@ func (f *serveFlags) serverOptions(flags *pflag.FlagSet) (options server.Options
 	return options, nil
 }
 
-func (f *serveFlags) addCluster(options *server.Options, flags *pflag.FlagSet) (err error) {
-	if flags.Changed("crd") {
-		return errors.New("--crd cannot be used with --cluster, which reads the cluster's CRDs")
+func parseLogLevel(name string) (slog.Level, error) {
+	switch name {
+	case "debug":
+		return server.LogLevelDebug, nil
+	case "info":
+		return slog.LevelInfo, nil
+	case "error":
+		return slog.LevelError, nil
+	default:
+		return 0, fmt.Errorf("--log-level is %q, but must be debug, info or error", name)
 	}
-	for name, value := range map[string]string{"name": f.cluster.Name, "namespace": cmp.Or(f.cluster.Namespace, "default")} {
-		if validation.IsDNS1123Label(value) != nil {
-			return fmt.Errorf(`--%s is %q, but must be 1 to 63 lower-case letters, digits and inner "-"`, name, value)
-		}
-	}
-	for name, address := range map[string]*string{
-		"listen": &options.Listen, "metrics-bind-address": &options.MetricsAddress, "health-probe-bind-address": &options.HealthAddress,
-	} {
-		if !flags.Changed(name) {
-			*address = strings.TrimPrefix(*address, "127.0.0.1")
-		}
-	}
-	search := clientcmd.NewDefaultClientConfigLoadingRules()
-	search.ExplicitPath = f.kubeconfig
-	kubeconfig := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(search, &clientcmd.ConfigOverrides{})
-	if f.cluster.Config, err = kubeconfig.ClientConfig(); clientcmd.IsEmptyConfig(err) {
-		return errors.New("--cluster found no cluster: run in a Pod, set KUBECONFIG, or pass --kubeconfig")
-	} else if err != nil {
-		return err
-	}
-	if f.cluster.Namespace == "" {
-		f.cluster.Namespace, _, err = kubeconfig.Namespace()
-	}
-	options.Cluster = &f.cluster
-	return err
-}
-
-// logLevels stops at logr's V(1). Far below it, client-go logs whole objects.
-var logLevels = map[string]slog.Level{"debug": -1, "info": slog.LevelInfo, "error": slog.LevelError}
-
-// setUpLogging logs as JSON, or as text to a terminal, and sends the logs of
-// libraries the same way. Their notes are shown only when debugging.
-func setUpLogging(out io.Writer, levelName string) (logr.Logger, error) {
-	level, known := logLevels[levelName]
-	if !known {
-		return logr.Logger{}, fmt.Errorf("--log-level is %q, but must be debug, info or error", levelName)
-	}
-	handler := newLogHandler(out, level)
-	libraries := logr.FromSlogHandler(handler)
-	if level == slog.LevelInfo {
-		libraries = logr.FromSlogHandler(newLogHandler(out, slog.LevelError))
-	}
-	slog.SetDefault(slog.New(handler)) // net/http reports failed handshakes this way.
-	controllerlog.SetLogger(libraries)
-	klog.SetLogger(libraries)
-	return logr.FromSlogHandler(handler), nil
-}
-
-func newLogHandler(out io.Writer, level slog.Level) slog.Handler {
-	options := &slog.HandlerOptions{Level: level}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		return slog.NewTextHandler(out, options)
-	}
-	return slog.NewJSONHandler(out, options)
 }
