@@ -25,7 +25,7 @@ func (o *applyOutput) add(revision yamledit.Revision, outcomes []outcome) {
 			o.values = append(o.values, patchLine(jsontree.EncodePatch(outcome.edits))...)
 		}
 		if len(outcome.edits) > 0 {
-			o.changed = append(o.changed, locate(outcome.object))
+			o.changed = append(o.changed, outcome.object.Locate())
 		}
 	}
 }

@@ -26,9 +26,9 @@ func (f ruleFailure) denies() bool { return f.rule.Denies() }
 
 func (f ruleFailure) Error() string {
 	if f.denies() {
-		return fmt.Sprintf("%s is denied: rule %q failed: %s", locate(f.object), f.rule.Name, f.reason)
+		return fmt.Sprintf("%s is denied: rule %q failed: %s", f.object.Locate(), f.rule.Name, f.reason)
 	}
-	return fmt.Sprintf("%s: rule %q failed: %s", locate(f.object), f.rule.Name, f.reason)
+	return fmt.Sprintf("%s: rule %q failed: %s", f.object.Locate(), f.rule.Name, f.reason)
 }
 
 // failuresIn returns the failures in the trace of one object.

@@ -95,13 +95,13 @@ func objectsIn(notes io.Writer, files ...*yamledit.File) iter.Seq2[yamlread.Docu
 // readPatch reads the value of --patch.
 func readPatch(ctx context.Context, stdin io.Reader, flag string) (yamlread.Document, error) {
 	if text := strings.TrimSpace(flag); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
-		return onlyDocument(&yamledit.File{Name: "--patch", Data: []byte(flag)}, yamlread.ReadStrict)
+		return yamlread.ReadOneStrict("--patch", []byte(flag))
 	}
 	file, err := readFileOrStdin(ctx, stdin, flag)
 	if err != nil {
 		return yamlread.Document{}, err
 	}
-	return onlyDocument(file, yamlread.ReadStrict)
+	return yamlread.ReadOneStrict(file.Name, file.Data)
 }
 
 func readFileOrStdin(ctx context.Context, stdin io.Reader, path string) (*yamledit.File, error) {
@@ -109,18 +109,4 @@ func readFileOrStdin(ctx context.Context, stdin io.Reader, path string) (*yamled
 		return readStdin(ctx, stdin)
 	}
 	return readFile(path)
-}
-
-// onlyDocument reads a file that must hold just one, with yamlread.ReadStrict or yamlread.ReadManifests.
-func onlyDocument(file *yamledit.File, read func(name string, data []byte) ([]yamlread.Document, error)) (yamlread.Document, error) {
-	documents, err := read(file.Name, file.Data)
-	switch {
-	case err != nil:
-		return yamlread.Document{}, err
-	case len(documents) == 0:
-		return yamlread.Document{}, fmt.Errorf("%s: it is empty", file.Name)
-	case len(documents) > 1:
-		return yamlread.Document{}, fmt.Errorf("%s:%d: a second document starts here, but there must be just one", file.Name, documents[1].Line)
-	}
-	return documents[0], nil
 }

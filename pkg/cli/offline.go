@@ -110,20 +110,20 @@ func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, rule
 	}
 	// A custom kind's group has a dot in it, so this is a slip that would pass for a match of no rule.
 	if kind := (kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}); !strings.Contains(kind.Group, ".") && !o.catalog.Kind(kind).Builtin {
-		fmt.Fprintf(o.notes, "%s: warning: apiVersion %s has no kind %q\n", locate(object), object.Value.Get("apiVersion").Text(), kind.Kind)
+		fmt.Fprintf(o.notes, "%s: warning: apiVersion %s has no kind %q\n", object.Locate(), object.Value.Get("apiVersion").Text(), kind.Kind)
 	}
 	if o.optedOut(request.Namespace) {
 		if o.explain {
-			fmt.Fprintf(o.notes, "%s is left out: its namespace has the label %s\n", locate(object), o.optOutLabel)
+			fmt.Fprintf(o.notes, "%s is left out: its namespace has the label %s\n", object.Locate(), o.optOutLabel)
 		}
 		return outcome{object: object}, nil
 	}
 	result, err := mutator.Mutate(ctx, request)
 	if err != nil {
-		return outcome{}, fmt.Errorf("%s: %w", objectName(object.Value), err)
+		return outcome{}, fmt.Errorf("%s: %w", object.ObjectName(), err)
 	}
 	if o.explain {
-		fmt.Fprintf(o.notes, "%s (%s)\n", locate(object), request.Operation)
+		fmt.Fprintf(o.notes, "%s (%s)\n", object.Locate(), request.Operation)
 		writeTrace(o.notes, result.Trace)
 	}
 	return newOutcome(object, result, rules)
@@ -159,19 +159,4 @@ func (o *offline) place(object *jsontree.Node) (*jsontree.Node, objectID, error)
 		object = object.Put([]string{"metadata", "namespace"}, jsontree.NewString(id.namespace))
 	}
 	return object, id, nil
-}
-
-// locate names an object and its place, as in "web.yaml:12: Deployment web".
-func locate(object yamlread.Document) string {
-	return fmt.Sprintf("%s:%d: %s", object.File, object.Line, objectName(object.Value))
-}
-
-// objectName names an object for a person, as in "Deployment shop/web".
-func objectName(object *jsontree.Node) string {
-	metadata := object.Get("metadata")
-	name := cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text(), "with no name")
-	if namespace := metadata.Get("namespace").Text(); namespace != "" {
-		name = namespace + "/" + name
-	}
-	return object.Get("kind").Text() + " " + name
 }

@@ -92,7 +92,7 @@ func (o *offline) store(files []*yamledit.File) error {
 			return fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
 		}
 		if o.stored.objects[id] != nil {
-			return fmt.Errorf("%s is stored twice; keep one copy among the old objects", locate(object))
+			return fmt.Errorf("%s is stored twice; keep one copy among the old objects", object.Locate())
 		}
 		o.stored.objects[id] = placed
 	}
@@ -123,7 +123,7 @@ func (n *fileNamespaces) learn(notes io.Writer, files []*yamledit.File) (names [
 		}
 		var metadata metav1.ObjectMeta
 		if err := json.Unmarshal(object.Value.Get("metadata").JSON(), &metadata); err != nil {
-			return nil, fmt.Errorf("%s: %w", locate(object), err)
+			return nil, fmt.Errorf("%s: %w", object.Locate(), err)
 		}
 		if _, known := n.known[metadata.Name]; !known {
 			n.known[metadata.Name] = metadata

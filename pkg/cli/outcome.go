@@ -29,12 +29,12 @@ type outcome struct {
 func newOutcome(object yamlread.Document, result engine.Result, rules *rule.Set) (outcome, error) {
 	o := outcome{object: object, failures: failuresIn(result.Trace, rules, object), warnings: result.Warnings}
 	if result.Fault != nil {
-		fault := fmt.Errorf("%s: internal error (%s): %s", objectName(object.Value), result.Fault.Kind, result.Fault.Detail)
+		fault := fmt.Errorf("%s: internal error (%s): %s", object.ObjectName(), result.Fault.Kind, result.Fault.Detail)
 		return outcome{}, errors.Join(fault, joinFailures(o.failures))
 	}
 	if result.Denial != "" && !o.denied() {
 		// No rule's failure explains this denial, so it would otherwise pass for success.
-		return outcome{}, fmt.Errorf("%s is denied: %s", objectName(object.Value), result.Denial)
+		return outcome{}, fmt.Errorf("%s is denied: %s", object.ObjectName(), result.Denial)
 	}
 	if result.Patch == nil {
 		return o, nil
@@ -53,6 +53,6 @@ func (o outcome) denied() bool {
 
 func (o outcome) writeWarnings(notes io.Writer) {
 	for _, warning := range o.warnings {
-		fmt.Fprintf(notes, "%s: warning: %s\n", locate(o.object), strings.TrimPrefix(warning, "kubegraft: "))
+		fmt.Fprintf(notes, "%s: warning: %s\n", o.object.Locate(), strings.TrimPrefix(warning, "kubegraft: "))
 	}
 }

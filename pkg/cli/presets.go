@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -26,11 +25,7 @@ func newPresetsCommand(streams Streams) *cobra.Command {
 			if len(args) == 0 {
 				return listPresets(streams.Out)
 			}
-			text, err := load.PresetText(args[0])
-			if err == nil {
-				_, err = streams.Out.Write(text)
-			}
-			return err
+			return printPreset(streams.Out, args[0])
 		},
 	}
 }
@@ -39,25 +34,20 @@ func listPresets(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "NAME\tDESCRIPTION")
 	for _, name := range load.PresetNames() {
-		text, err := load.PresetText(name)
+		description, err := load.PresetDescription(name)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(table, "%s\t%s\n", name, firstSentence(string(text)))
+		fmt.Fprintf(table, "%s\t%s\n", name, description)
 	}
 	return table.Flush()
 }
 
-// firstSentence returns that of the comment at the top of a rule file.
-func firstSentence(text string) string {
-	var words []string
-	for line := range strings.Lines(text) {
-		comment, ok := strings.CutPrefix(line, "#")
-		if !ok {
-			break
-		}
-		words = append(words, strings.Fields(comment)...)
+func printPreset(out io.Writer, name string) error {
+	text, err := load.PresetText(name)
+	if err != nil {
+		return err
 	}
-	sentence, _, _ := strings.Cut(strings.Join(words, " ")+" ", ". ")
-	return strings.TrimSpace(sentence)
+	_, err = out.Write(text)
+	return err
 }

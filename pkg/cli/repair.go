@@ -60,7 +60,7 @@ func (o *repairOptions) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
-	document, err := onlyDocument(file, yamlread.ReadManifests)
+	document, err := yamlread.ReadOneManifest(file.Name, file.Data)
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +12,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
 var errNoRules = errors.New("no rules: give --rules or --preset; `kubegraft presets` lists the presets")
@@ -81,39 +78,21 @@ func (f *crdFlag) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.crds, "crd", nil, "`FILE` or directory of CRDs to check custom kinds against; may be repeated")
 }
 
+// catalog returns the built-in kinds, and those of the CRDs given.
 func (f *crdFlag) catalog() (*kubeschema.Catalog, error) {
 	crds, err := f.readCRDs()
-	return kubeschema.NewCatalog(crds...), err
-}
-
-// readCRDs passes over other objects, so that a project's whole install file will do.
-func (f *crdFlag) readCRDs() ([]*apiextensionsv1.CustomResourceDefinition, error) {
-	files, err := readFiles(f.crds...)
 	if err != nil {
 		return nil, err
 	}
-	var crds []*apiextensionsv1.CustomResourceDefinition
-	// A CRD is somebody else's file, so its slips are not worth a warning on every run.
-	for object, err := range objectsIn(io.Discard, files...) {
-		if err != nil {
-			return nil, err
-		}
-		if object.Value.Get("kind").Text() != "CustomResourceDefinition" {
-			continue
-		}
-		crd := &apiextensionsv1.CustomResourceDefinition{}
-		if err := json.Unmarshal(object.Value.JSON(), crd); err != nil {
-			return nil, fmt.Errorf("%s: %w", locate(object), err)
-		}
-		if crd.Spec.Group == "" || crd.Spec.Names.Kind == "" || crd.APIVersion != apiextensionsv1.SchemeGroupVersion.String() {
-			return nil, fmt.Errorf("%s: want apiVersion %s, with spec.group and spec.names.kind", locate(object), apiextensionsv1.SchemeGroupVersion)
-		}
-		if err := validity.CheckCRDSyntax(crd); err != nil {
-			return nil, fmt.Errorf("%s: %w", locate(object), err)
-		}
-		crds = append(crds, crd)
+	return kubeschema.NewCatalog(crds...), nil
+}
+
+func (f *crdFlag) readCRDs() ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	crds, err := load.CRDs(f.crds...)
+	if err != nil {
+		return nil, err
 	}
-	if len(f.crds) > 0 && crds == nil {
+	if len(f.crds) > 0 && len(crds) == 0 {
 		return nil, errors.New("--crd: found no CustomResourceDefinition")
 	}
 	return crds, nil

@@ -31,7 +31,7 @@ func (e expectedFailure) matches(failure ruleFailure) bool {
 	if e.Rule != failure.rule.Name || e.Denied != failure.denies() {
 		return false
 	}
-	if e.Object != "" && e.Object != objectName(failure.object.Value) {
+	if e.Object != "" && e.Object != failure.object.ObjectName() {
 		return false
 	}
 	return strings.Contains(failure.reason, e.Message)
@@ -60,7 +60,7 @@ func readExpectedFailures(path string) ([]expectedFailure, error) {
 	if err != nil {
 		return nil, err
 	}
-	document, err := onlyDocument(file, yamlread.ReadStrict)
+	document, err := yamlread.ReadOneStrict(file.Name, file.Data)
 	if err != nil {
 		return nil, err
 	}
