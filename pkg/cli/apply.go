@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -15,15 +16,13 @@ import (
 
 type applyOptions struct {
 	ruleFlags
-	requestFlags
-	files                []string
-	output               string
-	inPlace, check       bool
-	old                  string
-	namespace            string
-	namespaceFile        string
-	namespaceLabels      map[string]string
-	namespaceAnnotations map[string]string
+	options Options
+	state   State
+	files   []string
+	// output is empty if nothing is to be printed.
+	output  string
+	inPlace bool
+	check   bool
 }
 
 func newApplyCommand(streams Streams) *cobra.Command {
@@ -64,37 +63,50 @@ If a rule fails, apply prints and writes nothing, and exits with 2.`,
 
 func (o *applyOptions) addFlags(cmd *cobra.Command) {
 	o.ruleFlags.addFlags(cmd)
-	o.requestFlags.addFlags(cmd)
+	addOfflineFlags(cmd, &o.options)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&o.files, "filename", "f", nil, "a manifest `FILE`, a directory of them, or - for standard input; may be repeated")
 	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: yaml (the input as typed; the default), json, patch or diff", formatYAML, formatJSON, formatPatch, formatDiff)
 	flags.BoolVarP(&o.inPlace, "in-place", "i", false, "write the changes to the files instead of printing them")
 	flags.BoolVar(&o.check, "check", false, "only name what would change, and exit with 1 if anything would")
-	flags.StringVar(&o.old, "old", "", "a `FILE` or directory of stored objects; an object that has one is an UPDATE")
-	flags.StringVarP(&o.namespace, "namespace", "n", "", `the namespace of objects that name none (default "default")`)
-	flags.StringVar(&o.namespaceFile, "namespace-file", "", "a `FILE` or directory of Namespace objects, for their labels and annotations")
-	flags.StringToStringVar(&o.namespaceLabels, "namespace-labels", nil, "labels of every namespace, as `KEY=VALUE`,...")
-	flags.StringToStringVar(&o.namespaceAnnotations, "namespace-annotations", nil, "annotations of every namespace, as `KEY=VALUE`,...")
+	flags.StringVar(&o.state.OldPath, "old", "", "a `FILE` or directory of stored objects; an object that has one is an UPDATE")
+	flags.StringVarP(&o.state.DefaultNamespace, "namespace", "n", "", `the namespace of objects that name none (default "default")`)
+	flags.StringVar(&o.state.NamespacePath, "namespace-file", "", "a `FILE` or directory of Namespace objects, for their labels and annotations")
+	flags.StringToStringVar(&o.state.NamespaceLabels, "namespace-labels", nil, "labels of every namespace, as `KEY=VALUE`,...")
+	flags.StringToStringVar(&o.state.NamespaceAnnotations, "namespace-annotations", nil, "annotations of every namespace, as `KEY=VALUE`,...")
 }
 
-// complete checks the flags against each other, and fills in those that depend on others.
-func (o *applyOptions) complete(streams Streams) error {
+// complete fills in the flags whose defaults depend on others.
+func (o *applyOptions) complete(stdin io.Reader) error {
 	if len(o.files) == 0 {
-		if isTerminal(streams.In) {
+		// Nobody types a manifest, so to wait for one on a terminal would look like a hang.
+		if file, ok := stdin.(*os.File); ok && isTerminal(file) {
 			return errors.New("give the manifests with -f, or on standard input")
 		}
-		o.files = []string{stdinPath}
+		o.files = []string{StdinPath}
 	}
 	if o.output == "" && !o.inPlace && !o.check {
 		o.output = formatYAML
 	}
-	fromStdin := slices.DeleteFunc(append([]string{o.old, o.namespaceFile}, o.files...), func(path string) bool { return path != stdinPath })
+	o.state.Stdin = stdin
+	o.options.NeedFunctionConfig = !o.given()
+	return nil
+}
+
+// validate checks the flags against each other.
+func (o *applyOptions) validate() error {
+	stdinReads := 0
+	for _, path := range append([]string{o.state.OldPath, o.state.NamespacePath}, o.files...) {
+		if path == StdinPath {
+			stdinReads++
+		}
+	}
 	switch {
 	case o.inPlace && o.check:
 		return errors.New("--check changes nothing, so it does not go with --in-place")
-	case len(fromStdin) > 1:
+	case stdinReads > 1:
 		return errors.New("standard input can be read only once")
-	case o.inPlace && slices.Contains(o.files, stdinPath):
+	case o.inPlace && slices.Contains(o.files, StdinPath):
 		return errors.New("--in-place cannot change standard input; name the files with -f")
 	case o.inPlace && o.output != "" && o.output != formatDiff:
 		return errors.New("--in-place keeps each file's format; the only output that goes with it is -o diff")
@@ -103,84 +115,96 @@ func (o *applyOptions) complete(streams Streams) error {
 }
 
 func (o *applyOptions) run(ctx context.Context, streams Streams) error {
-	if err := o.complete(streams); err != nil {
+	if err := o.complete(streams.In); err != nil {
+		return err
+	}
+	if err := o.validate(); err != nil {
 		return err
 	}
 	notes := bufio.NewWriter(streams.Err)
 	defer notes.Flush()
-	cluster, files, err := o.prepare(ctx, streams.In, notes)
+	o.options.Notes = notePrinter{out: notes}
+
+	// Nothing is printed or written until every document has been dealt with,
+	// so that an error never leaves half of the manifests changed.
+	out, err := o.mutate(ctx)
 	if err != nil {
 		return err
 	}
-	// Nothing is printed or written until every document has been dealt with.
-	out := applyOutput{format: o.output}
-	var failures []ruleFailure
-	visit := func(revision yamledit.Revision, outcomes []outcome) {
-		out.add(revision, outcomes)
-		failures = append(failures, o.fatalFailures(outcomes, notes)...)
-	}
-	for _, file := range files {
-		if err := cluster.mutateFile(ctx, file, visit); err != nil {
-			return err
-		}
-	}
-	if len(failures) > 0 {
-		return stoppedBy(failures)
-	}
-	if err := cluster.stored.checkTaken(); err != nil {
-		return err
-	}
+
 	if o.inPlace {
-		if err := yamledit.WriteAll(files); err != nil {
+		if err := yamledit.WriteAll(out.files); err != nil {
 			return err
 		}
+		out.listChanged(notes, "changed")
 	}
-	if o.inPlace || o.check {
-		out.nameChanged(notes, o.inPlace)
+	if o.check {
+		out.listChanged(notes, "would change")
 	}
-	if err := errors.Join(notes.Flush(), out.write(streams.Out, files)); err != nil {
+	notesErr := notes.Flush()
+	outErr := out.write(streams.Out)
+	if err := errors.Join(notesErr, outErr); err != nil {
 		return err
 	}
-	if o.check && slices.ContainsFunc(files, (*yamledit.File).Changed) {
+	if o.check && slices.ContainsFunc(out.files, (*yamledit.File).Changed) {
 		return errFindings
 	}
 	return nil
 }
 
-// fatalFailures returns the failures that stop the command. It writes the
-// warnings of the other objects only, so that no failure is told twice.
-func (o *applyOptions) fatalFailures(outcomes []outcome, notes io.Writer) []ruleFailure {
-	var fatal []ruleFailure
-	for _, outcome := range outcomes {
-		if slices.ContainsFunc(outcome.failures, o.isFatal) {
-			fatal = append(fatal, outcome.failures...)
-		} else {
-			outcome.writeWarnings(notes)
+// mutate runs the rules on every manifest, in memory.
+func (o *applyOptions) mutate(ctx context.Context) (*applyOutput, error) {
+	rules, err := o.loadIfGiven()
+	if err != nil {
+		return nil, err
+	}
+	files, err := ReadManifests(ctx, o.state.Stdin, o.files...)
+	if err != nil {
+		return nil, err
+	}
+	mutator, err := NewMutator(ctx, rules, files, o.state, o.options)
+	if err != nil {
+		return nil, err
+	}
+
+	out := &applyOutput{format: o.output, files: files}
+	var failures []Failure
+	visit := func(result Result) {
+		out.add(result)
+		for _, outcome := range result.Outcomes {
+			// The warnings repeat the failures, so an object gets one or the other.
+			if outcome.HasFatalFailure() {
+				failures = append(failures, outcome.Failures...)
+			} else {
+				outcome.ReportWarnings(o.options.Notes)
+			}
 		}
 	}
-	return fatal
+	for _, file := range files {
+		err := mutator.MutateFile(ctx, file, visit)
+		if errors.Is(err, ErrNoRules) {
+			return nil, errNoRules
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	if len(failures) > 0 {
+		return nil, stoppedBy(failures)
+	}
+	if err := mutator.CheckOldObjectsUsed(); err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
-// stoppedBy lists the failures, and names the flag that gets past them if it would.
-func stoppedBy(failures []ruleFailure) error {
-	if slices.ContainsFunc(failures, ruleFailure.denies) {
-		return joinFailures(failures)
+// stoppedBy lists the failures. It suggests --warn-on-failure unless one of them
+// is a denial, which that flag would not get past.
+func stoppedBy(failures []Failure) error {
+	err := JoinFailures(failures)
+	if slices.ContainsFunc(failures, func(failure Failure) bool { return failure.Denies }) {
+		return err
 	}
-	return fmt.Errorf("%w\nnothing was printed or written; --warn-on-failure goes on without the edits of a rule that fails", joinFailures(failures))
-}
-
-// prepare loads the rules and reads every file.
-func (o *applyOptions) prepare(ctx context.Context, stdin io.Reader, notes io.Writer) (cluster *offline, files []*yamledit.File, err error) {
-	cluster = &offline{requestFlags: o.requestFlags, namespace: o.namespace, notes: notes}
-	if cluster.rules, cluster.catalog, err = o.loadIfGiven(); err != nil {
-		return nil, nil, err
-	}
-	if files, err = readManifests(ctx, stdin, o.files...); err != nil {
-		return nil, nil, err
-	}
-	cluster.namespaces = &fileNamespaces{inputs: files, labels: o.namespaceLabels, annotations: o.namespaceAnnotations, notes: notes}
-	if err := cluster.readState(ctx, stdin, o.old, o.namespaceFile); err != nil {
-		return nil, nil, err
-	}
-	return cluster, files, nil
+	return fmt.Errorf("%w\nnothing was printed or written; --warn-on-failure goes on without the edits of a rule that fails", err)
 }

@@ -8,45 +8,47 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 )
 
-// applyOutput gathers what apply prints. With no format it prints nothing.
+// applyOutput gathers what apply prints.
 type applyOutput struct {
+	// format is empty if nothing is to be printed.
 	format string
-	// values holds the output of the formats that do not come from the files' text.
-	values  []byte
+	// files hold their own edits, and give the formats yaml and diff.
+	files []*yamledit.File
+	// values is the text of the formats json and patch.
+	values []byte
+	// changed locates each object that has edits.
 	changed []string
 }
 
-func (o *applyOutput) add(revision yamledit.Revision, outcomes []outcome) {
+func (o *applyOutput) add(result Result) {
 	if o.format == formatJSON {
-		o.values = append(o.values, indentJSON(revision.Value.JSON())...)
+		o.values = append(o.values, indentJSON(result.Value.JSON())...)
 	}
-	for _, outcome := range outcomes {
+	for _, outcome := range result.Outcomes {
 		if o.format == formatPatch {
-			o.values = append(o.values, patchLine(jsontree.EncodePatch(outcome.edits))...)
+			o.values = append(o.values, patchLine(jsontree.EncodePatch(outcome.Edits))...)
 		}
-		if len(outcome.edits) > 0 {
-			o.changed = append(o.changed, outcome.object.Locate())
+		if len(outcome.Edits) > 0 {
+			o.changed = append(o.changed, outcome.Object.Locate())
 		}
 	}
 }
 
-func (o *applyOutput) nameChanged(notes io.Writer, written bool) {
-	verb := "would change"
-	if written {
-		verb = "changed"
-	}
+func (o *applyOutput) listChanged(notes io.Writer, verb string) {
 	for _, object := range o.changed {
 		fmt.Fprintln(notes, object, verb)
 	}
 }
 
-func (o *applyOutput) write(out io.Writer, files []*yamledit.File) error {
+func (o *applyOutput) write(out io.Writer) error {
 	switch o.format {
 	case formatDiff:
-		return writeDiffs(out, files...)
+		return writeDiffs(out, o.files...)
 	case formatYAML:
-		o.values = yamledit.Join(files)
+		_, err := out.Write(yamledit.Join(o.files))
+		return err
+	default:
+		_, err := out.Write(o.values)
+		return err
 	}
-	_, err := out.Write(o.values)
-	return err
 }

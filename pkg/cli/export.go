@@ -45,7 +45,7 @@ Export all of a cluster's rules together: policies run in no promised order.`,
 }
 
 func (e *exportCommand) run() error {
-	set, _, err := e.rules.load()
+	set, err := e.rules.load()
 	if err != nil {
 		return err
 	}

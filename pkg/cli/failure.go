@@ -10,42 +10,46 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
-// isFatal reports whether a rule's failure is more than a warning.
-func (f *requestFlags) isFatal(failure ruleFailure) bool {
-	return !f.warnOnFailure || failure.denies()
+// Failure is the failure of one rule on one object.
+type Failure struct {
+	Rule   string
+	Object yamlread.Document
+	Reason string
+	// Denies says that the webhook would refuse the object, because the rule has onError: Deny.
+	Denies bool
+	// Fatal says that the failure is more than a warning. See Options.WarnOnFailure.
+	Fatal bool
 }
 
-// ruleFailure is the failure of one rule on one object.
-type ruleFailure struct {
-	rule   *rule.Rule
-	object yamlread.Document
-	reason string
-}
-
-func (f ruleFailure) denies() bool { return f.rule.Denies() }
-
-func (f ruleFailure) Error() string {
-	if f.denies() {
-		return fmt.Sprintf("%s is denied: rule %q failed: %s", f.object.Locate(), f.rule.Name, f.reason)
+func (f Failure) Error() string {
+	if f.Denies {
+		return fmt.Sprintf("%s is denied: rule %q failed: %s", f.Object.Locate(), f.Rule, f.Reason)
 	}
-	return fmt.Sprintf("%s: rule %q failed: %s", f.object.Locate(), f.rule.Name, f.reason)
+	return fmt.Sprintf("%s: rule %q failed: %s", f.Object.Locate(), f.Rule, f.Reason)
 }
 
 // failuresIn returns the failures in the trace of one object.
-func failuresIn(trace []engine.RuleTrace, rules *rule.Set, object yamlread.Document) []ruleFailure {
-	var failures []ruleFailure
+func failuresIn(trace []engine.RuleTrace, rules *rule.Set, object yamlread.Document, warnOnFailure bool) []Failure {
+	var failures []Failure
 	for _, entry := range trace {
 		if entry.Outcome != engine.Failed {
 			continue
 		}
 		i := slices.IndexFunc(rules.Rules(), func(r *rule.Rule) bool { return r.Name == entry.Rule })
-		failures = append(failures, ruleFailure{rule: rules.Rules()[i], object: object, reason: entry.Reason})
+		denies := rules.Rules()[i].Denies()
+		failures = append(failures, Failure{
+			Rule:   entry.Rule,
+			Object: object,
+			Reason: entry.Reason,
+			Denies: denies,
+			Fatal:  denies || !warnOnFailure,
+		})
 	}
 	return failures
 }
 
-// joinFailures returns an error with a line for each failure, or nil if there are none.
-func joinFailures(failures []ruleFailure) error {
+// JoinFailures returns an error with a line for each failure, or nil if there are none.
+func JoinFailures(failures []Failure) error {
 	errs := make([]error, len(failures))
 	for i, failure := range failures {
 		errs[i] = failure

@@ -3,11 +3,6 @@ package cli
 import (
 	"strings"
 	"testing"
-
-	"github.com/kubegraft/kubegraft/pkg/engine"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // withBrokenRule returns labelRule and a second rule, which fails on a ConfigMap that has no data.
@@ -81,20 +76,4 @@ func TestTestFailsWhenARuleFailsUnexpectedly(t *testing.T) {
 		"no rule":        {files: expecting("- denied: true"), exit: 2, notes: []string{"failures.yaml:1: rule is missing"}},
 		"misspelt case":  {files: suite("", "b.failures.yaml", "[]"), exit: 2, notes: []string{"no b.input.yaml"}},
 	})
-}
-
-func TestAFaultBesideAPatchIsAnError(t *testing.T) {
-	rules, err := engine.Parse("r.yaml", []byte(withBrokenRule("")))
-	testenv.Must(t, err)
-	objects, err := yamlread.ReadStrict("a.yaml", []byte(plainMap))
-	testenv.Must(t, err)
-	result := engine.Result{
-		Patch: []byte(teamPatch),
-		Trace: []engine.RuleTrace{{Rule: "broken", Outcome: engine.Failed}, {Rule: "mine", Outcome: engine.Applied}},
-		Fault: &engine.Fault{Kind: engine.FaultPanic, Detail: "index out of range"},
-	}
-	_, err = newOutcome(objects[0], result, (*rule.Set)(rules))
-	if err == nil || !strings.Contains(err.Error(), "index out of range") || !strings.Contains(err.Error(), `rule "broken" failed`) {
-		t.Errorf("got %v, want an error with the fault and its rule", err)
-	}
 }

@@ -26,7 +26,7 @@ It exits with 1 if there are warnings, and with 2 if a rule does not load.`,
   kubegraft lint --rules rollouts.yaml --crd crds/`,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			flags.paths = append(flags.paths, paths...)
-			rules, _, err := flags.load()
+			rules, err := flags.load()
 			if err != nil {
 				return err
 			}

@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
 	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -21,142 +18,164 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
-// requestFlags give the parts of a request that a manifest does not, and say what to make of the answer.
-type requestFlags struct {
-	warnOnFailure bool
-	user          authenticationv1.UserInfo
-	explain       bool
-	optOutLabel   string
+// ErrNoRules is the error for a document that brings no rule although Options.NeedFunctionConfig is set.
+var ErrNoRules = errors.New("no rules")
+
+// Options give the parts of a request that a manifest does not, and say what to make of the answer.
+type Options struct {
+	// User is what rules see in request.userInfo.
+	User authenticationv1.UserInfo
+	// OptOutLabel is as in engine.Options. It also leaves out the objects of a namespace that has it.
+	OptOutLabel string
+	// WarnOnFailure makes the failure of a rule fatal only if it denies the object, as in the webhook.
+	WarnOnFailure bool
+	// Explain has Notes told what each rule did to each object, and why.
+	Explain bool
+	// NeedFunctionConfig says that the user gave no rules, so each document
+	// must be a ResourceList that brings a rule of its own.
+	NeedFunctionConfig bool
+	// Notes must not be nil.
+	Notes Notes
 }
 
-func (f *requestFlags) addFlags(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.user.Username, "as", kubeschema.DefaultUser, "the user name that rules see in request.userInfo")
-	flags.StringArrayVar(&f.user.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
-	flags.BoolVar(&f.explain, "explain", false, "say why each rule matched or not, what it changed, and what a guard held back")
-	flags.BoolVar(&f.warnOnFailure, "warn-on-failure", false,
-		"warn of a rule that fails and go on without its edits, as the webhook does, unless it has onError: Deny")
-	addOptOutFlag(cmd, &f.optOutLabel)
+// Mutator runs one set of rules on manifests. It is not safe for concurrent use.
+type Mutator struct {
+	rules   *rule.Set
+	options Options
+	// defaultNamespace is that of objects that name none. If it is empty, they go to "default".
+	defaultNamespace string
+	namespaces       *fileNamespaces
+	oldObjects       oldObjects
 }
 
-// offline stands in for the API server: it sends the objects of manifests to the engine.
-type offline struct {
-	requestFlags
-	rules      *rule.Set
-	catalog    *kubeschema.Catalog
-	namespaces *fileNamespaces
-	// optedOut reports whether a namespace has the opt-out label.
-	optedOut func(namespace string) bool
-	// namespace is that of objects that name none.
-	namespace string
-	stored    storedObjects
-	notes     io.Writer
+// Result is what the rules did to one document.
+type Result struct {
+	// Value is the document as the rules leave it. A denied object stays as it was sent.
+	Value *jsontree.Node
+	// Outcomes has one entry, or for a List one for each item.
+	Outcomes []Outcome
 }
 
-// mutateFile runs the rules on a file's objects, records the changes in it, and
-// shows each document to visit.
-func (o *offline) mutateFile(ctx context.Context, file *yamledit.File, visit func(yamledit.Revision, []outcome)) error {
+// NewMutator reads the files that state names. The inputs are all the files that
+// will be given to MutateFile: a Namespace in any of them counts for every one.
+func NewMutator(ctx context.Context, rules *rule.Set, inputs []*yamledit.File, state State, options Options) (*Mutator, error) {
+	m := &Mutator{
+		rules:            rules,
+		options:          options,
+		defaultNamespace: state.DefaultNamespace,
+		namespaces:       newFileNamespaces(inputs, state, options.Notes),
+	}
+	if err := m.readState(ctx, state); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// MutateFile runs the rules on a file's objects, and records the changes in file.
+// It hands each document's result to visit before it reads the next, so that a
+// long stream need not be held in memory in its parsed form.
+//
+// The failure of a rule is not an error here, but a part of the result.
+func (m *Mutator) MutateFile(ctx context.Context, file *yamledit.File, visit func(Result)) error {
 	for document, err := range yamlread.Manifests(file.Name, file.Data) {
 		if err != nil {
 			return err
 		}
-		writeReadWarnings(o.notes, document)
-		revision, outcomes, err := o.mutateDocument(ctx, document)
+		m.reportSlips(document)
+		outcomes, err := m.mutateDocument(ctx, document)
+		if err != nil {
+			return err
+		}
+		revision, err := yamledit.Revise(document, documentEdits(outcomes))
 		if err != nil {
 			return err
 		}
 		if revision.Reencoded {
-			fmt.Fprintf(o.notes, "%s:%d: note: the edits could not be spliced in, so this document lost its comments and layout\n", file.Name, document.Line)
+			m.options.Notes.LayoutLost(document)
 		}
 		file.Add(revision)
-		visit(revision, outcomes)
+		visit(Result{Value: revision.Value, Outcomes: outcomes})
 	}
 	return nil
 }
 
-func (o *offline) mutateDocument(ctx context.Context, document yamlread.Document) (yamledit.Revision, []outcome, error) {
-	rules, err := withFunctionConfig(o.rules, o.catalog, document)
-	if err != nil {
-		return yamledit.Revision{}, nil, err
-	}
-	if rules == nil {
-		return yamledit.Revision{}, nil, errNoRules
-	}
-	mutator := engine.New((*engine.Rules)(rules), engine.Options{Namespaces: o.namespaces, Explain: o.explain, OptOutLabel: o.optOutLabel})
-	var outcomes []outcome
+// documentEdits returns the edits of a document's objects, with paths from the top of the document.
+func documentEdits(outcomes []Outcome) []jsontree.Edit {
 	var edits []jsontree.Edit
-	for _, object := range yamlread.Objects(document) {
-		own, err := o.mutateObject(ctx, mutator, rules, object)
-		if err != nil {
-			return yamledit.Revision{}, nil, fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
-		}
-		outcomes = append(outcomes, own)
-		for _, edit := range own.edits {
-			edit.Path = slices.Concat(object.Path, edit.Path)
+	for _, outcome := range outcomes {
+		for _, edit := range outcome.Edits {
+			edit.Path = slices.Concat(outcome.Object.Path, edit.Path)
 			edits = append(edits, edit)
 		}
 	}
-	revision, err := yamledit.Revise(document, edits)
-	return revision, outcomes, err
+	return edits
 }
 
-func (o *offline) mutateObject(ctx context.Context, mutator *engine.Engine, rules *rule.Set, object yamlread.Document) (outcome, error) {
-	if isBareKustomization(object) {
-		return outcome{object: object}, nil
-	}
-	request, err := o.request(object.Value)
+func (m *Mutator) mutateDocument(ctx context.Context, document yamlread.Document) ([]Outcome, error) {
+	rules, err := m.rulesFor(document)
 	if err != nil {
-		return outcome{}, err
+		return nil, err
 	}
-	// A custom kind's group has a dot in it, so this is a slip that would pass for a match of no rule.
-	if kind := (kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}); !strings.Contains(kind.Group, ".") && !o.catalog.Kind(kind).Builtin {
-		fmt.Fprintf(o.notes, "%s: warning: apiVersion %s has no kind %q\n", object.Locate(), object.Value.Get("apiVersion").Text(), kind.Kind)
-	}
-	if o.optedOut(request.Namespace) {
-		if o.explain {
-			fmt.Fprintf(o.notes, "%s is left out: its namespace has the label %s\n", object.Locate(), o.optOutLabel)
+	webhook := engine.New((*engine.Rules)(rules), engine.Options{
+		Namespaces:  m.namespaces,
+		Explain:     m.options.Explain,
+		OptOutLabel: m.options.OptOutLabel,
+	})
+	var outcomes []Outcome
+	for _, object := range yamlread.Objects(document) {
+		outcome, err := m.mutateObject(ctx, webhook, rules, object)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
 		}
-		return outcome{object: object}, nil
+		outcomes = append(outcomes, outcome)
 	}
-	result, err := mutator.Mutate(ctx, request)
-	if err != nil {
-		return outcome{}, fmt.Errorf("%s: %w", object.ObjectName(), err)
-	}
-	if o.explain {
-		fmt.Fprintf(o.notes, "%s (%s)\n", object.Locate(), request.Operation)
-		writeTrace(o.notes, result.Trace)
-	}
-	return newOutcome(object, result, rules)
+	return outcomes, nil
 }
 
-func (o *offline) request(object *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
-	object, id, err := o.place(object)
-	if err != nil {
-		return nil, err
+func (m *Mutator) rulesFor(document yamlread.Document) (*rule.Set, error) {
+	if hasFunctionConfig(document) {
+		return withFunctionConfig(m.rules, document)
 	}
-	request, err := o.catalog.NewRequest(object, o.stored.take(id))
-	if err != nil {
-		return nil, err
+	if m.options.NeedFunctionConfig {
+		return nil, ErrNoRules
 	}
-	request.Namespace, request.UserInfo = id.namespace, o.user
-	return request, nil
+	return m.rules, nil
 }
 
-// place works out which namespace an object goes to, and fills it in as the API
-// server does before admission. A custom kind without its CRD is taken to have one.
-func (o *offline) place(object *jsontree.Node) (*jsontree.Node, objectID, error) {
-	gvk, err := kubeschema.KindOf(object)
+func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rules *rule.Set, object yamlread.Document) (Outcome, error) {
+	if isBareKustomization(object) {
+		return Outcome{Object: object}, nil
+	}
+	request, err := m.newRequest(object.Value)
 	if err != nil {
-		return nil, objectID{}, err
+		return Outcome{}, err
 	}
-	metadata := object.Get("metadata")
-	id := objectID{kind: gvk.GroupKind(), name: metadata.Get("name").Text()}
-	if o.catalog.Kind(id.kind).Scope == kubeschema.Cluster {
-		return object, id, nil
+	m.warnOfUnknownKind(object, request)
+	if m.namespaces.optsOut(request.Namespace, m.options.OptOutLabel) {
+		if m.options.Explain {
+			m.options.Notes.LeftOut(object, m.options.OptOutLabel)
+		}
+		return Outcome{Object: object}, nil
 	}
-	id.namespace = cmp.Or(metadata.Get("namespace").Text(), o.namespace, metav1.NamespaceDefault)
-	if metadata.Kind() == jsontree.Object {
-		object = object.Put([]string{"metadata", "namespace"}, jsontree.NewString(id.namespace))
+	result, err := webhook.Mutate(ctx, request)
+	if err != nil {
+		return Outcome{}, fmt.Errorf("%s: %w", object.ObjectName(), err)
 	}
-	return object, id, nil
+	if m.options.Explain {
+		m.options.Notes.Trace(object, request.Operation, result.Trace)
+	}
+	failures := failuresIn(result.Trace, rules, object, m.options.WarnOnFailure)
+	return newOutcome(object, result, failures)
+}
+
+// warnOfUnknownKind catches a slip such as a Deployment with the apiVersion v1,
+// which would otherwise pass for an object that no rule matches. A custom kind
+// cannot be mistaken for one, because its group always has a dot in it.
+func (m *Mutator) warnOfUnknownKind(object yamlread.Document, request *admissionv1.AdmissionRequest) {
+	kind := kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
+	if strings.Contains(kind.Group, ".") || m.rules.Catalog().Kind(kind).Builtin {
+		return
+	}
+	apiVersion := object.Value.Get("apiVersion").Text()
+	m.options.Notes.Warning(object.Locate(), fmt.Sprintf("apiVersion %s has no kind %q", apiVersion, kind.Kind))
 }

@@ -4,121 +4,49 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
-type objectID struct {
-	kind            kubeschema.GroupKind
-	namespace, name string
-}
-
-// storedObjects are what the cluster is supposed to hold already.
-type storedObjects struct {
-	objects map[objectID]*jsontree.Node
-	from    string
-	taken   bool
-}
-
-// take returns the stored object, or nil if there is none.
-func (s *storedObjects) take(id objectID) *jsontree.Node {
-	s.taken = s.taken || s.objects[id] != nil
-	return s.objects[id]
-}
-
-// checkTaken refuses to pass creates off as the update that was asked for.
-func (s *storedObjects) checkTaken() error {
-	if s.from != "" && !s.taken {
-		return fmt.Errorf("%s: no object here has the kind, namespace and name of one in the input", s.from)
-	}
-	return nil
-}
-
-// readState reads the stored objects and the Namespaces, from the paths that are not empty.
-func (o *offline) readState(ctx context.Context, stdin io.Reader, oldPath, namespacePath string) error {
-	if namespacePath != "" {
-		if err := o.readNamespaces(ctx, stdin, namespacePath); err != nil {
-			return err
-		}
-	}
-	var err error
-	if o.optedOut, err = o.namespaces.optedOut(o.optOutLabel); err != nil {
-		return err
-	}
-	if oldPath == "" {
-		return nil
-	}
-	files, err := readManifests(ctx, stdin, oldPath)
-	if err != nil {
-		return err
-	}
-	return o.store(files)
-}
-
-// readNamespaces also takes a lone Namespace for that of objects that name none.
-func (o *offline) readNamespaces(ctx context.Context, stdin io.Reader, path string) error {
-	files, err := readManifests(ctx, stdin, path)
-	if err != nil {
-		return err
-	}
-	names, err := o.namespaces.learn(o.notes, files)
-	switch {
-	case err != nil:
-		return err
-	case len(names) == 0:
-		return fmt.Errorf("%s: there is no Namespace object here", path)
-	case len(names) == 1 && o.namespace == "":
-		o.namespace = names[0]
-	}
-	return nil
-}
-
-// store makes an update of each request for one of the objects in files.
-func (o *offline) store(files []*yamledit.File) error {
-	o.stored = storedObjects{objects: map[objectID]*jsontree.Node{}, from: files[0].Name}
-	for object, err := range objectsIn(o.notes, files...) {
-		if err != nil {
-			return err
-		}
-		placed, id, err := o.place(object.Value)
-		if err != nil {
-			return fmt.Errorf("%s:%d: %w", object.File, object.Line, err)
-		}
-		if o.stored.objects[id] != nil {
-			return fmt.Errorf("%s is stored twice; keep one copy among the old objects", object.Locate())
-		}
-		o.stored.objects[id] = placed
-	}
-	return nil
-}
-
 // fileNamespaces gives the engine the labels and annotations of namespaces.
 type fileNamespaces struct {
-	// inputs are searched for Namespace objects when a rule first asks.
-	inputs []*yamledit.File
-	known  map[string]metav1.ObjectMeta
+	known map[string]metav1.ObjectMeta
+	// unreadInputs may hold Namespaces too. Finding them means parsing every
+	// input a second time, so it is put off until a namespace is needed.
+	unreadInputs []*yamledit.File
 	// labels and annotations are added to those of every namespace.
 	labels, annotations map[string]string
-	notes               io.Writer
+
+	notes Notes
+	// reported has the unknown namespaces that notes has been told of.
+	reported map[string]bool
 }
 
-// learn reads the Namespaces in files, and returns their names. What is already known stands.
-func (n *fileNamespaces) learn(notes io.Writer, files []*yamledit.File) (names []string, err error) {
-	if n.known == nil {
-		n.known = map[string]metav1.ObjectMeta{}
+func newFileNamespaces(inputs []*yamledit.File, state State, notes Notes) *fileNamespaces {
+	return &fileNamespaces{
+		known:        map[string]metav1.ObjectMeta{},
+		unreadInputs: inputs,
+		labels:       state.NamespaceLabels,
+		annotations:  state.NamespaceAnnotations,
+		notes:        notes,
+		reported:     map[string]bool{},
 	}
-	for object, err := range objectsIn(notes, files...) {
+}
+
+// learn reads the Namespaces in files, and returns their names. Of two with one name, the first stands.
+func (n *fileNamespaces) learn(files []*yamledit.File, onDocument func(yamlread.Document)) ([]string, error) {
+	var names []string
+	for object, err := range objectsIn(files, onDocument) {
 		if err != nil {
 			return nil, err
 		}
-		if gvk, _ := kubeschema.KindOf(object.Value); gvk.GroupKind() != kubeschema.NamespaceKind {
+		if !isNamespace(object) {
 			continue
 		}
 		var metadata metav1.ObjectMeta
@@ -133,11 +61,18 @@ func (n *fileNamespaces) learn(notes io.Writer, files []*yamledit.File) (names [
 	return names, nil
 }
 
+func isNamespace(object yamlread.Document) bool {
+	gvk, err := kubeschema.KindOf(object.Value)
+	return err == nil && gvk.GroupKind() == kubeschema.NamespaceKind
+}
+
 // learnInputs reads the Namespaces among the inputs, the first time that it is called.
 func (n *fileNamespaces) learnInputs() error {
-	inputs := n.inputs
-	n.inputs = nil
-	_, err := n.learn(io.Discard, inputs) // The inputs get their warnings when the rules run on them.
+	inputs := n.unreadInputs
+	n.unreadInputs = nil
+	// The slips in the inputs are reported when the rules run on them, and must not be told twice.
+	ignoreSlips := func(yamlread.Document) {}
+	_, err := n.learn(inputs, ignoreSlips)
 	return err
 }
 
@@ -147,9 +82,10 @@ func (n *fileNamespaces) Metadata(_ context.Context, name string) (*metav1.Objec
 		return nil, err
 	}
 	given, known := n.known[name]
-	if !known && len(n.labels)+len(n.annotations) == 0 {
-		fmt.Fprintf(n.notes, "note: a rule reads namespace %q, but no labels or annotations were given for it; use --namespace-file, or namespace.yaml in a test\n", name)
-		n.known[name] = given
+	described := known || len(n.labels) > 0 || len(n.annotations) > 0
+	if !described && !n.reported[name] {
+		n.notes.UnknownNamespace(name)
+		n.reported[name] = true
 	}
 	return &metav1.ObjectMeta{
 		Name:        name,
@@ -158,6 +94,7 @@ func (n *fileNamespaces) Metadata(_ context.Context, name string) (*metav1.Objec
 	}, nil
 }
 
+// overlay merges maps into a new one. A later layer wins.
 func overlay(layers ...map[string]string) map[string]string {
 	merged := map[string]string{}
 	for _, layer := range layers {

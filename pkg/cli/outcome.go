@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -11,48 +10,60 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
-// outcome is what the rules did to one object.
-type outcome struct {
-	object yamlread.Document
-	// edits have paths from the top of the object.
-	edits    []jsontree.Edit
-	failures []ruleFailure
-	// warnings are the webhook's, so they repeat the failures that do not deny.
+// Outcome is what the rules did to one object.
+type Outcome struct {
+	// Object is as it was read.
+	Object yamlread.Document
+	// Edits have paths from the top of the object.
+	Edits    []jsontree.Edit
+	Failures []Failure
+
 	warnings []string
 }
 
 // newOutcome reads the engine's answer for an object. A fault in kubegraft itself
 // is an error even if the answer has a patch, since that may lack a rule's edits.
-func newOutcome(object yamlread.Document, result engine.Result, rules *rule.Set) (outcome, error) {
-	o := outcome{object: object, failures: failuresIn(result.Trace, rules, object), warnings: result.Warnings}
+func newOutcome(object yamlread.Document, result engine.Result, failures []Failure) (Outcome, error) {
 	if result.Fault != nil {
 		fault := fmt.Errorf("%s: internal error (%s): %s", object.ObjectName(), result.Fault.Kind, result.Fault.Detail)
-		return outcome{}, errors.Join(fault, joinFailures(o.failures))
+		return Outcome{}, errors.Join(fault, JoinFailures(failures))
 	}
-	if result.Denial != "" && !o.denied() {
+	outcome := Outcome{Object: object, Failures: failures, warnings: result.Warnings}
+	if result.Denial != "" && !outcome.Denied() {
 		// No rule's failure explains this denial, so it would otherwise pass for success.
-		return outcome{}, fmt.Errorf("%s is denied: %s", object.ObjectName(), result.Denial)
+		return Outcome{}, fmt.Errorf("%s is denied: %s", object.ObjectName(), result.Denial)
 	}
 	if result.Patch == nil {
-		return o, nil
+		return outcome, nil
 	}
 	edits, err := yamledit.ParsePatch(result.Patch)
 	if err != nil {
-		return outcome{}, err
+		return Outcome{}, err
 	}
-	o.edits, err = keepPipelineAnnotations(object.Value, result.Object, edits)
-	return o, err
+	restoring, err := restorePipelineAnnotations(object.Value, result.Object)
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome.Edits = slices.Concat(edits, restoring)
+	return outcome, nil
 }
 
-func (o outcome) denied() bool {
-	return slices.ContainsFunc(o.failures, ruleFailure.denies)
+// Denied reports whether the webhook would refuse the object.
+func (o Outcome) Denied() bool {
+	return slices.ContainsFunc(o.Failures, func(failure Failure) bool { return failure.Denies })
 }
 
-func (o outcome) writeWarnings(notes io.Writer) {
+// HasFatalFailure reports whether any failure is more than a warning.
+func (o Outcome) HasFatalFailure() bool {
+	return slices.ContainsFunc(o.Failures, func(failure Failure) bool { return failure.Fatal })
+}
+
+// ReportWarnings passes on the warnings that the webhook would send. They repeat
+// each failure that does not deny, so a caller that reports the failures leaves them out.
+func (o Outcome) ReportWarnings(notes Notes) {
 	for _, warning := range o.warnings {
-		fmt.Fprintf(notes, "%s: warning: %s\n", o.object.Locate(), strings.TrimPrefix(warning, "kubegraft: "))
+		notes.Warning(o.Object.Locate(), strings.TrimPrefix(warning, "kubegraft: "))
 	}
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/repair"
 )
 
-const patchFlagUsage = "the `PATCH`: a JSON or YAML file, - for standard input, or the JSON itself"
-
 type repairOptions struct {
 	crdFlag
 	file, patch string
@@ -53,10 +51,10 @@ func (o *repairOptions) run(ctx context.Context, streams Streams) error {
 	switch {
 	case o.file == "" || o.patch == "":
 		return errors.New("give the object with -f and the patch with --patch")
-	case o.file == stdinPath && o.patch == stdinPath:
+	case o.file == StdinPath && o.patch == StdinPath:
 		return errors.New("only one of -f and --patch can read standard input")
 	}
-	file, err := readFileOrStdin(ctx, streams.In, o.file)
+	file, err := ReadFileOrStdin(ctx, streams.In, o.file)
 	if err != nil {
 		return err
 	}
@@ -64,7 +62,7 @@ func (o *repairOptions) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
-	writeReadWarnings(streams.Err, document)
+	ReportSlips(notePrinter{out: streams.Err}, document)
 	object, err := repair.Object(document)
 	if err != nil {
 		return err

@@ -2,15 +2,12 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
@@ -30,43 +27,24 @@ func (f *ruleFlags) addFlags(cmd *cobra.Command) {
 	f.crdFlag.addFlags(cmd)
 }
 
-// addExclusionFlags is for the commands that stand in for the chart's registration.
-func addExclusionFlags(cmd *cobra.Command, exclusions *exempt.Exclusions) {
-	cmd.Flags().StringSliceVar(&exclusions.Namespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
-	addOptOutFlag(cmd, &exclusions.OptOutLabel)
-}
-
-func (f *ruleFlags) given() bool { return len(f.paths)+len(f.presets) > 0 }
+func (f *ruleFlags) given() bool { return len(f.paths) > 0 || len(f.presets) > 0 }
 
 // load returns the rules, of which there must be some source.
-func (f *ruleFlags) load() (*rule.Set, *kubeschema.Catalog, error) {
+func (f *ruleFlags) load() (*rule.Set, error) {
 	if !f.given() {
-		return nil, nil, errNoRules
+		return nil, errNoRules
 	}
+	return f.loadIfGiven()
+}
+
+// loadIfGiven is load for a command that may find rules elsewhere. With none
+// given the set is empty, but still has the catalog to check other rules against.
+func (f *ruleFlags) loadIfGiven() (*rule.Set, error) {
 	catalog, err := f.catalog()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	set, err := loadRules(f.paths, f.presets, catalog)
-	return set, catalog, err
-}
-
-// loadIfGiven is load for a command that may find rules elsewhere. With none given, the set is nil.
-func (f *ruleFlags) loadIfGiven() (*rule.Set, *kubeschema.Catalog, error) {
-	if f.given() {
-		return f.load()
-	}
-	catalog, err := f.catalog()
-	return nil, catalog, err
-}
-
-// loadRules refuses files that hold no rule, with which any check would pass.
-func loadRules(paths, presets []string, catalog *kubeschema.Catalog) (*rule.Set, error) {
-	set, err := load.Rules(paths, presets, catalog)
-	if err == nil && len(paths) > 0 && len(set.Rules()) == 0 {
-		return nil, fmt.Errorf("%s: there are no rules here", strings.Join(paths, ", "))
-	}
-	return set, err
+	return LoadRules(f.paths, f.presets, catalog)
 }
 
 // crdFlag is the flag by which a command learns the schemas of custom kinds.

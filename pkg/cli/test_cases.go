@@ -9,26 +9,27 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/textfile"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
-// testCase has the paths of a case's files. old, namespace and failures may be
-// empty, and expected may not exist yet.
-type testCase struct{ input, expected, old, namespace, failures string }
+// Case has the paths of the files of one test.
+type Case struct {
+	Input string
+	// Expected may not exist yet.
+	Expected string
+	// Old, Namespace and Failures are empty if the case has no such file.
+	Old, Namespace, Failures string
+}
 
 // caseFile splits a path into what the files of its case share, its role, and its extension.
 var caseFile = regexp.MustCompile(`^(|.*[./\\])(input|expected|failures)(\.yaml|\.yml|\.json)$`)
 
-func findCases(paths []string) ([]testCase, error) {
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
+// FindCases returns the cases in files and below directories. To find none is an error.
+func FindCases(paths ...string) ([]Case, error) {
 	files, err := textfile.Find(paths...)
 	if err != nil {
 		return nil, err
 	}
-	var cases []testCase
+	var cases []Case
 	for _, file := range files {
 		parts := caseFile.FindStringSubmatch(file)
 		if parts == nil {
@@ -37,15 +38,16 @@ func findCases(paths []string) ([]testCase, error) {
 		stem, role, extension := parts[1], parts[2], parts[3]
 		switch {
 		case role == "input":
-			cases = append(cases, testCase{
-				input:     file,
-				expected:  cmp.Or(findFile(stem+"expected"), stem+"expected"+extension),
-				old:       findFile(stem + "old"),
-				namespace: findFile(stem + "namespace"),
-				failures:  findFile(stem + "failures"),
+			cases = append(cases, Case{
+				Input:     file,
+				Expected:  cmp.Or(findFile(stem+"expected"), stem+"expected"+extension),
+				Old:       findFile(stem + "old"),
+				Namespace: findFile(stem + "namespace"),
+				Failures:  findFile(stem + "failures"),
 			})
 		case findFile(stem+"input") == "":
-			// A misspelt name must not make a case pass by never running.
+			// An expectation with no input points to a misspelt name. If it were
+			// passed over, the suite would pass without ever running that case.
 			return nil, fmt.Errorf("%s: there is no %s to go with it", file, stem+"input"+extension)
 		}
 	}
@@ -65,12 +67,12 @@ func findFile(stem string) string {
 	return ""
 }
 
-// loadRules loads the rule file that lies beside the case.
-func (c testCase) loadRules(catalog *kubeschema.Catalog) (*rule.Set, error) {
-	dir := filepath.Dir(c.input)
+// findRuleFile returns the rule file that lies beside the case.
+func (c Case) findRuleFile() (string, error) {
+	dir := filepath.Dir(c.Input)
 	file := cmp.Or(findFile(filepath.Join(dir, "rule")), findFile(filepath.Join(dir, "rules")))
 	if file == "" {
-		return nil, fmt.Errorf("%s: there is no rule.yaml beside it; add one, or give --rules or --preset", c.input)
+		return "", fmt.Errorf("%s: there is no rule.yaml beside it; add one, or give --rules or --preset", c.Input)
 	}
-	return loadRules([]string{file}, nil, catalog)
+	return file, nil
 }

@@ -27,14 +27,14 @@ type expectedFailure struct {
 	location string
 }
 
-func (e expectedFailure) matches(failure ruleFailure) bool {
-	if e.Rule != failure.rule.Name || e.Denied != failure.denies() {
+func (e expectedFailure) matches(failure Failure) bool {
+	if e.Rule != failure.Rule || e.Denied != failure.Denies {
 		return false
 	}
-	if e.Object != "" && e.Object != failure.object.ObjectName() {
+	if e.Object != "" && e.Object != failure.Object.ObjectName() {
 		return false
 	}
-	return strings.Contains(failure.reason, e.Message)
+	return strings.Contains(failure.Reason, e.Message)
 }
 
 func (e expectedFailure) String() string {
@@ -56,7 +56,7 @@ func readExpectedFailures(path string) ([]expectedFailure, error) {
 	if path == "" {
 		return nil, nil
 	}
-	file, err := readFile(path)
+	file, err := ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -94,12 +94,12 @@ func decodeExpectedFailure(entry yamlread.Document) (expectedFailure, error) {
 	return failure, nil
 }
 
-// compareFailures returns a line for each failure that no entry expects, and for
+// compareFailures returns a line for each fatal failure that no entry expects, and for
 // each entry whose failure did not come.
-func (o *testOptions) compareFailures(expected []expectedFailure, failures []ruleFailure) []string {
+func compareFailures(expected []expectedFailure, failures []Failure) []string {
 	var mismatches []string
 	for _, failure := range failures {
-		if !o.isFatal(failure) {
+		if !failure.Fatal {
 			continue
 		}
 		if !slices.ContainsFunc(expected, func(e expectedFailure) bool { return e.matches(failure) }) {

@@ -6,9 +6,90 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
+
+// Runner runs cases. It writes no file; Update does.
+type Runner struct {
+	Rules *rule.Set
+	// UseRuleFiles has each case run the rule file that lies beside it instead
+	// of Rules, which then gives only the catalog to check that file against.
+	UseRuleFiles bool
+	Options      Options
+}
+
+// Run returns a verdict for each case. A case that fails is not an error, but one that cannot be run is.
+func (r Runner) Run(ctx context.Context, cases []Case) ([]Verdict, error) {
+	var verdicts []Verdict
+	for _, c := range cases {
+		verdict, err := r.judge(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		verdicts = append(verdicts, verdict)
+	}
+	return verdicts, nil
+}
+
+func (r Runner) judge(ctx context.Context, c Case) (Verdict, error) {
+	expectedFailures, err := readExpectedFailures(c.Failures)
+	if err != nil {
+		return Verdict{}, err
+	}
+	result, err := r.runCase(ctx, c)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if mismatches := compareFailures(expectedFailures, result.failures()); len(mismatches) > 0 {
+		return Verdict{Case: c, Status: FailuresDiffer, Mismatches: mismatches}, nil
+	}
+	for _, outcome := range result.outcomes {
+		// Any failure that is left is one that the case expects, or one that the user
+		// asked to be warned of. The warnings repeat it, so only the second sort gets them.
+		if len(outcome.Failures) == 0 || r.Options.WarnOnFailure {
+			outcome.ReportWarnings(r.Options.Notes)
+		}
+	}
+	return compareOutput(c, result)
+}
+
+func (r Runner) runCase(ctx context.Context, c Case) (caseResult, error) {
+	input, err := ReadFile(c.Input)
+	if err != nil {
+		return caseResult{}, err
+	}
+	rules, err := r.rulesOf(c)
+	if err != nil {
+		return caseResult{}, err
+	}
+	state := State{OldPath: c.Old, NamespacePath: c.Namespace}
+	mutator, err := NewMutator(ctx, rules, []*yamledit.File{input}, state, r.Options)
+	if err != nil {
+		return caseResult{}, err
+	}
+	result := caseResult{output: input}
+	if err := mutator.MutateFile(ctx, input, result.add); err != nil {
+		return caseResult{}, err
+	}
+	if len(result.values) == 0 {
+		return caseResult{}, fmt.Errorf("%s: there is no object here to test", c.Input)
+	}
+	if err := mutator.CheckOldObjectsUsed(); err != nil {
+		return caseResult{}, err
+	}
+	return result, nil
+}
+
+func (r Runner) rulesOf(c Case) (*rule.Set, error) {
+	if !r.UseRuleFiles {
+		return r.Rules, nil
+	}
+	file, err := c.findRuleFile()
+	if err != nil {
+		return nil, err
+	}
+	return LoadRules([]string{file}, nil, r.Rules.Catalog())
+}
 
 // caseResult is what the rules make of a case's input.
 type caseResult struct {
@@ -16,18 +97,18 @@ type caseResult struct {
 	output *yamledit.File
 	// values has the value of each document of output.
 	values   []*jsontree.Node
-	outcomes []outcome
+	outcomes []Outcome
 }
 
-func (r *caseResult) add(revision yamledit.Revision, outcomes []outcome) {
-	r.values = append(r.values, revision.Value)
-	r.outcomes = append(r.outcomes, outcomes...)
+func (r *caseResult) add(document Result) {
+	r.values = append(r.values, document.Value)
+	r.outcomes = append(r.outcomes, document.Outcomes...)
 }
 
-func (r *caseResult) failures() []ruleFailure {
-	var failures []ruleFailure
+func (r *caseResult) failures() []Failure {
+	var failures []Failure
 	for _, outcome := range r.outcomes {
-		failures = append(failures, outcome.failures...)
+		failures = append(failures, outcome.Failures...)
 	}
 	return failures
 }
@@ -35,36 +116,9 @@ func (r *caseResult) failures() []ruleFailure {
 // allDenied reports whether denials leave no object to compare.
 func (r *caseResult) allDenied() bool {
 	for _, outcome := range r.outcomes {
-		if !outcome.denied() {
+		if !outcome.Denied() {
 			return false
 		}
 	}
 	return len(r.outcomes) > 0
-}
-
-func (o *testOptions) runCase(ctx context.Context, streams Streams, c testCase, rules *rule.Set, catalog *kubeschema.Catalog) (caseResult, error) {
-	files, err := readFiles(c.input)
-	if err != nil {
-		return caseResult{}, err
-	}
-	if rules == nil {
-		if rules, err = c.loadRules(catalog); err != nil {
-			return caseResult{}, err
-		}
-	}
-	cluster := &offline{
-		requestFlags: o.requestFlags, rules: rules, catalog: catalog, notes: streams.Err,
-		namespaces: &fileNamespaces{inputs: files, notes: streams.Err},
-	}
-	if err := cluster.readState(ctx, streams.In, c.old, c.namespace); err != nil {
-		return caseResult{}, err
-	}
-	result := caseResult{output: files[0]}
-	if err := cluster.mutateFile(ctx, result.output, result.add); err != nil {
-		return caseResult{}, err
-	}
-	if len(result.values) == 0 {
-		return caseResult{}, fmt.Errorf("%s: there is no object here to test", c.input)
-	}
-	return result, cluster.stored.checkTaken()
 }

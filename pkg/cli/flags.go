@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
+)
+
+// addOfflineFlags is for the commands that run rules on manifests.
+func addOfflineFlags(cmd *cobra.Command, options *Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.User.Username, "as", kubeschema.DefaultUser, "the user name that rules see in request.userInfo")
+	flags.StringArrayVar(&options.User.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
+	flags.BoolVar(&options.Explain, "explain", false, "say why each rule matched or not, what it changed, and what a guard held back")
+	flags.BoolVar(&options.WarnOnFailure, "warn-on-failure", false,
+		"warn of a rule that fails and go on without its edits, as the webhook does, unless it has onError: Deny")
+	addOptOutFlag(cmd, &options.OptOutLabel)
+}
+
+// addExclusionFlags is for the commands that stand in for the chart's registration.
+func addExclusionFlags(cmd *cobra.Command, exclusions *exempt.Exclusions) {
+	cmd.Flags().StringSliceVar(&exclusions.Namespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")
+	addOptOutFlag(cmd, &exclusions.OptOutLabel)
+}
+
+func addOptOutFlag(cmd *cobra.Command, label *string) {
+	cmd.Flags().StringVar(label, "opt-out-label", v1alpha1.DefaultOptOutLabel, "leave out objects and namespaces that have this `LABEL` set to \"true\"; empty for none")
+}
+
+const patchFlagUsage = "the `PATCH`: a JSON or YAML file, - for standard input, or the JSON itself"
+
+// readPatch reads the value of --patch.
+func readPatch(ctx context.Context, stdin io.Reader, value string) (yamlread.Document, error) {
+	trimmed := strings.TrimSpace(value)
+	isJSON := strings.HasPrefix(trimmed, "[") || strings.HasPrefix(trimmed, "{")
+	if isJSON {
+		return yamlread.ReadOneStrict("--patch", []byte(value))
+	}
+	file, err := ReadFileOrStdin(ctx, stdin, value)
+	if err != nil {
+		return yamlread.Document{}, err
+	}
+	return yamlread.ReadOneStrict(file.Name, file.Data)
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	admissionv1 "k8s.io/api/admission/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+)
+
+// notePrinter implements Notes.
+type notePrinter struct {
+	out io.Writer
+}
+
+func (p notePrinter) Warning(place, message string) {
+	fmt.Fprintf(p.out, "%s: warning: %s\n", place, message)
+}
+
+func (p notePrinter) LayoutLost(document yamlread.Document) {
+	fmt.Fprintf(p.out, "%s:%d: note: the edits could not be spliced in, so this document lost its comments and layout\n", document.File, document.Line)
+}
+
+func (p notePrinter) UnknownNamespace(name string) {
+	fmt.Fprintf(p.out, "note: a rule reads namespace %q, but no labels or annotations were given for it; use --namespace-file, or namespace.yaml in a test\n", name)
+}
+
+func (p notePrinter) LeftOut(object yamlread.Document, label string) {
+	fmt.Fprintf(p.out, "%s is left out: its namespace has the label %s\n", object.Locate(), label)
+}
+
+func (p notePrinter) Trace(object yamlread.Document, operation admissionv1.Operation, trace []engine.RuleTrace) {
+	fmt.Fprintf(p.out, "%s (%s)\n", object.Locate(), operation)
+	writeTrace(p.out, trace)
+}
