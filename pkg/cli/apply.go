@@ -12,12 +12,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
+	"github.com/kubegraft/kubegraft/pkg/internal/offline"
 )
 
 type applyOptions struct {
 	ruleFlags
-	options Options
-	state   State
+	options offline.Options
+	state   offline.State
 	files   []string
 	// output is empty if nothing is to be printed.
 	output  string
@@ -83,7 +84,7 @@ func (o *applyOptions) complete(stdin io.Reader) error {
 		if file, ok := stdin.(*os.File); ok && isTerminal(file) {
 			return errors.New("give the manifests with -f, or on standard input")
 		}
-		o.files = []string{StdinPath}
+		o.files = []string{offline.StdinPath}
 	}
 	if o.output == "" && !o.inPlace && !o.check {
 		o.output = formatYAML
@@ -97,7 +98,7 @@ func (o *applyOptions) complete(stdin io.Reader) error {
 func (o *applyOptions) validate() error {
 	stdinReads := 0
 	for _, path := range append([]string{o.state.OldPath, o.state.NamespacePath}, o.files...) {
-		if path == StdinPath {
+		if path == offline.StdinPath {
 			stdinReads++
 		}
 	}
@@ -106,7 +107,7 @@ func (o *applyOptions) validate() error {
 		return errors.New("--check changes nothing, so it does not go with --in-place")
 	case stdinReads > 1:
 		return errors.New("standard input can be read only once")
-	case o.inPlace && slices.Contains(o.files, StdinPath):
+	case o.inPlace && slices.Contains(o.files, offline.StdinPath):
 		return errors.New("--in-place cannot change standard input; name the files with -f")
 	case o.inPlace && o.output != "" && o.output != formatDiff:
 		return errors.New("--in-place keeps each file's format; the only output that goes with it is -o diff")
@@ -158,18 +159,18 @@ func (o *applyOptions) mutate(ctx context.Context) (*applyOutput, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := ReadManifests(ctx, o.state.Stdin, o.files...)
+	files, err := offline.ReadManifests(ctx, o.state.Stdin, o.files...)
 	if err != nil {
 		return nil, err
 	}
-	mutator, err := NewMutator(ctx, rules, files, o.state, o.options)
+	mutator, err := offline.NewMutator(ctx, rules, files, o.state, o.options)
 	if err != nil {
 		return nil, err
 	}
 
 	out := &applyOutput{format: o.output, files: files}
-	var failures []Failure
-	visit := func(result Result) {
+	var failures []offline.Failure
+	visit := func(result offline.Result) {
 		out.add(result)
 		for _, outcome := range result.Outcomes {
 			// The warnings repeat the failures, so an object gets one or the other.
@@ -182,7 +183,7 @@ func (o *applyOptions) mutate(ctx context.Context) (*applyOutput, error) {
 	}
 	for _, file := range files {
 		err := mutator.MutateFile(ctx, file, visit)
-		if errors.Is(err, ErrNoRules) {
+		if errors.Is(err, offline.ErrNoRules) {
 			return nil, errNoRules
 		}
 		if err != nil {
@@ -201,9 +202,9 @@ func (o *applyOptions) mutate(ctx context.Context) (*applyOutput, error) {
 
 // stoppedBy lists the failures. It suggests --warn-on-failure unless one of them
 // is a denial, which that flag would not get past.
-func stoppedBy(failures []Failure) error {
-	err := JoinFailures(failures)
-	if slices.ContainsFunc(failures, func(failure Failure) bool { return failure.Denies }) {
+func stoppedBy(failures []offline.Failure) error {
+	err := offline.JoinFailures(failures)
+	if slices.ContainsFunc(failures, func(failure offline.Failure) bool { return failure.Denies }) {
 		return err
 	}
 	return fmt.Errorf("%w\nnothing was printed or written; --warn-on-failure goes on without the edits of a rule that fails", err)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
+	"github.com/kubegraft/kubegraft/pkg/internal/offline"
 )
 
 // applyOutput gathers what apply prints.
@@ -20,7 +21,7 @@ type applyOutput struct {
 	changed []string
 }
 
-func (o *applyOutput) add(result Result) {
+func (o *applyOutput) add(result offline.Result) {
 	if o.format == formatJSON {
 		o.values = append(o.values, indentJSON(result.Value.JSON())...)
 	}

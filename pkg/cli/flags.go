@@ -10,11 +10,12 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/offline"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
 // addOfflineFlags is for the commands that run rules on manifests.
-func addOfflineFlags(cmd *cobra.Command, options *Options) {
+func addOfflineFlags(cmd *cobra.Command, options *offline.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&options.User.Username, "as", kubeschema.DefaultUser, "the user name that rules see in request.userInfo")
 	flags.StringArrayVar(&options.User.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
@@ -43,7 +44,7 @@ func readPatch(ctx context.Context, stdin io.Reader, value string) (yamlread.Doc
 	if isJSON {
 		return yamlread.ReadOneStrict("--patch", []byte(value))
 	}
-	file, err := ReadFileOrStdin(ctx, stdin, value)
+	file, err := offline.ReadFileOrStdin(ctx, stdin, value)
 	if err != nil {
 		return yamlread.Document{}, err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -98,4 +99,12 @@ func runInvocations(t *testing.T, command string, invocations map[string]invocat
 		}
 		t.Run(name, s.check)
 	}
+}
+
+// overlay returns the files of base, with those of top added or put in their place.
+func overlay(base, top map[string]string) map[string]string {
+	files := map[string]string{}
+	maps.Copy(files, base)
+	maps.Copy(files, top)
+	return files
 }

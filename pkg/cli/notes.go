@@ -10,7 +10,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 )
 
-// notePrinter implements Notes.
+// notePrinter implements offline.Notes.
 type notePrinter struct {
 	out io.Writer
 }

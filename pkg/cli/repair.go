@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/offline"
 	"github.com/kubegraft/kubegraft/pkg/internal/repair"
 )
 
@@ -51,10 +52,10 @@ func (o *repairOptions) run(ctx context.Context, streams Streams) error {
 	switch {
 	case o.file == "" || o.patch == "":
 		return errors.New("give the object with -f and the patch with --patch")
-	case o.file == StdinPath && o.patch == StdinPath:
+	case o.file == offline.StdinPath && o.patch == offline.StdinPath:
 		return errors.New("only one of -f and --patch can read standard input")
 	}
-	file, err := ReadFileOrStdin(ctx, streams.In, o.file)
+	file, err := offline.ReadFileOrStdin(ctx, streams.In, o.file)
 	if err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func (o *repairOptions) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
-	ReportSlips(notePrinter{out: streams.Err}, document)
+	offline.ReportSlips(notePrinter{out: streams.Err}, document)
 	object, err := repair.Object(document)
 	if err != nil {
 		return err

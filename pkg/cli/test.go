@@ -6,11 +6,14 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/offline"
+	"github.com/kubegraft/kubegraft/pkg/internal/offline/testrunner"
 )
 
 type testOptions struct {
 	ruleFlags
-	options Options
+	options offline.Options
 	update  bool
 }
 
@@ -52,7 +55,7 @@ func (o *testOptions) run(ctx context.Context, streams Streams, paths []string) 
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	cases, err := FindCases(paths...)
+	cases, err := testrunner.FindCases(paths...)
 	if err != nil {
 		return err
 	}
@@ -61,7 +64,7 @@ func (o *testOptions) run(ctx context.Context, streams Streams, paths []string) 
 		return err
 	}
 	o.options.Notes = notePrinter{out: streams.Err}
-	runner := Runner{Rules: rules, UseRuleFiles: !o.given(), Options: o.options}
+	runner := testrunner.Runner{Rules: rules, UseRuleFiles: !o.given(), Options: o.options}
 
 	// Every case runs before anything is printed or written, so a bad file leaves nothing half done.
 	verdicts, err := runner.Run(ctx, cases)
@@ -69,21 +72,21 @@ func (o *testOptions) run(ctx context.Context, streams Streams, paths []string) 
 		return err
 	}
 	if o.update {
-		if err := Update(verdicts); err != nil {
+		if err := testrunner.Update(verdicts); err != nil {
 			return err
 		}
 	}
 	return o.report(streams.Out, verdicts)
 }
 
-func (o *testOptions) report(out io.Writer, verdicts []Verdict) error {
+func (o *testOptions) report(out io.Writer, verdicts []testrunner.Verdict) error {
 	var passed, failed, updated int
 	for _, verdict := range verdicts {
 		switch {
-		case verdict.Status == Passed:
+		case verdict.Status == testrunner.Passed:
 			passed++
 			fmt.Fprintf(out, "ok   %s\n", verdict.Case.Input)
-		case o.update && verdict.Status != FailuresDiffer:
+		case o.update && verdict.Status != testrunner.FailuresDiffer:
 			updated++
 			fmt.Fprintf(out, "wrote %s\n", verdict.Case.Expected)
 		default:
@@ -106,16 +109,16 @@ func (o *testOptions) report(out io.Writer, verdicts []Verdict) error {
 	return nil
 }
 
-func writeFailedCase(out io.Writer, verdict Verdict) error {
+func writeFailedCase(out io.Writer, verdict testrunner.Verdict) error {
 	switch verdict.Status {
-	case FailuresDiffer:
+	case testrunner.FailuresDiffer:
 		fmt.Fprintf(out, "FAIL %s: the failures of rules are not as expected\n", verdict.Case.Input)
 		for _, mismatch := range verdict.Mismatches {
 			fmt.Fprintf(out, "  %s\n", mismatch)
 		}
-	case ExpectedMissing:
+	case testrunner.ExpectedMissing:
 		fmt.Fprintf(out, "FAIL %s: %s is missing; --update writes it\n", verdict.Case.Input, verdict.Case.Expected)
-	case OutputDiffers:
+	case testrunner.OutputDiffers:
 		fmt.Fprintf(out, "FAIL %s: the result (+) is not as expected (-)\n", verdict.Case.Input)
 		return writeDiffs(out, verdict.Corrected)
 	}

@@ -1,4 +1,5 @@
-package cli
+// Package testrunner checks that rules turn the input files of cases into their expected files.
+package testrunner
 
 import (
 	"context"
@@ -6,6 +7,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
+	"github.com/kubegraft/kubegraft/pkg/internal/offline"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
@@ -15,7 +17,7 @@ type Runner struct {
 	// UseRuleFiles has each case run the rule file that lies beside it instead
 	// of Rules, which then gives only the catalog to check that file against.
 	UseRuleFiles bool
-	Options      Options
+	Options      offline.Options
 }
 
 // Run returns a verdict for each case. A case that fails is not an error, but one that cannot be run is.
@@ -54,7 +56,7 @@ func (r Runner) judge(ctx context.Context, c Case) (Verdict, error) {
 }
 
 func (r Runner) runCase(ctx context.Context, c Case) (caseResult, error) {
-	input, err := ReadFile(c.Input)
+	input, err := offline.ReadFile(c.Input)
 	if err != nil {
 		return caseResult{}, err
 	}
@@ -62,8 +64,8 @@ func (r Runner) runCase(ctx context.Context, c Case) (caseResult, error) {
 	if err != nil {
 		return caseResult{}, err
 	}
-	state := State{OldPath: c.Old, NamespacePath: c.Namespace}
-	mutator, err := NewMutator(ctx, rules, []*yamledit.File{input}, state, r.Options)
+	state := offline.State{OldPath: c.Old, NamespacePath: c.Namespace}
+	mutator, err := offline.NewMutator(ctx, rules, []*yamledit.File{input}, state, r.Options)
 	if err != nil {
 		return caseResult{}, err
 	}
@@ -88,7 +90,7 @@ func (r Runner) rulesOf(c Case) (*rule.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return LoadRules([]string{file}, nil, r.Rules.Catalog())
+	return offline.LoadRules([]string{file}, nil, r.Rules.Catalog())
 }
 
 // caseResult is what the rules make of a case's input.
@@ -97,16 +99,16 @@ type caseResult struct {
 	output *yamledit.File
 	// values has the value of each document of output.
 	values   []*jsontree.Node
-	outcomes []Outcome
+	outcomes []offline.Outcome
 }
 
-func (r *caseResult) add(document Result) {
+func (r *caseResult) add(document offline.Result) {
 	r.values = append(r.values, document.Value)
 	r.outcomes = append(r.outcomes, document.Outcomes...)
 }
 
-func (r *caseResult) failures() []Failure {
-	var failures []Failure
+func (r *caseResult) failures() []offline.Failure {
+	var failures []offline.Failure
 	for _, outcome := range r.outcomes {
 		failures = append(failures, outcome.Failures...)
 	}

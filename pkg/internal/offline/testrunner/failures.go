@@ -1,4 +1,4 @@
-package cli
+package testrunner
 
 import (
 	"errors"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/offline"
 )
 
 // expectedFailure is an entry of a case's failures.yaml.
@@ -27,7 +28,7 @@ type expectedFailure struct {
 	location string
 }
 
-func (e expectedFailure) matches(failure Failure) bool {
+func (e expectedFailure) matches(failure offline.Failure) bool {
 	if e.Rule != failure.Rule || e.Denied != failure.Denies {
 		return false
 	}
@@ -56,7 +57,7 @@ func readExpectedFailures(path string) ([]expectedFailure, error) {
 	if path == "" {
 		return nil, nil
 	}
-	file, err := ReadFile(path)
+	file, err := offline.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func decodeExpectedFailure(entry yamlread.Document) (expectedFailure, error) {
 
 // compareFailures returns a line for each fatal failure that no entry expects, and for
 // each entry whose failure did not come.
-func compareFailures(expected []expectedFailure, failures []Failure) []string {
+func compareFailures(expected []expectedFailure, failures []offline.Failure) []string {
 	var mismatches []string
 	for _, failure := range failures {
 		if !failure.Fatal {

@@ -1,4 +1,4 @@
-package cli
+package testrunner
 
 import (
 	"errors"
@@ -8,11 +8,12 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/offline"
 )
 
 // compareOutput compares the output of a case with its expected file, as values.
 func compareOutput(c Case, result caseResult) (Verdict, error) {
-	expected, err := ReadFile(c.Expected)
+	expected, err := offline.ReadFile(c.Expected)
 	if errors.Is(err, fs.ErrNotExist) {
 		if result.allDenied() {
 			return Verdict{Case: c, Status: Passed}, nil

@@ -1,4 +1,7 @@
-package cli
+// Package offline runs rules on manifests, with no cluster. It stands in for the
+// API server: it makes an admission request of each object, sends it to the
+// engine, and splices the answer into the text of the object's file.
+package offline
 
 import (
 	"context"

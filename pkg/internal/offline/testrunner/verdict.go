@@ -1,4 +1,4 @@
-package cli
+package testrunner
 
 import "github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 
