@@ -72,7 +72,7 @@ func (o *auditOptions) run(ctx context.Context, streams Streams) error {
 	if err != nil {
 		return err
 	}
-	rules, err := o.loadLive(ctx, client, streams.Err)
+	rules, err := o.loader(client, streams.Err).Rules(ctx, o.ruleSources())
 	if err != nil {
 		return err
 	}

@@ -90,14 +90,15 @@ func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) 
 }
 
 func (o *patchOptions) planner(ctx context.Context, streams Streams, client *cluster.Client, resource cluster.Resource) (cluster.Planner, error) {
+	loader := o.loader(client, streams.Err)
 	if o.given() || o.mutations {
-		rules, err := o.loadLive(ctx, client, streams.Err)
+		rules, err := loader.Rules(ctx, o.ruleSources())
 		if err != nil {
 			return nil, err
 		}
 		return resource.ByRules(rules, client), nil
 	}
-	catalog, err := o.catalogFor(ctx, client, streams.Err, resource.GroupKind())
+	catalog, err := loader.Catalog(ctx, resource.GroupKind())
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,8 @@ func (c testCase) load() (*Rules, error) {
 	if c.Rules == nil && c.Presets == nil {
 		c.Presets = []string{"dns-single-request-reopen"}
 	}
-	definitions, err := load.Gather(nil, c.Presets)
+	presets := load.Read(nil, c.Presets)
+	definitions, err := presets.Definitions, presets.Problems.OrNil()
 	for name, spec := range c.Rules {
 		text, _ := json.Marshal(map[string]any{
 			"apiVersion": v1alpha1.GroupVersion.String(), "kind": "Mutation", "metadata": map[string]string{"name": name}, "spec": spec,

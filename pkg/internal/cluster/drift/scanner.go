@@ -2,9 +2,11 @@
 package drift
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -41,7 +43,7 @@ func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	if s.trials, report.notes, err = newTrials(rules, options); err != nil {
 		return nil, err
 	}
-	for _, kind := range cluster.KindsOf(rules) {
+	for _, kind := range kindsOf(rules) {
 		switch err := s.scan(ctx, kind, report); {
 		case meta.IsNoMatchError(err):
 			report.notes = append(report.notes, "the cluster does not serve "+kind.String())
@@ -52,6 +54,18 @@ func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 		}
 	}
 	return report, nil
+}
+
+// kindsOf returns the kinds that rules match, each once and in order of name.
+func kindsOf(rules *rule.Set) []*kubeschema.Kind {
+	var kinds []*kubeschema.Kind
+	for _, r := range rules.Rules() {
+		kinds = append(kinds, r.Kinds...)
+	}
+	slices.SortFunc(kinds, func(a, b *kubeschema.Kind) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group))
+	})
+	return slices.CompactFunc(kinds, func(a, b *kubeschema.Kind) bool { return a.GroupKind == b.GroupKind })
 }
 
 // concernsOneKind reports whether other kinds may still be listed after an error.

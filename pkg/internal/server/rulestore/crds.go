@@ -73,6 +73,7 @@ func (f *crdFinder) forgetAllBut(crds []metav1.PartialObjectMetadata) {
 	f.kinds = kept
 }
 
+// findOne returns nil if none of the candidates defines the kind.
 func (f *crdFinder) findOne(ctx context.Context, kind kubeschema.GroupKind, candidates []metav1.PartialObjectMetadata,
 	known *apiextensionsv1.CustomResourceDefinition,
 ) (*apiextensionsv1.CustomResourceDefinition, error) {
@@ -84,14 +85,18 @@ func (f *crdFinder) findOne(ctx context.Context, kind kubeschema.GroupKind, cand
 			continue
 		}
 		crd := &apiextensionsv1.CustomResourceDefinition{}
-		if err := f.live.Get(ctx, client.ObjectKey{Name: candidate.Name}, crd); apierrors.IsNotFound(err) {
+		err := f.live.Get(ctx, client.ObjectKey{Name: candidate.Name}, crd)
+		if apierrors.IsNotFound(err) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		f.kinds[crd.UID] = crd.Spec.Names.Kind
 		if crd.Spec.Names.Kind == kind.Kind {
-			crd.Annotations, crd.ManagedFields = nil, nil
+			// These can be as large as the schema, and nothing reads them.
+			crd.Annotations = nil
+			crd.ManagedFields = nil
 			return crd, nil
 		}
 	}
@@ -103,7 +108,8 @@ func (f *crdFinder) findOne(ctx context.Context, kind kubeschema.GroupKind, cand
 func candidates(crds []metav1.PartialObjectMetadata, kind kubeschema.GroupKind) []metav1.PartialObjectMetadata {
 	var group []metav1.PartialObjectMetadata
 	for _, crd := range crds {
-		if _, name, _ := strings.Cut(crd.Name, "."); name == kind.Group {
+		_, groupName, _ := strings.Cut(crd.Name, ".")
+		if groupName == kind.Group {
 			group = append(group, crd)
 		}
 	}

@@ -8,82 +8,93 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
 // fileRules is what came of compiling one reading of the files.
 type fileRules struct {
-	contents *fileContents
-	// byName has the rules that are valid, whether or not the cluster supports them.
-	byName   map[string]fileRule
+	contents *load.Files
+	// valid has the valid rules by name, whether or not the cluster supports them.
+	valid map[string]load.Verdict
+	// invalid names the rules that are invalid as they now stand.
+	invalid  sets.Set[string]
 	problems rule.Problems
 }
 
-type fileRule struct {
-	definition rule.Definition
-	verdict
-}
+type judgeFunc func(rule.Definition) load.Verdict
 
 // compileFiles judges each rule on its own. Where an edit has broken a rule of last,
 // its last good version stays, so that a slip of the hand switches no rule off.
-func compileFiles(log logr.Logger, contents *fileContents, last fileRules, judge func(rule.Definition) verdict) fileRules {
-	next := fileRules{contents: contents, byName: map[string]fileRule{}, problems: slices.Clone(contents.problems)}
-	invalid := sets.New[string]()
-	for _, definition := range contents.definitions {
-		if first, taken := next.byName[definition.Name()]; taken {
-			next.problems = append(next.problems, definition.DuplicateOf(first.definition))
-			continue
-		}
-		v := judge(definition)
-		if v.invalid() {
-			invalid.Insert(definition.Name())
-			next.problems.Add(v.err)
-			continue
-		}
-		v.log(log)
-		next.byName[definition.Name()] = fileRule{definition, v}
+func compileFiles(log logr.Logger, contents *load.Files, last fileRules, judge judgeFunc) fileRules {
+	next := fileRules{
+		contents: contents,
+		valid:    map[string]load.Verdict{},
+		invalid:  sets.New[string](),
+		problems: slices.Clone(contents.Problems),
 	}
-
-	emptied := sets.New[string]()
-	for _, name := range slices.Sorted(maps.Keys(last.byName)) {
-		if next.has(name) {
-			continue
-		}
-		definition := last.byName[name].definition
-		file := definition.File()
-		if contents.empty.Has(file) {
-			// This is how a file looks between being opened for writing and being written.
-			emptied.Insert(file)
-		} else if !invalid.Has(name) && !contents.isDamaged(file) {
-			continue // The rule has been deleted.
-		}
-		if v := judge(definition); !v.invalid() {
-			log.Info("Kept the last good version of a rule", "rule", name)
-			next.byName[name] = fileRule{definition, v}
-		}
+	for _, definition := range contents.Definitions {
+		next.add(log, definition, judge)
 	}
-	for _, file := range sets.List(emptied) {
-		next.problems = append(next.problems, rule.Problem{
-			File: file, Message: "the file has been emptied; to drop its rules, delete it or leave a comment in it",
-		})
-	}
+	next.keepLastGood(log, last, judge)
 	return next
 }
 
-func (r fileRules) logProblems(log logr.Logger) {
+func (r *fileRules) add(log logr.Logger, definition rule.Definition, judge judgeFunc) {
+	if first, taken := r.valid[definition.Name()]; taken {
+		r.problems = append(r.problems, definition.DuplicateOf(first.Definition))
+		return
+	}
+	verdict := judge(definition)
+	if verdict.Invalid() {
+		r.invalid.Insert(definition.Name())
+		r.problems.Add(verdict.Err)
+		return
+	}
+	logVerdict(log, verdict)
+	r.valid[definition.Name()] = verdict
+}
+
+// keepLastGood adds the rules of last that are now missing, unless they were deleted on purpose.
+func (r *fileRules) keepLastGood(log logr.Logger, last fileRules, judge judgeFunc) {
+	emptiedFiles := sets.New[string]()
+	for _, name := range slices.Sorted(maps.Keys(last.valid)) {
+		if r.has(name) {
+			continue
+		}
+		lastGood := last.valid[name].Definition
+		file := lastGood.File()
+		// A file is empty between being opened for writing and being written, so that is no deletion.
+		emptied := r.contents.IsEmpty(file)
+		broken := r.invalid.Has(name) || r.contents.IsDamaged(file)
+		if !emptied && !broken {
+			continue
+		}
+		if emptied {
+			emptiedFiles.Insert(file)
+		}
+		// The cluster's schemas may have changed since this version was last judged.
+		verdict := judge(lastGood)
+		if !verdict.Invalid() {
+			log.Info("Kept the last good version of a rule", "rule", name)
+			r.valid[name] = verdict
+		}
+	}
+	for _, file := range sets.List(emptiedFiles) {
+		r.problems = append(r.problems, rule.Problem{
+			File: file, Message: "the file has been emptied; to drop its rules, delete it or leave a comment in it",
+		})
+	}
+}
+
+func (r *fileRules) logProblems(log logr.Logger) {
 	for _, problem := range r.problems {
 		log.Error(rule.Problems{problem}, "A rule file or preset has a problem")
 	}
 }
 
-func (r fileRules) has(name string) bool {
-	_, found := r.byName[name]
+func (r *fileRules) has(name string) bool {
+	_, found := r.valid[name]
 	return found
 }
 
-func (r fileRules) verdicts() []verdict {
-	var verdicts []verdict
-	for _, valid := range r.byName {
-		verdicts = append(verdicts, valid.verdict)
-	}
-	return verdicts
-}
+func (r *fileRules) verdicts() []load.Verdict { return slices.Collect(maps.Values(r.valid)) }

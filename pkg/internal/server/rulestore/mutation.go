@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
@@ -31,18 +30,7 @@ func revisionOf(object metav1.Object) revision {
 	return revision{object.GetUID(), object.GetGeneration()}
 }
 
-func kindsOf(m *unstructured.Unstructured) []kubeschema.GroupKind {
-	var kinds []kubeschema.GroupKind
-	// Compiling reports whatever is wrong here.
-	names, _, _ := unstructured.NestedStringSlice(m.Object, "spec", "match", "kinds")
-	for _, name := range names {
-		named, _ := kubeschema.ParseKinds(name)
-		kinds = append(kinds, named...)
-	}
-	return kinds
-}
-
-func compileMutation(m *unstructured.Unstructured, catalog *kubeschema.Catalog) verdict {
+func definitionOf(m *unstructured.Unstructured) rule.Definition {
 	spec, _ := json.Marshal(m.Object["spec"]) // It was decoded from JSON.
-	return compile(rule.FromStored(m.GetName(), spec), catalog)
+	return rule.FromStored(m.GetName(), spec)
 }

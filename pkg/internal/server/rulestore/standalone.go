@@ -8,6 +8,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
 // Standalone has the rules of a server that knows no cluster.
@@ -25,7 +26,7 @@ type Standalone struct {
 // nothing but admit every object unchanged, which would hide the mistake.
 func (s *Standalone) Load(log logr.Logger) (*rule.Set, error) {
 	next := compileFiles(log, s.Files.latest.Load(), s.last, s.judge)
-	set, err := runningSet(s.Catalog, next.verdicts())
+	set, err := load.RunningSet(s.Catalog, next.verdicts())
 	if err != nil {
 		return nil, err
 	}
@@ -43,14 +44,14 @@ func (s *Standalone) Load(log logr.Logger) (*rule.Set, error) {
 func (s *Standalone) Errors() int64 { return s.errors.Load() }
 
 // judge also refuses a rule that needs a namespace's labels, which only a cluster can give.
-func (s *Standalone) judge(definition rule.Definition) verdict {
-	v := compile(definition, s.Catalog)
-	if v.rule == nil || !v.rule.NeedsNamespace() {
-		return v
+func (s *Standalone) judge(definition rule.Definition) load.Verdict {
+	verdict := load.Judge(definition, s.Catalog)
+	if !verdict.Runs() || !verdict.Rule.NeedsNamespace() {
+		return verdict
 	}
-	at, cause := jsontree.Pointer{"spec"}, "reading namespaceObject"
-	if v.rule.Match.NamespaceSelector != nil {
-		at, cause = jsontree.Pointer{"spec", "match", "namespaceSelector"}, "selecting by a namespace's labels"
+	problem := definition.Problem(jsontree.Pointer{"spec"}, "reading namespaceObject needs --cluster")
+	if verdict.Rule.Match.NamespaceSelector != nil {
+		problem = definition.Problem(jsontree.Pointer{"spec", "match", "namespaceSelector"}, "selecting by a namespace's labels needs --cluster")
 	}
-	return verdict{err: rule.Problems{definition.Problem(at, cause+" needs --cluster")}}
+	return load.Verdict{Definition: definition, Err: rule.Problems{problem}}
 }

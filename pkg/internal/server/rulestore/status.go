@@ -17,6 +17,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 	"github.com/kubegraft/kubegraft/pkg/internal/server/registration"
 )
 
@@ -38,11 +39,11 @@ func (r *Reporter) Report(ctx context.Context, snapshot *Snapshot, coverage *reg
 	written := map[revision]metav1.Condition{}
 	var errs []error
 	for _, m := range r.Mutations.list() {
-		v, judged := snapshot.objects[revisionOf(m)]
+		verdict, judged := snapshot.mutations[revisionOf(m)]
 		if !judged {
 			continue
 		}
-		ready := v.condition(coverage)
+		ready := readyCondition(verdict, coverage)
 		ready.ObservedGeneration = m.GetGeneration()
 		// A server that has no registration says so only once. If the condition changes after
 		// that, another installation runs the rule, and the two would overwrite each other for ever.
@@ -60,7 +61,8 @@ func (r *Reporter) Report(ctx context.Context, snapshot *Snapshot, coverage *reg
 	return errors.Join(errs...)
 }
 
-// Forget is for a replica that is not the leader, since the leader may change what it wrote.
+// Forget drops the record of what was written. A replica calls it while it is not the
+// leader, because the leader may then change those conditions.
 func (r *Reporter) Forget() { r.written = nil }
 
 func (r *Reporter) write(ctx context.Context, m *unstructured.Unstructured, ready metav1.Condition) error {
@@ -87,42 +89,43 @@ func editStatus(ctx context.Context, writer client.StatusWriter, m *unstructured
 	}
 	want := m.DeepCopy()
 	want.Object["status"] = fields
-	return client.IgnoreNotFound(writer.Patch(ctx, want, client.MergeFromWithOptions(m, client.MergeFromWithOptimisticLock{})))
+	err = writer.Patch(ctx, want, client.MergeFromWithOptions(m, client.MergeFromWithOptimisticLock{}))
+	return client.IgnoreNotFound(err)
 }
 
 // statusOf returns an empty status for one that cannot be read, so that it is replaced.
 func statusOf(m *unstructured.Unstructured) *v1alpha1.MutationStatus {
 	status := &v1alpha1.MutationStatus{}
 	fields, _ := m.Object["status"].(map[string]any)
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(fields, status) != nil {
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, status); err != nil {
 		return &v1alpha1.MutationStatus{}
 	}
 	return status
 }
 
-func (v verdict) condition(coverage *registration.Coverage) metav1.Condition {
-	if v.rule != nil {
-		if err := coverage.Check(v.rule); err != nil {
-			return notReady("NotRegistered", errors.Join(err, v.err))
+func readyCondition(verdict load.Verdict, coverage *registration.Coverage) metav1.Condition {
+	if verdict.Runs() {
+		if err := coverage.Check(verdict.Rule); err != nil {
+			return notReady("NotRegistered", errors.Join(err, verdict.Err))
 		}
-		if err := coverage.CheckDiscovery(v.rule); err != nil {
-			return notReady("APIUnavailable", errors.Join(err, v.err))
+		if err := coverage.CheckDiscovery(verdict.Rule); err != nil {
+			return notReady("APIUnavailable", errors.Join(err, verdict.Err))
 		}
 	}
-	if _, taken := errors.AsType[nameTakenError](v.err); taken {
-		return notReady("NameTaken", v.err)
+	if verdict.NameTaken() {
+		return notReady("NameTaken", verdict.Err)
 	}
-	if v.invalid() {
-		return notReady("Invalid", v.err)
+	if verdict.Invalid() {
+		return notReady("Invalid", verdict.Err)
 	}
-	if v.unsupported() {
-		condition := notReady("Unsupported", v.err)
-		if v.rule != nil {
-			condition.Message += fmt.Sprintf(". It runs on %s.", rule.KindNames(v.rule.Kinds))
+	if verdict.Unsupported() {
+		condition := notReady("Unsupported", verdict.Err)
+		if verdict.Runs() {
+			condition.Message += fmt.Sprintf(". It runs on %s.", rule.KindNames(verdict.Rule.Kinds))
 		}
 		return condition
 	}
-	sentences := append([]string{"The rule is running."}, caveats(v.rule, coverage.Serves)...)
+	sentences := append([]string{"The rule is running."}, caveats(verdict.Rule, coverage.Serves)...)
 	message := strings.Join(sentences, " ")
 	return metav1.Condition{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: "Running", Message: message}
 }

@@ -9,10 +9,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
 // Validate refuses a Mutation, or a ConfigMap of rule files, that fails the checks at load.
@@ -24,53 +26,63 @@ func (c *Cluster) Validate(ctx context.Context, request admission.Request) admis
 }
 
 func (c *Cluster) validateMutation(ctx context.Context, request admission.Request) admission.Response {
-	m, stored := emptyMutation(), emptyMutation()
+	m := emptyMutation()
 	if err := m.UnmarshalJSON(request.Object.Raw); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
 	// A bad rule that got in must still be able to lose a finalizer or gain a label.
-	if stored.UnmarshalJSON(request.OldObject.Raw) == nil && equality.Semantic.DeepEqual(m.Object["spec"], stored.Object["spec"]) {
+	if keepsSpec(request, m) {
 		return admission.Allowed("")
 	}
-	crds, server, err := c.schemasOf(ctx, kindsOf(m))
+	definition := definitionOf(m)
+	crds, server, err := c.schemasOf(ctx, definition.Kinds())
 	if err != nil {
 		return admission.Allowed("").WithWarnings("kubegraft could not read the cluster's CRDs, so see the rule's status: " + err.Error())
 	}
-	v := compileMutation(m, crds.catalog(server))
-	if v.invalid() {
-		return admission.Denied(v.err.Error())
+	verdict := load.Judge(definition, crds.catalog(server))
+	if verdict.Invalid() {
+		return admission.Denied(verdict.Err.Error())
 	}
 	var warnings []string
-	// Allowing this lets one set of rules be applied to clusters of several versions.
-	if v.unsupported() {
-		warnings = append(warnings, v.err.Error())
+	// An unsupported rule is only warned of, so that one set of rules can be applied to clusters of several versions.
+	if verdict.Unsupported() {
+		warnings = append(warnings, verdict.Err.Error())
 	}
-	if v.rule != nil {
+	if verdict.Runs() {
 		hasSchema := func(kind *kubeschema.Kind) bool { return kind.Resource != "" }
-		warnings = append(warnings, caveats(v.rule, hasSchema)...)
+		warnings = append(warnings, caveats(verdict.Rule, hasSchema)...)
 	}
-	// Allowing this lets a rule move from the chart to an object with no gap.
+	// A name that is taken is only warned of, so that a rule can move from the chart to an object with no gap.
 	if c.Latest().files.has(m.GetName()) {
-		warnings = append(warnings, nameTakenError(m.GetName()).Error())
+		warnings = append(warnings, load.NameTakenError{Name: m.GetName()}.Error())
 	}
 	return admission.Allowed("").WithWarnings(warnings...)
+}
+
+// keepsSpec reports whether a request is an update that leaves the spec of m as it was.
+func keepsSpec(request admission.Request, m *unstructured.Unstructured) bool {
+	oldObject := emptyMutation()
+	if err := oldObject.UnmarshalJSON(request.OldObject.Raw); err != nil {
+		return false // A create has no oldObject.
+	}
+	return equality.Semantic.DeepEqual(m.Object["spec"], oldObject.Object["spec"])
 }
 
 // validateFiles makes helm upgrade fail on a bad rule in the chart's values. The new
 // Pods would start without that rule, and so the good version of it would be lost.
 func (c *Cluster) validateFiles(ctx context.Context, request admission.Request) admission.Response {
-	var files, stored corev1.ConfigMap
+	var files, oldFiles corev1.ConfigMap
 	if err := json.Unmarshal(request.Object.Raw, &files); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	// On a create there is no stored object, and every file counts as changed.
-	_ = json.Unmarshal(request.OldObject.Raw, &stored)
+	// On a create there is no oldObject, and every file counts as changed.
+	_ = json.Unmarshal(request.OldObject.Raw, &oldFiles)
 
 	var definitions []rule.Definition
 	var problems rule.Problems
 	for _, name := range slices.Sorted(maps.Keys(files.Data)) {
 		// A bad rule that got in must not hold up changes to the others.
-		if files.Data[name] == stored.Data[name] {
+		if files.Data[name] == oldFiles.Data[name] {
 			continue
 		}
 		found, err := rule.Read(name, []byte(files.Data[name]))
@@ -81,15 +93,16 @@ func (c *Cluster) validateFiles(ctx context.Context, request admission.Request) 
 	if err != nil {
 		return admission.Allowed("").WithWarnings("kubegraft could not read the cluster's CRDs, so see its log: " + err.Error())
 	}
-	withCRDs, withoutCRDs := crds.catalog(server), kubeschema.NewClusterCatalog(server)
+	withCRDs := crds.catalog(server)
+	withoutCRDs := kubeschema.NewClusterCatalog(server)
 	var warnings []string
 	for _, definition := range definitions {
-		v := compile(definition, withCRDs)
+		verdict := load.Judge(definition, withCRDs)
 		// Helm writes ConfigMaps before CRDs, so a CRD that does not fit may be about to change.
-		if v.invalid() && compile(definition, withoutCRDs).invalid() {
-			problems.Add(v.err)
-		} else if v.err != nil {
-			warnings = append(warnings, v.err.Error())
+		if verdict.Invalid() && load.Judge(definition, withoutCRDs).Invalid() {
+			problems.Add(verdict.Err)
+		} else if verdict.Err != nil {
+			warnings = append(warnings, verdict.Err.Error())
 		}
 	}
 	if len(problems) > 0 {

@@ -74,7 +74,7 @@ func (m *Mutations) follow(ctx context.Context) error {
 	if current := m.current.Load(); current != nil && current.crd == revisionOf(crd) {
 		return nil
 	}
-	// An informer would retry this for ever, and tell no one why.
+	// One list is tried first, because an informer would retry a failing list for ever, and tell no one why.
 	_, err = m.resource().List(ctx, metav1.ListOptions{Limit: 1})
 	if apierrors.IsNotFound(err) {
 		m.replace(nil)
@@ -104,7 +104,8 @@ func (m *Mutations) start(ctx context.Context, crd revision) error {
 	})
 	watching, stop := context.WithCancel(m.Lifetime)
 	go informer.RunWithContext(watching)
-	if !toolscache.WaitForCacheSync(ctx.Done(), informer.HasSynced) {
+	synced := toolscache.WaitForCacheSync(ctx.Done(), informer.HasSynced)
+	if !synced {
 		stop()
 		return fmt.Errorf("watch the Mutations: %w", ctx.Err())
 	}
@@ -121,7 +122,8 @@ func (m *Mutations) updated(before, after any) {
 }
 
 func (m *Mutations) replace(next *mutationWatch) {
-	if last := m.current.Swap(next); last != nil {
+	last := m.current.Swap(next)
+	if last != nil {
 		last.stop()
 	}
 }

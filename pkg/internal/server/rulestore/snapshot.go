@@ -1,0 +1,82 @@
+package rulestore
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
+)
+
+// Snapshot is what came of one view of the files, the Mutations and the schemas.
+type Snapshot struct {
+	// Set is the rules that run. It is nil until the first Sync.
+	Set *rule.Set
+
+	crds      crdSet
+	server    kubeschema.APIServer
+	catalog   *kubeschema.Catalog
+	files     fileRules
+	mutations map[revision]load.Verdict
+	// running has, by name, the Mutations among the rules of Set.
+	running map[string]revision
+}
+
+// decode returns the rules that Mutations hold. It decodes only the specs that s has not seen.
+func (s *Snapshot) decode(mutations []*unstructured.Unstructured) map[revision]rule.Definition {
+	definitions := map[revision]rule.Definition{}
+	for _, m := range mutations {
+		if verdict, seen := s.mutations[revisionOf(m)]; seen {
+			definitions[revisionOf(m)] = verdict.Definition
+		} else {
+			definitions[revisionOf(m)] = definitionOf(m)
+		}
+	}
+	return definitions
+}
+
+// next returns the snapshot that follows s, still without its Set. The verdicts of s
+// hold for as long as the files and the schemas stay the same, and are then reused.
+func (s *Snapshot) next(log logr.Logger, contents *load.Files, mutations map[revision]rule.Definition, crds crdSet, server kubeschema.APIServer) *Snapshot {
+	next := &Snapshot{crds: crds, server: server, mutations: map[revision]load.Verdict{}, running: map[string]revision{}}
+
+	var reusable map[revision]load.Verdict
+	if contents == s.files.contents && maps.Equal(crds, s.crds) && server.Equal(s.server) {
+		next.catalog = s.catalog
+		next.files = s.files
+		reusable = s.mutations
+	} else {
+		next.catalog = crds.catalog(server)
+		judge := func(definition rule.Definition) load.Verdict { return load.Judge(definition, next.catalog) }
+		next.files = compileFiles(log, contents, s.files, judge)
+		next.files.logProblems(log)
+	}
+
+	namesInFiles := sets.KeySet(next.files.valid)
+	for mutation, definition := range mutations {
+		verdict, reused := reusable[mutation]
+		if !reused {
+			verdict = load.JudgeMutation(definition, namesInFiles, next.catalog)
+			logVerdict(log, verdict)
+		}
+		next.mutations[mutation] = verdict
+		if verdict.Runs() {
+			next.running[definition.Name()] = mutation
+		}
+	}
+	return next
+}
+
+// hasSameRules need not compare the files, since any change to them makes a new catalog.
+func (s *Snapshot) hasSameRules(other *Snapshot) bool {
+	return s.catalog == other.catalog && sets.KeySet(s.mutations).Equal(sets.KeySet(other.mutations))
+}
+
+func (s *Snapshot) verdicts() []load.Verdict {
+	return slices.AppendSeq(s.files.verdicts(), maps.Values(s.mutations))
+}
