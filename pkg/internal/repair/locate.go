@@ -11,9 +11,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
-// end is the token for the place after a list's last item.
-const end = "-"
-
 // place is where a pointer leads in an object.
 type place struct {
 	path jsontree.Pointer
@@ -104,10 +101,10 @@ func (p place) isOneKey(tokens []string) bool {
 // position returns the plain form of an index into the list at p.
 func (m *mender) position(p place, token string, inserting bool) (string, error) {
 	length := len(p.value().Items())
-	if token == end && inserting {
-		return end, nil
+	if token == jsontree.End && inserting {
+		return jsontree.End, nil
 	}
-	if token == end {
+	if token == jsontree.End {
 		return "", pastTheEnd(token, p.path, length)
 	}
 	index, err := strconv.Atoi(token)
@@ -132,7 +129,7 @@ func (m *mender) position(p place, token string, inserting bool) (string, error)
 }
 
 func pastTheEnd(token string, list jsontree.Pointer, length int) error {
-	if token == end {
+	if token == jsontree.End {
 		return fmt.Errorf(`"-" is the end of %s, where a whole item can only be added`, show(list))
 	}
 	return fmt.Errorf("index %s is past the end of %s, which has length %d", token, show(list), length)
@@ -149,28 +146,21 @@ func slot(list *jsontree.Node, token string) int {
 // put returns the object with value at p in place of what was there. A nil
 // value removes it.
 func (p place) put(value *jsontree.Node) *jsontree.Node {
-	for level, token := range slices.Backward(p.path) {
-		parent := p.values[level]
-		if parent.Kind() != jsontree.Array {
-			value = parent.With(jsontree.Member{Key: token, Value: value})
-			continue
-		}
-		items, i := slices.Clone(parent.Items()), slot(parent, token)
-		if items[i] = value; value == nil {
-			items = slices.Delete(items, i, i+1)
-		}
-		value = parent.WithItems(items)
+	switch {
+	case value == nil:
+		return p.apply(jsontree.Remove, nil)
+	case p.isItem():
+		return p.apply(jsontree.Replace, value)
+	default:
+		return p.add(value)
 	}
-	return value
 }
 
 // add returns the object with value added at p, which in a list moves later items up.
-func (p place) add(value *jsontree.Node) *jsontree.Node {
-	if !p.isItem() {
-		return p.put(value)
-	}
-	last := len(p.path) - 1
-	list := p.values[last]
-	items := slices.Insert(list.Items(), slot(list, p.path[last]), value)
-	return place{path: p.path[:last], values: p.values}.put(list.WithItems(items))
+func (p place) add(value *jsontree.Node) *jsontree.Node { return p.apply(jsontree.Add, value) }
+
+func (p place) apply(op jsontree.Op, value *jsontree.Node) *jsontree.Node {
+	// A place is made by following its path in this very object, so the edit applies.
+	edited, _ := jsontree.Apply(p.values[0], jsontree.Edit{Op: op, Path: p.path, Value: value})
+	return edited
 }

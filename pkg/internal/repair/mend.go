@@ -118,11 +118,11 @@ func (p place) wrap(value *jsontree.Node) (*jsontree.Node, error) {
 			return nil, fmt.Errorf("%s is a single value in Kubernetes, so nothing can be below it", show(parent))
 		case !p.needsList(level):
 			value = jsontree.NewObject().With(jsontree.Member{Key: token, Value: value})
-		case token != end && !isIndex(token):
+		case token != jsontree.End && !isIndex(token):
 			return nil, fmt.Errorf("%s is a list in Kubernetes, and %.50q is not an index", show(parent), token)
-		case token != end && token != "0" && !p.hints[level].known():
+		case token != jsontree.End && token != "0" && !p.hints[level].known():
 			return nil, fmt.Errorf("%s does not exist, and %s could be an index or a key; add the whole list or map", show(parent), token)
-		case token != end && token != "0" || level < len(p.path)-1:
+		case token != jsontree.End && token != "0" || level < len(p.path)-1:
 			return nil, pastTheEnd(token, parent, 0)
 		case value == nil:
 			value = jsontree.NewArray()
@@ -149,7 +149,7 @@ func (p place) needsList(level int) bool {
 	if p.hints[level].known() {
 		return p.hints[level].Shape == kubeschema.List
 	}
-	return p.path[level] == end || isIndex(p.path[level])
+	return p.path[level] == jsontree.End || isIndex(p.path[level])
 }
 
 func isIndex(token string) bool {

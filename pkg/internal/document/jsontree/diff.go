@@ -4,42 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
-	"strings"
 )
-
-// Op is a JSON Patch operation. These three are the ones that every applier
-// treats alike.
-type Op string
-
-// The operations that Diff uses.
-const (
-	Add     Op = "add"
-	Replace Op = "replace"
-	Remove  Op = "remove"
-)
-
-// Edit is one operation of a JSON Patch.
-type Edit struct {
-	Op    Op
-	Path  Pointer
-	Value *Node
-	// Removed is what a Remove from Diff takes away.
-	Removed *Node
-}
-
-// Pointer is a JSON Pointer as unescaped tokens.
-type Pointer []string
-
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
-
-// String returns the pointer as RFC 6901 writes it.
-func (p Pointer) String() string {
-	text := make([]byte, 0, 128)
-	for _, token := range p {
-		text = append(append(text, '/'), pointerEscaper.Replace(token)...)
-	}
-	return string(text)
-}
 
 // maxShifts is how many items may be added to and removed from one list, one by
 // one. Appliers copy the whole list for each, which is quadratic.
@@ -52,23 +17,6 @@ func Diff(before, after *Node) []Edit {
 	d := differ{path: make(Pointer, 0, 16)}
 	d.value(before, after)
 	return d.edits
-}
-
-// EncodePatch returns the edits as a JSON Patch.
-func EncodePatch(edits []Edit) []byte {
-	out := append(make([]byte, 0, 128*len(edits)+2), '[')
-	for i, edit := range edits {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = appendQuoted(append(out, `{"op":`...), string(edit.Op))
-		out = appendQuoted(append(out, `,"path":`...), edit.Path.String())
-		if edit.Op != Remove {
-			out = edit.Value.appendJSON(append(out, `,"value":`...))
-		}
-		out = append(out, '}')
-	}
-	return append(out, ']')
 }
 
 type differ struct {
@@ -98,7 +46,8 @@ func (d *differ) value(before, after *Node) {
 		d.members(before, after)
 	case before.kind == Array && after.kind == Array && before.lineage() == after.lineage():
 		first := len(d.edits)
-		if d.items(before.Items(), after.Items()) > maxShifts && len(d.path) > 0 {
+		shifts := d.items(before, after)
+		if shifts > maxShifts && len(d.path) > 0 {
 			d.edits = d.edits[:first]
 			d.emit(Replace, after)
 		}
@@ -125,25 +74,20 @@ func (d *differ) members(before, after *Node) {
 	}
 }
 
-// items anchors on the items that survive from before, and diffs the runs
-// between. It returns how many items it added or removed.
-func (d *differ) items(before, after []*Node) (shifts int) {
+// items compares each item that survives with what it was, and rewrites the runs of
+// items between those. It returns how many items it added or removed.
+func (d *differ) items(beforeList, afterList *Node) (shifts int) {
+	before, after := beforeList.Items(), afterList.Items()
 	if slices.EqualFunc(before, after, Equal) {
 		return 0
 	}
-	position := make(map[*Node]int, len(before))
-	for i, item := range before {
-		position[item.lineage()] = i
+	var done Pair // before[:done.Before] has become after[:done.After].
+	for _, survivor := range Survivors(beforeList, afterList) {
+		shifts += d.run(done.After, before[done.Before:survivor.Before], after[done.After:survivor.After])
+		d.below(strconv.Itoa(survivor.After), before[survivor.Before], after[survivor.After])
+		done = Pair{survivor.Before + 1, survivor.After + 1}
 	}
-	i, j := 0, 0 // before[:i] has become after[:j].
-	for next, item := range after {
-		if old, survives := position[item.lineage()]; survives && old >= i {
-			shifts += d.run(j, before[i:old], after[j:next])
-			d.below(strconv.Itoa(next), before[old], item)
-			i, j = old+1, next+1
-		}
-	}
-	return shifts + d.run(j, before[i:], after[j:])
+	return shifts + d.run(done.After, before[done.Before:], after[done.After:])
 }
 
 // run turns the items gone, which start at index at, into the items added.

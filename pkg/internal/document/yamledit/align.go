@@ -145,48 +145,27 @@ func (e *editor) syncItems(n *node, before, after *jsontree.Node) []gap {
 		return nil // A later << overrides this list, so its text does not count.
 	}
 	var l gapList
-	i, j := 0, 0
-	for _, match := range append(e.survivors(before, after), [2]int{len(old), len(wanted)}) {
-		for ; i < match[0] && j < match[1]; i, j = i+1, j+1 {
-			e.sync(n.children[i], old[i], wanted[j].Value)
-			l.keep(n.children[i])
+	i, j := 0, 0 // old[:i] has become wanted[:j].
+	keepNext := func() {
+		e.sync(n.children[i], old[i], wanted[j].Value)
+		l.keep(n.children[i])
+		i++
+		j++
+	}
+	ends := jsontree.Pair{Before: len(old), After: len(wanted)}
+	for _, survivor := range append(jsontree.Survivors(before, after), ends) {
+		for i < survivor.Before && j < survivor.After {
+			keepNext()
 		}
-		for ; i < match[0]; i++ {
+		for ; i < survivor.Before; i++ {
 			e.drop(&l, n.children[i])
 		}
-		l.added = wanted[j:match[1]]
-		if j = match[1]; i < len(old) {
-			e.sync(n.children[i], old[i], wanted[j].Value)
-			l.keep(n.children[i])
-			i, j = i+1, j+1
+		l.added = wanted[j:survivor.After]
+		j = survivor.After
+		if survivor != ends {
+			keepNext()
 		}
 	}
 	l.keep(nil)
 	return l.gaps
-}
-
-// survivors returns the old and the new index of each item that stays, in order.
-// The patch tells which they are, unless it replaced the whole list.
-func (e *editor) survivors(before, after *jsontree.Node) [][2]int {
-	if e.origins.of(after) == before {
-		return matchInOrder(before.Items(), after.Items(), e.origins.of)
-	}
-	return matchInOrder(before.Items(), after.Items(), func(item *jsontree.Node) string { return string(item.JSON()) })
-}
-
-func matchInOrder[K comparable](before, after []*jsontree.Node, identity func(*jsontree.Node) K) [][2]int {
-	positions := make(map[K][]int, len(before))
-	for i, item := range before {
-		positions[identity(item)] = append(positions[identity(item)], i)
-	}
-	var matches [][2]int
-	next := 0
-	for j, item := range after {
-		candidates := positions[identity(item)]
-		if k, _ := slices.BinarySearch(candidates, next); k < len(candidates) {
-			matches = append(matches, [2]int{candidates[k], j})
-			next = candidates[k] + 1
-		}
-	}
-	return matches
 }

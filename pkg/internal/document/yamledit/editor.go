@@ -20,18 +20,16 @@ type editor struct {
 	unterminated bool
 	// openScalar is a block scalar that this line break would become part of.
 	openScalar *node
-	origins    origins
 	// anchors has the new value of each anchor that has changed, or nil if it is gone.
 	anchors map[*yaml.Node]*jsontree.Node
 	splices []udiff.Edit
 }
 
-func newEditor(typed yamlread.Source, origins origins) *editor {
+func newEditor(typed yamlread.Source) *editor {
 	e := &editor{
 		source:       source(typed.Text),
 		lineBreak:    lineBreakOf(typed.Text),
 		unterminated: !isTerminated(typed.Text),
-		origins:      origins,
 		anchors:      map[*yaml.Node]*jsontree.Node{},
 	}
 	if e.unterminated {

@@ -81,7 +81,7 @@ func terminate(text []byte) []byte {
 	if last.Offset+len(last.Text) < len(text) {
 		return append(text, lineBreakOf(text)...)
 	}
-	e := newEditor(last, nil)
+	e := newEditor(last)
 	e.closeBlockScalar(e.root)
 	return append(text[:last.Offset:last.Offset], e.spliced()...)
 }

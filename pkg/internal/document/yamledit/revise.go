@@ -6,11 +6,9 @@
 package yamledit
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
@@ -35,13 +33,15 @@ func Revise(document yamlread.Document, edits []jsontree.Edit) (Revision, error)
 	if len(edits) == 0 {
 		return revision, nil
 	}
-	p := patcher{origins: origins{}}
-	value, err := p.apply(document.Value, edits, 0)
+	if slices.ContainsFunc(edits, func(edit jsontree.Edit) bool { return len(edit.Path) == 0 }) {
+		return Revision{}, &yamlread.Error{File: document.File, Line: document.Line, Cause: "a patch cannot replace the whole document"}
+	}
+	value, err := jsontree.Apply(document.Value, edits...)
 	if err != nil {
 		return Revision{}, &yamlread.Error{File: document.File, Line: document.Line, Cause: err.Error()}
 	}
 	revision.Value = value
-	e := newEditor(document.Source, p.origins)
+	e := newEditor(document.Source)
 	e.sync(e.root, document.Value, value)
 	if revision.accept(e.results()...) {
 		revision.splices = e.splices
@@ -73,14 +73,5 @@ func ParsePatch(patch []byte) ([]jsontree.Edit, error) {
 	if err != nil || len(documents) == 0 {
 		return nil, err
 	}
-	var edits []jsontree.Edit
-	for _, operation := range documents[0].Value.Items() {
-		edit := jsontree.Edit{Op: jsontree.Op(operation.Get("op").Text()), Value: operation.Get("value")}
-		if !slices.Contains([]jsontree.Op{jsontree.Add, jsontree.Replace, jsontree.Remove}, edit.Op) {
-			return nil, fmt.Errorf("a %q operation cannot be made in a manifest", edit.Op)
-		}
-		edit.Path = slices.Collect(jsontext.Pointer(operation.Get("path").Text()).Tokens())
-		edits = append(edits, edit)
-	}
-	return edits, nil
+	return jsontree.EditsOf(documents[0].Value)
 }
