@@ -17,6 +17,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 )
 
 var (
@@ -38,20 +39,25 @@ func Compile(d Definition, catalog *kubeschema.Catalog) (*Rule, error) {
 	c.checkNamespace(m)
 	checkEnum(c, place(atSpec, "mode"), m.Spec.Mode, v1alpha1.ModeEnforce, v1alpha1.ModeAudit)
 	checkEnum(c, place(atSpec, "onError"), m.Spec.OnError, v1alpha1.OnErrorWarn, v1alpha1.OnErrorDeny)
-	r := &Rule{Name: m.Name, Spec: m.Spec, Definition: d, Match: c.match(m.Spec.Match), Kinds: c.kinds(m.Spec, catalog)}
-	r.readsNamespace = r.Match.NamespaceSelector != nil
+	r := &Rule{Name: m.Name, Spec: m.Spec, Definition: d}
+	r.Match = c.match(m.Spec.Match)
+	r.Kinds = c.kinds(m.Spec, catalog)
 	steps := c.steps(m.Spec.Steps)
 	if r.Kinds != nil {
 		c.plan(r, steps)
 	} else {
-		// What holds of any kind can still be checked, so that one run tells all.
-		found, _ := errors.AsType[Problems](c.planVersion(r, anyKind(), anyKind().Versions[0], steps).Err)
+		// No kind is valid. The steps are still checked as far as they can be without
+		// one, so that the author learns of all the problems in one run.
+		plan := c.planVersion(r, anyKind(), anyKind().Versions[0], steps)
+		found, _ := errors.AsType[Problems](plan.Err)
 		c.problems = append(c.problems, found...)
 	}
 	if c.problems != nil {
 		slices.SortStableFunc(c.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 		return nil, c.problems
 	}
+	isNamespaced := func(kind *kubeschema.Kind) bool { return kind.Scope != kubeschema.Cluster }
+	r.needsNamespace = r.reads(celenv.NamespaceObject) && slices.ContainsFunc(r.Kinds, isNamespaced)
 	return r, nil
 }
 
@@ -107,7 +113,11 @@ func (c *checker) selector(field string, written *metav1.LabelSelector) labels.S
 		}
 	}
 	selector, err := metav1.LabelSelectorAsSelector(written)
-	if c.report(place(atMatch, field), err); err != nil || selector.Empty() {
+	if err != nil {
+		c.report(place(atMatch, field), err)
+		return nil
+	}
+	if selector.Empty() {
 		return nil
 	}
 	return selector

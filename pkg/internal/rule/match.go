@@ -35,19 +35,21 @@ func (g Globs) Literal() bool {
 	return len(g) > 0 && !slices.ContainsFunc(g, func(pattern string) bool { return strings.Contains(pattern, "*") })
 }
 
-// matchGlob takes the earliest match of each part, which never needs undoing.
+// matchGlob finds each part between two stars at its earliest place in the text. That
+// leaves the most room for the later parts, so no choice ever has to be undone.
 func matchGlob(pattern, text string) bool {
-	part, pattern, more := strings.Cut(pattern, "*")
-	text, ok := strings.CutPrefix(text, part)
-	if !ok || !more {
-		return ok && text == ""
+	first, rest, hasStar := strings.Cut(pattern, "*")
+	if !hasStar {
+		return text == pattern
 	}
-	for {
-		if part, pattern, more = strings.Cut(pattern, "*"); !more {
+	text, found := strings.CutPrefix(text, first)
+	for found {
+		var part string
+		part, rest, hasStar = strings.Cut(rest, "*")
+		if !hasStar {
 			return strings.HasSuffix(text, part)
 		}
-		if _, text, ok = strings.Cut(text, part); !ok {
-			return false
-		}
+		_, text, found = strings.Cut(text, part)
 	}
+	return false
 }

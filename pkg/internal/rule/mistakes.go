@@ -18,11 +18,11 @@ func (p *planner) checkLiterals(plan *Plan, sources []stepSource) {
 		others := slices.Delete(slices.Clone(plan.Steps), i, i+1)
 		check := validity.FragmentCheck{Kind: p.kind, Overwrites: step.Action == ActionSet, InPod: step.Target != v1alpha1.TargetObject}
 		for _, mistake := range check.Mistakes(step.Fragment) {
-			keys := slices.Concat(step.start(step.Paths[0]), mistake.MendedAt)
+			keys := slices.Concat(step.SelfPath(step.Paths[0]).MapKeys(), mistake.MendedAt)
 			if validity.IsUnchecked(p.kind, keys) {
 				continue
 			}
-			if !slices.ContainsFunc(others, func(other *Step) bool { return other.mayWrite(keys) || other.mayRemove(keys) }) {
+			if !slices.ContainsFunc(others, func(other *Step) bool { return other.MayChange(keys) }) {
 				p.report(place(sources[i].fragmentAt, mistake.At...), errors.New(mistake.Reason))
 			}
 		}

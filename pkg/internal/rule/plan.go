@@ -17,7 +17,6 @@ import (
 // planner checks a rule against the types of one version of one kind.
 type planner struct {
 	checker
-	rule  *Rule
 	kind  *kubeschema.Kind
 	scope celenv.Scope
 }
@@ -25,10 +24,11 @@ type planner struct {
 func (c *checker) planVersion(r *Rule, kind *kubeschema.Kind, version kubeschema.Version, steps []stepSource) *Plan {
 	p := &planner{
 		checker: checker{Definition: c.Definition},
-		rule:    r, kind: kind,
-		scope: celenv.Scope{Object: version.Type, Pod: kind.PodType(version)},
+		kind:    kind,
+		scope:   celenv.Scope{Object: version.Type, Pod: kind.PodType(version)},
 	}
-	plan := &Plan{Kind: kind, Version: version, When: p.condition(place(atMatch, "when"), r.Spec.Match.When)}
+	plan := &Plan{Kind: kind, Version: version}
+	plan.When = p.condition(place(atMatch, "when"), r.Spec.Match.When)
 	for _, source := range steps {
 		plan.Steps = append(plan.Steps, p.step(source))
 	}
@@ -36,8 +36,9 @@ func (c *checker) planVersion(r *Rule, kind *kubeschema.Kind, version kubeschema
 		p.checkLiterals(plan, steps)
 	}
 	if p.problems != nil {
-		return &Plan{Kind: kind, Version: version, Err: p.problems}
+		plan = &Plan{Kind: kind, Version: version, Err: p.problems}
 	}
+	plan.MatchReads = matchReads(kind, r.Match, plan.When)
 	return plan
 }
 
@@ -62,10 +63,12 @@ func (p *planner) step(source stepSource) *Step {
 		builder := merge.Builder{Report: p.report, Compile: p.value, Spelling: p.spelling}
 		step.Fragment = builder.Build(source.fragment, step.Self, source.fragmentAt)
 	}
-	if len(step.Paths[0].Path)+len(step.Each) == 0 {
+	if len(step.SelfPath(step.Paths[0])) == 0 {
 		p.checkReadOnly(source)
 	}
-	step.Respells = step.mayRespell()
+	step.Writes = stepWrites(&step, source.fragmentAt)
+	step.Reads = stepReads(p.kind, &step)
+	step.Respells = step.MayTouchKey(kubeschema.IsSpelling)
 	return &step
 }
 
@@ -75,7 +78,8 @@ func (p *planner) targetPaths(step *Step) ([]TargetPath, error) {
 	}
 	if !p.kind.HasPod && p.kind.Builtin {
 		return nil, fmt.Errorf("%s has no pod", p.kind)
-	} else if !p.kind.HasPod {
+	}
+	if !p.kind.HasPod {
 		return nil, fmt.Errorf("the CRD of %s has no containers below %s; set podTemplatePath", p.kind, fieldpath.Of(p.kind.PodPath...))
 	}
 	pod := fieldpath.Of(p.kind.PodPath...)
@@ -86,7 +90,9 @@ func (p *planner) targetPaths(step *Step) ([]TargetPath, error) {
 	container := p.scope.Pod.Child("spec", kubeschema.AppContainers).Item()
 	var paths []TargetPath
 	for _, list := range step.Containers.lists() {
-		paths = append(paths, TargetPath{pod.Join(append(fieldpath.Of("spec", list), fieldpath.Segment{})...), container, list})
+		everyItem := fieldpath.Segment{}
+		path := pod.Join(fieldpath.Of("spec", list)...).Join(everyItem)
+		paths = append(paths, TargetPath{Path: path, Type: container, List: list})
 	}
 	return paths, nil
 }
@@ -107,20 +113,13 @@ func (p *planner) condition(at jsontree.Pointer, source string) *celenv.Expressi
 	if source == "" {
 		return nil
 	}
-	e, err := p.track(celenv.CompileCondition(source, p.scope))
+	e, err := celenv.CompileCondition(source, p.scope)
 	p.report(at, err)
 	return e
 }
 
 func (p *planner) value(source string, want *kubeschema.Type) (*celenv.Expression, error) {
-	return p.track(celenv.Compile(source, p.scope, want))
-}
-
-func (p *planner) track(e *celenv.Expression, err error) (*celenv.Expression, error) {
-	if err == nil && e.Uses(celenv.NamespaceObject) {
-		p.rule.readsNamespace = true
-	}
-	return e, err
+	return celenv.Compile(source, p.scope, want)
 }
 
 // resolve returns the type of the values that a path leads to.
@@ -152,7 +151,8 @@ func checkTests(item *kubeschema.Type, tests []fieldpath.Test) error {
 			return err
 		}
 		written, _ := jsontree.Parse([]byte(test.Value)) // What is not JSON reads as null.
-		if t.Shape.IsCollection() || (t.Shape == kubeschema.Bool || t.Shape == kubeschema.Int) && !t.Admits(written.Kind()) {
+		needsLiteral := t.Shape == kubeschema.Bool || t.Shape == kubeschema.Int
+		if t.Shape.IsCollection() || needsLiteral && !t.Admits(written.Kind()) {
 			return fmt.Errorf("%s compares %s with text", fieldpath.Segment{Tests: []fieldpath.Test{test}}, t.Shape)
 		}
 	}

@@ -1,10 +1,8 @@
-// Package rule reads Mutations, checks them against the schema, and compiles
+// Package rule parses Mutations, checks them against the schema, and compiles
 // them into the one model that the engine, the linter and the exporter share.
 package rule
 
 import (
-	"slices"
-
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -28,8 +26,9 @@ type Rule struct {
 	Unsupported *UnsupportedError
 
 	// plans has a Plan for each version of each kind.
-	plans          map[kubeschema.GroupKind][]*Plan
-	readsNamespace bool
+	plans map[kubeschema.GroupKind][]*Plan
+	// needsNamespace is worked out once, because the engine asks in every turn.
+	needsNamespace bool
 }
 
 // Audits reports whether the rule only tells what it would change.
@@ -40,9 +39,7 @@ func (r *Rule) Denies() bool { return r.Spec.OnError == v1alpha1.OnErrorDeny && 
 
 // NeedsNamespace reports whether the rule has to look up a namespace's labels or
 // annotations. A Namespace brings its own, and other cluster-scoped kinds have none.
-func (r *Rule) NeedsNamespace() bool {
-	return r.readsNamespace && slices.ContainsFunc(r.Kinds, func(kind *kubeschema.Kind) bool { return kind.Scope != kubeschema.Cluster })
-}
+func (r *Rule) NeedsNamespace() bool { return r.needsNamespace }
 
 // Plans returns the rule's plans for a kind, in the order of the kind's versions.
 func (r *Rule) Plans(gk kubeschema.GroupKind) []*Plan { return r.plans[gk] }
@@ -62,6 +59,8 @@ type Plan struct {
 	Version kubeschema.Version
 	When    *celenv.Expression
 	Steps   []*Step
+	// MatchReads are what the rule's match depends on, When included.
+	MatchReads Reads
 	// Err is why the rule, which fits another version of the kind, does not fit
 	// this one. When and Steps are then empty.
 	Err error
@@ -95,9 +94,18 @@ type Step struct {
 	Fragment *merge.Fragment
 	Prepend  bool
 	Remove   []fieldpath.Path
+
+	// Reads and Writes are all that the step can depend on and change. There is a
+	// Write for each of the Paths, with the whole Fragment or with each path of Remove.
+	Reads  Reads
+	Writes []*Write
 	// Respells is set if the step may touch a setting that has two spellings.
 	Respells bool
 }
+
+// SelfPath returns the path from the top of the object to the values that
+// self stands for, below one of the step's Paths.
+func (s *Step) SelfPath(target TargetPath) fieldpath.Path { return target.Path.Join(s.Each...) }
 
 // TargetPath is one place that a step's target stands for.
 type TargetPath struct {

@@ -28,15 +28,16 @@ func (c *checker) steps(written []v1alpha1.Step) []stepSource {
 	var steps []stepSource
 	for i, step := range written {
 		source := stepSource{at: place(atSpec, "steps", strconv.Itoa(i)), when: step.When}
-		placed := c.target(&source, step)
-		acts := c.action(&source, step, c.value.Get("spec", "steps").Items()[i])
-		if placed && acts {
+		hasTarget := c.target(&source, step)
+		hasAction := c.action(&source, step, c.value.Get("spec", "steps").Items()[i])
+		if hasTarget && hasAction {
 			steps = append(steps, source)
 		}
 	}
 	return steps
 }
 
+// target fills in what the step works on, and reports whether that is clear.
 func (c *checker) target(s *stepSource, step v1alpha1.Step) bool {
 	targets := []v1alpha1.Target{v1alpha1.TargetObject, v1alpha1.TargetPod, v1alpha1.TargetContainers}
 	s.Target = checkEnum(c, place(s.at, "target"), step.Target, targets...)
@@ -81,13 +82,17 @@ func (c *checker) containerFilter(at jsontree.Pointer, written *v1alpha1.Contain
 	return filter
 }
 
-// action reads the step's JSON, since decoding takes a null for an absent field.
+// action fills in what the step does, and reports whether that is clear. It reads
+// the step's JSON, since decoding takes a null for an absent field.
 func (c *checker) action(s *stepSource, step v1alpha1.Step, raw *jsontree.Node) bool {
-	s.Prepend = checkEnum(c, place(s.at, "position"), step.Position, v1alpha1.PositionLast, v1alpha1.PositionFirst) == v1alpha1.PositionFirst
+	position := checkEnum(c, place(s.at, "position"), step.Position, v1alpha1.PositionLast, v1alpha1.PositionFirst)
+	s.Prepend = position == v1alpha1.PositionFirst
 	actions := 0
 	for action, field := range []string{ActionDefault: "default", ActionSet: "set", ActionRemove: "remove"} {
 		if value := raw.Get(field); value != nil {
-			s.Action, s.fragment, s.fragmentAt = Action(action), value, place(s.at, field)
+			s.Action = Action(action)
+			s.fragment = value
+			s.fragmentAt = place(s.at, field)
 			actions++
 		}
 	}

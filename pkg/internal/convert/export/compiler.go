@@ -17,9 +17,8 @@ type compiler struct {
 	t     *kubeschema.Type
 	nulls kubeschema.NullableFields
 
-	// step, if one is being compiled, works on the values at selves.
-	step   *rule.Step
-	selves [][]string
+	// step is set while one is being compiled.
+	step *rule.Step
 
 	// hoist, if set, makes a variable of the policy. The API server's type checker
 	// takes time that grows with the square of an expression's length.

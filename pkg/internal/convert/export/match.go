@@ -30,12 +30,10 @@ func (c *compiler) match(r *rule.Rule, plan *rule.Plan, operations []v1alpha1.Op
 		tests[0] = equal(named("request.operation"), quote(string(m.Operations[0])))
 	}
 	if len(m.Names) > 0 {
-		c.read("metadata", "name")
-		c.read("metadata", "generateName")
 		tests = append(tests, matches(m.Names, nameOf(object)))
 	}
 	if m.ObjectSelector != nil {
-		tests = append(tests, c.selectsOwnLabels(m.ObjectSelector, object))
+		tests = append(tests, selects(m.ObjectSelector, object.get("metadata", "labels")))
 	}
 	if m.OS != "" {
 		tests = append(tests, equal(c.podOS(object), quote(string(m.OS))))
@@ -57,7 +55,7 @@ func (c *compiler) inNamespace(m rule.Match, object value) value {
 	case c.kind.GroupKind == kubeschema.NamespaceKind:
 		name = nameOf(sent)
 		if m.NamespaceSelector != nil {
-			selected = c.selectsOwnLabels(m.NamespaceSelector, object)
+			selected = selects(m.NamespaceSelector, object.get("metadata", "labels"))
 		}
 	case c.kind.Scope == kubeschema.Cluster:
 		return yes
@@ -81,7 +79,6 @@ func (c *compiler) podOS(object value) value {
 	return c.let("pod", c.pod(object), func(pod value) value {
 		system := quote(string(v1alpha1.OSLinux))
 		for _, path := range [][]string{{"spec", "nodeSelector", corev1.LabelOSStable}, {"spec", "os", "name"}} {
-			c.read(slices.Concat(c.kind.PodPath, path)...)
 			system = choose(equal(c.text(pod, path...), quote("")), system, pod.get(path...))
 		}
 		return system
@@ -96,14 +93,6 @@ func (c *compiler) getOr(v, fallback value, path ...string) value {
 		return v.get(path...).orNone(fallback)
 	}
 	return v.get(path...).or(fallback)
-}
-
-func (c *compiler) selectsOwnLabels(selector labels.Selector, object value) value {
-	requirements, _ := selector.Requirements()
-	for _, requirement := range requirements {
-		c.read("metadata", "labels", requirement.Key())
-	}
-	return selects(selector, object.get("metadata", "labels"))
 }
 
 func selects(selector labels.Selector, from value) value {

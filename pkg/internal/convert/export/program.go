@@ -154,16 +154,17 @@ func (p *program) pass(number int, object value) value {
 	for _, r := range p.rules {
 		before := object
 		plan, name := p.plan(r), fmt.Sprintf("pass%d_%s", number, r.Name)
-		compile := func(at jsontree.Pointer, build func(*compiler) value) value {
+		compile := func(at jsontree.Pointer, reads rule.Reads, build func(*compiler) value) value {
 			c := newCompiler(plan, p.nulls)
 			v := build(c)
 			if number == 1 {
+				c.reads.addReads(reads)
 				p.accesses = append(p.accesses, access{r, c.reads, c.writes, c.step != nil && c.step.Action != rule.ActionDefault})
 				p.report(c, origin{r, at})
 			}
 			return v
 		}
-		matches := compile(atMatch, func(c *compiler) value { return c.match(r, plan, p.operations, object) })
+		matches := compile(atMatch, plan.MatchReads, func(c *compiler) value { return c.match(r, plan, p.operations, object) })
 		if matches != yes {
 			matches = p.define(variable{name + "_matches", "Rule " + r.Name + ", spec.match", matches, origin{r, atMatch}, number > 1})
 		}
@@ -173,7 +174,7 @@ func (p *program) pass(number int, object value) value {
 		}
 		for i, step := range plan.Steps {
 			at := below(atSpec, "steps", strconv.Itoa(i))
-			edited := compile(at, func(c *compiler) value { return c.apply(step, at, object) })
+			edited := compile(at, step.Reads, func(c *compiler) value { return c.apply(step, at, object) })
 			comment := fmt.Sprintf("The object after rule %s, spec.steps[%d]", r.Name, i)
 			object = p.define(variable{name + "_step" + strconv.Itoa(i), comment, choose(not(matches), object, edited), origin{r, at}, number > 1})
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 )
 
 // effect is a set of things that rules may do to a value.
@@ -74,6 +76,15 @@ func (r *reach) add(other *reach) {
 	}
 	if other.items != nil {
 		r.enter("").add(other.items)
+	}
+}
+
+// addReads adds the parts of the object that a match or a step reads.
+func (r *reach) addReads(reads rule.Reads) {
+	for _, read := range reads {
+		if read.Variable == celenv.Object {
+			r.enter(keysOf(read.Path)...).effects |= entangled
+		}
 	}
 }
 

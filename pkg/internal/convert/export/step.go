@@ -55,9 +55,6 @@ func (p place) name() fieldpath.Path { return fieldpath.Of(p.path...) }
 // apply returns the object after a step.
 func (c *compiler) apply(step *rule.Step, at jsontree.Pointer, object value) value {
 	c.step = step
-	for _, target := range step.Paths {
-		c.selves = append(c.selves, keysOf(target.Path.Join(step.Each...)))
-	}
 	act := func(self place) value { return c.act(self, at) }
 	each := func(target place) value { return c.walk(target, step.Each, false, act) }
 	root := place{value: object, t: c.t, reach: c.writes}
@@ -100,19 +97,14 @@ func (c *compiler) eachContainer(spec place, visit func(place) value) value {
 // selectsContainer is rule.ContainerFilter.Selects.
 func (c *compiler) selectsContainer(list string, container place) value {
 	filter := c.step.Containers
-	field := func(key string, used bool) value {
-		if used {
-			c.read(slices.Concat(container.path, []string{key})...)
-		}
-		return c.text(container.value, key)
-	}
 	role, sidecars := yes, slices.Contains(filter.Types, v1alpha1.ContainerSidecar)
 	if list == kubeschema.InitContainers && sidecars != slices.Contains(filter.Types, v1alpha1.ContainerInit) {
-		if role = equal(field("restartPolicy", true), quote(string(corev1.ContainerRestartPolicyAlways))); !sidecars {
+		role = equal(c.text(container.value, "restartPolicy"), quote(string(corev1.ContainerRestartPolicyAlways)))
+		if !sidecars {
 			role = not(role)
 		}
 	}
-	name, image := field("name", len(filter.Names)+len(filter.ExcludeNames) > 0), field("image", len(filter.Images) > 0)
+	name, image := c.text(container.value, "name"), c.text(container.value, "image")
 	return and(role, allows(filter.Names, name), not(matches(filter.ExcludeNames, name)), allows(filter.Images, image))
 }
 
@@ -209,7 +201,6 @@ func (c *compiler) walkItems(p place, segment fieldpath.Segment, rest func(place
 func (c *compiler) passes(tests []fieldpath.Test, list *kubeschema.Type, item place) value {
 	all := make([]value, len(tests))
 	for i, test := range tests {
-		c.read(slices.Concat(item.path, test.Field)...)
 		field, shape := item.get(test.Field...), item.t.Child(test.Field...).Shape
 		all[i] = equal(field, quote(test.Value))
 		if shape != kubeschema.String && spellsNumberOrBool(test.Value) {

@@ -24,7 +24,6 @@ func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) value {
 		return named("null")
 	}
 	c.checkPortable(e, at)
-	c.noteReads(tree)
 	t := translation{nulls: c.nulls, chained: map[int64]bool{}, wrappers: map[int64]string{}}
 	ast.PreOrderVisit(tree, ast.NewExprVisitor(t.survey))
 	return code("%s", printer{rewrite: t.rewrite}.print(tree))
@@ -51,7 +50,7 @@ func (c *compiler) checkPortable(e *celenv.Expression, at jsontree.Pointer) {
 // selectsFromItems reports whether a loop reads fields of its one variable, which is then no key.
 func selectsFromItems(loop ast.ComprehensionExpr) (found bool) {
 	ast.PreOrderVisit(loop.LoopStep(), ast.NewExprVisitor(func(e ast.Expr) {
-		operand, key := selection(e)
+		operand, key := celenv.Selection(e)
 		found = found || key != "" && operand.AsIdent() == loop.IterVar()
 	}))
 	return found && !loop.HasIterVar2()
@@ -70,20 +69,9 @@ func isOptionalSelection(e ast.Expr) bool {
 	return name == operators.OptSelect || name == operators.OptIndex
 }
 
-// selection takes apart a.b, a.?b, a[b] and a[?b]. The key is "" unless it is literal text.
-func selection(e ast.Expr) (operand ast.Expr, key string) {
-	if e.Kind() == ast.SelectKind {
-		return e.AsSelect().Operand(), e.AsSelect().FieldName()
-	}
-	if call := e.AsCall(); isOptionalSelection(e) || call.FunctionName() == operators.Index {
-		return call.Args()[0], textOf(call.Args()[1])
-	}
-	return nil, ""
-}
-
 // inOptionalChain reports whether a selection gives an optional, as both do in a.?b.c.
 func inOptionalChain(e ast.Expr) bool {
-	operand, _ := selection(e)
+	operand, _ := celenv.Selection(e)
 	return operand != nil && (isOptionalSelection(e) || inOptionalChain(operand))
 }
 
@@ -95,7 +83,7 @@ var seeEntries = []string{
 func (t translation) survey(e ast.Expr) {
 	switch call := e.AsCall(); {
 	case inOptionalChain(e):
-		operand, _ := selection(e)
+		operand, _ := celenv.Selection(e)
 		t.chained[operand.ID()] = true
 	case call.FunctionName() == operators.Has:
 		t.chained[call.Args()[0].ID()] = true
@@ -131,7 +119,7 @@ func (t translation) loosen(parts []ast.Expr, optional func(int) bool) {
 }
 
 func (t translation) rewrite(e ast.Expr, text string) string {
-	_, key := selection(e)
+	_, key := celenv.Selection(e)
 	switch call := e.AsCall(); {
 	case e.Kind() == ast.IdentKind:
 		text = strings.TrimPrefix(text, ".")

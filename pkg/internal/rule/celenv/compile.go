@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apiserver/pkg/cel/environment"
@@ -48,13 +47,11 @@ type Expression struct {
 	Source string
 	// Checked is the syntax tree, with macros expanded and types resolved.
 	Checked *cel.Ast
+	// Reads are the parts of the variables that the expression mentions.
+	Reads []Read
 
 	program cel.Program
-	uses    map[string]bool
 }
-
-// Uses reports whether the expression mentions a variable.
-func (e *Expression) Uses(variable string) bool { return e.uses[variable] }
 
 // A rule for Workloads compiles each expression for seven kinds, and rules are
 // compiled again on every reload. Most of that work is the same.
@@ -106,8 +103,8 @@ func compile(source string, scope Scope) (*Expression, error) {
 	if issues.Err() != nil {
 		return nil, explain(issues, nil)
 	}
-	uses := identifiers(parsed)
-	scope = scope.narrow(uses)
+	reads := readsOf(parsed)
+	scope = scope.narrow(reads)
 	if cached, ok := expressions.Get(expressionKey{source, scope}); ok {
 		return cached.(*Expression), nil
 	}
@@ -119,28 +116,20 @@ func compile(source string, scope Scope) (*Expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Source, e.uses = source, uses
+	e.Source, e.Reads = source, reads
 	expressions.Add(expressionKey{source, scope}, e)
 	return e, nil
 }
 
-func identifiers(parsed *cel.Ast) map[string]bool {
-	names := map[string]bool{}
-	for _, ident := range ast.MatchDescendants(ast.NavigateAST(parsed.NativeRep()), ast.KindMatcher(ast.IdentKind)) {
-		names[strings.TrimPrefix(ident.AsIdent(), ".")] = true
-	}
-	return names
-}
-
 // narrow forgets the variables that are not used, so that more scopes are equal.
-func (s Scope) narrow(uses map[string]bool) (narrowed Scope) {
-	if uses[Object] || uses[OldObject] {
+func (s Scope) narrow(reads []Read) (narrowed Scope) {
+	if uses(reads, Object) || uses(reads, OldObject) {
 		narrowed.Object = s.Object
 	}
-	if uses[Pod] {
+	if uses(reads, Pod) {
 		narrowed.Pod = s.Pod
 	}
-	if uses[Self] {
+	if uses(reads, Self) {
 		narrowed.Self = s.Self
 	}
 	return narrowed

@@ -21,7 +21,10 @@ type field struct {
 
 // add records a write, and warns if an earlier rule can put another value there.
 func (c conflicts) add(w write) string {
-	if w.vague || w.rule.Audits() || w.choice == "" && (!w.isLeaf() || w.buildsOnObject()) {
+	if w.InUnknownItem || w.rule.Audits() {
+		return ""
+	}
+	if w.choice == "" && (!w.isLeaf() || w.buildsOnObject()) {
 		return ""
 	}
 	place := field{w.kind.GroupKind, fieldpath.Of(w.path.MapKeys()...).String()}
@@ -35,7 +38,7 @@ func (c conflicts) add(w write) string {
 	if w.step.Action == rule.ActionSet {
 		winner = "this rule"
 	}
-	origin := other.rule.Definition.Problem(other.at, "")
+	origin := other.rule.Definition.Problem(other.At(), "")
 	return fmt.Sprintf("this is %s, but rule %q (%s:%d) makes it %s; where both match, %s wins",
 		w.describe(), other.rule.Name, origin.File, origin.Line, other.describe(), winner)
 }
@@ -43,41 +46,46 @@ func (c conflicts) add(w write) string {
 // addChoice is add for the choice that a write makes among fields that exclude
 // each other, such as value and valueFrom.
 func (c conflicts) addChoice(w write) string {
-	if w.parent == nil {
+	if w.Parent == nil {
 		return ""
 	}
 	last := len(w.path) - 1
 	key := w.path[last].Key
-	group := w.parent.Type.Rivals(key)
-	if group == nil || w.value.Literal != nil && w.parent.Type.Drops(key, w.value.Literal) {
+	group := w.Parent.Value.Type.Rivals(key)
+	if group == nil || w.Value.Literal != nil && w.Parent.Value.Type.Drops(key, w.Value.Literal) {
 		return ""
 	}
-	w.path, w.choice = w.path[:last].Join(fieldpath.Segment{Key: strings.Join(group, "|")}), key
+	// All the members of a group are filed under one made-up key, so that they meet.
+	w.path = w.path[:last].Join(fieldpath.Segment{Key: strings.Join(group, "|")})
+	w.choice = key
 	return c.add(w)
 }
 
 // buildsOnObject reports whether the value may carry on another rule's work
 // rather than undo it.
 func (w write) buildsOnObject() bool {
-	return w.value.Expr != nil && slices.ContainsFunc([]string{celenv.Self, celenv.Object, celenv.Pod}, w.value.Expr.Uses) ||
-		w.value.Expr == nil && w.value.Literal == nil
+	if w.Value.Expr != nil {
+		return slices.ContainsFunc([]string{celenv.Self, celenv.Object, celenv.Pod}, w.Value.Expr.Uses)
+	}
+	hasComputedPart := w.Value.Literal == nil
+	return hasComputedPart
 }
 
 func (w write) differsFrom(other write) bool {
-	if w.choice != "" || w.value.Literal == nil || other.value.Literal == nil {
+	if w.choice != "" || w.Value.Literal == nil || other.Value.Literal == nil {
 		return w.describe() != other.describe()
 	}
-	return !w.value.Type.Same(w.value.Literal, other.value.Literal)
+	return !w.Value.Type.Same(w.Value.Literal, other.Value.Literal)
 }
 
 func (w write) describe() string {
 	if w.choice != "" {
 		return "a choice of " + w.choice
 	}
-	if w.value.Expr != nil {
-		return fmt.Sprintf("the result of %q", w.value.Expr.Source)
+	if w.Value.Expr != nil {
+		return fmt.Sprintf("the result of %q", w.Value.Expr.Source)
 	}
-	return fmt.Sprintf("%.80s", w.value.Literal.JSON())
+	return fmt.Sprintf("%.80s", w.Value.Literal.JSON())
 }
 
 // canMeet reports whether one value of one object can get both writes. Two

@@ -12,15 +12,15 @@ import (
 
 // defaultedFirst warns of a default for a field that the API server has filled in by the time of admission.
 func defaultedFirst(w write) string {
-	if w.step.Action != rule.ActionDefault || w.inNewItem || w.parent == nil || !w.isLeaf() {
+	if w.step.Action != rule.ActionDefault || w.InNewItem || w.Parent == nil || !w.isLeaf() {
 		return ""
 	}
-	key := w.key()
-	field := w.parent.Type.Fields[key]
+	key := w.Key()
+	field := w.Parent.Value.Type.Fields[key]
 	switch {
 	case field == nil:
 		return ""
-	case w.optionalParent != "" && !allDefaulted(w.parent):
+	case w.optionalParent() != "" && !allDefaulted(w.Parent.Value):
 		// A map with more in it, such as a whole probe, is written in full where it is absent.
 		return ""
 	case !field.Defaulted && !field.FillsZero:
@@ -31,15 +31,15 @@ func defaultedFirst(w write) string {
 	if field.Default != nil {
 		fills += " with " + kubeschema.Describe(field.Default)
 	}
-	if isOwnToKind(w.parent.Type, key) {
+	if isOwnToKind(w.Parent.Value.Type, key) {
 		fills += fmt.Sprintf(" for kind %s", w.kind)
 	}
 	outcome := "so default never finds it absent"
 	switch {
 	case field.Conditional:
 		outcome = "in the objects that need it, and default then does not find it absent"
-	case w.optionalParent != "":
-		outcome = fmt.Sprintf("wherever %s is present, and default then does not find it absent", w.optionalParent)
+	case w.optionalParent() != "":
+		outcome = fmt.Sprintf("wherever %s is present, and default then does not find it absent", w.optionalParent())
 	}
 	return fills + " before admission, " + outcome + "; use set, with a when to spare other values"
 }
@@ -66,22 +66,22 @@ func isOwnToKind(holder *kubeschema.Type, key string) bool {
 // itemAddedFirst warns of a default for a list item that the API server adds
 // itself, as it does a Pod's tolerations for a node that is not ready.
 func itemAddedFirst(w write) string {
-	if w.step.Action != rule.ActionDefault || w.inNewItem || w.optionalParent != "" || w.parent == nil || w.value.Type.Identity == nil {
+	if w.step.Action != rule.ActionDefault || w.InNewItem || w.optionalParent() != "" || w.Parent == nil || w.Value.Type.Identity == nil {
 		return ""
 	}
-	field := w.parent.Type.Fields[w.key()]
+	field := w.Parent.Value.Type.Fields[w.Key()]
 	if field == nil {
 		return ""
 	}
-	identity := w.value.Type.Identity
+	identity := w.Value.Type.Identity
 	for _, added := range field.Default.Items() {
 		isSameItem := func(item *merge.Fragment) bool {
-			keys, known := literalKeys(identity, item)
+			keys, known := item.LiteralKeys(identity)
 			return known && identity.Of(keys) == identity.Of(added)
 		}
-		if slices.ContainsFunc(w.value.Items, isSameItem) {
+		if slices.ContainsFunc(w.Value.Items, isSameItem) {
 			return fmt.Sprintf("the API server adds the item %s to a %s before admission, and default leaves an item that exists alone; use set",
-				merge.ItemSegment(w.value.Type, added), w.kind)
+				merge.ItemSegment(w.Value.Type, added), w.kind)
 		}
 	}
 	return ""

@@ -24,7 +24,7 @@ func Check(rules *rule.Set) []rule.Problem {
 		for _, w := range writesOf(r) {
 			for _, check := range checks {
 				if message := check(w); message != "" {
-					warnings = append(warnings, r.Definition.Problem(w.at, message))
+					warnings = append(warnings, r.Definition.Problem(w.At(), message))
 				}
 			}
 		}
@@ -48,7 +48,7 @@ func withoutRepeats(warnings []rule.Problem) []rule.Problem {
 // replacesObjects warns of a set that looks as if it added items, and wipes the user's own.
 func replacesObjects(w write) string {
 	isObject := func(item *merge.Fragment) bool { return item.Kind == jsontree.Object && item.Expr == nil }
-	if w.step.Action != rule.ActionSet || w.vague || w.value.Type.Identity != nil || !slices.ContainsFunc(w.value.Items, isObject) {
+	if w.step.Action != rule.ActionSet || w.InUnknownItem || w.Value.Type.Identity != nil || !slices.ContainsFunc(w.Value.Items, isObject) {
 		return ""
 	}
 	return "the items of this list have no identity, so set replaces all of the object's own; " +
@@ -57,7 +57,7 @@ func replacesObjects(w write) string {
 
 // wildcardName warns of a list item that is named as if to stand for several.
 func wildcardName(w write) string {
-	if !w.inNewItem || w.key() != "name" || !strings.Contains(w.value.Scalar.Text(), "*") {
+	if !w.InNewItem || w.Key() != "name" || !strings.Contains(w.Value.Scalar.Text(), "*") {
 		return ""
 	}
 	return "a name in a fragment is no glob, so this adds an item of that very name; use each, or target: Containers"
@@ -65,7 +65,7 @@ func wildcardName(w write) string {
 
 // knativeRefusal warns of a list that Knative forbids, and not again of each item.
 func knativeRefusal(w write) string {
-	if w.parent != nil && w.parent.Kind == jsontree.Array {
+	if w.Parent != nil && w.Parent.Value.Kind == jsontree.Array {
 		return ""
 	}
 	return w.kind.KnativeRefusal(w.path.MapKeys())

@@ -16,11 +16,11 @@ import (
 
 // removesNothing warns of a set that is meant to take items out of a list, and only merges into it.
 func removesNothing(w write) string {
-	if w.step.Action != rule.ActionSet || w.value.Type.Identity == nil || w.parent == nil {
+	if w.step.Action != rule.ActionSet || w.Value.Type.Identity == nil || w.Parent == nil {
 		return ""
 	}
-	isEmpty := w.value.Expr == nil && w.value.Kind == jsontree.Array && len(w.value.Items) == 0
-	if !isEmpty && (w.value.Expr == nil || !filters(w.value.Expr, w.key())) {
+	isEmpty := w.Value.Expr == nil && w.Value.Kind == jsontree.Array && len(w.Value.Items) == 0
+	if !isEmpty && (w.Value.Expr == nil || !filters(w.Value.Expr, w.Key())) {
 		return ""
 	}
 	return "the items of this list have an identity, so set keeps those that it does not name; use remove, with each and when"
@@ -51,24 +51,14 @@ func removesMore(r *rule.Rule) []rule.Problem {
 				continue
 			}
 			field := kubeschema.Successor(path[len(path)-1].Key)
-			if field != "" && !slices.ContainsFunc(steps, func(other *rule.Step) bool { return mentions(other, field) }) {
+			touchesField := func(other *rule.Step) bool {
+				return other.MayTouchKey(func(key string) bool { return key == field })
+			}
+			if field != "" && !slices.ContainsFunc(steps, touchesField) {
 				at := append(stepPointer(i), "remove", strconv.Itoa(j))
 				warnings = append(warnings, r.Definition.Problem(at, "this is another spelling of "+field+", which goes too; to keep that, write it in this rule"))
 			}
 		}
 	}
 	return warnings
-}
-
-// mentions reports whether a step writes or removes a key of that name.
-func mentions(step *rule.Step, key string) bool {
-	if step.Fragment != nil {
-		return step.Fragment.MayHaveKey(func(written string) bool { return written == key })
-	}
-	for _, path := range step.Remove {
-		if slices.Contains(path.MapKeys(), key) {
-			return true
-		}
-	}
-	return false
 }

@@ -45,25 +45,22 @@ func (f *Fragment) Get(key string) *Fragment {
 	return nil
 }
 
-// Reaches reports whether the fragment may write the value at keys, which pass
-// over list items, or something below that value.
-func (f *Fragment) Reaches(keys []string) bool {
-	if len(keys) == 0 || f.Expr != nil {
-		return true
+// LiteralKeys returns the fields of a list item that hold its identity, if none of them is computed.
+func (f *Fragment) LiteralKeys(identity *kubeschema.Identity) (keys *jsontree.Node, known bool) {
+	if identity == nil || len(identity.Keys) == 0 || f.Expr != nil {
+		return nil, false
 	}
-	if field := f.Get(keys[0]); field != nil {
-		return field.Reaches(keys[1:])
+	for _, key := range identity.Keys {
+		field := f.Get(key.Path[0])
+		if field == nil {
+			continue
+		}
+		if field.Literal == nil {
+			return nil, false
+		}
+		keys = keys.Put(key.Path[:1], field.Literal)
 	}
-	return slices.ContainsFunc(f.Items, func(item *Fragment) bool { return item.Reaches(keys) })
-}
-
-// MayHaveKey reports whether the fragment has, or may compute, a map with a key that passes a test.
-func (f *Fragment) MayHaveKey(test func(key string) bool) bool {
-	if f.Expr != nil {
-		return f.Type.Admits(jsontree.Object) || f.Type.Admits(jsontree.Array)
-	}
-	return slices.ContainsFunc(f.Fields, func(field Field) bool { return test(field.Key) || field.Value.MayHaveKey(test) }) ||
-		slices.ContainsFunc(f.Items, func(item *Fragment) bool { return item.MayHaveKey(test) })
+	return keys, true
 }
 
 // Builder checks JSON against a type and makes a Fragment of it.
