@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -17,6 +18,13 @@ type Streams struct {
 	Out, Err io.Writer
 }
 
+// The exit statuses, which are those of diff.
+const (
+	exitSuccess  = 0
+	exitFindings = 1
+	exitError    = 2
+)
+
 // errFindings ends a command that worked and has already shown the differences
 // or findings that it was asked to look for.
 var errFindings = errors.New("differences or findings")
@@ -24,9 +32,13 @@ var errFindings = errors.New("differences or findings")
 // Run runs the command that args name, and writes any error to streams.Err.
 func Run(ctx context.Context, args []string, streams Streams) error {
 	root := newRootCommand(streams)
-	root.SetArgs(append([]string{}, args...)) // Given nil, cobra reads os.Args.
+	if args == nil {
+		// Given nil, cobra would read os.Args, which are not this caller's arguments.
+		args = []string{}
+	}
+	root.SetArgs(slices.Clone(args))
 	err := root.ExecuteContext(ctx)
-	if ExitCode(err) == 2 {
+	if ExitCode(err) == exitError {
 		fmt.Fprintln(streams.Err, "kubegraft:", err)
 	}
 	return err
@@ -37,11 +49,11 @@ func Run(ctx context.Context, args []string, streams Streams) error {
 func ExitCode(err error) int {
 	switch {
 	case err == nil:
-		return 0
+		return exitSuccess
 	case errors.Is(err, errFindings):
-		return 1
+		return exitFindings
 	default:
-		return 2
+		return exitError
 	}
 }
 
@@ -83,7 +95,8 @@ Exit status is 0 for success, 1 for differences or findings, and 2 for errors.`,
 	return root
 }
 
-// addCompletionCommand adds cobra's own, which alone would answer an unknown shell with success.
+// addCompletionCommand adds cobra's own command, and makes an unknown shell an error.
+// Left as it is, the command would print its help and succeed, and a script would source that.
 func addCompletionCommand(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	cmd, _, _ := root.Find([]string{"completion"})

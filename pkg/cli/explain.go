@@ -19,7 +19,7 @@ func writeTrace(out io.Writer, trace []engine.RuleTrace) {
 			fmt.Fprintf(out, "    %s %s\n", verb, path)
 		}
 		for _, hold := range rule.Held {
-			fmt.Fprintf(out, "    held back %s (%s guard: %s)\n", hold.Path, hold.Guard, guardReason(hold.Guard))
+			fmt.Fprintf(out, "    held back %s (%s guard: %s)\n", hold.Path, hold.Guard, guardReasons[hold.Guard])
 		}
 		for _, left := range rule.StoodBack {
 			fmt.Fprintf(out, "    stood back from %s (%s)\n", left.Path, left.Reason)
@@ -42,15 +42,13 @@ func outcomeText(rule engine.RuleTrace) string {
 	}
 }
 
-// guardReason says why a guard takes an edit back.
-func guardReason(guard engine.Guard) string {
-	return map[engine.Guard]string{
-		engine.GuardFrozen:    "the field cannot change once the object exists",
-		engine.GuardRollout:   "it would restart pods that this update leaves running",
-		engine.GuardOptedOut:  "the pod template has the label that opts out",
-		engine.GuardOwned:     "a controller owns the pod template",
-		engine.GuardClaimed:   "the controller's selector may need it as it is",
-		engine.GuardStarted:   "it would cut short work that has started",
-		engine.GuardDependent: "it is not valid without another edit that is held back",
-	}[guard]
+// guardReasons say why each guard takes an edit back.
+var guardReasons = map[engine.Guard]string{
+	engine.GuardFrozen:    "the field cannot change once the object exists",
+	engine.GuardRollout:   "it would restart pods that this update leaves running",
+	engine.GuardOptedOut:  "the pod template has the label that opts out",
+	engine.GuardOwned:     "a controller owns the pod template",
+	engine.GuardClaimed:   "the controller's selector may need it as it is",
+	engine.GuardStarted:   "it would cut short work that has started",
+	engine.GuardDependent: "it is not valid without another edit that is held back",
 }

@@ -26,22 +26,26 @@ It exits with 1 if there are warnings, and with 2 if a rule does not load.`,
   kubegraft lint --rules rollouts.yaml --crd crds/`,
 		RunE: func(_ *cobra.Command, paths []string) error {
 			flags.paths = append(flags.paths, paths...)
-			rules, err := flags.load()
-			if err != nil {
-				return err
-			}
-			warnings := lint.Check(rules)
-			for _, warning := range warnings {
-				warning.Message = "warning: " + warning.Message
-				fmt.Fprintln(streams.Out, warning)
-			}
-			if warnings != nil {
-				return errFindings
-			}
-			fmt.Fprintln(streams.Err, count(len(rules.Rules()), "rule"), "checked, no problems")
-			return nil
+			return runLint(flags, streams)
 		},
 	}
 	flags.addFlags(cmd)
 	return cmd
+}
+
+func runLint(flags ruleFlags, streams Streams) error {
+	rules, err := flags.load()
+	if err != nil {
+		return err
+	}
+	warnings := lint.Check(rules)
+	if len(warnings) == 0 {
+		fmt.Fprintln(streams.Err, count(len(rules.Rules()), "rule"), "checked, no problems")
+		return nil
+	}
+	for _, warning := range warnings {
+		warning.Message = "warning: " + warning.Message
+		fmt.Fprintln(streams.Out, warning)
+	}
+	return errFindings
 }

@@ -24,8 +24,7 @@ const (
 	formatTable = "table"
 )
 
-// isTerminal reports whether one of the Streams is a terminal.
-func isTerminal(stream any) bool {
+func isTerminal(stream io.Writer) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
@@ -45,12 +44,22 @@ func writeDiffs(out io.Writer, files ...*yamledit.File) error {
 	return nil
 }
 
+// The escape sequences by which a terminal is told a colour.
+const (
+	ansiRed   = "\x1b[31m"
+	ansiGreen = "\x1b[32m"
+	ansiCyan  = "\x1b[36m"
+	ansiReset = "\x1b[0m"
+)
+
+// diffColours gives the colour of a line of a diff by its first character.
+var diffColours = map[byte]string{'-': ansiRed, '+': ansiGreen, '@': ansiCyan}
+
 func colourDiff(diff string) string {
-	colours := map[byte]string{'-': "\x1b[31m", '+': "\x1b[32m", '@': "\x1b[36m"}
 	var coloured strings.Builder
 	for line := range strings.Lines(diff) {
-		if colour, ok := colours[line[0]]; ok {
-			line = colour + strings.TrimRight(line, "\r\n") + "\x1b[0m\n"
+		if colour, ok := diffColours[line[0]]; ok {
+			line = colour + strings.TrimRight(line, "\r\n") + ansiReset + "\n"
 		}
 		coloured.WriteString(line)
 	}
@@ -60,11 +69,12 @@ func colourDiff(diff string) string {
 // indentJSON lays valid JSON out on lines of its own.
 func indentJSON(text []byte) []byte {
 	var indented bytes.Buffer
-	_ = json.Indent(&indented, yamlread.Respell(text), "", "  ")
+	_ = json.Indent(&indented, yamlread.Respell(text), "", "  ") // Only invalid JSON can fail.
 	return append(indented.Bytes(), '\n')
 }
 
-// patchLine returns a JSON Patch as it is printed. kubectl patch will read it as YAML.
+// patchLine returns a JSON Patch as it is printed. It is respelled because kubectl
+// patch reads it with a YAML parser, which misreads some characters that JSON allows.
 func patchLine(patch []byte) []byte {
 	return append(yamlread.Respell(patch), '\n')
 }
@@ -79,5 +89,5 @@ func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return fmt.Sprint(n, " ", noun)
+	return fmt.Sprintf("%d %s", n, noun)
 }

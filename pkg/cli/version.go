@@ -28,8 +28,12 @@ func newVersionCommand(streams Streams) *cobra.Command {
 // buildVersion falls back on what the Go toolchain recorded: the module's
 // version, or one made from the commit.
 func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
+	if version != "" {
+		return version
 	}
-	return version
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return ""
+	}
+	return info.Main.Version
 }
