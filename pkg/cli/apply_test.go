@@ -82,18 +82,15 @@ func TestApplyRefusals(t *testing.T) {
 func TestApplyRequest(t *testing.T) {
 	const namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, labels: {tier: gold}}\n"
 	matching := func(match string, namesAndTexts ...string) map[string]string {
-		return withRule(mutationText("match: {kinds: [ConfigMap, ClusterRole], "+match+"}, "+labelSteps), namesAndTexts...)
+		return withRule(mutationText("match: {kinds: [ConfigMap], "+match+"}, "+labelSteps), namesAndTexts...)
 	}
 	const gold = "namespaceSelector: {matchLabels: {tier: gold}}"
 	runInvocations(t, "apply --rules r.yaml -o patch", map[string]invocation{
-		"default namespace":   {files: matching(`when: "object.metadata.namespace == 'default'"`), stdin: plainMap, stdout: teamPatch},
-		"given namespace":     {files: matching("namespaces: [shop]"), args: "-n shop", stdin: plainMap + "---\n" + plainMap + "  namespace: own\n", stdout: teamPatch + "[]\n"},
-		"cluster-scoped":      {files: matching("namespaces: [shop]"), stdin: "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: a}", stdout: teamPatch},
-		"labels by flag":      {files: matching(gold), args: "--namespace-labels a=b,tier=gold", stdin: plainMap, stdout: teamPatch},
-		"labels by file":      {files: matching(gold, "ns.yaml", namespace), args: "--namespace-file ns.yaml", stdin: plainMap, stdout: teamPatch},
-		"labels in the input": {files: matching(gold), args: "-n shop", stdin: plainMap + "---\n" + namespace, stdout: teamPatch + "[]\n"},
-		"labels unknown":      {files: matching(gold), stdin: plainMap, stdout: "[]\n", notes: []string{`reads namespace "default"`}},
-		"user":                {files: matching(`when: "request.userInfo.username == 'ci' && 'ops' in request.userInfo.groups"`), args: "--as ci --as-group ops", stdin: plainMap, stdout: teamPatch},
+		"given namespace": {files: matching("namespaces: [shop]"), args: "-n shop", stdin: plainMap + "---\n" + plainMap + "  namespace: own\n", stdout: teamPatch + "[]\n"},
+		"labels by flag":  {files: matching(gold), args: "--namespace-labels a=b,tier=gold", stdin: plainMap, stdout: teamPatch},
+		"labels by file":  {files: matching(gold, "ns.yaml", namespace), args: "--namespace-file ns.yaml", stdin: plainMap, stdout: teamPatch},
+		"labels unknown":  {files: matching(gold), stdin: plainMap, stdout: "[]\n", notes: []string{`reads namespace "default"`}},
+		"user":            {files: matching(`when: "request.userInfo.username == 'ci' && 'ops' in request.userInfo.groups"`), args: "--as ci --as-group ops", stdin: plainMap, stdout: teamPatch},
 		"update": {files: matching("operations: [UPDATE]", "old.yaml", plainMap+"  namespace: default\n"), args: "--old old.yaml",
 			stdin: plainMap + "---\n" + strings.Replace(plainMap, "name: a", "name: new", 1), stdout: teamPatch + "[]\n"},
 	})

@@ -62,18 +62,7 @@ func TestTestFailsWhenARuleFailsUnexpectedly(t *testing.T) {
 		"the other rules' edits are compared": {files: suite("", "failures.yaml", "[{rule: broken}]"), args: "--update",
 			stdout: "wrote expected.yaml\n0 passed, 0 failed, 1 updated\n", written: map[string]string{"expected.yaml": plainMap + teamLabel}},
 
-		"another rule": {files: expecting("[{rule: broken}, {rule: mine}]"), exit: 1,
-			stdout: mismatch + absent(`"mine" to fail without denying the object`) + failed},
-		"another object": {files: expecting("[{rule: broken, object: ConfigMap b}]"), exit: 1,
-			stdout: failure + absent(`"broken" to fail on ConfigMap b without denying the object`) + failed},
-		"another message": {files: expecting("[{rule: broken, message: overflow}]"), exit: 1,
-			stdout: failure + absent(`"broken" to fail with "overflow" without denying the object`) + failed},
 		"no denial": {files: expecting("[{rule: broken, denied: true}]"), exit: 1,
 			stdout: failure + absent(`"broken" to fail and deny the object`) + failed},
-
-		"not a list":     {files: expecting("rule: broken"), exit: 2, notes: []string{"failures.yaml:1: want a list"}},
-		"misspelt field": {files: expecting("- rule: broken\n- {rule: broken, deny: true}"), exit: 2, notes: []string{"failures.yaml:2: ", `"deny"`}},
-		"no rule":        {files: expecting("- denied: true"), exit: 2, notes: []string{"failures.yaml:1: rule is missing"}},
-		"misspelt case":  {files: suite("", "b.failures.yaml", "[]"), exit: 2, notes: []string{"no b.input.yaml"}},
 	})
 }

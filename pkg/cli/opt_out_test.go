@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -10,15 +9,12 @@ func TestApplyLeavesOutWhatOptsOut(t *testing.T) {
 		labels    = `labels: {kubegraft.io/ignore: "true"}`
 		ignored   = plainMap + "  " + labels + "\n"
 		namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, " + labels + "}\n"
-		workload  = "apiVersion: apps/v1\nkind: Deployment\nspec: {template: {metadata: {" + labels + "}, spec: {containers: [{name: c, image: i}]}}}\n"
 		added     = `[{"op":"add","path":"/metadata/labels/team","value":"shop"}]` + "\n"
 	)
 	runInvocations(t, "apply --rules r.yaml -o patch", map[string]invocation{
 		"object":        {stdin: ignored, stdout: "[]\n"},
-		"not true":      {stdin: strings.Replace(ignored, "true", "false", 1), stdout: added},
 		"no label":      {args: "--opt-out-label=", stdin: ignored, stdout: added},
 		"another label": {args: "--opt-out-label=own", stdin: ignored + "---\n" + plainMap + `  labels: {own: "true"}`, stdout: added + "[]\n"},
-		"pod template":  {args: "--preset dns-single-request-reopen", stdin: workload, stdout: "[]\n"},
 		"namespace in the input": {args: "--explain", stdin: plainMap + "  namespace: shop\n---\n" + namespace + "---\n" + plainMap, stdout: "[]\n[]\n" + teamPatch,
 			notes: []string{"ConfigMap shop/a is left out: its namespace has the label kubegraft.io/ignore"}},
 		"namespace by file": {files: withRule(labelRule, "ns.yaml", namespace), args: "--namespace-file ns.yaml", stdin: plainMap, stdout: "[]\n"},

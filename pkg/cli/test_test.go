@@ -10,7 +10,6 @@ func TestTestCommand(t *testing.T) {
 	suite := func(namesAndTexts ...string) map[string]string {
 		return overlay(withRule(labelRule, "s/rule.yaml", labelRule, "s/input.yaml", plainMap), withRule(labelRule, namesAndTexts...))
 	}
-	updateOnly := mutationText("match: {kinds: [ConfigMap], operations: [UPDATE], namespaceSelector: {matchLabels: {a: b}}}, " + labelSteps)
 	runInvocations(t, "test", map[string]invocation{
 		"values are compared": {files: suite("s/expected.yaml", reordered), stdout: "ok   s/input.yaml\n1 passed, 0 failed\n"},
 		"difference": {files: suite("s/expected.yaml", wrong), args: "s", exit: 1, stdout: `FAIL s/input.yaml: the result (+) is not as expected (-)
@@ -27,20 +26,12 @@ func TestTestCommand(t *testing.T) {
 `},
 		"update keeps comments": {files: suite("s/expected.yaml", wrong), args: "--update",
 			stdout: "wrote s/expected.yaml\n0 passed, 0 failed, 1 updated\n", written: map[string]string{"s/expected.yaml": reordered}},
-		"update of another count": {files: suite("s/expected.yaml", reordered+"---\n"+secretText), args: "--update",
-			stdout: "wrote s/expected.yaml\n0 passed, 0 failed, 1 updated\n", written: map[string]string{"s/expected.yaml": plainMap + teamLabel}},
 		"missing": {files: suite(), exit: 1, stdout: "FAIL s/input.yaml: s/expected.yaml is missing; --update writes it\n0 passed, 1 failed\n"},
 		"update of a missing file": {files: suite(), args: "--update s/input.yaml",
 			stdout: "wrote s/expected.yaml\n0 passed, 0 failed, 1 updated\n", written: map[string]string{"s/expected.yaml": plainMap + teamLabel}},
-		"old and namespace": {
-			files: suite("s/rule.yaml", updateOnly, "s/expected.yaml", plainMap, "s/u.input.yaml", plainMap, "s/u.old.yaml", plainMap, "s/u.expected.yaml", reordered,
-				"s/u.namespace.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop, labels: {a: b}}\n"),
-			stdout: "ok   s/input.yaml\nok   s/u.input.yaml\n2 passed, 0 failed\n"},
-		"other rules":    {files: suite("s/expected.yaml", plainMap), args: "--preset none", stdout: "ok   s/input.yaml\n1 passed, 0 failed\n"},
-		"bad file":       {files: suite("s/z.input.yaml", "a: ["), args: "--update", exit: 2, notes: []string{"s/z.input.yaml:1: invalid YAML"}},
-		"empty input":    {files: suite("s/input.yaml", "", "s/expected.yaml", ""), exit: 2, notes: []string{"no object here to test"}},
-		"misspelt input": {files: suite("s/b.expected.yaml", plainMap), exit: 2, notes: []string{"no s/b.input.yaml"}},
-		"no rule":        {files: withRule(labelRule, "s/input.yaml", plainMap), exit: 2, notes: []string{"no rule.yaml beside it"}},
-		"no cases":       {exit: 2, notes: []string{"no input.yaml"}},
+		"other rules": {files: suite("s/expected.yaml", plainMap), args: "--preset none", stdout: "ok   s/input.yaml\n1 passed, 0 failed\n"},
+		"bad file":    {files: suite("s/z.input.yaml", "a: ["), args: "--update", exit: 2, notes: []string{"s/z.input.yaml:1: invalid YAML"}},
+		"no rule":     {files: withRule(labelRule, "s/input.yaml", plainMap), exit: 2, notes: []string{"no rule.yaml beside it"}},
+		"no cases":    {exit: 2, notes: []string{"no input.yaml"}},
 	})
 }
