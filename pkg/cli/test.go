@@ -45,7 +45,7 @@ fails its case unless failures.yaml lists it, and --update never writes that fil
   kubegraft test --rules rules/ tests/`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return o.run(cmd.Context(), streams, paths) },
 	}
-	o.ruleFlags.addFlags(cmd)
+	o.addFlags(cmd)
 	addOfflineFlags(cmd, &o.options)
 	cmd.Flags().BoolVar(&o.update, "update", false, "write the expected files that are missing or differ")
 	return cmd
