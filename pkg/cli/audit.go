@@ -57,8 +57,8 @@ func (o *auditOptions) complete() error {
 	if o.scanner.Query.PageSize < 1 {
 		return errors.New("--chunk-size must be at least 1")
 	}
-	if namespace := *o.connection.Namespace; namespace != "" && !o.allNamespaces {
-		o.scanner.Query.Namespace = namespace
+	if !o.allNamespaces {
+		o.scanner.Query.Namespace = o.connection.namespaceFlag()
 	}
 	o.mutations = o.mutations || !o.given()
 	return nil
@@ -68,7 +68,7 @@ func (o *auditOptions) run(ctx context.Context, streams Streams) error {
 	if err := o.complete(); err != nil {
 		return err
 	}
-	client, err := cluster.Connect(o.connection, streams.Err)
+	client, err := o.connection.connect(streams.Err)
 	if err != nil {
 		return err
 	}

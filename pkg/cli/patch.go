@@ -63,12 +63,12 @@ func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) 
 	if len(sources) != 1 {
 		return errors.New("give the change as exactly one of: values (--set, --min-scale, --max-scale), a JSON Patch (--patch), or rules (--rules, --preset, --mutations)")
 	}
-	client, err := cluster.Connect(o.connection, streams.Err)
+	client, err := o.connection.connect(streams.Err)
 	if err != nil {
 		return err
 	}
 	object := cluster.Reference{Name: name}
-	if object.Namespace, _, err = o.connection.ToRawKubeConfigLoader().Namespace(); err != nil {
+	if object.Namespace, err = o.connection.namespace(); err != nil {
 		return err
 	}
 	if object.Resource, err = client.Resolve(typeName); err != nil {

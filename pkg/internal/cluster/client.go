@@ -11,7 +11,6 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
@@ -25,24 +24,21 @@ type Client struct {
 	mapper meta.RESTMapper
 }
 
-// Connect returns a client that writes the API server's warnings to warnings.
-func Connect(flags genericclioptions.RESTClientGetter, warnings io.Writer) (*Client, error) {
-	config, err := flags.ToRESTConfig()
+// Connect returns a client that keeps its API discovery in cacheDir, and writes the
+// API server's warnings to warnings. It sends no request.
+func Connect(config *rest.Config, cacheDir string, warnings io.Writer) (*Client, error) {
+	objectConfig := dynamic.ConfigFor(config)
+	objectConfig.QPS = -1 // Requests are serial, and the server's flow control paces them.
+	objectConfig.WarningHandler = rest.NewWarningWriter(warnings, rest.WarningWriterOptions{Deduplicate: true})
+	restClient, err := rest.UnversionedRESTClientFor(objectConfig)
 	if err != nil {
 		return nil, err
 	}
-	config = dynamic.ConfigFor(config)
-	config.QPS = -1 // Requests are serial, and the server's flow control paces them.
-	config.WarningHandler = rest.NewWarningWriter(warnings, rest.WarningWriterOptions{Deduplicate: true})
-	client, err := rest.UnversionedRESTClientFor(config)
+	mapper, err := newMapper(config, cacheDir)
 	if err != nil {
 		return nil, err
 	}
-	mapper, err := flags.ToRESTMapper()
-	if err != nil {
-		return nil, err
-	}
-	return &Client{client, mapper}, nil
+	return &Client{rest: restClient, mapper: mapper}, nil
 }
 
 // Owners gives an engine the selectors of the cluster's controllers.
