@@ -128,3 +128,13 @@ func TestNotesComeInTheOrderOfTheInputAndBeforeAnError(t *testing.T) {
 		err: "in.yaml:9: this is not a Kubernetes object",
 	}.check(t)
 }
+
+func TestALostLayoutIsNoted(t *testing.T) {
+	// No splice can add a second pair to a map that has no braces.
+	scenario{
+		rules:   ruletest.Compile(t, "match: {kinds: [Pod]}, steps: [{target: Containers, set: {image: i}}]"),
+		input:   "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [name: c]}\n",
+		patches: []string{`[{"op":"add","path":"/spec/containers/0/image","value":"i"}]`},
+		notes:   recordedNotes{"layout lost: in.yaml:1: Pod p"},
+	}.check(t)
+}
