@@ -24,18 +24,18 @@ const (
 // smallBuffer holds the start of a review, with the byte that readUpTo keeps spare.
 type smallBuffer [smallBody + 1]byte
 
-// smallBuffers spares the collector, which would otherwise add a quarter to the
-// CPU of a review that needs no patch.
+// smallBuffers lets reviews reuse their buffers. With a new one for each, garbage
+// collection would add a quarter to the CPU of a review that needs no patch.
 var smallBuffers = sync.Pool{New: func() any { return new(smallBuffer) }}
 
 // body is as much of a review's text as has been read.
 type body struct {
 	text []byte
-	// size is that of the whole text. If the client has not said, it is maxBody
-	// until the text has been read to its end.
+	// size is the length of the whole text. If the client sent no Content-Length,
+	// it is maxBody until the text has been read to its end.
 	size int
-	// whole is set once the text has been read to its end.
-	whole bool
+	// complete is set once the text has been read to its end.
+	complete bool
 }
 
 // newBody returns an empty body for a request with the given Content-Length.
@@ -48,24 +48,25 @@ func newBody(buffer *smallBuffer, length int64) *body {
 
 // readUpTo reads to the end of the text, or until it has more than limit bytes.
 func (b *body) readUpTo(limit int, from io.Reader) *refusal {
-	if b.whole {
+	if b.complete {
 		return nil
 	}
-	// The byte to spare tells a text that ends at the limit from one that goes on.
+	// Reading one byte more than the limit shows whether the text ends there or goes on.
 	room := min(limit, b.size) + 1
 	b.text = slices.Grow(b.text, room-len(b.text))
-	for len(b.text) < room && !b.whole {
+	for len(b.text) < room && !b.complete {
 		n, err := from.Read(b.text[len(b.text):room])
 		b.text = b.text[:len(b.text)+n]
-		b.whole = errors.Is(err, io.EOF)
-		if err != nil && !b.whole {
+		if errors.Is(err, io.EOF) {
+			b.complete = true
+		} else if err != nil {
 			return unreadable(err)
 		}
 	}
 	if len(b.text) > b.size {
 		return tooLarge
 	}
-	if b.whole {
+	if b.complete {
 		b.size = len(b.text)
 	}
 	return nil
@@ -88,7 +89,8 @@ type impatientReader struct {
 
 func (r impatientReader) Read(into []byte) (int, error) {
 	patience := min(maxPause, time.Until(r.deadline))
-	// A writer that has no deadlines leaves slow clients to its server.
+	// This fails if the writer does not support deadlines. It is then up to the
+	// HTTP server to cut off a slow client.
 	_ = http.NewResponseController(r.writer).SetReadDeadline(time.Now().Add(patience))
 	return r.body.Read(into)
 }

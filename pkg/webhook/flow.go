@@ -9,8 +9,9 @@ import (
 )
 
 // flow identifies reviews that are alike: they meet the same rules, and are
-// about as large. The queue expects them to take about as long, and keeps the
-// trouble of one flow from the others.
+// about as large. The queue expects them to take about as long, and does not let
+// a slow or crowded flow hold up the others. Flows and seats mean here what they
+// mean in the API server's own priority and fairness.
 type flow struct {
 	kind, namespace string
 	// maxSize is the reviews' size in bytes, rounded up to a power of two.
@@ -35,8 +36,12 @@ func flowOf(start []byte, size int) flow {
 	return flow{
 		kind:      heading.Request.Kind.Kind,
 		namespace: heading.Request.Namespace,
-		maxSize:   1 << bits.Len(uint(max(size, 1)-1)),
+		maxSize:   roundUpToPowerOfTwo(size),
 	}
+}
+
+func roundUpToPowerOfTwo(n int) int {
+	return 1 << bits.Len(uint(max(n, 1)-1))
 }
 
 // stopDecoding is a field at which the decoder stops.
@@ -46,10 +51,11 @@ var errStopDecoding = errors.New("the rest is not needed")
 
 func (*stopDecoding) UnmarshalJSONFrom(*jsontext.Decoder) error { return errStopDecoding }
 
-// totalSeats is what the reviews at work share. It bounds their memory, which
-// is many times their size, and how far they slow each other down. It is well
-// above the number of cores, so that a few reviews that wait for a lookup, or
-// whose rules stall, hold up nothing.
+// totalSeats is the capacity that the running reviews share: the larger a review,
+// the more seats it takes. This bounds their memory, which is many times their
+// size, and how far they slow each other down. It is well above the number of
+// cores, so that a few reviews that wait for a lookup, or whose rules stall, hold
+// up nothing.
 const totalSeats = 64
 
 // seats returns how many seats each of the flow's reviews takes.
@@ -72,16 +78,17 @@ func (f flow) seats() int {
 	}
 }
 
-// waitsUnread reports whether the flow's reviews are read to the end only in their turn.
+// waitsUnread reports whether the flow's reviews are too large to be read before
+// they join the queue. Such a review is read to its end only once it has seats.
 func (f flow) waitsUnread() bool { return f.maxSize > smallBody }
 
-// concurrency returns the most reviews of the flow that are at work at once.
+// concurrency returns the most reviews of the flow that run at once.
 func (f flow) concurrency() int {
 	return totalSeats / 2 / f.seats()
 }
 
-// concurrencyOfMany returns the most reviews of the flow's size that are at work
-// at once, if each is of another flow.
-func (f flow) concurrencyOfMany() int {
+// concurrencyAcrossFlows returns the most reviews of the flow's size that run at
+// once, if each belongs to a different flow.
+func (f flow) concurrencyAcrossFlows() int {
 	return totalSeats/f.seats() - 1
 }

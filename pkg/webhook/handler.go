@@ -38,8 +38,8 @@ type Mutator interface {
 
 // Options configure a handler. The zero value logs and exports nothing.
 type Options struct {
-	// Logger hears of faults, failed rules and refused reviews, and at V(1) of
-	// every review. It is told which object, but nothing of its contents. Lines
+	// Logger is told of faults, failed rules and refused reviews, and at V(1) of
+	// every review. A line names the object, but has nothing of its contents. Lines
 	// that repeat are left out and counted.
 	Logger logr.Logger
 	// Metrics is where the request metrics are registered. Handlers that share
@@ -50,7 +50,7 @@ type Options struct {
 // NewHandler returns a handler that answers AdmissionReviews of up to 32 MiB.
 //
 // It bounds how many reviews are worked on at once, by their size. Up to 1,024
-// others wait, and get a 503 as soon as it shows that they would start too late.
+// others wait, and get a 503 as soon as it is clear that they would start too late.
 // A review that is still arriving holds 64 KiB outside those bounds, so
 // the server should limit its connections.
 //
@@ -76,17 +76,22 @@ type handler struct {
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
 	outcome, refused := h.serve(w, r)
-	if refused == nil {
-		h.metrics.observeRequest(outcome, time.Since(start))
+	if refused != nil {
+		h.metrics.observeRequest(refused.outcome(), time.Since(start))
+		h.log.refusal(refused, r.RemoteAddr)
+		refused.send(w, r)
 		return
 	}
-	h.metrics.observeRequest(refused.outcome(), time.Since(start))
-	h.log.refusal(refused, r.RemoteAddr)
-	refused.send(w, r)
+	h.metrics.observeRequest(outcome, time.Since(start))
 }
 
+// serve answers a review and returns how that went. If it returns a refusal
+// instead, nothing has been written, and the caller sends the refusal.
 func (h *handler) serve(w http.ResponseWriter, r *http.Request) (outcome, *refusal) {
-	timeout, refused := checkHeader(r)
+	if refused := checkHeader(r); refused != nil {
+		return "", refused
+	}
+	timeout, refused := callerTimeout(r)
 	if refused != nil {
 		return "", refused
 	}
@@ -99,7 +104,7 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) (outcome, *refus
 	if refused := body.readUpTo(smallBody, r.Body); refused != nil {
 		return "", refused
 	}
-	review, result, refused := h.workInTurn(w, r, body, timing)
+	review, result, refused := h.queueAndMutate(w, r, body, timing)
 	if refused != nil {
 		return "", refused
 	}
@@ -112,11 +117,12 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) (outcome, *refus
 	return outcomeOf(result), nil
 }
 
-// workInTurn does the part of a review that needs seats. That does not include
-// the reply, so a client that is slow to read it holds none.
-func (h *handler) workInTurn(w http.ResponseWriter, r *http.Request, body *body, timing timing) (*review, engine.Result, *refusal) {
-	finish, ok := h.queue.wait(flowOf(body.text, body.size), timing)
-	if !ok {
+// queueAndMutate waits for seats, and holds them while it reads the rest of the
+// review and mutates the object. The reply is written after they are given back,
+// so that a client that is slow to read it holds none.
+func (h *handler) queueAndMutate(w http.ResponseWriter, r *http.Request, body *body, timing timing) (*review, engine.Result, *refusal) {
+	finish, verdict := h.queue.wait(flowOf(body.text, body.size), timing)
+	if verdict == verdictShed {
 		return nil, engine.Result{}, tooBusy
 	}
 	defer finish()
@@ -134,7 +140,8 @@ func (h *handler) workInTurn(w http.ResponseWriter, r *http.Request, body *body,
 		return nil, engine.Result{}, refused
 	}
 
-	// A server that is shutting down may cancel requests that deserve an answer.
+	// An HTTP server that is shutting down may cancel a request's context while the
+	// caller still waits for the answer. So only the caller's deadline ends the work.
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(r.Context()), timing.deadline)
 	defer cancel()
 	result, err := h.mutate(ctx, review.Request)
@@ -148,17 +155,23 @@ func (h *handler) workInTurn(w http.ResponseWriter, r *http.Request, body *body,
 	}
 }
 
-// checkHeader returns how long the caller will wait for an answer.
-func checkHeader(r *http.Request) (time.Duration, *refusal) {
+// checkHeader refuses a request that its header shows not to be a review that we can read.
+func checkHeader(r *http.Request) *refusal {
 	if r.Method != http.MethodPost {
-		return 0, &refusal{status: http.StatusMethodNotAllowed, reason: "POST an AdmissionReview"}
+		return &refusal{status: http.StatusMethodNotAllowed, reason: "POST an AdmissionReview"}
 	}
 	if media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); media != "application/json" {
-		return 0, &refusal{status: http.StatusUnsupportedMediaType, reason: "Content-Type must be application/json"}
+		return &refusal{status: http.StatusUnsupportedMediaType, reason: "Content-Type must be application/json"}
 	}
 	if r.ContentLength > maxBody {
-		return 0, tooLarge
+		return tooLarge
 	}
+	return nil
+}
+
+// callerTimeout returns how long the caller will wait for an answer. The API
+// server puts that in the URL, as in /mutate?timeout=10s.
+func callerTimeout(r *http.Request) (time.Duration, *refusal) {
 	text := r.URL.Query().Get("timeout")
 	if text == "" {
 		return defaultTimeout, nil
@@ -173,18 +186,21 @@ func checkHeader(r *http.Request) (time.Duration, *refusal) {
 // limitConnection ends reads at readBy. It ends writes a little after writeBy,
 // so that the client can be told of a timeout.
 func limitConnection(w http.ResponseWriter, readBy, writeBy time.Time) {
-	// A writer that has no deadlines leaves slow clients to its server.
+	// These fail if the writer does not support deadlines. It is then up to the
+	// HTTP server to cut off a slow client.
 	controller := http.NewResponseController(w)
 	_ = controller.SetReadDeadline(readBy)
 	_ = controller.SetWriteDeadline(writeBy.Add(time.Second))
 }
 
 // mutate admits the object unchanged if the Mutator panics. An engine.Engine
-// recovers by itself, since only it knows whether a rule insists on running.
+// recovers by itself, since only it knows whether the rule that panicked must
+// deny the write when it fails.
 func (h *handler) mutate(ctx context.Context, request *admissionv1.AdmissionRequest) (result engine.Result, err error) {
 	defer func() {
 		if recover() != nil {
-			// The stack says where. The panic's value might quote the object.
+			// Only the stack is kept. The panic's value might quote the object, and
+			// Detail goes to the log.
 			result.Fault = &engine.Fault{Kind: engine.FaultPanic, Detail: string(debug.Stack())}
 			result.Warnings = []string{"kubegraft: internal error, so the object is unchanged; see the webhook's log"}
 		}

@@ -34,10 +34,11 @@ type reviewLog struct {
 type topic struct {
 	message string
 	// subject is a rule's name, a kind of fault or a reason to refuse. It never
-	// comes from the request, which could then make topics without end.
+	// comes from the request, or a client could create any number of topics.
 	subject string
 }
 
+// allowance limits the lines on one topic.
 type allowance struct {
 	limiter *rate.Limiter
 	// omitted counts the lines that were left out since the last one.
@@ -51,8 +52,9 @@ func newReviewLog(logger logr.Logger) *reviewLog {
 func (l *reviewLog) result(request *admissionv1.AdmissionRequest, result engine.Result) {
 	if fault := result.Fault; fault != nil {
 		const message = "Recovered from an internal fault"
-		if logger, ok := l.allow(topic{message, string(fault.Kind)}); ok {
-			about(logger, request, result).Error(nil, message, "fault", fault.Kind, "detail", fault.Detail)
+		logger, allowed := l.spendAllowance(topic{message: message, subject: string(fault.Kind)})
+		if allowed {
+			withObject(logger, request, result).Error(nil, message, "fault", fault.Kind, "detail", fault.Detail)
 		}
 	}
 	for _, trace := range result.Trace {
@@ -60,55 +62,64 @@ func (l *reviewLog) result(request *admissionv1.AdmissionRequest, result engine.
 			continue
 		}
 		const message = "A rule failed"
-		if logger, ok := l.allow(topic{message, trace.Rule}); ok {
-			// Reason may quote the object, and Cause does not.
-			about(logger, request, result).Info(message, "rule", trace.Rule, "cause", trace.Cause)
+		logger, allowed := l.spendAllowance(topic{message: message, subject: trace.Rule})
+		if allowed {
+			// The trace's Reason may quote the object, so its Cause is logged instead.
+			withObject(logger, request, result).Info(message, "rule", trace.Rule, "cause", trace.Cause)
 		}
 	}
 	if debug := l.logger.V(1); debug.Enabled() {
-		about(debug, request, result).Info("Answered a review", "outcome", outcomeOf(result), "rules", appliedRules(result))
+		withObject(debug, request, result).Info("Answered a review", "outcome", outcomeOf(result), "rules", appliedRules(result))
 	}
 }
 
 func (l *reviewLog) refusal(refused *refusal, client string) {
 	const message = "Refused a review"
-	if logger, ok := l.allow(topic{message, refused.reason}); ok {
+	logger, allowed := l.spendAllowance(topic{message: message, subject: refused.reason})
+	if allowed {
 		logger.Info(message, "status", refused.status, "reason", refused.reason, "client", client)
 	}
 }
 
 func (l *reviewLog) lostReply(request *admissionv1.AdmissionRequest, err error) {
 	const message = "Could not send a reply"
-	if logger, ok := l.allow(topic{message: message}); ok {
+	logger, allowed := l.spendAllowance(topic{message: message})
+	if allowed {
 		logger.Error(err, message, "uid", clip(string(request.UID)))
 	}
 }
 
-// allow reports whether a line on the topic may be written now. The logger that
-// it returns says how many were left out before that line.
-func (l *reviewLog) allow(t topic) (logr.Logger, bool) {
+// spendAllowance counts a line on the topic, and reports whether it may be
+// written. The logger that it returns says how many were left out before it.
+func (l *reviewLog) spendAllowance(t topic) (logr.Logger, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	entry, known := l.allowances.Get(t)
-	if !known {
-		entry = &allowance{limiter: rate.NewLimiter(rate.Every(logInterval), logBurst)}
-		l.allowances.Add(t, entry)
-	}
-	allowed := entry.(*allowance)
-	if !allowed.limiter.Allow() {
-		allowed.omitted++
+	a := l.allowanceFor(t)
+	allowed := a.limiter.Allow()
+	if !allowed {
+		a.omitted++
 		return logr.Discard(), false
 	}
 	logger := l.logger
-	if allowed.omitted > 0 {
-		logger = logger.WithValues("omitted", allowed.omitted)
-		allowed.omitted = 0
+	if a.omitted > 0 {
+		logger = logger.WithValues("omitted", a.omitted)
+		a.omitted = 0
 	}
 	return logger, true
 }
 
-// about returns a logger that names the request's object.
-func about(logger logr.Logger, request *admissionv1.AdmissionRequest, result engine.Result) logr.Logger {
+// allowanceFor returns a topic's allowance, which it creates on first use. The caller holds mu.
+func (l *reviewLog) allowanceFor(t topic) *allowance {
+	if known, ok := l.allowances.Get(t); ok {
+		return known.(*allowance)
+	}
+	a := &allowance{limiter: rate.NewLimiter(rate.Every(logInterval), logBurst)}
+	l.allowances.Add(t, a)
+	return a
+}
+
+// withObject returns a logger that names the request's object.
+func withObject(logger logr.Logger, request *admissionv1.AdmissionRequest, result engine.Result) logr.Logger {
 	logger = logger.WithValues("uid", clip(string(request.UID)), "operation", request.Operation,
 		"kind", clip(request.Kind.Kind), "namespace", clip(request.Namespace))
 	// A controller's Pod gets its name only after admission.
@@ -118,5 +129,6 @@ func about(logger logr.Logger, request *admissionv1.AdmissionRequest, result eng
 	return logger.WithValues("name", clip(request.Name))
 }
 
-// clip cuts a name to the longest that is valid. The API server validates only after it has called us.
+// clip cuts a name to the longest that is valid. The API server validates names
+// only after it has called us, so one could otherwise put megabytes in the log.
 func clip(name string) string { return fmt.Sprintf("%.253s", name) }

@@ -18,7 +18,7 @@ const (
 	outcomePatched   outcome = "patched"
 	outcomeUnchanged outcome = "unchanged"
 	outcomeDenied    outcome = "denied"
-	outcomeFault     outcome = "fault"   // Admitted after a panic or a failed verification, with any edits that it spared.
+	outcomeFault     outcome = "fault"   // Admitted after a panic or a failed verification, with the edits that were not affected.
 	outcomeInvalid   outcome = "invalid" // Malformed, or past a limit.
 	outcomeTimeout   outcome = "timeout"
 	outcomeShed      outcome = "shed" // It would have started too late.
@@ -41,8 +41,8 @@ func outcomeOf(result engine.Result) outcome {
 	}
 }
 
-// maxRuleLabels is how many rules have series at once. Past it, the rule that
-// has been quiet for longest loses them, so deleted rules cannot pile up.
+// maxRuleLabels is how many rules have series at once. Past it, the rule that was
+// counted longest ago loses its series, so that those of deleted rules cannot pile up.
 const maxRuleLabels = 2000
 
 // metrics is one collector, so that it is registered whole or not at all.
@@ -58,6 +58,8 @@ type metrics struct {
 	recentRules *lru.Cache
 }
 
+// registerMetrics returns the metrics that the registry already has from another
+// handler, or else new ones. Without a registry, they are counted but not exported.
 func registerMetrics(registry prometheus.Registerer) *metrics {
 	m := newMetrics()
 	if registry == nil {
@@ -145,13 +147,15 @@ func (m *metrics) observeResult(result engine.Result) {
 			continue
 		}
 		m.countRule(trace.Rule, trace.Outcome)
+		// A rule that a guard stopped only in part counts as both applied and guarded.
 		if trace.Outcome == engine.Applied && len(trace.Held) > 0 {
 			m.countRule(trace.Rule, engine.Guarded)
 		}
 	}
 }
 
-// stoodBack is counted beside a rule's outcome, since nothing else shows an operator that a default was left out.
+// stoodBack is counted, beside the rule's outcome, when one of its defaults was
+// left out. Nothing else would show that to an operator.
 const stoodBack engine.Outcome = "stood_back"
 
 func (m *metrics) countRule(name string, o engine.Outcome) {

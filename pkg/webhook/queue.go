@@ -11,72 +11,82 @@ const (
 	// maxWaiting bounds the memory of the reviews that wait, whatever the server's
 	// limit on connections.
 	maxWaiting = 1024
-	// maxUnread is how many of those may be too large to have been read. Nothing
-	// shows whether their clients have stalled, so they must not be able to take
-	// all of a server's connections.
+	// maxUnread is how many of those may be too large to have been read. We cannot
+	// tell whether the client of an unread review has stalled, so such reviews must
+	// not be able to take all of a server's connections.
 	maxUnread = maxWaiting / 2
 )
 
-// queue decides when each review is worked on, in the manner of the API
-// server's own priority and fairness.
+// queue decides when each review runs, in the manner of the API server's own
+// priority and fairness.
 //
 // A review starts if its flow would then hold no more seats than remain free.
 // So a flow of slow or large reviews gets half of the seats at most, a second
 // one half of the rest, and large reviews always leave room for a smaller one.
-// The others wait in order of arrival, and are shed as soon as it shows that
+// The others wait in order of arrival, and are shed as soon as it is clear that
 // they would start too late.
 type queue struct {
 	mu        sync.Mutex
 	freeSeats int
-	// flows has only those with a review that is waiting or at work, so a flow
-	// that was slow in the past is not judged by it.
+	// flows has only the flows with a review that is waiting or running. So a flow
+	// that was slow in the past starts afresh, and is not expected to be slow again.
 	flows   map[flow]*flowState
 	waiting []*ticket
-	// next is the first waiting review whose flow has none at work. The reviews
-	// that pass it leave the seats that it needs, or a stream of small ones could
-	// keep a large one waiting for ever.
-	next *ticket
-	// crowds has the pace of the reviews of all flows, by the seats that each
-	// takes. It says when a flow will get its first turn, in a burst that is spread
-	// over many namespaces. A crowd is kept only while a flow waits for that, or it
-	// would learn the pace of one slow flow and judge a later burst by it.
-	crowds map[int]*pace
+	// reserved is the first waiting review whose flow has none running, if there is
+	// one. Later reviews may overtake it, but must leave the seats that it needs.
+	// Otherwise a stream of small reviews could keep a large one waiting for ever.
+	reserved *ticket
+	// paceBySeats has the pace of all reviews that take a given number of seats,
+	// whatever their flow. In a burst that is spread over many namespaces, most flows
+	// have no pace of their own yet, and this says when each will get its first turn.
+	// An entry is kept only while a flow waits for its first turn. Otherwise it would
+	// learn the pace of one slow flow, and judge a later burst by that.
+	paceBySeats map[int]*pace
 }
 
 func newQueue() *queue {
-	return &queue{freeSeats: totalSeats, flows: map[flow]*flowState{}, crowds: map[int]*pace{}}
+	return &queue{freeSeats: totalSeats, flows: map[flow]*flowState{}, paceBySeats: map[int]*pace{}}
 }
 
 // flowState is what the queue knows of a flow.
 type flowState struct {
 	flow
-	working, waiting int
+	// running and waiting count the flow's reviews.
+	running, waiting int
 	pace             pace
 }
 
+// verdict is how a review's wait ends.
+type verdict int
+
+const (
+	verdictStart verdict = iota // The review has its seats.
+	verdictShed                 // It would start too late, or the queue is full.
+)
+
 // ticket is a review's place in the queue.
 type ticket struct {
-	flow   *flowState
-	timing timing
-	// verdict receives true when the review may start, or false if it is shed.
-	verdict chan bool
-	// overtaken is the review that was next when this one started, if any.
-	overtaken *ticket
-	// passersSeats is how many seats are held by the reviews that passed this one.
-	passersSeats int
+	flow    *flowState
+	timing  timing
+	verdict chan verdict
+	// overtook is the review that had seats reserved when this one started, if any.
+	overtook *ticket
+	// overtakingSeats is how many seats are held by the reviews that overtook this one.
+	overtakingSeats int
 }
 
-// wait returns once a review may start, or with ok false once it is shed. If it
-// may start, the caller must call finish when the work is done.
-func (q *queue) wait(f flow, timing timing) (finish func(), ok bool) {
+// wait blocks until a review may start or is shed. After verdictStart, the caller
+// must call finish when the work is done.
+func (q *queue) wait(f flow, timing timing) (finish func(), v verdict) {
 	t := q.join(f, timing)
 	tooLate := time.AfterFunc(time.Until(timing.startBy), func() { q.expire(t) })
 	defer tooLate.Stop()
-	if !<-t.verdict {
-		return nil, false
+	v = <-t.verdict
+	if v == verdictShed {
+		return nil, verdictShed
 	}
 	started := time.Now()
-	return func() { q.finish(t, time.Since(started)) }, true
+	return func() { q.finish(t, time.Since(started)) }, verdictStart
 }
 
 func (q *queue) join(f flow, timing timing) *ticket {
@@ -84,12 +94,13 @@ func (q *queue) join(f flow, timing timing) *ticket {
 	defer q.mu.Unlock()
 	state := q.flows[f]
 	if state == nil {
-		state = &flowState{flow: f, pace: pace{round: f.concurrency()}}
+		state = &flowState{flow: f, pace: pace{roundSize: f.concurrency()}}
 		q.flows[f] = state
 	}
-	t := &ticket{flow: state, timing: timing, verdict: make(chan bool, 1)}
+	t := &ticket{flow: state, timing: timing, verdict: make(chan verdict, 1)}
 	state.waiting++
-	// With room, a review has all of its time, and gets its chance however slow the flow is.
+	// A review that need not wait still has all of its timeout, so it is started
+	// without a look at the forecast, however slow its flow has been.
 	if q.hasRoom(state) {
 		q.start(t)
 		return t
@@ -115,31 +126,25 @@ func (q *queue) finish(t *ticket, took time.Duration) {
 	defer q.mu.Unlock()
 	f := t.flow
 	q.freeSeats += f.seats()
-	if t.overtaken != nil {
-		t.overtaken.passersSeats -= f.seats()
-		t.overtaken = nil
+	if t.overtook != nil {
+		t.overtook.overtakingSeats -= f.seats()
+		t.overtook = nil
 	}
-	f.working--
+	f.running--
 	f.pace.record(took)
-	if crowd := q.crowds[f.seats()]; crowd != nil {
-		crowd.record(took)
+	if shared := q.paceBySeats[f.seats()]; shared != nil {
+		shared.record(took)
 	}
 	q.forgetIfIdle(f)
 	q.dispatch()
 }
 
-// dispatch starts the waiting reviews that have room, and sheds those that have no hope.
+// dispatch goes through the waiting reviews in order of arrival. It starts those
+// that have room, sheds those that would start too late, and leaves the rest waiting.
 func (q *queue) dispatch() {
 	now := time.Now()
-	for _, f := range q.flows {
-		if f.waiting > 0 {
-			f.pace.beginForecast(now)
-		}
-	}
-	for _, crowd := range q.crowds {
-		crowd.beginForecast(now)
-	}
-	q.next = nil
+	q.beginForecasts(now)
+	q.reserved = nil
 	stillWaiting := q.waiting[:0]
 	unread := 0
 	for _, t := range q.waiting {
@@ -148,14 +153,14 @@ func (q *queue) dispatch() {
 			continue
 		}
 		full := len(stillWaiting) == maxWaiting || (t.flow.waitsUnread() && unread == maxUnread)
-		if full || q.isHopeless(t) {
+		if full || q.wouldStartTooLate(t) {
 			q.shed(t)
 			continue
 		}
 		if t.flow.awaitsFirstTurn() {
 			q.bookFirstTurn(t)
 		}
-		t.flow.pace.ahead++
+		t.flow.pace.forecast.ahead++
 		if t.flow.waitsUnread() {
 			unread++
 		}
@@ -163,57 +168,75 @@ func (q *queue) dispatch() {
 	}
 	clear(q.waiting[len(stillWaiting):])
 	q.waiting = stillWaiting
-	maps.DeleteFunc(q.crowds, func(_ int, crowd *pace) bool { return crowd.ahead == 0 })
+	maps.DeleteFunc(q.paceBySeats, func(_ int, shared *pace) bool { return shared.forecast.ahead == 0 })
 }
 
-// hasRoom reports whether one more of a flow's reviews may start. Those that pass
-// the next review share the seats that it does not need, by the same rule as ever.
+func (q *queue) beginForecasts(now time.Time) {
+	for _, f := range q.flows {
+		if f.waiting > 0 {
+			f.pace.beginForecast(now)
+		}
+	}
+	for _, shared := range q.paceBySeats {
+		shared.beginForecast(now)
+	}
+}
+
+// hasRoom reports whether one more of a flow's reviews may start: the flow must
+// then hold no more seats than remain free. Seats that are reserved for a waiting
+// review do not count as free.
 func (q *queue) hasRoom(f *flowState) bool {
 	free := q.freeSeats
-	if q.next != nil {
-		// To start, the next review needs its own seats, and as many to remain free.
-		needed := 2 * q.next.flow.seats()
-		free = min(free, totalSeats-needed-q.next.passersSeats)
+	if q.reserved != nil {
+		// To start, the waiting review needs its own seats, and as many to remain free.
+		needed := 2 * q.reserved.flow.seats()
+		free = min(free, totalSeats-needed-q.reserved.overtakingSeats)
 	}
-	wouldHold := (f.working + 1) * f.seats()
+	wouldHold := (f.running + 1) * f.seats()
 	wouldRemain := free - f.seats()
 	return wouldHold <= wouldRemain
 }
 
 // awaitsFirstTurn reports, during a dispatch, whether none of a flow's reviews
-// is at work or has been found waiting so far.
+// is running or has been left waiting so far.
 func (f *flowState) awaitsFirstTurn() bool {
-	return f.working == 0 && f.pace.ahead == 0
+	return f.running == 0 && f.pace.forecast.ahead == 0
 }
 
-// isHopeless reports, during a dispatch, whether a review would start too late
-// if it went on waiting.
-func (q *queue) isHopeless(t *ticket) bool {
+// wouldStartTooLate reports, during a dispatch, whether the forecast leaves a
+// review too little time if it goes on waiting.
+func (q *queue) wouldStartTooLate(t *ticket) bool {
 	start := t.flow.pace.nextStart()
-	if crowd := q.crowds[t.flow.seats()]; crowd != nil && t.flow.awaitsFirstTurn() {
-		start = crowd.nextStart()
+	shared := q.paceBySeats[t.flow.seats()]
+	if shared != nil && t.flow.awaitsFirstTurn() {
+		start = shared.nextStart()
 	}
-	return !t.timing.allows(start, t.flow.pace.takes)
+	return !t.timing.allows(start, t.flow.pace.forecast.roundTime)
 }
 
-// bookFirstTurn makes a review the next if there is none yet, and gives it a
-// place in its crowd. The rest of its flow are expected to start from then on.
+// bookFirstTurn is for the first waiting review of a flow that has none running.
+// It reserves seats for the review, unless an earlier one has the reservation. It
+// also lines the review up behind the first reviews of other flows of its size,
+// and forecasts the rest of its flow from when its turn will come.
 func (q *queue) bookFirstTurn(t *ticket) {
-	if q.next == nil {
-		q.next = t
+	if q.reserved == nil {
+		q.reserved = t
 	}
 	f := t.flow
-	crowd := q.crowds[f.seats()]
-	if crowd == nil {
-		crowd = &pace{round: f.concurrencyOfMany(), from: f.pace.from}
-		q.crowds[f.seats()] = crowd
+	shared := q.paceBySeats[f.seats()]
+	if shared == nil {
+		shared = &pace{
+			roundSize: f.concurrencyAcrossFlows(),
+			forecast:  forecast{firstRound: f.pace.forecast.firstRound},
+		}
+		q.paceBySeats[f.seats()] = shared
 	}
-	f.pace.from = crowd.nextStart()
-	crowd.ahead++
+	f.pace.forecast.firstRound = shared.nextStart()
+	shared.forecast.ahead++
 }
 
 func (q *queue) startUnlessLate(t *ticket, now time.Time) {
-	if t.timing.allows(now, t.flow.pace.typical(latestRounds)) {
+	if t.timing.allows(now, t.flow.pace.typical(slowRoundsNow)) {
 		q.start(t)
 	} else {
 		q.shed(t)
@@ -222,23 +245,23 @@ func (q *queue) startUnlessLate(t *ticket, now time.Time) {
 
 func (q *queue) start(t *ticket) {
 	q.freeSeats -= t.flow.seats()
-	if q.next != nil {
-		t.overtaken = q.next
-		t.overtaken.passersSeats += t.flow.seats()
+	if q.reserved != nil {
+		t.overtook = q.reserved
+		t.overtook.overtakingSeats += t.flow.seats()
 	}
 	t.flow.waiting--
-	t.flow.working++
-	t.verdict <- true
+	t.flow.running++
+	t.verdict <- verdictStart
 }
 
 func (q *queue) shed(t *ticket) {
 	t.flow.waiting--
 	q.forgetIfIdle(t.flow)
-	t.verdict <- false
+	t.verdict <- verdictShed
 }
 
 func (q *queue) forgetIfIdle(f *flowState) {
-	if f.working == 0 && f.waiting == 0 {
+	if f.running == 0 && f.waiting == 0 {
 		delete(q.flows, f.flow)
 	}
 }

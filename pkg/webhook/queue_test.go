@@ -440,7 +440,7 @@ func TestTheQueueKeepsNothingOfPastReviews(t *testing.T) {
 		if answered, _ := all.await(t); answered == len(all) {
 			t.Error("none was shed, so the test shows too little")
 		}
-		if q := h.queue; q.freeSeats != totalSeats || len(q.flows) > 0 || len(q.waiting) > 0 || len(q.crowds) > 0 || q.next != nil {
+		if q := h.queue; q.freeSeats != totalSeats || len(q.flows) > 0 || len(q.waiting) > 0 || len(q.paceBySeats) > 0 || q.reserved != nil {
 			t.Errorf("%d seats are free, with %d flows and %d waiting", q.freeSeats, len(q.flows), len(q.waiting))
 		}
 	})

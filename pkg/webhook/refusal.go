@@ -7,12 +7,12 @@ import (
 	"time"
 )
 
-// A refused client may go on sending up to lingerBytes, as long as each
-// lingerStep of them comes within linger.
+// After a refusal, up to lingerBytes of the request are read and discarded, as
+// long as the client sends each lingerStep bytes within lingerTimeout.
 const (
-	linger      = 2 * time.Second
-	lingerStep  = 1 << 20
-	lingerBytes = 4 * maxBody
+	lingerTimeout = 2 * time.Second
+	lingerStep    = 1 << 20
+	lingerBytes   = 4 * maxBody
 )
 
 // refusal is an HTTP error in place of a review's answer.
@@ -58,30 +58,41 @@ func (f *refusal) send(w http.ResponseWriter, r *http.Request) {
 	header.Set("Content-Type", "text/plain; charset=utf-8")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Content-Length", strconv.Itoa(len(message)))
-	// The caller of a review that is shed would only connect again, and a
-	// handshake costs as much CPU as a typical review. But to keep a connection,
-	// net/http waits for the rest of a large review before it sends the answer.
-	wasRead := r.ContentLength >= 0 && r.ContentLength <= smallBody
-	if f != tooBusy || !wasRead {
+	if !f.keepsConnection(r) {
 		header.Set("Connection", "close")
 	}
 	if f.status == http.StatusMethodNotAllowed {
 		header.Set("Allow", http.MethodPost)
 	}
-	lingerOn(w)
+	extendDeadlines(w)
 	w.WriteHeader(f.status)
 	// If any of this fails, there is nobody left to tell.
 	_, _ = io.WriteString(w, message)
 	_ = http.NewResponseController(w).Flush()
+	discardBody(w, r)
+}
+
+// keepsConnection reports whether the connection stays open after the refusal.
+//
+// It does for a review that is shed, whose caller would only connect again: a
+// handshake costs as much CPU as a typical review. That needs the review to have
+// been read already, since on a connection that it keeps, net/http waits for the
+// rest of the request before it sends the answer.
+func (f *refusal) keepsConnection(r *http.Request) bool {
+	wasRead := r.ContentLength >= 0 && r.ContentLength <= smallBody
+	return f == tooBusy && wasRead
+}
+
+func discardBody(w http.ResponseWriter, r *http.Request) {
 	for range lingerBytes / lingerStep {
 		if _, err := io.CopyN(io.Discard, r.Body, lingerStep); err != nil {
 			return
 		}
-		lingerOn(w)
+		extendDeadlines(w)
 	}
 }
 
-func lingerOn(w http.ResponseWriter) {
-	until := time.Now().Add(linger)
+func extendDeadlines(w http.ResponseWriter) {
+	until := time.Now().Add(lingerTimeout)
 	limitConnection(w, until, until)
 }

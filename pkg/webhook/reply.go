@@ -46,7 +46,8 @@ func responseTo(request *admissionv1.AdmissionRequest, result engine.Result) *ad
 			Message: result.Denial,
 		}
 	case len(result.Patch) > 0:
-		// There may be a Fault too, if it cost only one rule its edits.
+		// A result can have both a Fault and a patch: when the fault undid only one
+		// rule's edits, those of the others are still sent.
 		response.Patch = result.Patch
 		response.PatchType = new(admissionv1.PatchTypeJSONPatch)
 		response.AuditAnnotations = auditAnnotations(appliedRules(result))
@@ -65,13 +66,15 @@ func appliedRules(result engine.Result) []string {
 }
 
 // auditAnnotations gives each rule a key of its own, with a value that never
-// varies. One key for them all would lose the rules of a second round, since
-// the API server keeps a key's first value.
+// varies. The API server keeps the first value of a key, so one key for them all
+// would lose the rules that apply when it reinvokes the webhook.
 func auditAnnotations(rules []string) map[string]string {
 	annotations := make(map[string]string, len(rules))
 	for _, name := range rules {
 		key := "applied." + name
-		if len(content.IsLabelValue(key)) > 0 { // What may follow "<webhook name>/".
+		// The API server puts "<webhook name>/" before the key, and what follows the slash
+		// must have the form of a label's value. A name that does not fit is hashed.
+		if problems := content.IsLabelValue(key); len(problems) > 0 {
 			key = fmt.Sprintf("applied.%.16x", sha256.Sum256([]byte(name)))
 		}
 		annotations[key] = name
@@ -80,7 +83,7 @@ func auditAnnotations(rules []string) map[string]string {
 }
 
 // Once a request's warnings pass allWarningRunes, the API server cuts each to
-// oneWarningRunes and drops the later ones, without a sign of either.
+// oneWarningRunes and drops the later ones. It tells the user of neither.
 const (
 	allWarningRunes = 4096
 	oneWarningRunes = 256
@@ -97,9 +100,11 @@ func fitWarnings(warnings []string) []string {
 	if total <= allWarningRunes {
 		return fitted
 	}
-	const room = allWarningRunes/oneWarningRunes - 1
-	if len(fitted) > room {
-		fitted = append(fitted[:room], fmt.Sprintf("kubegraft left out %d of %d warnings", len(fitted)-room, len(fitted)))
+	// The last place is kept for the warning that says how many were left out.
+	const maxKept = allWarningRunes/oneWarningRunes - 1
+	if len(fitted) > maxKept {
+		notice := fmt.Sprintf("kubegraft left out %d of %d warnings", len(fitted)-maxKept, len(fitted))
+		fitted = append(fitted[:maxKept], notice)
 	}
 	for i, warning := range fitted {
 		if utf8.RuneCountInString(warning) > oneWarningRunes {

@@ -15,12 +15,13 @@ type review struct {
 	Response   *admissionv1.AdmissionResponse `json:"response,omitzero"`
 }
 
-// inPlace leaves a review's objects where they are in its text. Given a byte
-// slice, the decoder has no buffer of its own, so its values point into that.
+// inPlace makes a review's object and oldObject point into its text, rather than
+// copying them. That is safe because a decoder that is given a byte slice has no
+// buffer of its own to reuse.
 var inPlace = json.WithUnmarshalers(json.UnmarshalFromFunc(
 	func(decoder *jsontext.Decoder, object *runtime.RawExtension) error {
 		value, err := decoder.ReadValue()
-		if value.Kind() != 'n' {
+		if value.Kind() != jsontext.KindNull {
 			object.Raw = value
 		}
 		return err
@@ -39,6 +40,7 @@ func decodeReview(text []byte) (*review, *refusal) {
 	return &r, nil
 }
 
+// problem says why a review cannot be answered, or returns "" if it can.
 func (r *review) problem() string {
 	switch {
 	case r.Kind != "AdmissionReview":
@@ -59,6 +61,7 @@ func (r *review) problem() string {
 	switch r.Request.Operation {
 	case admissionv1.Create, admissionv1.Update:
 	case admissionv1.Delete, admissionv1.Connect:
+		// These need not have an object.
 		if r.Request.Object.Raw == nil {
 			return ""
 		}
@@ -72,5 +75,5 @@ func (r *review) problem() string {
 }
 
 func isObject(object runtime.RawExtension) bool {
-	return jsontext.Value(object.Raw).Kind() == '{'
+	return jsontext.Value(object.Raw).Kind() == jsontext.KindBeginObject
 }
