@@ -9,7 +9,6 @@ package patch
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/replay"
@@ -49,7 +48,9 @@ func New(document []byte) *Builder {
 // Set makes value the value at path. A map replaces the one that is there rather
 // than merging with it, and nil is written as null.
 func (b *Builder) Set(path Path, value any) {
-	b.edit("set", path, func(*jsontree.Node) (*jsontree.Node, error) { return jsontree.FromValue(value) })
+	b.edit("set", path, func(*jsontree.Node) (*jsontree.Node, error) {
+		return jsontree.FromValue(value)
+	})
 }
 
 // Default is Set for a value that is absent or null. It keeps false, 0 and "".
@@ -71,16 +72,19 @@ func (b *Builder) Append(path Path, item any) {
 
 // Insert is Append, but the new item gets the given index.
 func (b *Builder) Insert(path Path, index int, item any) {
-	b.edit("insert into", path, func(list *jsontree.Node) (*jsontree.Node, error) { return insert(list, index, item) })
+	b.edit("insert into", path, func(list *jsontree.Node) (*jsontree.Node, error) {
+		return insert(list, index, item)
+	})
 }
 
 // Remove removes the value at path. An absent one is no error, even if an index
 // on the way is out of range.
 func (b *Builder) Remove(path Path) {
+	// An earlier edit's ErrIndex must not be cleared below.
 	if b.err != nil {
 		return
 	}
-	b.edit("remove", path, func(*jsontree.Node) (*jsontree.Node, error) { return nil, nil })
+	b.edit("remove", path, removeValue)
 	if errors.Is(b.err, ErrIndex) {
 		b.err = nil
 	}
@@ -106,57 +110,14 @@ func (b *Builder) Patch() ([]byte, error) {
 	return patch, nil
 }
 
-// editor returns a value's replacement, or nil to remove it.
-type editor func(current *jsontree.Node) (*jsontree.Node, error)
-
 func (b *Builder) edit(verb string, path Path, change editor) {
 	if b.err != nil {
 		return
 	}
-	edited, err := b.edited, ErrPath
-	if len(path.steps) > 0 && !slices.Contains(path.steps, step{}) {
-		edited, err = editAt(b.edited, path.steps, change)
-	}
+	edited, err := editDocument(b.edited, path, change)
 	if err != nil {
 		b.err = fmt.Errorf("%s %q: %w", verb, path, err)
 		return
 	}
 	b.edited = edited
-}
-
-func editAt(node *jsontree.Node, steps []step, change editor) (*jsontree.Node, error) {
-	if len(steps) == 0 {
-		return change(node)
-	}
-	s, shape := steps[0], jsontree.Object
-	if s.isIndex {
-		shape = jsontree.Array
-	}
-	if !node.IsNull() && node.Kind() != shape {
-		return nil, ErrShape
-	}
-	if !s.isIndex {
-		child, err := editAt(node.Get(s.key), steps[1:], change)
-		return node.With(jsontree.Member{Key: s.key, Value: child}), err
-	}
-	items := slices.Clone(node.Items())
-	if s.index < 0 || s.index >= len(items) {
-		return nil, ErrIndex
-	}
-	var err error
-	if items[s.index], err = editAt(items[s.index], steps[1:], change); items[s.index] == nil {
-		items = slices.Delete(items, s.index, s.index+1)
-	}
-	return node.WithItems(items), err
-}
-
-func insert(list *jsontree.Node, index int, value any) (*jsontree.Node, error) {
-	if !list.IsNull() && list.Kind() != jsontree.Array {
-		return nil, ErrShape
-	}
-	if index < 0 || index > len(list.Items()) {
-		return nil, ErrIndex
-	}
-	item, err := jsontree.FromValue(value)
-	return list.WithItems(slices.Insert(list.Items(), index, item)), err
 }

@@ -13,7 +13,9 @@ type Path struct {
 	steps []step
 }
 
+// step is a map's key or a list's index.
 type step struct {
+	// key is also set for an index, to its digits.
 	key     string
 	index   int
 	isIndex bool
@@ -33,7 +35,12 @@ func (p Path) Field(keys ...string) Path {
 
 // Index returns the path continued to a list's item.
 func (p Path) Index(i int) Path {
-	return Path{append(slices.Clip(p.steps), step{key: strconv.Itoa(i), index: i, isIndex: true})}
+	item := step{key: strconv.Itoa(i), index: i, isIndex: true}
+	return Path{append(slices.Clip(p.steps), item)}
+}
+
+func (p Path) hasEmptyKey() bool {
+	return slices.ContainsFunc(p.steps, func(s step) bool { return s.key == "" })
 }
 
 // String returns the path as a JSON Pointer.
