@@ -23,17 +23,23 @@ import (
 // objects by name, which is also all that RBAC allows, and only the names of CRDs.
 func (o *ClusterOptions) newManager(options manager.Options) (manager.Manager, error) {
 	options.Scheme = runtime.NewScheme()
-	err := errors.Join(corev1.AddToScheme(options.Scheme), registrationv1.AddToScheme(options.Scheme), apiextensionsv1.AddToScheme(options.Scheme))
+	err := errors.Join(
+		corev1.AddToScheme(options.Scheme),
+		registrationv1.AddToScheme(options.Scheme),
+		apiextensionsv1.AddToScheme(options.Scheme),
+	)
 	if err != nil {
 		return nil, err
 	}
-	named := func(name string) fields.Selector { return fields.OneTermEqualSelector(metav1.ObjectNameField, name) }
 	options.Cache = cache.Options{
 		DefaultTransform: cache.TransformStripManagedFields(),
 		ByObject: map[client.Object]cache.ByObject{
 			&registrationv1.MutatingWebhookConfiguration{}:   {Field: named(o.Name)},
 			&registrationv1.ValidatingWebhookConfiguration{}: {Field: named(o.Name)},
-			&corev1.Secret{}:        {Field: named(o.secretName()), Namespaces: map[string]cache.Config{o.Namespace: {}}},
+			&corev1.Secret{}: {
+				Field:      named(o.secretName()),
+				Namespaces: map[string]cache.Config{o.Namespace: {}},
+			},
 			rulestore.CRDMetadata(): {Transform: identityOnly},
 		},
 	}
@@ -44,7 +50,11 @@ func (o *ClusterOptions) newManager(options manager.Options) (manager.Manager, e
 	return m, nil
 }
 
-// newRESTClient returns a client for what is read as plain JSON, past the cache.
+func named(name string) fields.Selector {
+	return fields.OneTermEqualSelector(metav1.ObjectNameField, name)
+}
+
+// newRESTClient returns a client that reads plain JSON straight from the API server, not from the cache.
 func (o *ClusterOptions) newRESTClient() (rest.Interface, error) {
 	client, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(o.unthrottled()))
 	if err != nil {
@@ -60,7 +70,9 @@ func (o *ClusterOptions) unthrottled() *rest.Config {
 	return config
 }
 
-// identityOnly drops annotations above all, where kubectl apply keeps a whole copy of the object.
+// identityOnly keeps of an object's metadata only what says which version of which
+// object it is. The annotations would cost the most memory, since kubectl apply
+// keeps a whole copy of the object in one.
 func identityOnly(object any) (any, error) {
 	if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
 		partial.ObjectMeta = metav1.ObjectMeta{

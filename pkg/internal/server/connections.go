@@ -27,7 +27,7 @@ const (
 )
 
 // limitedListener keeps a limited number of connections open. At the limit, a
-// new one replaces that whose client has kept the server waiting for longest.
+// new connection replaces the one whose client has kept the server waiting longest.
 // netutil.LimitListener would only stop accepting, and then stalled or idle
 // clients could lock the API server out.
 type limitedListener struct {
@@ -53,7 +53,8 @@ func (l *limitedListener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	for {
-		if c := l.add(accepted); c != nil {
+		c, added := l.addIfRoom(accepted)
+		if added {
 			return c, nil
 		}
 		if stalled := l.longestStalled(); stalled != nil {
@@ -74,19 +75,19 @@ func (l *limitedListener) Close() error {
 	return l.Listener.Close()
 }
 
-// add returns nil if there is no room.
-func (l *limitedListener) add(accepted net.Conn) *connection {
+func (l *limitedListener) addIfRoom(accepted net.Conn) (c *connection, added bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.open) >= l.limit {
-		return nil
+		return nil, false
 	}
-	c := &connection{Conn: accepted, listener: l, waitingSince: time.Now()}
+	c = &connection{Conn: accepted, listener: l, waitingSince: time.Now()}
 	l.open[c] = struct{}{}
-	return c
+	return c, true
 }
 
-// longestStalled returns nil if no client has used up its grace.
+// longestStalled returns the connection whose client has kept the server waiting
+// longest, or nil if none has done so for clientGrace.
 func (l *limitedListener) longestStalled() *connection {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -105,8 +106,8 @@ func (l *limitedListener) longestStalled() *connection {
 type connection struct {
 	net.Conn
 	listener *limitedListener
-	// answering is set while a handler runs, until its reply begins, except while
-	// it waits for more of the request's body.
+	// answering is set while it is the server's turn: from when a handler starts until
+	// it begins its reply, except while it waits for more of the request's body.
 	answering bool
 	// waitingSince is when it became the client's turn.
 	waitingSince time.Time
@@ -147,7 +148,8 @@ func newHTTPServer(handler http.Handler) *http.Server {
 			c := r.Context().Value(connectionKey{}).(*connection)
 			c.beginAnswer()
 			defer func() { c.awaitClient(time.Now()) }()
-			// net/http looks at the original's Body once the handler has returned.
+			// The request is copied, because net/http inspects the original's Body once
+			// the handler has returned, and must find its own there.
 			watched := *r
 			watched.Body = &watchedBody{ReadCloser: r.Body, connection: c}
 			handler.ServeHTTP(w, &watched)
@@ -159,7 +161,7 @@ func newHTTPServer(handler http.Handler) *http.Server {
 			return context.WithValue(ctx, connectionKey{}, c)
 		},
 		MaxHeaderBytes: maxHeaderBytes,
-		// These also bound the handshake. A handler may move them for its request.
+		// These also bound the TLS handshake. A handler may set other deadlines for its request.
 		ReadTimeout:  slowClient,
 		WriteTimeout: slowClient,
 		// The API server drops an idle connection after 90 s. If the server did so
@@ -169,12 +171,13 @@ func newHTTPServer(handler http.Handler) *http.Server {
 }
 
 // watchedBody tells a connection when its handler waits for the request's body.
-// A large review that waits unread for its turn has therefore not stalled.
+// Only that time counts against the client. So a large review that waits unread
+// in the handler's queue is not taken for a stalled one.
 type watchedBody struct {
 	io.ReadCloser
 	connection *connection
-	// waited is the time of all reads, so that a client gains nothing by sending
-	// a byte now and then.
+	// waited adds up the time of all reads. If each read began a new wait, a client
+	// could keep its connection by sending a byte now and then.
 	waited time.Duration
 }
 

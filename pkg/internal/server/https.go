@@ -22,10 +22,12 @@ import (
 // slowClient bounds a handshake, and a request whose handler sets no deadlines of its own.
 const slowClient = 10 * time.Second
 
-// httpsServer is held back until it has something to serve: an open port always
-// means whole answers. It has the routes and metrics of controller-runtime's
-// webhook server, and its place in the manager's order of starting and stopping.
-// It listens by itself, since that server cannot limit its connections.
+// httpsServer serves the webhook. It opens its port only once the rules and the
+// certificate are loaded, so a caller never gets an answer made from some of the rules.
+//
+// It embeds controller-runtime's webhook server for its routes, its metrics and its
+// place in the manager's order of starting and stopping. But it listens by itself,
+// since that server cannot limit its connections.
 type httpsServer struct {
 	*controllerwebhook.DefaultServer
 	parent   *server
@@ -41,10 +43,12 @@ func newHTTPSServer(parent *server) (*httpsServer, error) {
 	}
 	h := &httpsServer{parent: parent}
 	h.DefaultServer = &controllerwebhook.DefaultServer{Options: controllerwebhook.Options{Host: host}}
-	h.handle("/", withDeadline(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, "POST an AdmissionReview to /mutate", http.StatusNotFound)
-	})))
+	h.handle("/", withDeadline(http.HandlerFunc(notFound)))
 	return h, nil
+}
+
+func notFound(w http.ResponseWriter, _ *http.Request) {
+	http.Error(w, "POST an AdmissionReview to /mutate", http.StatusNotFound)
 }
 
 func (h *httpsServer) tlsConfig() *tls.Config {
@@ -65,7 +69,9 @@ func (h *httpsServer) tlsConfig() *tls.Config {
 // hosts returns what a client on this machine may call the server.
 func (h *httpsServer) hosts() []string {
 	hosts := []string{"localhost", "127.0.0.1", "::1"}
-	if host := h.Options.Host; host != "" && !net.ParseIP(host).IsUnspecified() && !slices.Contains(hosts, host) {
+	host := h.Options.Host
+	listensEverywhere := host == "" || net.ParseIP(host).IsUnspecified()
+	if !listensEverywhere && !slices.Contains(hosts, host) {
 		hosts = append(hosts, host)
 	}
 	return hosts
@@ -73,8 +79,9 @@ func (h *httpsServer) hosts() []string {
 
 func (h *httpsServer) handle(path string, handler http.Handler) {
 	h.Register(path, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// A caller that kept the connection could reuse it just as it is closed, and
-		// the API server does not retry. This sends it back to the Service in good time.
+		// Once the server is stopping, each reply closes its connection, so that the caller
+		// connects to another replica. A caller that kept it could send a review just as
+		// we close it, and the API server does not retry.
 		if h.parent.stopping.Err() != nil {
 			w.Header().Set("Connection", "close")
 		}
@@ -89,7 +96,9 @@ func withDeadline(handler http.Handler) http.Handler {
 		ctx, cancel := context.WithDeadline(context.WithoutCancel(r.Context()), deadline)
 		defer cancel()
 		connection := http.NewResponseController(w)
-		if errors.Join(connection.SetReadDeadline(deadline), connection.SetWriteDeadline(deadline)) != nil {
+		readErr := connection.SetReadDeadline(deadline)
+		writeErr := connection.SetWriteDeadline(deadline)
+		if readErr != nil || writeErr != nil {
 			return // The connection is closed already.
 		}
 		handler.ServeHTTP(w, r.WithContext(ctx))
@@ -98,8 +107,10 @@ func withDeadline(handler http.Handler) http.Handler {
 
 // Start serves from when the rules and the certificate are loaded until ctx ends.
 func (h *httpsServer) Start(ctx context.Context) error {
-	loaded := func(context.Context) (bool, error) { return h.parent.loaded() == nil, nil }
-	if wait.Interrupted(wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, loaded)) {
+	loaded := func(context.Context) (bool, error) { return h.parent.checkLoaded() == nil, nil }
+	const immediately = true
+	err := wait.PollUntilContextCancel(ctx, 20*time.Millisecond, immediately, loaded)
+	if wait.Interrupted(err) {
 		return nil
 	}
 	listener, err := net.Listen("tcp", h.parent.Listen)
@@ -117,8 +128,8 @@ func (h *httpsServer) Start(ctx context.Context) error {
 	return server.Start(ctx)
 }
 
-// listening reports whether the port has been opened.
-func (h *httpsServer) listening() error {
+// checkListening returns an error until the port has been opened.
+func (h *httpsServer) checkListening() error {
 	if !h.open.Load() {
 		return errors.New("the port is not open yet")
 	}

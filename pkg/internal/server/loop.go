@@ -29,7 +29,7 @@ type loop struct {
 
 func newLoop(name string, period time.Duration, watches ...client.Object) *loop {
 	l := &loop{name: name, period: period, watches: watches, woken: make(chan event.GenericEvent, 1)}
-	l.wake()
+	l.wake() // This is the run at the start.
 	return l
 }
 
@@ -43,7 +43,8 @@ func (l *loop) wake() {
 // wakeSoon is wake for changes that the loop itself may cause. However many
 // there are, they have it run once a second at most.
 func (l *loop) wakeSoon() {
-	if l.waking.Swap(true) {
+	alreadyWaking := l.waking.Swap(true)
+	if alreadyWaking {
 		return
 	}
 	time.AfterFunc(time.Second, func() {
@@ -55,26 +56,22 @@ func (l *loop) wakeSoon() {
 // addLoop has the manager run a loop with sync as its work.
 func (s *server) addLoop(l *loop, sync func(context.Context) error) error {
 	log := s.Logger.WithName(l.name)
+	runOnce := func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+		return l.nextRun(sync(logr.NewContext(ctx, log)))
+	}
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, 10*time.Second)
 	c, err := controller.New(l.name, s.manager, controller.Options{
-		SkipNameValidation: new(true), // One process may run the server more than once.
+		// Names must otherwise be unique in a process, which may run the server more than once.
+		SkipNameValidation: new(true),
 		// A request that hangs must not stop the loop for good.
 		ReconciliationTimeout: time.Minute,
-		RateLimiter:           workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, 10*time.Second),
-		Reconciler: reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
-			err := sync(logr.NewContext(ctx, log))
-			// A conflict only means that the cache was behind.
-			if apierrors.IsConflict(err) {
-				return reconcile.Result{RequeueAfter: time.Second}, nil
-			}
-			if err != nil {
-				return reconcile.Result{}, err
-			}
-			return reconcile.Result{RequeueAfter: l.period}, nil
-		}),
+		RateLimiter:           backoff,
+		Reconciler:            reconcile.Func(runOnce),
 	})
 	if err != nil {
 		return err
 	}
+	// Every event becomes the same empty request, which is the loop's single item of work.
 	enqueue := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
 		return []reconcile.Request{{}}
 	})
@@ -84,4 +81,17 @@ func (s *server) addLoop(l *loop, sync func(context.Context) error) error {
 		}
 	}
 	return c.Watch(controllersource.Channel(l.woken, enqueue))
+}
+
+// nextRun tells the controller when to run the loop again, after a run that returned err.
+func (l *loop) nextRun(err error) (reconcile.Result, error) {
+	switch {
+	case apierrors.IsConflict(err):
+		// A conflict only means that the cache was behind, so it is not logged as an error.
+		return reconcile.Result{RequeueAfter: time.Second}, nil
+	case err != nil:
+		return reconcile.Result{}, err
+	default:
+		return reconcile.Result{RequeueAfter: l.period}, nil
+	}
 }

@@ -21,7 +21,7 @@ type metrics struct {
 func newMetrics(s *server) *metrics {
 	m := &metrics{registry: prometheus.NewRegistry()}
 	m.flag("kubegraft_ready", "1 if the replica is ready and, in a cluster, its rules are registered, else 0.", func() bool {
-		return s.ready() == nil && !s.unregistered.Load()
+		return s.checkReady() == nil && s.isRegistered()
 	})
 	m.gauge(prometheus.GaugeOpts{Name: "kubegraft_rules_loaded", Help: "Rules in force."}, func() int64 {
 		if running := s.running.Load(); running != nil {
@@ -70,8 +70,9 @@ func (s *server) serveMetrics() error {
 	if err != nil {
 		return fmt.Errorf("--metrics-bind-address: %w", err)
 	}
+	registries := prometheus.Gatherers{s.metrics.registry, controllermetrics.Registry}
 	mux := http.NewServeMux()
-	mux.Handle("/metrics", promhttp.HandlerFor(prometheus.Gatherers{s.metrics.registry, controllermetrics.Registry}, promhttp.HandlerOpts{}))
+	mux.Handle("/metrics", promhttp.HandlerFor(registries, promhttp.HandlerOpts{}))
 	return s.manager.Add(&manager.Server{
 		Name:     "metrics",
 		Listener: listener,

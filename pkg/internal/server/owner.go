@@ -15,11 +15,13 @@ type owner struct {
 	key    client.ObjectKey
 
 	mu sync.Mutex
-	// last outlives the Deployment, so that even what is made during an uninstall is collected.
+	// last is the latest answer, and is kept once the Deployment is gone. An object that
+	// is made during an uninstall then still has an owner, and is garbage-collected.
 	last []metav1.OwnerReference
 }
 
-// references returns none for a server that has never had a Deployment.
+// references returns the ownerReferences for an object that the server creates.
+// There are none if the server has never had a Deployment.
 func (o *owner) references(ctx context.Context) ([]metav1.OwnerReference, error) {
 	deployment := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "apps/v1", Kind: "Deployment"}}
 	err := o.reader.Get(ctx, o.key, deployment)

@@ -63,8 +63,11 @@ type server struct {
 	awaitingTrust atomic.Bool
 	// unregistered is set in a cluster unless the registration is known to cover every rule.
 	unregistered atomic.Bool
-	// stopping ends when the server is told to stop, and serving when it does.
-	stopping, serving context.Context
+	// stopping is cancelled when the server is told to stop. It then turns unready.
+	stopping context.Context
+	// serving is cancelled after the shutdown delay. The server then closes its port,
+	// and finishes the requests in flight.
+	serving context.Context
 }
 
 type runningRules struct {
@@ -81,10 +84,11 @@ type observer func(*admissionv1.AdmissionRequest, engine.Result)
 func Run(ctx context.Context, options Options) error {
 	serving, drain := context.WithCancel(context.WithoutCancel(ctx))
 	defer drain()
-	defer context.AfterFunc(ctx, func() {
+	stopWatching := context.AfterFunc(ctx, func() {
 		options.Logger.Info("Stopping", "delay", options.ShutdownDelay.String())
 		time.AfterFunc(options.ShutdownDelay, drain)
-	})()
+	})
+	defer stopWatching()
 	return run(ctx, serving, options)
 }
 
@@ -101,22 +105,26 @@ func run(stopping, serving context.Context, options Options) error {
 	return s.manager.Start(serving)
 }
 
-func (s *server) setUp() (err error) {
+func (s *server) setUp() error {
 	s.files = rulestore.OpenFiles(s.Paths, s.Presets)
-	if s.https, err = newHTTPSServer(s); err != nil {
+	var err error
+	s.https, err = newHTTPSServer(s)
+	if err != nil {
 		return err
 	}
-	if s.manager, err = s.newManager(); err != nil {
+	s.manager, err = s.newManager()
+	if err != nil {
 		return err
 	}
 	s.metrics = newMetrics(s)
 	s.https.handle("/mutate", webhook.NewHandler(s, webhook.Options{Logger: s.Logger, Metrics: s.metrics.registry}))
 
-	setUpSources := s.standAlone
 	if s.Cluster != nil {
-		setUpSources = s.joinCluster
+		err = s.joinCluster()
+	} else {
+		err = s.standAlone()
 	}
-	if err := setUpSources(); err != nil {
+	if err != nil {
 		return err
 	}
 	return errors.Join(
@@ -124,52 +132,22 @@ func (s *server) setUp() (err error) {
 		s.serveMetrics(),
 		s.manager.Add(s.https),
 		s.manager.AddHealthzCheck("ping", healthz.Ping),
-		s.manager.AddReadyzCheck("serving", func(*http.Request) error { return s.ready() }),
+		s.manager.AddReadyzCheck("serving", func(*http.Request) error { return s.checkReady() }),
 	)
 }
 
 func (s *server) newManager() (manager.Manager, error) {
 	options := manager.Options{
 		HealthProbeBindAddress:  s.HealthAddress,
-		Metrics:                 metricsserver.Options{BindAddress: Off}, // It can serve only the global registry.
 		GracefulShutdownTimeout: new(drainTimeout),
+		// The manager's metrics server can serve only the global registry, so serveMetrics replaces it.
+		Metrics: metricsserver.Options{BindAddress: Off},
 	}
 	if s.Cluster != nil {
 		return s.Cluster.newManager(options)
 	}
 	// A manager needs a configuration, but connects only if asked for an object.
 	return manager.New(&rest.Config{}, options)
-}
-
-// standAlone serves the rules in files, and knows nothing of namespaces.
-func (s *server) standAlone() (err error) {
-	log := s.Logger.WithName("rules")
-	rules := &rulestore.Standalone{Files: s.files, Catalog: s.Catalog}
-	load := func() error {
-		set, err := rules.Load(log)
-		if err != nil {
-			return err
-		}
-		s.use(set, engine.Options{OptOutLabel: s.OptOutLabel}, nil)
-		return nil
-	}
-	if err := load(); err != nil {
-		return err
-	}
-	s.metrics.loadErrors("files", rules.Errors)
-	if s.CertDir != "" {
-		err = s.useCertDir(func() {})
-	} else {
-		s.certificate, err = certs.SelfSigned(s.https.hosts())
-	}
-	if err != nil {
-		return err
-	}
-	return s.watch("rules", s.files, func() {
-		if err := load(); err != nil {
-			log.Error(err, "Kept the last good rules")
-		}
-	})
 }
 
 func (s *server) useCertDir(changed func()) error {
@@ -181,14 +159,16 @@ func (s *server) useCertDir(changed func()) error {
 	return s.watch("cert-dir", directory, changed)
 }
 
-func (s *server) requireClientCA() (err error) {
+func (s *server) requireClientCA() error {
 	if s.ClientCA == "" {
 		return nil
 	}
-	if s.https.clientCA, err = certs.OpenClientCA(s.ClientCA); err != nil {
+	clientCA, err := certs.OpenClientCA(s.ClientCA)
+	if err != nil {
 		return fmt.Errorf("--client-ca: %w", err)
 	}
-	return s.watch("client-ca", s.https.clientCA, func() {})
+	s.https.clientCA = clientCA
+	return s.watch("client-ca", clientCA, func() {})
 }
 
 // reloader reads its files again whenever they change.
@@ -205,13 +185,18 @@ func (s *server) watch(name string, files reloader, changed func()) error {
 
 // use puts a set of rules in force. Requests in flight finish with the old one.
 func (s *server) use(set *rule.Set, options engine.Options, observe observer) {
-	s.running.Store(&runningRules{set, engine.New((*engine.Rules)(set), options), observe})
+	s.running.Store(&runningRules{
+		set:     set,
+		engine:  engine.New((*engine.Rules)(set), options),
+		observe: observe,
+	})
 	const maxNamed = 20
+	rules := set.Rules()
 	var names []string
-	for _, r := range set.Rules()[:min(len(set.Rules()), maxNamed)] {
+	for _, r := range rules[:min(len(rules), maxNamed)] {
 		names = append(names, r.Name)
 	}
-	s.Logger.Info("Loaded rules", "count", len(set.Rules()), "rules", names)
+	s.Logger.Info("Loaded rules", "count", len(rules), "rules", names)
 }
 
 // Mutate answers with the rules in force.
@@ -222,28 +207,4 @@ func (s *server) Mutate(ctx context.Context, request *admissionv1.AdmissionReque
 		running.observe(request, result)
 	}
 	return result, err
-}
-
-// loaded says what the server still lacks in order to answer.
-func (s *server) loaded() error {
-	if s.running.Load() == nil {
-		return errors.New("the rules are not loaded yet")
-	}
-	if s.awaitingTrust.Load() {
-		return errors.New("the CA is not registered yet")
-	}
-	_, err := s.certificate.Certificate()
-	return err
-}
-
-// ready does not ask for the registration. A replica that is out of the Service could
-// not answer once that is back, and helm upgrade --wait could not finish.
-func (s *server) ready() error {
-	if s.stopping.Err() != nil {
-		return errors.New("stopping")
-	}
-	if err := s.loaded(); err != nil {
-		return err
-	}
-	return s.https.listening()
 }

@@ -44,7 +44,8 @@ func newAuthority() (*authority, error) {
 	if err != nil {
 		return nil, err
 	}
-	cert, err := certutil.NewSelfSignedCACert(certutil.Config{CommonName: "kubegraft-ca", NotBefore: time.Now().Add(-clockSkew)}, key)
+	config := certutil.Config{CommonName: "kubegraft-ca", NotBefore: time.Now().Add(-clockSkew)}
+	cert, err := certutil.NewSelfSignedCACert(config, key)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +64,8 @@ func parseAuthority(certPEM, keyPEM []byte) (*authority, error) {
 }
 
 func (a *authority) encode() (certPEM, keyPEM []byte, err error) {
-	if certPEM, err = certutil.EncodeCertificates(a.cert); err != nil {
+	certPEM, err = certutil.EncodeCertificates(a.cert)
+	if err != nil {
 		return nil, nil, err
 	}
 	keyPEM, err = keyutil.MarshalPrivateKeyToPEM(a.key)
@@ -103,5 +105,6 @@ func (a *authority) issue(hosts []string) (*tls.Certificate, error) {
 
 // dueForRenewal reports whether less than a third of a certificate's life is left.
 func dueForRenewal(cert *x509.Certificate) bool {
-	return time.Until(cert.NotAfter) < cert.NotAfter.Sub(cert.NotBefore)/3
+	lifetime := cert.NotAfter.Sub(cert.NotBefore)
+	return time.Until(cert.NotAfter) < lifetime/3
 }

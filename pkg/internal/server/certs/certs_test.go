@@ -114,7 +114,7 @@ func TestANewCAIsUsedOnlyOnceItIsRegisteredAndHasSettled(t *testing.T) {
 				}
 				c.trusted = slices.Concat(old, replica.Roots())
 				testenv.Must(t, servesFrom(0, old))
-				testenv.Must(t, servesFrom(settling-time.Second, old))
+				testenv.Must(t, servesFrom(propagationDelay-time.Second, old))
 				testenv.Must(t, servesFrom(time.Second, replica.Roots()))
 			})
 		})

@@ -34,16 +34,18 @@ type reloaded[T any] struct {
 }
 
 func (r *reloaded[T]) open(read func() (*T, error), paths ...string) error {
-	r.read, r.watcher = read, filewatch.New(func() []string { return paths })
+	r.read = read
+	r.watcher = filewatch.New(func() []string { return paths })
 	return r.reload()
 }
 
 func (r *reloaded[T]) reload() error {
 	value, err := r.read()
-	if err == nil {
-		r.current.Store(value)
+	if err != nil {
+		return err
 	}
-	return err
+	r.current.Store(value)
+	return nil
 }
 
 // Watch reads the files again whenever they change, until ctx ends.
@@ -70,7 +72,8 @@ type directoryContents struct {
 
 // OpenDirectory reads the certificate in dir.
 func OpenDirectory(dir string) (*Directory, error) {
-	certFile, keyFile := filepath.Join(dir, corev1.TLSCertKey), filepath.Join(dir, corev1.TLSPrivateKeyKey)
+	certFile := filepath.Join(dir, corev1.TLSCertKey)
+	keyFile := filepath.Join(dir, corev1.TLSPrivateKeyKey)
 	caFile := filepath.Join(dir, caCertName)
 	read := func() (*directoryContents, error) {
 		pair, err := readPair(certFile, keyFile)
@@ -84,7 +87,8 @@ func OpenDirectory(dir string) (*Directory, error) {
 		return &directoryContents{pair: pair, roots: roots}, nil
 	}
 	directory := &Directory{}
-	return directory, directory.open(read, certFile, keyFile, caFile)
+	err := directory.open(read, certFile, keyFile, caFile)
+	return directory, err
 }
 
 // Certificate returns the last good pair.
@@ -108,7 +112,8 @@ func OpenClientCA(file string) (*ClientCA, error) {
 		return certutil.NewPoolFromBytes(text)
 	}
 	ca := &ClientCA{}
-	return ca, ca.open(read, file)
+	err := ca.open(read, file)
+	return ca, err
 }
 
 // Require makes config refuse any client that the latest CAs have not signed for.
@@ -134,11 +139,15 @@ func readPair(certFile, keyFile string) (tls.Certificate, error) {
 	return pair, nil
 }
 
-// readRoots accepts an empty file, which is what an issuer that has no CA to name writes.
+// readRoots reads the CAs in a file. An empty file has none and is no error,
+// since that is what an issuer writes when it has no CA to name.
 func readRoots(file string) ([]*x509.Certificate, error) {
 	text, err := readText(file)
-	if err != nil || len(bytes.TrimSpace(text)) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
 	}
 	roots, err := certutil.ParseCertsPEM(text)
 	if err != nil {

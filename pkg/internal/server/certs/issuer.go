@@ -7,7 +7,8 @@ import (
 	"sync"
 )
 
-// issuer keeps a current certificate from a CA. Its key never leaves memory.
+// issuer is the Source that issues its own certificate from a CA, and renews it
+// when it is due. The certificate's key never leaves memory.
 type issuer struct {
 	hosts []string
 
@@ -23,9 +24,11 @@ func SelfSigned(hosts []string) (Source, error) {
 		return nil, err
 	}
 	source := &issuer{hosts: hosts}
-	return source, source.use(ca)
+	err = source.use(ca)
+	return source, err
 }
 
+// use switches to a CA, and to a new certificate from it.
 func (i *issuer) use(ca *authority) error {
 	leaf, err := ca.issue(i.hosts)
 	if err != nil {
@@ -33,7 +36,8 @@ func (i *issuer) use(ca *authority) error {
 	}
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	i.ca, i.leaf = ca, leaf
+	i.ca = ca
+	i.leaf = leaf
 	return nil
 }
 

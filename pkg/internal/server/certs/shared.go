@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// settling is how long every API server is given to learn of a new CA.
-const settling = 10 * time.Second
+// propagationDelay is how long every API server is given to learn of a new CA.
+const propagationDelay = 10 * time.Second
 
 // Shared is the Source whose CA is in a Secret. Each replica issues its own
 // certificate from it.
@@ -24,11 +24,12 @@ const settling = 10 * time.Second
 type Shared struct {
 	issuer
 	options SharedOptions
-	// stored is the CA in the Secret, which may not be in use yet.
-	stored atomic.Pointer[authority]
-	// next is a CA that is registered and settling, since nextSince.
-	next      *x509.Certificate
-	nextSince time.Time
+	// inSecret is the CA in the Secret, which may not be in use yet.
+	inSecret atomic.Pointer[authority]
+	// pending is a new CA that is registered, and waits out the propagationDelay.
+	pending *x509.Certificate
+	// pendingSince is when it was first seen to be registered.
+	pendingSince time.Time
 }
 
 // SharedOptions connect a Shared to its cluster.
@@ -51,7 +52,7 @@ func NewShared(options SharedOptions) *Shared {
 
 // Roots returns the CA in the Secret, and so the one to register.
 func (s *Shared) Roots() []*x509.Certificate {
-	if ca := s.stored.Load(); ca != nil {
+	if ca := s.inSecret.Load(); ca != nil {
 		return []*x509.Certificate{ca.cert}
 	}
 	return nil
@@ -62,21 +63,27 @@ func (s *Shared) Roots() []*x509.Certificate {
 // that renew the CA at once, the second gets a conflict.
 func (s *Shared) Sync(ctx context.Context) error {
 	secret := &corev1.Secret{}
-	if err := s.options.Client.Get(ctx, s.options.Secret, secret); apierrors.IsNotFound(err) {
+	err := s.options.Client.Get(ctx, s.options.Secret, secret)
+	if apierrors.IsNotFound(err) {
 		return s.options.CreateSecret(ctx)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	ca := authorityIn(secret)
-	if ca == nil {
+	ca, usable := authorityIn(secret)
+	if !usable {
 		return s.renew(ctx, secret)
 	}
-	if err := s.follow(ctx, ca); err != nil || !dueForRenewal(ca.cert) {
+	if err := s.follow(ctx, ca); err != nil {
 		return err
 	}
-	return s.renew(ctx, secret)
+	if dueForRenewal(ca.cert) {
+		return s.renew(ctx, secret)
+	}
+	return nil
 }
 
+// renew writes a new CA to the Secret. A later Sync finds it there, as on every other replica.
 func (s *Shared) renew(ctx context.Context, secret *corev1.Secret) error {
 	ca, err := newAuthority()
 	if err != nil {
@@ -94,12 +101,18 @@ func (s *Shared) renew(ctx context.Context, secret *corev1.Secret) error {
 	return nil
 }
 
+// follow has the Secret's CA registered, and starts to serve from it once that is safe.
 func (s *Shared) follow(ctx context.Context, ca *authority) error {
-	if previous := s.stored.Swap(ca); previous == nil || !previous.cert.Equal(ca.cert) {
+	previous := s.inSecret.Swap(ca)
+	if previous == nil || !previous.cert.Equal(ca.cert) {
 		s.options.Changed()
 	}
-	if move, err := s.shouldMoveTo(ctx, ca.cert); err != nil || !move {
+	move, err := s.shouldMoveTo(ctx, ca.cert)
+	if err != nil {
 		return err
+	}
+	if !move {
+		return nil
 	}
 	if err := s.use(ca); err != nil {
 		return err
@@ -109,33 +122,42 @@ func (s *Shared) follow(ctx context.Context, ca *authority) error {
 	return nil
 }
 
+// shouldMoveTo reports whether it is time to serve from ca. It notes when it first
+// finds ca registered, and counts the propagationDelay from then.
 func (s *Shared) shouldMoveTo(ctx context.Context, ca *x509.Certificate) (bool, error) {
 	inUse := s.issuer.Roots()
 	if slices.ContainsFunc(inUse, ca.Equal) {
 		return false, nil
 	}
-	if trusted, err := s.options.Trusted(ctx, ca); err != nil || !trusted {
-		s.next = nil
+	newIsTrusted, err := s.options.Trusted(ctx, ca)
+	if err != nil || !newIsTrusted {
+		s.pending = nil
 		return false, err
 	}
-	// Waiting helps only while the certificate in hand still works.
+	// Waiting helps only while the present certificate still works. If there is none,
+	// or its CA is no longer trusted, the new CA is used at once.
 	if len(inUse) == 0 {
 		return true, nil
 	}
-	if trusted, err := s.options.Trusted(ctx, inUse[0]); err != nil || !trusted {
-		return err == nil, err
+	oldIsTrusted, err := s.options.Trusted(ctx, inUse[0])
+	if err != nil {
+		return false, err
 	}
-	if !ca.Equal(s.next) {
-		s.next, s.nextSince = ca, time.Now()
+	if !oldIsTrusted {
+		return true, nil
 	}
-	return time.Since(s.nextSince) >= settling, nil
+	if !ca.Equal(s.pending) {
+		s.pending = ca
+		s.pendingSince = time.Now()
+	}
+	return time.Since(s.pendingSince) >= propagationDelay, nil
 }
 
-// authorityIn returns nil if the Secret holds no CA that can sign today.
-func authorityIn(secret *corev1.Secret) *authority {
+// authorityIn returns the Secret's CA, if it holds one that can sign today.
+func authorityIn(secret *corev1.Secret) (ca *authority, usable bool) {
 	ca, err := parseAuthority(secret.Data[caCertName], secret.Data[caKeyName])
 	if err != nil || time.Now().After(ca.cert.NotAfter) {
-		return nil
+		return nil, false
 	}
-	return ca
+	return ca, true
 }
