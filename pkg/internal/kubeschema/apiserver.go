@@ -21,7 +21,9 @@ type APIServer struct {
 
 // Equal reports whether both have the same version, documents and gates.
 func (s APIServer) Equal(other APIServer) bool {
-	return s.Minor == other.Minor && maps.Equal(s.Documents, other.Documents) && s.DisabledGates.Equal(other.DisabledGates)
+	return s.Minor == other.Minor &&
+		maps.Equal(s.Documents, other.Documents) &&
+		s.DisabledGates.Equal(other.DisabledGates)
 }
 
 // GroupVersions returns the documents that an APIServer needs in order to describe
@@ -41,17 +43,17 @@ func GroupVersions(kinds []GroupKind) sets.Set[schema.GroupVersion] {
 	return needed
 }
 
-// served lays an APIServer over the built-in schema. It keeps the types that it
-// has made, so that the kinds of a group version share them.
-type served struct {
+// clusterSchema is the built-in schema, corrected by what one APIServer says. It keeps
+// the types that it has made, so that the kinds of a group version share them.
+type clusterSchema struct {
 	APIServer
 	overlays map[*Document]*documentOverlay
 	// customTemplate is made on first use.
 	customTemplate *Type
 }
 
-func newServed(server APIServer) *served {
-	s := &served{APIServer: server, overlays: map[*Document]*documentOverlay{}}
+func newClusterSchema(server APIServer) *clusterSchema {
+	s := &clusterSchema{APIServer: server, overlays: map[*Document]*documentOverlay{}}
 	for _, document := range server.Documents {
 		s.overlays[document] = newDocumentOverlay(document, server.DisabledGates)
 	}
@@ -59,13 +61,13 @@ func newServed(server APIServer) *served {
 }
 
 // builtinKind returns a built-in kind as the cluster has it.
-func (s *served) builtinKind(gk GroupKind) *Kind {
+func (s *clusterSchema) builtinKind(gk GroupKind) *Kind {
 	kind := builtinKind(gk)
 	for i := range kind.Versions {
 		version := &kind.Versions[i]
 		gvk := gk.WithVersion(version.Name)
 		if document := s.Documents[gvk.GroupVersion()]; document != nil {
-			version.Type = s.overlays[document].named(version.Type, document.modelOf(gvk))
+			version.Type = s.overlays[document].overlayStruct(version.Type, document.modelOf(gvk))
 		}
 		if kind.HasPod {
 			version.podTemplate = s.podTemplate(gvk.GroupVersion())
@@ -75,18 +77,19 @@ func (s *served) builtinKind(gk GroupKind) *Kind {
 }
 
 // podTemplate returns the type of a pod template, as a group version's document has it.
-func (s *served) podTemplate(gv schema.GroupVersion) *Type {
+func (s *clusterSchema) podTemplate(gv schema.GroupVersion) *Type {
 	builtin := FromGo(reflect.TypeFor[corev1.PodTemplateSpec]())
 	document := s.Documents[gv]
 	if document == nil {
 		return builtin
 	}
-	return s.overlays[document].named(builtin, corev1.PodTemplateSpec{}.OpenAPIModelName())
+	return s.overlays[document].overlayStruct(builtin, corev1.PodTemplateSpec{}.OpenAPIModelName())
 }
 
-// customPodTemplate returns the type of a custom kind's pod template. The custom
-// object could store any field, but the Pods that are made from it could not.
-func (s *served) customPodTemplate() *Type {
+// customPodTemplate returns the type of a custom kind's pod template. It has only the
+// fields that this cluster's Pods have: the custom object could store any field, but
+// the Pods that are made from it could not.
+func (s *clusterSchema) customPodTemplate() *Type {
 	if s.Documents[corev1.SchemeGroupVersion] == nil {
 		return customPodTemplate()
 	}

@@ -3,11 +3,9 @@ package kubeschema
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/json"
 
@@ -63,21 +61,23 @@ func Describe(value *jsontree.Node) string {
 	return fmt.Sprintf("%.60q...", value.Text())
 }
 
-// Scalar checks a boolean, number or string, and returns it as it is to be
-// written. Where a string is wanted, an integer or boolean becomes its text,
-// unless that differs from its spelling in a file, if it has one.
+// Scalar checks a boolean, number or string, and returns it as it is to be written.
+// Where a string is wanted, an integer or boolean becomes its text. spelling is how
+// a file wrote the value, or "" if it comes from no file. A value whose text differs
+// from that is refused: YAML reads 010 as 8, and "8" is not what its author meant.
 func (t *Type) Scalar(value *jsontree.Node, spelling string) (*jsontree.Node, error) {
+	isFraction := value.Kind() == jsontree.Number && !value.IsInteger()
 	if t.Shape == String && value.Kind() != jsontree.String {
 		if spelling != "" && spelling != value.Text() {
 			return nil, fmt.Errorf("want a string, but YAML reads %s as %s; quote it", spelling, value.Text())
 		}
-		if value.Kind() == jsontree.Number && !value.IsInteger() {
+		if isFraction {
 			return nil, fmt.Errorf("%w; quote it", t.Mismatch(value))
 		}
 		value = jsontree.NewString(value.Text())
 	}
-	fraction := value.Kind() == jsontree.Number && !value.IsInteger()
-	if !t.Admits(value.Kind()) || fraction && (t.Shape == Int || t.Shape == IntOrString) {
+	refusesFractions := t.Shape == Int || t.Shape == IntOrString
+	if !t.Admits(value.Kind()) || (isFraction && refusesFractions) {
 		return nil, t.Mismatch(value)
 	}
 	return value, t.validate(value)
@@ -94,7 +94,8 @@ func (t *Type) validate(value *jsontree.Node) error {
 	case t.Label && validation.IsValidLabelValue(value.Text()) != nil:
 		return fmt.Errorf(`%s is not a label value: at most 63 letters, digits and inner "-", "_" or "."`, Describe(value))
 	case t.Go != nil:
-		if err := json.UnmarshalCaseSensitivePreserveInts(value.JSON(), reflect.New(t.Go).Interface()); err != nil {
+		target := reflect.New(t.Go).Interface()
+		if err := json.UnmarshalCaseSensitivePreserveInts(value.JSON(), target); err != nil {
 			return fmt.Errorf("%s is not a valid %s", Describe(value), goTypeName(t.Go))
 		}
 	}
@@ -106,17 +107,4 @@ func goTypeName(t reflect.Type) string {
 		return "base64 string"
 	}
 	return t.Name()
-}
-
-// hugeExponent finds quantities that would take minutes to round.
-var hugeExponent = regexp.MustCompile(`[eE][-+]?\d{4}`)
-
-// ParseQuantity returns the quantity that a scalar spells, and whether it is one.
-func ParseQuantity(value *jsontree.Node) (resource.Quantity, bool) {
-	text := value.Text()
-	if len(text) > 64 || hugeExponent.MatchString(text) {
-		return resource.Quantity{}, false
-	}
-	q, err := resource.ParseQuantity(text)
-	return q, err == nil
 }

@@ -9,13 +9,14 @@ import (
 
 // ClaimedByLabels reports whether controllers find their objects of this kind by a selector.
 func (k *Kind) ClaimedByLabels() bool {
-	return k.GroupKind == PodKind || k.GroupKind == replicaSet || k.GroupKind == GroupKind{Group: "apps", Kind: "ControllerRevision"}
+	controllerRevision := GroupKind{Group: "apps", Kind: "ControllerRevision"}
+	return k.GroupKind == PodKind || k.GroupKind == replicaSet || k.GroupKind == controllerRevision
 }
 
 // WorkLimit is a field of a spec that stops running pods if it is tightened.
 type WorkLimit struct {
 	Field string
-	// allowance grows with how much work a value of the field lets go on.
+	// allowance ranks the values of the field: the more work a value allows, the higher.
 	allowance func(*jsontree.Node) int64
 }
 
@@ -30,19 +31,22 @@ var (
 		JobKind: {
 			deadline,
 			{"maxFailedIndexes", numberOr(math.MaxInt64)},
-			// These two get a default if they are removed, which may be lower than what they were.
+			// Removing either of these two gives it its default, which may be lower than its old value.
 			{"backoffLimit", numberOr(6)},
 			{"parallelism", numberOr(1)},
-			{"suspend", func(suspend *jsontree.Node) int64 {
-				if suspend.Text() == "true" {
-					return 0
-				}
-				return 1
-			}},
+			{"suspend", zeroIfSuspended},
 		},
 	}
 )
 
+func zeroIfSuspended(suspend *jsontree.Node) int64 {
+	if suspend.Text() == "true" {
+		return 0
+	}
+	return 1
+}
+
+// numberOr ranks a field by its number, or by the given one if the field is absent.
 func numberOr(absent int64) func(*jsontree.Node) int64 {
 	return func(value *jsontree.Node) int64 {
 		number, err := strconv.ParseInt(value.Text(), 10, 64)
@@ -53,11 +57,18 @@ func numberOr(absent int64) func(*jsontree.Node) int64 {
 	}
 }
 
-// WorkLimits returns those of a stored object whose work has started and not ended.
-func (k *Kind) WorkLimits(stored *jsontree.Node) []WorkLimit {
+// WorkLimits returns the kind's limits if oldObject is running: its work has
+// started, and has not ended. Otherwise there are no pods that a limit could stop.
+func (k *Kind) WorkLimits(oldObject *jsontree.Node) []WorkLimit {
 	limits := workLimits[k.GroupKind]
-	if limits == nil || stored.Get("status", "startTime").IsNull() || !stored.Get("status", "completionTime").IsNull() {
+	if limits == nil || !isRunning(oldObject) {
 		return nil
 	}
 	return limits
+}
+
+func isRunning(object *jsontree.Node) bool {
+	started := !object.Get("status", "startTime").IsNull()
+	completed := !object.Get("status", "completionTime").IsNull()
+	return started && !completed
 }

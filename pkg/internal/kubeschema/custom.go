@@ -4,9 +4,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"sync"
 
-	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -14,56 +12,71 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
+// customKind describes a kind that is not built in. crd is nil if its CRD is not known.
+// Each version whose schema has room for a pod at podPath gets the type of podTemplate there.
 func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, podPath []string, podTemplate func() *Type) *Kind {
 	kind := &Kind{GroupKind: gk, PodPath: podPath}
 	if crd != nil {
-		kind.Resource, kind.Scope = crd.Spec.Names.Plural, Namespaced
-		if crd.Spec.Scope == apiextensionsv1.ClusterScoped {
-			kind.Scope = Cluster
-		}
-		for _, v := range crd.Spec.Versions {
-			if v.Served && v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
-				kind.Versions = append(kind.Versions, Version{
-					Name:              v.Name,
-					Type:              fromOpenAPI(gk.Kind, v.Schema.OpenAPIV3Schema),
-					statusSubresource: v.Subresources != nil && v.Subresources.Status != nil,
-				})
-			}
-		}
+		kind.Resource = crd.Spec.Names.Plural
+		kind.Scope = scopeOf(crd)
+		kind.Versions = servedVersions(gk, crd)
 	}
 	if kind.Versions == nil {
 		kind.Versions = []Version{{Type: Untyped}}
 	}
-	for i, v := range kind.Versions {
-		if mayHold(v.Type, slices.Concat(podPath, []string{"spec", AppContainers})) {
-			kind.HasPod, v.Type = true, overlay(v.Type, leadTo(podPath, podTemplate()))
+	containersPath := slices.Concat(podPath, []string{"spec", AppContainers})
+	for i := range kind.Versions {
+		version := &kind.Versions[i]
+		if mayHold(version.Type, containersPath) {
+			kind.HasPod = true
+			version.Type = overlay(version.Type, leadTo(podPath, podTemplate()))
 		}
-		kind.Versions[i].Type = asResource(gk.Kind, v.Type)
+		version.Type = asResource(gk.Kind, version.Type)
 	}
 	return kind
 }
 
+func scopeOf(crd *apiextensionsv1.CustomResourceDefinition) Scope {
+	if crd.Spec.Scope == apiextensionsv1.ClusterScoped {
+		return Cluster
+	}
+	return Namespaced
+}
+
+// servedVersions returns the versions of a CRD that are served and have a schema.
+func servedVersions(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition) []Version {
+	var versions []Version
+	for _, v := range crd.Spec.Versions {
+		if !v.Served || v.Schema == nil || v.Schema.OpenAPIV3Schema == nil {
+			continue
+		}
+		versions = append(versions, Version{
+			Name:              v.Name,
+			Type:              fromOpenAPI(gk.Kind, v.Schema.OpenAPIV3Schema),
+			statusSubresource: v.Subresources != nil && v.Subresources.Status != nil,
+		})
+	}
+	return versions
+}
+
+// fromOpenAPI returns the type that a CRD's schema describes. name is what messages call it.
 func fromOpenAPI(name string, props *apiextensionsv1.JSONSchemaProps) *Type {
 	t := &Type{Shape: openAPIShapes[props.Type], OpenAPI: props}
 	switch {
 	case props.XIntOrString:
 		t.Shape = IntOrString
 	case t.Shape == List:
-		t.Elem, t.Identity = Untyped, openAPIIdentity(props)
+		t.Identity = openAPIIdentity(props)
+		t.Elem = Untyped
 		if props.Items != nil && props.Items.Schema != nil {
 			t.Elem = fromOpenAPI(name, props.Items.Schema)
 		}
 	case t.Shape == Struct && props.AdditionalProperties != nil && props.AdditionalProperties.Schema != nil:
-		t.Shape, t.Elem = Map, fromOpenAPI(name, props.AdditionalProperties.Schema)
+		t.Shape = Map
+		t.Elem = fromOpenAPI(name, props.AdditionalProperties.Schema)
 	case t.Shape == Struct:
-		t.Name, t.Fields = name, map[string]*Field{}
-		for key, property := range props.Properties {
-			field := &Field{Type: withBuiltinIdentity(key, fromOpenAPI(name+"."+key, &property))}
-			if fallback := nodeOf(property.Default); !fallback.IsNull() {
-				field.Defaulted, field.Default = true, fallback
-			}
-			t.Fields[key] = field
-		}
+		t.Name = name
+		t.Fields = fieldsFromOpenAPI(name, props)
 		if ptr.Deref(props.XPreserveUnknownFields, false) || props.AdditionalProperties != nil {
 			t.Unknown = Pass
 		}
@@ -77,10 +90,25 @@ func fromOpenAPI(name string, props *apiextensionsv1.JSONSchemaProps) *Type {
 	return t
 }
 
+func fieldsFromOpenAPI(structName string, props *apiextensionsv1.JSONSchemaProps) map[string]*Field {
+	fields := map[string]*Field{}
+	for key, property := range props.Properties {
+		fieldType := fromOpenAPI(structName+"."+key, &property)
+		field := &Field{Type: withBuiltinIdentity(key, fieldType)}
+		if fallback := nodeOf(property.Default); !fallback.IsNull() {
+			field.Defaulted = true
+			field.Default = fallback
+		}
+		fields[key] = field
+	}
+	return fields
+}
+
 var openAPIShapes = map[string]Shape{
 	"boolean": Bool, "integer": Int, "number": Float, "string": String, "array": List, "object": Struct,
 }
 
+// openAPIIdentity returns what tells the items of a list apart, or nil if it is one value.
 func openAPIIdentity(list *apiextensionsv1.JSONSchemaProps) *Identity {
 	if ptr.Deref(list.XListType, "atomic") == "atomic" || list.Items == nil || list.Items.Schema == nil {
 		return nil
@@ -88,7 +116,11 @@ func openAPIIdentity(list *apiextensionsv1.JSONSchemaProps) *Identity {
 	identity := &Identity{}
 	for _, name := range list.XListMapKeys {
 		fallback := list.Items.Schema.Properties[name].Default
-		identity.Keys = append(identity.Keys, Key{Path: []string{name}, Default: nodeOf(fallback).Text(), Optional: fallback != nil})
+		identity.Keys = append(identity.Keys, Key{
+			Path:     []string{name},
+			Default:  nodeOf(fallback).Text(),
+			Optional: fallback != nil,
+		})
 	}
 	return identity
 }
@@ -108,7 +140,8 @@ func asResource(name string, t *Type) *Type {
 		t = &Type{Shape: Struct, Fields: map[string]*Field{}, Unknown: Pass}
 	}
 	return t.with(func(t *Type) {
-		t.Name, t.Guess = name, false
+		t.Name = name
+		t.Guess = false
 		maps.Copy(t.Fields, common.Fields)
 	})
 }
@@ -119,84 +152,11 @@ func mayHold(t *Type, keys []string) bool {
 		if t.Shape == Map {
 			return false
 		}
-		var err error
-		if t, err = t.Lookup(key); err != nil {
+		child, err := t.Lookup(key)
+		if err != nil {
 			return false
 		}
+		t = child
 	}
 	return true
-}
-
-// leadTo returns a type that has last at keys, and anything else beside it.
-func leadTo(keys []string, last *Type) *Type {
-	if len(keys) == 0 {
-		return last
-	}
-	return &Type{
-		Shape: Struct, Name: "Object", Unknown: Pass, Guess: true,
-		Fields: map[string]*Field{keys[0]: {Type: leadTo(keys[1:], last)}},
-	}
-}
-
-var customPodTemplate = sync.OnceValue(func() *Type {
-	return asCustomTemplate(FromGo(reflect.TypeFor[corev1.PodTemplateSpec]()))
-})
-
-// asCustomTemplate copies the type of a pod template for use in a custom kind.
-func asCustomTemplate(builtin *Type) *Type {
-	template := verbatim(builtin)
-	template.Unknown, template.Guess = PassUnlessTypo, true
-	template.Child("spec").Unknown = PassUnlessTypo
-	return template
-}
-
-// verbatim copies a built-in type for use in a custom kind, where the API
-// server does not drop zero values, fill in defaults or round quantities.
-func verbatim(t *Type) *Type {
-	return t.with(func(t *Type) {
-		t.RoundsUp = false
-		for name, field := range t.Fields {
-			t.Fields[name] = &Field{Type: verbatim(field.Type)}
-		}
-		if t.Elem != nil {
-			t.Elem = verbatim(t.Elem)
-		}
-	})
-}
-
-// overlay adds what is known of a built-in type to a CRD's copy of it. CRDs
-// often leave out list keys and inner schemas, and cannot state one-of groups.
-func overlay(crd, known *Type) *Type {
-	switch {
-	case crd.Shape == Any, crd.Shape == Struct && crd.Unknown == Pass && known.Shape == Map:
-		return known
-	case crd.Shape == IntOrString && known.Shape == Quantity:
-		return known
-	case crd.Shape != known.Shape:
-		return crd
-	}
-	return crd.with(func(t *Type) {
-		t.OneOf, t.Variants, t.MaxItems, t.Label = known.OneOf, known.Variants, known.MaxItems, known.Label
-		t.Significant, t.Keys, t.Model = known.Significant, known.Keys, known.Model
-		t.Unavailable = known.Unavailable
-		if t.Identity == nil {
-			t.Identity = known.Identity
-		}
-		if t.Enum == nil {
-			t.Enum = known.Enum
-		}
-		if t.Elem != nil {
-			t.Elem = overlay(t.Elem, known.Elem)
-		}
-		for name, field := range known.Fields {
-			if own := crd.Fields[name]; own != nil {
-				t.Fields[name] = own.withType(overlay(own.Type, field.Type))
-			} else if crd.Unknown == Pass {
-				t.Fields[name] = &Field{Type: field.Type}
-			}
-		}
-		if crd.Unknown == Pass && known.Unknown != Pass {
-			t.Unknown = PassUnlessTypo
-		}
-	})
 }

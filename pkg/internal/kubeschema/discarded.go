@@ -13,7 +13,8 @@ func (k *Kind) DiscardsStatus(version Version, operation admissionv1.Operation) 
 		return version.statusSubresource
 	}
 	// A kubelet registers its Node and that Node's status in one request.
-	return k.GroupKind != GroupKind{Kind: "Node"} || operation != admissionv1.Create
+	createsNode := k.GroupKind == GroupKind{Kind: "Node"} && operation == admissionv1.Create
+	return !createsNode
 }
 
 // IsEphemeralContainers reports whether keys lead to or into the pod's ephemeral

@@ -16,16 +16,19 @@ import (
 // published schema does not.
 type facts struct {
 	// sets are lists of scalars that merge by value, though upstream treats them as one value.
-	sets     []string
+	sets []string
+	// maxItems has the greatest length of some of the sets.
 	maxItems map[string]int
-	// union makes all the struct's fields one group.
-	union    bool
-	oneOf    [][]string
-	variants map[string]string
-	alias    string
-	// labels and annotations name maps of those.
+	// union makes all the struct's fields exclude each other.
+	union bool
+	// oneOf, variants and significant are as in Type.
+	oneOf       [][]string
+	variants    map[string]string
+	significant bool
+	// alias names a field that the API server overwrites with a copy of another.
+	alias string
+	// labels and annotations name the fields that are maps of labels and of annotations.
 	labels, annotations string
-	significant         bool
 	// anySelector names a label selector that the API server does not validate.
 	anySelector string
 }
@@ -80,9 +83,13 @@ var ownFacts = map[reflect.Type]facts{
 
 var labelValue = &Type{Shape: String, Label: true}
 
+// describe adds to a field of the struct what the facts say about it.
 func (f facts) describe(name string, field *Field) {
 	if slices.Contains(f.sets, name) {
-		field.Type = field.Type.with(func(list *Type) { list.Identity, list.MaxItems = &Identity{}, f.maxItems[name] })
+		field.Type = field.Type.with(func(list *Type) {
+			list.Identity = &Identity{}
+			list.MaxItems = f.maxItems[name]
+		})
 	}
 	switch name {
 	case f.labels:
@@ -95,9 +102,9 @@ func (f facts) describe(name string, field *Field) {
 	field.Alias = name == f.alias
 }
 
+// withAnyOperator returns a label selector whose requirements accept any string as their operator.
 func withAnyOperator(selector *Type) *Type {
-	const key = "matchExpressions"
-	requirement := selector.Child(key).Item().with(func(t *Type) { t.setFieldType("operator", &Type{Shape: String}) })
-	list := selector.Child(key).with(func(t *Type) { t.Elem = requirement })
-	return selector.with(func(t *Type) { t.setFieldType(key, list) })
+	expressions := selector.Child("matchExpressions")
+	requirement := expressions.Item().with(func(t *Type) { t.setFieldType("operator", &Type{Shape: String}) })
+	return selector.with(func(t *Type) { t.setFieldType("matchExpressions", withElem(expressions, requirement)) })
 }

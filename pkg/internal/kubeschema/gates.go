@@ -11,7 +11,7 @@ import (
 // is incomplete.
 type gatedField struct {
 	gate, field string
-	// values, if there are any, are all that the gate holds back.
+	// values is set if the gate holds back only these values, and not the whole field.
 	values []string
 }
 

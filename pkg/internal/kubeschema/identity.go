@@ -36,7 +36,8 @@ var (
 	byPath       = []Key{required("path")}
 	byTaint      = []Key{required("key"), required("effect")}
 	byToleration = []Key{subject("key"), optional("operator", "Equal"), optional("value", ""), optional("effect", "")}
-	// A requirement is one term of a conjunction, so only an equal one is the same.
+	// All the requirements of a selector must hold, and two may be about one key. So a
+	// requirement is the same as another only if it is equal in every field.
 	byRequirement = []Key{required("key"), required("operator"), optional("values", "")}
 )
 
@@ -107,7 +108,7 @@ var itemKeys = map[reflect.Type][]Key{
 	reflect.TypeFor[apiextensionsv1.SelectableField]():                 {required("jsonPath")},
 }
 
-// looseItems are those whose keys the API server lets a list have twice.
+// looseItems are the types of which a valid list may have two with the same keys.
 var looseItems = []reflect.Type{
 	reflect.TypeFor[autoscalingv2.HPAScalingPolicy](),
 	reflect.TypeFor[autoscalingv2.MetricSpec](),
@@ -135,7 +136,11 @@ func naturalIdentity(item reflect.Type) *Identity {
 	}
 	for stable, keys := range itemKeys {
 		if stable.Name() == item.Name() && path.Dir(stable.PkgPath()) == path.Dir(item.PkgPath()) {
-			return &Identity{Keys: keys, MayRepeat: stable == reflect.TypeFor[networkingv1.IngressRule](), Loose: slices.Contains(looseItems, stable)}
+			return &Identity{
+				Keys:      keys,
+				MayRepeat: stable == reflect.TypeFor[networkingv1.IngressRule](),
+				Loose:     slices.Contains(looseItems, stable),
+			}
 		}
 	}
 	return nil

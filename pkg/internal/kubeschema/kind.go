@@ -1,17 +1,11 @@
 package kubeschema
 
 import (
-	"fmt"
-	"maps"
 	"reflect"
 	"slices"
-	"strings"
-	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
@@ -72,7 +66,10 @@ type Version struct {
 
 // Version returns the index of a version, or of the preferred one if it is unknown.
 func (k *Kind) Version(name string) int {
-	return max(0, slices.IndexFunc(k.Versions, func(v Version) bool { return v.Name == name }))
+	if i := slices.IndexFunc(k.Versions, func(v Version) bool { return v.Name == name }); i >= 0 {
+		return i
+	}
+	return 0
 }
 
 // String returns the kind as a rule names it.
@@ -81,69 +78,6 @@ func (k *Kind) String() string {
 		return k.Kind
 	}
 	return k.Group + "/" + k.Kind
-}
-
-// Catalog knows the built-in kinds and some CRDs. It is safe for concurrent use.
-type Catalog struct {
-	crds map[GroupKind]*apiextensionsv1.CustomResourceDefinition
-
-	mutex  sync.Mutex
-	served *served
-	kinds  map[kindKey]*Kind
-}
-
-type kindKey struct {
-	GroupKind
-	podPath string
-}
-
-// NewCatalog returns a catalog, which keeps the CRDs.
-func NewCatalog(crds ...*apiextensionsv1.CustomResourceDefinition) *Catalog {
-	return NewClusterCatalog(APIServer{}, crds...)
-}
-
-// NewClusterCatalog is NewCatalog with the built-in kinds as one API server has them.
-func NewClusterCatalog(server APIServer, crds ...*apiextensionsv1.CustomResourceDefinition) *Catalog {
-	c := &Catalog{
-		crds:   map[GroupKind]*apiextensionsv1.CustomResourceDefinition{},
-		served: newServed(server),
-		kinds:  map[kindKey]*Kind{},
-	}
-	for _, crd := range crds {
-		c.crds[GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd
-	}
-	return c
-}
-
-// Kind describes any kind, taking one it does not know for a custom kind.
-func (c *Catalog) Kind(gk GroupKind) *Kind { return c.KindAt(gk, nil) }
-
-// KindAt is Kind with the place where a custom kind keeps its pod template,
-// or nil for the usual one.
-func (c *Catalog) KindAt(gk GroupKind, podPath []string) *Kind {
-	builtin := isBuiltin(gk)
-	if podPath == nil || builtin {
-		podPath = usualPodPath
-	}
-	key := kindKey{gk, fmt.Sprintf("%q", podPath)}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if kind := c.kinds[key]; kind != nil {
-		return kind
-	}
-	var kind *Kind
-	if builtin {
-		kind = c.served.builtinKind(gk)
-	} else {
-		kind = customKind(gk, c.crds[gk], podPath, c.served.customPodTemplate)
-	}
-	for i := range kind.Versions {
-		kind.Versions[i].ClusterMinor = c.served.Minor
-	}
-	kind.Frozen = frozenFields(gk, kind.Versions[0].ClusterMinor)
-	slices.SortFunc(kind.Versions, func(a, b Version) int { return version.CompareKubeAwareVersionStrings(b.Name, a.Name) })
-	c.kinds[key] = kind
-	return kind
 }
 
 type apiResource struct {
@@ -173,48 +107,9 @@ func builtinKind(gk GroupKind) *Kind {
 		if gk == crdKind {
 			goType = reflect.TypeFor[apiextensionsv1.CustomResourceDefinition]()
 		}
-		kind.Resource, kind.Scope = r.name, r.scope
+		kind.Resource = r.name
+		kind.Scope = r.scope
 		kind.Versions = append(kind.Versions, Version{Name: r.version, Type: FromGo(goType), Go: goType})
 	}
 	return kind
-}
-
-// builtinNames maps a bare name to its kind. The core group sorts first, and wins.
-var builtinNames = sync.OnceValue(func() map[string]GroupKind {
-	names := map[string]GroupKind{}
-	for _, r := range slices.Backward(builtinResources) {
-		names[r.kind] = r.groupKind()
-	}
-	return names
-})
-
-// ParseKinds returns the kinds that an entry of match.kinds stands for.
-func ParseKinds(name string) ([]GroupKind, error) {
-	if name == workloadsName {
-		return workloads, nil
-	}
-	if strings.Contains(name, "*") {
-		return nil, fmt.Errorf("%q is not a kind; name each one, or write %s", name, workloadsName)
-	}
-	group, kind, qualified := strings.Cut(name, "/")
-	gk := GroupKind{Group: group, Kind: kind}
-	if builtin, ok := builtinNames()[name]; ok {
-		return []GroupKind{builtin}, nil
-	}
-	if qualified && (isBuiltin(gk) || isCustom(gk)) {
-		return []GroupKind{gk}, nil
-	}
-	kind = name[strings.LastIndex(name, "/")+1:]
-	if strings.Count(name, "/") == 2 && strings.Contains(group, ".") {
-		return nil, fmt.Errorf("%q has a version, but a rule matches every version; did you mean %q?", name, group+"/"+kind)
-	}
-	nearest, _ := Nearest(kind, append(slices.Sorted(maps.Keys(builtinNames())), workloadsName))
-	return nil, fmt.Errorf("unknown kind %q; did you mean %q? A custom kind is written group/Kind", name, nearest)
-}
-
-// isCustom reports whether a CRD could define the kind.
-func isCustom(gk GroupKind) bool {
-	builtinGroup := slices.ContainsFunc(builtinResources, func(r apiResource) bool { return r.group == gk.Group })
-	return !builtinGroup && strings.Contains(gk.Group, ".") && validation.IsDNS1123Subdomain(gk.Group) == nil &&
-		validation.IsDNS1035Label(strings.ToLower(gk.Kind)) == nil
 }

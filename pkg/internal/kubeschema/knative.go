@@ -61,11 +61,13 @@ func (k *Kind) KnativeRefusal(keys []string) string {
 	if !k.IsKnative() {
 		return ""
 	}
-	if len(keys) == 3 && slices.Equal(keys[:2], []string{"metadata", "annotations"}) && strings.HasPrefix(keys[2], knativeAutoscaling) {
+	isAnnotation := len(keys) == 3 && slices.Equal(keys[:2], []string{"metadata", "annotations"})
+	if isAnnotation && strings.HasPrefix(keys[2], knativeAutoscaling) {
 		return "Knative refuses autoscaling annotations here; they belong in spec.template.metadata.annotations"
 	}
 	field, inPod := strings.CutPrefix(strings.Join(keys, "."), "spec.template.spec.")
-	switch feature, refused := knativeFeatures[field]; {
+	feature, refused := knativeFeatures[field]
+	switch {
 	case !inPod || !refused:
 		return ""
 	case feature == "":

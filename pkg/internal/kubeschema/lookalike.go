@@ -21,28 +21,7 @@ type builtinList struct {
 }
 
 var builtinLists = sync.OnceValue(func() []builtinList {
-	var lists []builtinList
-	seen := map[*Type]bool{}
-	var search func(t *Type)
-	search = func(t *Type) {
-		if seen[t] {
-			return
-		}
-		seen[t] = true
-		for _, name := range slices.Sorted(maps.Keys(t.Fields)) {
-			child := t.Child(name)
-			// Many CRDs have options with a name and a value that are nothing to
-			// do with DNS, and that may be given twice.
-			if child.Identity != nil && child.Elem.Shape == Struct && name != "options" {
-				lists = append(lists, builtinList{name, child})
-			}
-			if name != "metadata" && name != "status" {
-				search(child)
-				search(child.Item())
-			}
-		}
-	}
-	for _, root := range []reflect.Type{
+	roots := []reflect.Type{
 		reflect.TypeFor[corev1.PodSpec](),
 		reflect.TypeFor[corev1.LimitRangeSpec](),
 		reflect.TypeFor[corev1.NodeSpec](),
@@ -51,11 +30,38 @@ var builtinLists = sync.OnceValue(func() []builtinList {
 		reflect.TypeFor[autoscalingv2.HorizontalPodAutoscalerSpec](),
 		reflect.TypeFor[networkingv1.IngressSpec](),
 		reflect.TypeFor[rbacv1.RoleBinding](),
-	} {
-		search(FromGo(root))
 	}
-	return lists
+	finder := listFinder{seen: map[*Type]bool{}}
+	for _, root := range roots {
+		finder.search(FromGo(root))
+	}
+	return finder.lists
 })
+
+// listFinder collects the builtinLists below some types.
+type listFinder struct {
+	seen  map[*Type]bool
+	lists []builtinList
+}
+
+func (f *listFinder) search(t *Type) {
+	if f.seen[t] {
+		return
+	}
+	f.seen[t] = true
+	for _, name := range slices.Sorted(maps.Keys(t.Fields)) {
+		child := t.Child(name)
+		// A pod's DNS options are left out. Many CRDs have options with a name and a
+		// value that are nothing to do with DNS, and that may be given twice.
+		if child.Identity != nil && child.Elem.Shape == Struct && name != "options" {
+			f.lists = append(f.lists, builtinList{name, child})
+		}
+		if name != "metadata" && name != "status" {
+			f.search(child)
+			f.search(child.Item())
+		}
+	}
+}
 
 // withBuiltinIdentity returns a CRD's list with the identities and one-of groups
 // of the built-in list that it is a copy of, or as it is if there is none.
@@ -79,21 +85,28 @@ func withBuiltinIdentity(name string, list *Type) *Type {
 // fits reports whether a CRD's item has the list's keys, and resembles its items.
 func (b builtinList) fits(item *Type) bool {
 	for _, key := range b.list.Identity.Keys {
-		if item.Fields[key.Path[0]] == nil || !key.Optional && !mayHold(item, key.Path) {
+		if item.Fields[key.Path[0]] == nil {
+			return false
+		}
+		if !key.Optional && !mayHold(item, key.Path) {
 			return false
 		}
 	}
 	return resembles(item, b.list.Elem)
 }
 
-// isUnmistakable reports whether an item that fits has so many of the fields that
-// the list's name does not matter. A name and a value could be anything, and
-// any reference to an object has the fields of a binding's subject.
+// isUnmistakable reports whether an item that fits has so many of the built-in
+// item's fields that the list's name does not matter: at least two thirds of them.
 func (b builtinList) isUnmistakable(item *Type) bool {
-	const fewestFields = 3
 	known := b.list.Elem
+	// Any reference to an object has the fields of a RoleBinding's subject.
+	if known.Model == reflect.TypeFor[rbacv1.Subject]() {
+		return false
+	}
+	// Two fields, such as a name and a value, could be anything.
+	const fewestFields = 3
 	shared := sharedFields(item, known)
-	return shared >= fewestFields && shared*3 >= len(known.Fields)*2 && known.Model != reflect.TypeFor[rbacv1.Subject]()
+	return shared >= fewestFields && shared*3 >= len(known.Fields)*2
 }
 
 // resembles reports whether a CRD's type could be a copy of a built-in one. The
@@ -128,14 +141,17 @@ func sharedFields(crd, known *Type) int {
 	return count
 }
 
-// borrow adds only what decides how a value merges. Unlike a pod template, a
-// lookalike may never become part of a Pod, so no validation of Pods comes with it.
+// borrow returns a CRD's type with what decides how the built-in one merges. It adds
+// less than overlay does: unlike a pod template, a lookalike might never become part
+// of a Pod, so it is not held to the validation of Pods.
 func borrow(crd, known *Type) *Type {
-	if crd.Shape != known.Shape || crd.Shape == List && crd.Elem.Shape != Struct {
+	if crd.Shape != known.Shape || (crd.Shape == List && crd.Elem.Shape != Struct) {
 		return crd
 	}
 	return crd.with(func(t *Type) {
-		t.OneOf, t.Variants, t.Significant = known.OneOf, known.Variants, known.Significant
+		t.OneOf = known.OneOf
+		t.Variants = known.Variants
+		t.Significant = known.Significant
 		if t.Identity == nil && known.Identity != nil {
 			// The CRD does not promise that the keys are there, or that they differ.
 			t.Identity = &Identity{Keys: known.Identity.Keys, MayRepeat: known.Identity.MayRepeat, Loose: true}

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Lookup is Child for a key that a person typed: it fails, with the likely cure,
@@ -26,12 +24,14 @@ func (t *Type) Lookup(key string) (*Type, error) {
 	}
 	names := slices.Sorted(maps.Keys(t.Fields))
 	nearest, distance := Nearest(key, names)
-	if t.Unknown == PassUnlessTypo && (distance > 1+len(key)/8 || len(nearest) > len(key)+2) {
+	looksLikeTypo := distance <= 1+len(key)/8 && len(nearest) <= len(key)+2
+	if t.Unknown == PassUnlessTypo && !looksLikeTypo {
 		return Untyped, nil
 	}
 	if nearest == "" {
 		return nil, fmt.Errorf("unknown field %q", key)
 	}
+	// A name that is one edit away is a likelier cure than the same name further down.
 	if distance > 1 {
 		if home := t.homeOf(key); home != "" {
 			return nil, fmt.Errorf("unknown field %q; it belongs further down, in %s", key, home)
@@ -51,15 +51,18 @@ func (t *Type) Lookup(key string) (*Type, error) {
 const fewFields = 10
 
 // homeOf returns the shortest path below t to a struct that has the field, or "".
-// A fragment is often right but for starting some levels too high.
+// A common mistake is to write a correct field some levels too high, such as a
+// container's image straight under a pod's spec.
 func (t *Type) homeOf(key string) string {
 	type place struct {
 		path string
 		t    *Type
 	}
 	seen := map[*Type]bool{t: true}
-	for queue := []place{{"", t}}; len(queue) > 0; queue = queue[1:] {
+	queue := []place{{"", t}}
+	for len(queue) > 0 {
 		at := queue[0]
+		queue = queue[1:]
 		if at.t.Fields[key] != nil {
 			return strings.TrimPrefix(at.path, ".")
 		}
@@ -69,30 +72,10 @@ func (t *Type) homeOf(key string) string {
 				below = place{below.path + "[*]", below.t.Item()}
 			}
 			if !seen[below.t] && below.path != ".status" {
-				seen[below.t], queue = true, append(queue, below)
+				seen[below.t] = true
+				queue = append(queue, below)
 			}
 		}
 	}
 	return ""
-}
-
-// Nearest returns the name that a wrong one most likely stands for, and how
-// many edits apart they are, ignoring case.
-func Nearest(wrong string, names []string) (nearest string, distance int) {
-	wrong = strings.ToLower(wrong[:min(len(wrong), 64)])
-	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
-	for _, name := range names {
-		lower := strings.ToLower(name)
-		d := levenshtein.ComputeDistance(wrong, lower)
-		switch {
-		case d == 2 && slices.Equal(letters(wrong), letters(lower)):
-			d = 1 // Swapping two letters is one slip.
-		case d > 2 && len(wrong) > 2 && strings.Contains(lower, wrong):
-			d = 2 // A part of a name beats a short name that has nothing to do with it.
-		}
-		if nearest == "" || d < distance {
-			nearest, distance = name, d
-		}
-	}
-	return nearest, distance
 }

@@ -19,34 +19,39 @@ func (v Version) Nullable() NullableFields {
 	if v.Go == nil {
 		return nil
 	}
-	names, seen := NullableFields{}, map[reflect.Type]bool{}
-	var search func(reflect.Type)
-	search = func(t reflect.Type) {
-		if refers(t) {
-			search(t.Elem())
-		} else if t.Kind() == reflect.Struct && !seen[t] {
-			seen[t] = true
-			for field := range t.Fields() {
-				name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-				if name != "" && mayBeNull(field.Type, options) {
-					names[name] = true
-				}
-				search(field.Type)
-			}
-		}
-	}
-	search(v.Go)
+	names := NullableFields{}
+	names.collect(v.Go, map[reflect.Type]bool{})
 	return names
 }
 
-// mayBeNull takes the options of a JSON tag. A time that is not set is null even under omitempty.
+// collect adds the nullable fields of t and of every struct below it.
+func (n NullableFields) collect(t reflect.Type, seen map[reflect.Type]bool) {
+	if canBeNil(t) {
+		n.collect(t.Elem(), seen)
+		return
+	}
+	if t.Kind() != reflect.Struct || seen[t] {
+		return
+	}
+	seen[t] = true
+	for field := range t.Fields() {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "" && mayBeNull(field.Type, options) {
+			n[name] = true
+		}
+		n.collect(field.Type, seen)
+	}
+}
+
+// mayBeNull reports whether a field with the given type and JSON tag options can be
+// encoded as null. A time that is not set is null even under omitempty.
 func mayBeNull(t reflect.Type, options string) bool {
 	if t == reflect.TypeFor[metav1.Time]() || t == reflect.TypeFor[metav1.MicroTime]() {
 		return !strings.Contains(options, "omitzero")
 	}
-	return refers(t) && !strings.Contains(options, "omit")
+	return canBeNil(t) && !strings.Contains(options, "omit")
 }
 
-func refers(t reflect.Type) bool {
+func canBeNil(t reflect.Type) bool {
 	return t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
 }

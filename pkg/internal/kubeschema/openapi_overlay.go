@@ -29,32 +29,26 @@ func newDocumentOverlay(document *Document, disabledGates sets.Set[string]) *doc
 	return &documentOverlay{document: document, disabledGates: disabledGates, structs: map[overlaidStruct]*Type{}}
 }
 
-// over returns a built-in type as a model describes it. That is the same type if they agree on a scalar.
-func (o *documentOverlay) over(builtin *Type, m *model) *Type {
+// overlayType returns a built-in type as a model describes it. That is the same type if they agree on a scalar.
+func (o *documentOverlay) overlayType(builtin *Type, m *model) *Type {
 	if m == nil {
 		return builtin
 	}
 	switch builtin.Shape {
 	case Struct:
-		return o.named(builtin, m.reference())
+		return o.overlayStruct(builtin, m.reference())
 	case List:
-		return withElem(builtin, o.over(builtin.Elem, m.Items))
+		return withElem(builtin, o.overlayType(builtin.Elem, m.Items))
 	case Map:
-		return withElem(builtin, o.over(builtin.Elem, m.AdditionalProperties))
+		return withElem(builtin, o.overlayType(builtin.Elem, m.AdditionalProperties))
 	default:
 		return withEnum(builtin, m.Enum)
 	}
 }
 
-func withElem(builtin, elem *Type) *Type {
-	if elem == builtin.Elem {
-		return builtin
-	}
-	return builtin.with(func(t *Type) { t.Elem = elem })
-}
-
-// withEnum changes nothing unless both sides list values, since a field that
-// either side does not restrict says nothing about what the other lacks.
+// withEnum adds the values that a cluster publishes to a built-in enum, and marks those
+// that it does not publish as unavailable. It does so only if both list values: a side
+// that does not restrict the field says nothing about what the other lacks.
 func withEnum(builtin *Type, published []string) *Type {
 	if builtin.Enum == nil || published == nil || slices.Equal(builtin.Enum, published) {
 		return builtin
@@ -70,8 +64,8 @@ func withEnum(builtin *Type, published []string) *Type {
 	})
 }
 
-// named returns a built-in Struct as the model of that name describes it.
-func (o *documentOverlay) named(builtin *Type, name string) *Type {
+// overlayStruct returns a built-in Struct as the model of that name describes it.
+func (o *documentOverlay) overlayStruct(builtin *Type, name string) *Type {
 	m := o.document.models[name]
 	if m == nil || len(m.Properties) == 0 {
 		return builtin
@@ -80,15 +74,16 @@ func (o *documentOverlay) named(builtin *Type, name string) *Type {
 	if t := o.structs[key]; t != nil {
 		return t
 	}
-	t := builtin.with(func(*Type) {})
-	o.structs[key] = t // Before its fields, which may lead back to it.
+	t := builtin.clone()
+	// The type is recorded before its fields are made, since one may lead back to it.
+	o.structs[key] = t
 	for fieldName, field := range builtin.Fields {
 		property := m.Properties[fieldName]
 		if property == nil {
 			t.markUnavailable(fieldName, fmt.Sprintf("this cluster lacks the field %q", fieldName))
 			continue
 		}
-		t.setFieldType(fieldName, o.over(field.Type, property))
+		t.setFieldType(fieldName, o.overlayType(field.Type, property))
 	}
 	for fieldName, property := range m.Properties {
 		if builtin.Fields[fieldName] == nil {
@@ -151,13 +146,4 @@ func (m *model) identity() *Identity {
 		identity.Keys = append(identity.Keys, Key{Path: []string{key}})
 	}
 	return identity
-}
-
-// setFieldType is for a Struct that is still being built, whose Fields may be shared with others.
-func (t *Type) setFieldType(name string, fieldType *Type) {
-	field := *t.Fields[name]
-	if field.Type != fieldType {
-		field.Type = fieldType
-		t.Fields[name] = &field
-	}
 }

@@ -50,7 +50,10 @@ func (k *Kind) Pod(object *jsontree.Node) *jsontree.Node {
 		return nil
 	}
 	pod := object.Get(k.PodPath...)
-	if pod.Kind() != jsontree.Object || !k.Builtin && len(pod.Get("spec", AppContainers).Items()) == 0 {
+	if pod.Kind() != jsontree.Object {
+		return nil
+	}
+	if !k.Builtin && len(pod.Get("spec", AppContainers).Items()) == 0 {
 		return nil
 	}
 	return pod

@@ -2,7 +2,6 @@ package kubeschema
 
 import (
 	"encoding/json"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
+// goTypes has the Type of each Go type that has been asked for, so that each is built once.
 var goTypes = struct {
 	sync.Mutex
 	built map[reflect.Type]*Type
@@ -36,13 +36,17 @@ func fromGo(goType reflect.Type) *Type {
 	t := &Type{Shape: shapeOf(goType)}
 	switch t.Shape {
 	case Struct:
-		goTypes.built[goType] = t // Before its fields, which may lead back to it.
-		t.Name, t.Model, t.Fields = goType.Name(), goType, map[string]*Field{}
+		// The type is recorded before its fields are built, since one may lead back to it.
+		goTypes.built[goType] = t
+		t.Name = goType.Name()
+		t.Model = goType
+		t.Fields = map[string]*Field{}
 		t.Significant = ownFacts[goType].significant
 		addFields(t, goType, modelName(goType))
 		addDefaults(t)
 	case List:
-		t.Elem, t.Identity = fromGo(goType.Elem()), naturalIdentity(goType.Elem())
+		t.Elem = fromGo(goType.Elem())
+		t.Identity = naturalIdentity(goType.Elem())
 	case Map:
 		t.Elem = fromGo(goType.Elem())
 		if goType == reflect.TypeFor[corev1.ResourceList]() {
@@ -124,7 +128,8 @@ func addFields(t *Type, goType reflect.Type, model string) {
 			field.Type = field.Type.with(func(scalar *Type) { scalar.Enum = values })
 		}
 		facts.describe(name, field)
-		t.Fields[name], names = field, append(names, name)
+		t.Fields[name] = field
+		names = append(names, name)
 	}
 	t.OneOf = append(t.OneOf, facts.oneOf...)
 	if facts.union {
@@ -139,19 +144,4 @@ func addFields(t *Type, goType reflect.Type, model string) {
 func (t *Type) hasZeroScalar() bool {
 	isPlainString := t.Shape == String && t.Go == nil
 	return isPlainString || t.Shape == Bool || t.Shape == Int || t.Shape == IntOrString
-}
-
-// with returns a changed copy of the type.
-func (t *Type) with(change func(*Type)) *Type {
-	copied := *t
-	copied.Fields, copied.OneOf = maps.Clone(t.Fields), slices.Clone(t.OneOf)
-	change(&copied)
-	return &copied
-}
-
-// withType returns a copy of the field that has another type.
-func (f *Field) withType(t *Type) *Field {
-	copied := *f
-	copied.Type = t
-	return &copied
 }

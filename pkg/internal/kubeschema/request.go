@@ -35,10 +35,12 @@ func (c *Catalog) NewRequest(object, oldObject *jsontree.Node) (*admissionv1.Adm
 		UserInfo:  authenticationv1.UserInfo{Username: DefaultUser},
 		DryRun:    new(false),
 	}
-	request.RequestKind, request.RequestResource = &request.Kind, &request.Resource
+	request.RequestKind = &request.Kind
+	request.RequestResource = &request.Resource
 	request.Object.Raw = object.JSON()
 	if oldObject != nil {
-		request.Operation, request.OldObject.Raw = admissionv1.Update, oldObject.JSON()
+		request.Operation = admissionv1.Update
+		request.OldObject.Raw = oldObject.JSON()
 	}
 	return request, nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
-// Same reports whether the API server, given value, would hold stored. It knows
-// that zero values are dropped, defaults filled in, and quantities rewritten.
+// Same reports whether the API server, if it were sent value, would store stored. It
+// knows that zero values are dropped, defaults filled in, and quantities rewritten.
 func (t *Type) Same(value, stored *jsontree.Node) bool {
 	switch {
 	case jsontree.Equal(value, stored):
@@ -42,8 +42,10 @@ func (t *Type) Same(value, stored *jsontree.Node) bool {
 
 // SameField is Same for the values of one key, either of which may be absent.
 func (t *Type) SameField(key string, value, stored *jsontree.Node) bool {
-	switch field := t.Fields[key]; {
+	field := t.Fields[key]
+	switch {
 	case field != nil && field.Alias:
+		// The API server overwrites it, whatever is sent.
 		return true
 	case !t.Drops(key, value):
 		return t.Child(key).Same(value, stored)
@@ -62,7 +64,8 @@ func (f *Field) mayBeFilledWith(stored *jsontree.Node) bool {
 	case f.Default != nil:
 		return f.Type.Same(f.Default, stored)
 	default:
-		// Where neither the value nor its presence is known, to accept any would hide every removal.
+		// The default depends on the object, so any value could be it. But a conditional
+		// default is not assumed, or no removal of the field would ever count as a change.
 		return !f.Conditional
 	}
 }
@@ -84,20 +87,29 @@ func (t *Type) withRequestsFromLimits(resources *jsontree.Node) *jsontree.Node {
 	return resources
 }
 
+// sameScalar compares two scalars that are not written alike.
 func (t *Type) sameScalar(a, b *jsontree.Node) bool {
 	if t.Shape == Quantity {
-		x, okX := ParseQuantity(a)
-		y, okY := ParseQuantity(b)
-		if t.RoundsUp {
-			x.RoundUp(resource.Milli)
-			y.RoundUp(resource.Milli)
-		}
-		return okX && okY && x.Cmp(y) == 0
+		return t.sameQuantity(a, b)
 	}
-	if a.Kind() != jsontree.Number || b.Kind() != jsontree.Number || a.IsInteger() && b.IsInteger() {
+	if a.Kind() != jsontree.Number || b.Kind() != jsontree.Number {
+		return false
+	}
+	// Two large integers that differ could be equal as floats.
+	if a.IsInteger() && b.IsInteger() {
 		return false
 	}
 	x, errX := strconv.ParseFloat(a.Text(), 64)
 	y, errY := strconv.ParseFloat(b.Text(), 64)
 	return errX == nil && errY == nil && x == y
+}
+
+func (t *Type) sameQuantity(a, b *jsontree.Node) bool {
+	x, okX := ParseQuantity(a)
+	y, okY := ParseQuantity(b)
+	if t.RoundsUp {
+		x.RoundUp(resource.Milli)
+		y.RoundUp(resource.Milli)
+	}
+	return okX && okY && x.Cmp(y) == 0
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
-// Spelling is one setting that an object can state in two places.
+// Spelling is one setting that an object can state in two places, as a pod can
+// name its service account in serviceAccountName or in serviceAccount.
 type Spelling struct {
 	// Field is the usual place, and Other the older or the more convenient one.
 	Field, Other fieldpath.Path
@@ -40,6 +41,7 @@ const (
 // Agree reports whether the values of the two spellings mean the same.
 func (s Spelling) Agree(field, other *jsontree.Node) bool {
 	text := other.Text()
+	// A seccomp annotation has two names for the runtime's default profile.
 	if text == corev1.DeprecatedSeccompProfileDockerDefault && s.Winner == NeitherWins {
 		text = corev1.SeccompProfileRuntimeDefault
 	}
@@ -79,7 +81,9 @@ func Successor(key string) string {
 		}
 	}
 	if places := profileFields(key); places != nil {
-		return places[0][len(places[0])-1].Key
+		// The places differ only in which list of containers they are in.
+		path := places[0]
+		return path[len(path)-1].Key
 	}
 	if key == "serviceAccount" {
 		return "serviceAccountName"
@@ -87,8 +91,8 @@ func Successor(key string) string {
 	return knativeSpellings[key]
 }
 
-// IsSpelling reports whether a map key leads to a spelling in some kind. It spares
-// the steps that have no such key a search of the object.
+// IsSpelling reports whether a map key leads to a spelling in some kind. For a step
+// that has no such key, the caller need not search the object with Spellings.
 func IsSpelling(key string) bool {
 	for _, fields := range annotatedFields {
 		if slices.ContainsFunc(fields, func(f annotatedField) bool { return f.field == key }) {
@@ -108,7 +112,8 @@ func (k *Kind) Spellings(object *jsontree.Node) []Spelling {
 		spellings = secretSpellings(object)
 	case statefulSet:
 		for _, claim := range object.Get("spec", "volumeClaimTemplates").Items() {
-			at := fieldpath.Of("spec", "volumeClaimTemplates").Join(itemNamed(claim.Get("metadata", "name").Text(), "metadata", "name"))
+			name := claim.Get("metadata", "name").Text()
+			at := fieldpath.Of("spec", "volumeClaimTemplates").Join(itemNamed(name, "metadata", "name"))
 			spellings = append(spellings, annotatedSpellings(at, claim, storageClass)...)
 		}
 	}
@@ -134,7 +139,8 @@ func annotatedSpellings(at fieldpath.Path, object *jsontree.Node, fields ...anno
 
 func secretSpellings(secret *jsontree.Node) []Spelling {
 	var spellings []Spelling
-	for _, m := range secret.Get("data").With(secret.Get("stringData").Members()...).Members() {
+	entries := secret.Get("data").With(secret.Get("stringData").Members()...)
+	for _, m := range entries.Members() {
 		spellings = append(spellings, Spelling{
 			Field: fieldpath.Of("data", m.Key), Other: fieldpath.Of("stringData", m.Key),
 			Winner: OtherWins, Folded: true, respell: DecodeBytes,
@@ -161,7 +167,10 @@ func podSpellings(podPath []string, pod *jsontree.Node) []Spelling {
 			})
 		}
 		for _, field := range profileFields(key) {
-			spellings = append(spellings, Spelling{Field: at().Join(field...), Other: at("metadata", "annotations", key), respell: ProfileText})
+			spellings = append(spellings, Spelling{
+				Field: at().Join(field...), Other: at("metadata", "annotations", key),
+				Winner: NeitherWins, respell: ProfileText,
+			})
 		}
 	}
 	return spellings
@@ -194,7 +203,8 @@ func itemNamed(name string, field ...string) fieldpath.Segment {
 	return fieldpath.Segment{Tests: []fieldpath.Test{{Field: field, Value: name}}}
 }
 
-// plainText writes a list as annotations do, with commas.
+// plainText returns a value as an annotation would state it: a scalar as its text,
+// and a list as its items with commas between them.
 func plainText(value *jsontree.Node) string {
 	var texts []string
 	for _, item := range value.Items() {
@@ -217,7 +227,8 @@ func ProfileText(profile *jsontree.Node) string {
 
 // DecodeBytes returns the contents of a base64 value, such as one of a Secret's data.
 func DecodeBytes(value *jsontree.Node) string {
-	// The API server has decoded what it sends, and rules are checked for what they write.
+	// The value is valid base64: the API server has checked what it sends us, and
+	// what a rule writes is checked against the field's type.
 	contents, _ := base64.StdEncoding.DecodeString(value.Text())
 	return string(contents)
 }

@@ -15,8 +15,9 @@ func (t *Type) CheckAvailable(name string) error {
 	return nil
 }
 
-// markUnavailable is for a type that is still being built. It keeps the first
-// reason, and copies the map, which the type may share with the one it came from.
+// markUnavailable records why the cluster cannot store a field or a value, in a type
+// that is still being built. An earlier reason is kept. The map is copied, since the
+// type may share it with the one that it was cloned from.
 func (t *Type) markUnavailable(name, reason string) {
 	marks := map[string]string{name: reason}
 	maps.Copy(marks, t.Unavailable)
