@@ -13,7 +13,7 @@ OLDEST_KUBERNETES = 1.30
 # test/export is left out, since 1.30 has no mutating admission policies.
 VERSIONED_TESTS = ./pkg/internal/{kubeschema,cluster/owners,rule/validity/oracle}/... ./test/{admission,server,livecommands}
 
-.PHONY: help build test test-oldest test-race lint generate verify image e2e bench fuzz
+.PHONY: help build test test-unit test-oldest test-race lint generate verify image e2e bench fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -25,6 +25,9 @@ test: ## Run the tests, with a real API server, helm and kustomize
 	@$(TOOL) kube-apiserver kube-apiserver-$(OLDEST_KUBERNETES) etcd kubectl helm helm3 kustomize >/dev/null
 	go test -count=1 -timeout=30m ./...
 
+test-unit: ## Run the tests beside the code that need no API server or other program
+	go test -tags=unit ./pkg/... ./config/...
+
 test-oldest: ## Run the tests that depend on the API server's version on the oldest one supported
 	@$(TOOL) kube-apiserver-$(OLDEST_KUBERNETES) etcd kubectl helm helm3 >/dev/null
 	KUBEGRAFT_TEST_KUBERNETES=$(OLDEST_KUBERNETES) go test -count=1 -timeout=30m $(VERSIONED_TESTS)
@@ -34,6 +37,7 @@ test-race: ## Run the concurrent packages under the race detector
 
 lint: ## Check the Go code and the workflows
 	go vet -tags=e2e ./...
+	go vet -tags=unit ./pkg/... ./config/...
 	"$$($(TOOL) golangci-lint)" run
 	"$$($(TOOL) actionlint)"
 
