@@ -18,9 +18,9 @@ func Controller(object *jsontree.Node) *jsontree.Node {
 	return nil
 }
 
-// Claimed keeps what lets a controller recognise its own object. A ReplicaSet
-// disowns a Pod that its selector does not match and creates another, which the
-// same rule would change again, without end.
+// Claimed holds back the edits after which a controller would not recognise its own
+// object. A ReplicaSet disowns a Pod that its selector does not match and creates
+// another, which the same rule would change again, without end.
 func (w Write) Claimed(mutated *jsontree.Node) *jsontree.Node {
 	if !w.Kind.ClaimedByLabels() || mutated.Get("metadata") == w.Object.Get("metadata") {
 		return mutated
@@ -40,7 +40,7 @@ func (w Write) Claimed(mutated *jsontree.Node) *jsontree.Node {
 	}
 	kept := w.withoutRefusedLabels(sent, w.withSentLabels(sent, edited))
 	if len(kept.Members()) == 0 && len(sent.Members()) == 0 {
-		kept = sent
+		kept = sent // An empty map of labels is not worth an edit.
 	}
 	return mutated.Put(path, kept)
 }
@@ -53,14 +53,16 @@ func withController(sent, edited, controller *jsontree.Node) *jsontree.Node {
 		original := slices.IndexFunc(sent.Items(), sameUID)
 		switch {
 		case sameUID(controller):
+			// It is put back below, as it was sent.
 		case owner.Get("controller").Text() != "true":
 			owners = append(owners, owner)
 		case original >= 0:
+			// A rule has made this owner the controller, and an object can have only one.
 			owners = append(owners, owner.With(jsontree.Member{Key: "controller", Value: sent.Items()[original].Get("controller")}))
 		}
 	}
-	place := min(slices.Index(sent.Items(), controller), len(owners))
-	return sent.WithItems(slices.Insert(owners, place, controller))
+	index := min(slices.Index(sent.Items(), controller), len(owners))
+	return sent.WithItems(slices.Insert(owners, index, controller))
 }
 
 // withSentLabels takes any label that the object came with to be one that the selector

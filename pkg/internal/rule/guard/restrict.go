@@ -1,132 +1,112 @@
 package guard
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
-// site is a place in an object: what an update may do there, and its type.
-type site struct {
-	// freeze holds the exceptions below the place, if there are any.
-	freeze *kubeschema.Freeze
-	policy kubeschema.Policy
+// place is where a value is in an object: its type, and what an update may do to it.
+type place struct {
 	t      *kubeschema.Type
+	policy kubeschema.Policy
+	// exceptions has the other policies that hold further down. It may be nil.
+	exceptions *kubeschema.Freeze
 }
 
-func (w Write) enter(s site, key string) site {
-	below := site{s.freeze.Field(key), s.policy, s.t.Child(key)}
-	switch {
-	case below.freeze == nil || below.freeze.Policy == kubeschema.Inherit:
-	case below.freeze.While.Holds(w.OldObject):
-		below.policy = below.freeze.Policy
-	default:
-		below.policy = below.freeze.Otherwise
-	}
-	return below
+// item returns the place of a list's items, which have the list's own policy.
+func (p place) item() place {
+	p.t = p.t.Item()
+	return p
 }
 
-// restrict returns sent with those edits that the policy allows or that stored
-// already has, judging each leaf and list item alone.
-func (w Write) restrict(s site, sent, mutated, stored *jsontree.Node) *jsontree.Node {
-	both := func(kind jsontree.Kind) bool {
-		return (sent.IsNull() || sent.Kind() == kind) && (mutated.IsNull() || mutated.Kind() == kind)
-	}
-	switch {
-	case sent == mutated || w.allows(s, sent, mutated, stored) || jsontree.Equal(mutated, stored):
-		return mutated
-	case both(jsontree.Object):
-		return w.restrictFields(s, sent, mutated, stored)
-	case both(jsontree.Array) && s.t.Identity != nil:
-		return w.restrictKeyedItems(s, sent, mutated, stored)
-	case s.t.Same(mutated, stored) || s.policy == kubeschema.Mutable:
-		return mutated
-	case both(jsontree.Array):
-		return w.restrictItems(s, sent, mutated, stored)
-	default:
-		return sent
-	}
+// values are what the three forms of an object have at one place. Each is nil if it is absent.
+type values struct {
+	object, mutated, oldObject *jsontree.Node
 }
 
-// allows reports whether the policy accepts the edit whole.
-func (w Write) allows(s site, sent, mutated, stored *jsontree.Node) bool {
-	switch s.policy {
+// are reports whether object and mutated each have a value of this kind, or none.
+func (v values) are(kind jsontree.Kind) bool {
+	return (v.object.IsNull() || v.object.Kind() == kind) && (v.mutated.IsNull() || v.mutated.Kind() == kind)
+}
+
+// restrictor takes out the edits that an update cannot make.
+type restrictor struct {
+	Write
+	// ofDraft is set while the edits of a draft are judged. A later rule has undone
+	// those, so they are of use only where they put back what is stored.
+	ofDraft bool
+}
+
+// restrictAt returns the value at path with the edits that may stay. It takes those of
+// each draft in turn, and then those of mutated, each on top of what it has so far.
+func (w Write) restrictAt(path []string, p place, mutated *jsontree.Node) *jsontree.Node {
+	kept := w.Object.Get(path...)
+	old := w.OldObject.Get(path...)
+	for _, draft := range w.Drafts {
+		// Mutated has been through these two guards already, and a draft must not get round them.
+		draft = w.Owned(w.OptedOut(draft))
+		kept = restrictor{Write: w, ofDraft: true}.restrict(p, values{object: kept, mutated: draft.Get(path...), oldObject: old})
+	}
+	return restrictor{Write: w}.restrict(p, values{object: kept, mutated: mutated.Get(path...), oldObject: old})
+}
+
+// restrict returns v.object with those of the rules' edits that may stay: the ones
+// that the policy allows, and the ones that only put back what is stored.
+func (r restrictor) restrict(p place, v values) *jsontree.Node {
+	if v.mutated == v.object {
+		return v.mutated // There is no edit here.
+	}
+	if r.policyAllows(p, v) || jsontree.Equal(v.mutated, v.oldObject) {
+		return v.mutated
+	}
+
+	// The value cannot stay as a whole. If it has parts, each is judged alone, so
+	// that a new rule's edit does not take with it what an older rule has always written.
+	if v.are(jsontree.Object) {
+		return r.restrictFields(p, v)
+	}
+	if v.are(jsontree.Array) && p.t.Identity != nil {
+		return r.restrictKeyedItems(p, v)
+	}
+
+	// What is left is one value to the API server, which takes 1000m and 1 for the same.
+	if p.policy == kubeschema.Mutable || p.t.Same(v.mutated, v.oldObject) {
+		return v.mutated
+	}
+	if v.are(jsontree.Array) {
+		return r.restrictItemsByIndex(p, v)
+	}
+	return v.object
+}
+
+// policyAllows reports whether an update may change the value to v.mutated, with all that is in it.
+func (r restrictor) policyAllows(p place, v values) bool {
+	switch p.policy {
 	case kubeschema.Mutable:
-		return s.freeze == nil || s.freeze.Fields == nil
+		hasExceptions := p.exceptions != nil && p.exceptions.Fields != nil
+		return !hasExceptions
 	case kubeschema.SetOnce:
-		return stored.IsNull()
+		return v.oldObject.IsNull()
 	case kubeschema.SetOrLower:
-		value, err := strconv.ParseInt(mutated.Text(), 10, 64)
-		limit, _ := strconv.ParseInt(stored.Text(), 10, 64)
-		return err == nil && !w.inDraft && (stored.IsNull() || value <= limit)
+		return !r.ofDraft && setsOrLowers(v.mutated, v.oldObject)
 	case kubeschema.IfRequested:
-		return w.AllowRollout || !s.t.Same(sent, stored)
+		requestChangesIt := !p.t.Same(v.object, v.oldObject)
+		return requestChangesIt || r.AllowRollout
 	default:
 		return false
 	}
 }
 
-func (w Write) restrictFields(s site, sent, mutated, stored *jsontree.Node) *jsontree.Node {
-	var kept []jsontree.Member
-	whole := true
-	judge := func(key string, edited *jsontree.Node) {
-		was, is := sent.Get(key), stored.Get(key)
-		if was == edited {
-			return
-		}
-		value := edited
-		if !s.t.Drops(key, edited) || !s.t.Drops(key, is) {
-			value = w.restrict(w.enter(s, key), was, edited, is)
-		} else if was.IsNull() {
-			value = was // A draft's emptied list is no reason to create its parents.
-		}
-		// An empty map, such as emptyDir, is a leaf that a later edit may have filled.
-		if value == nil && edited.Kind() == jsontree.Object && isEmptyMap(is) && !s.t.SameField(key, nil, is) {
-			value = jsontree.NewObject()
-		}
-		kept, whole = append(kept, jsontree.Member{Key: key, Value: value}), whole && value == edited
+func setsOrLowers(value, old *jsontree.Node) bool {
+	number, err := strconv.ParseInt(value.Text(), 10, 64)
+	if err != nil {
+		return false
 	}
-	for _, m := range mutated.Members() {
-		judge(m.Key, m.Value)
+	if old.IsNull() {
+		return true
 	}
-	for _, m := range sent.Members() {
-		if mutated.Get(m.Key) == nil {
-			judge(m.Key, nil)
-		}
-	}
-	// The API server tells an emptied parent, such as affinity, from the absent one that is stored.
-	if s.policy != kubeschema.Mutable && stored == nil && kept != nil && isEmptyMap(sent.With(kept...)) {
-		return nil
-	}
-	if whole && (kept != nil || s.policy == kubeschema.Mutable) && (mutated != nil || s.policy == kubeschema.Mutable) {
-		return mutated
-	}
-	return sent.With(kept...)
-}
-
-func isEmptyMap(n *jsontree.Node) bool { return n.Kind() == jsontree.Object && len(n.Members()) == 0 }
-
-// restrictItems handles a list without an identity. It is one value, unless it
-// is a list of maps whose items line up, as after a step with each.
-func (w Write) restrictItems(s site, sent, mutated, stored *jsontree.Node) *jsontree.Node {
-	items := slices.Clone(mutated.Items())
-	if len(items) == 0 || len(items) != len(stored.Items()) || !sent.IsNull() && len(items) != len(sent.Items()) {
-		return sent
-	}
-	for i, item := range items {
-		var was *jsontree.Node
-		if !sent.IsNull() {
-			was = sent.Items()[i]
-		}
-		items[i] = w.restrict(site{s.freeze, s.policy, s.t.Item()}, was, item, stored.Items()[i])
-		if item.Kind() != jsontree.Object || items[i] == nil {
-			return sent
-		}
-	}
-	if edited := sent.WithItems(items); !sent.IsNull() || s.t.Same(edited, stored) {
-		return edited
-	}
-	return sent
+	limit, _ := strconv.ParseInt(old.Text(), 10, 64) // The API server has checked what is stored.
+	return number <= limit
 }

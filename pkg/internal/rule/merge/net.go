@@ -49,19 +49,10 @@ func isEmptied(n *jsontree.Node) bool {
 }
 
 func netItems(t *kubeschema.Type, before, after *jsontree.Node) *jsontree.Node {
-	// Items that share an identity, as env names may, pair up in order.
-	olds := map[string][]*jsontree.Node{}
-	for _, item := range before.Items() {
-		id := t.Identity.Of(item)
-		olds[id] = append(olds[id], item)
-	}
+	olds := t.Identity.KeyItems(before)
 	items := slices.Clone(after.Items())
-	for i, item := range items {
-		var old *jsontree.Node
-		if id := t.Identity.Of(item); len(olds[id]) > 0 {
-			old, olds[id] = olds[id][0], olds[id][1:]
-		}
-		items[i] = Net(t.Item(), old, item)
+	for i, id := range t.Identity.KeyItems(after).IDs {
+		items[i] = Net(t.Item(), olds.Get(id), items[i])
 	}
 	return after.WithItems(items)
 }
