@@ -9,9 +9,9 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 )
 
-// auditAll tries the Audit rules in what time is left, and adds their traces.
-func (c *call) auditAll(enforced guarded, traces map[*run]*RuleTrace) {
-	audits := slices.DeleteFunc(slices.Clone(c.runs), func(r *run) bool { return r.plan == nil || !r.Audits() })
+// auditAll tries the rules in Audit mode in what time is left, and adds their traces.
+func (c *call) auditAll(enforced guarded, traces map[*candidate]*RuleTrace) {
+	audits := slices.DeleteFunc(slices.Clone(c.candidates), func(r *candidate) bool { return r.plan == nil || !r.Audits() })
 	if len(audits) == 0 {
 		return
 	}
@@ -24,16 +24,12 @@ func (c *call) auditAll(enforced guarded, traces map[*run]*RuleTrace) {
 	}
 }
 
-// audit tries a rule where no other rule sees its edits: on the settled object
-// and, if it has nothing to do there, at its own turn, before later rules filled
-// in what it would have.
-func (c *call) audit(r *run, enforced guarded) *RuleTrace {
+// audit returns the trace of what a rule would change, or nil if that is nothing. No other rule sees its edits.
+func (c *call) audit(r *candidate, enforced guarded) *RuleTrace {
 	defer c.containPanic(r)
 	paths := c.try(r, enforced)
-	later := slices.IndexFunc(c.changes, func(ch change) bool { return ch.pass == 1 && rule.RunOrder(ch.run.Rule, r.Rule) > 0 })
-	if paths == nil && r.failure == nil && later >= 0 {
-		// As for an enforced rule, a failure that the settled object cures is none.
-		paths = c.try(&run{Rule: r.Rule, plan: r.plan}, c.guard(c.changes[later].before, nil))
+	if paths == nil && r.failure == nil {
+		paths = c.tryAtOwnTurn(r)
 	}
 	if paths == nil {
 		return nil
@@ -48,33 +44,47 @@ func (c *call) audit(r *run, enforced guarded) *RuleTrace {
 	return trace
 }
 
-// try returns what the rule would change in base, once it has been judged as an enforced rule is.
-func (c *call) try(r *run, base guarded) []fieldpath.Path {
+// tryAtOwnTurn is for a rule that finds nothing to do in the enforced rules' result. If it were
+// enforced it might still have had, before later rules filled in what it would have written.
+func (c *call) tryAtOwnTurn(r *candidate) []fieldpath.Path {
+	next := slices.IndexFunc(c.changes, func(ch change) bool { return ch.pass == 1 && rule.RunOrder(ch.rule.Rule, r.Rule) > 0 })
+	if next < 0 {
+		return nil
+	}
+	// A failure here is not reported. An enforced rule would get over it in the next pass, as this one has.
+	return c.try(r.fresh(), c.guard(c.changes[next].before, nil))
+}
+
+// try returns the paths that a rule would change in base, once it has been judged as an enforced rule is.
+func (c *call) try(r *candidate, base guarded) []fieldpath.Path {
 	c.clock.startSearch()
+	drafts := append(slices.Clip(base.drafts), base.mutated)
 	for {
 		r.overridden = nil
-		ch := c.apply(r, base.settled)
-		if ch.after == base.settled {
+		ch := c.giveTurn(r, base.mutated)
+		if ch.after == ch.before {
 			return nil
 		}
-		if c.isBloated(ch.after) {
+		if c.isTooLarge(ch.after) {
 			r.failure = errGrowth
 			return nil
 		}
-		edited, changes := c.adjust(ch.after, []change{ch})
-		verdict := c.judge(edited, append(slices.Clip(base.drafts), base.settled), changes)
+		mutated, changes := c.adjust(ch.after, []change{ch})
+		verdict := c.judge(mutated, drafts, changes)
 		switch {
 		case c.ctx.Err() != nil:
 			r.failure = context.Cause(c.ctx)
 			return nil
-		case verdict.late != nil:
+		case verdict.slowRule != nil:
 			r.failure = errOutOfTime
 			return nil
 		case verdict.problems != nil:
 			r.failure = &verdict.problems[0]
 			return nil
-		case !verdict.stoodBack:
-			return new(merge.Locator).Leaves(r.plan.Version.Type, base.kept, verdict.kept)
+		case verdict.faultyDefaults != nil:
+			c.standBack(verdict.faultyDefaults)
+		default:
+			return new(merge.Locator).Leaves(r.plan.Version.Type, base.kept, verdict.result.kept)
 		}
 	}
 }

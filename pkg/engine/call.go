@@ -15,7 +15,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
@@ -27,116 +26,93 @@ type call struct {
 	kind    kubeschema.GroupKind
 	// namespace is "" for a cluster-scoped object, and a Namespace's own name.
 	namespace string
+	// object is as the request has it. Rules make edited copies, and never change it.
+	object *jsontree.Node
+	clock  clock
 
-	sent *jsontree.Node
-	runs []*run
-	// changes are those of the latest attempt to settle, in order.
+	// candidates are the rules that may match, in the order that they run.
+	candidates []*candidate
+	// changes are those of the latest attempt, in the order that they were made.
 	changes []change
-	// dropOrder has the rules that have failed for good, as that happened.
-	dropOrder []*run
+	// dropped has the rules that have failed for good, in the order that they did.
+	dropped []*candidate
 	// standingBack has what each default step leaves out of this object.
 	standingBack map[*rule.Step]*fieldpath.Index[*standBack]
 	// recalls counts the defaults that have been given a second look.
 	recalls int
-	checked []*validity.Write
-	clock   clock
 	// fault is the first panic that was contained.
 	fault *Fault
 
-	// These are fetched when first needed.
-	stored, requestValue, namespaceValue func() (*jsontree.Node, error)
-	ownerSelector                        func() labels.Requirements
-}
-
-// run is what one rule does in one call.
-type run struct {
-	*rule.Rule
-	plan    *rule.Plan
-	matched bool
-	// skipped says why the rule did not match when it was last tried.
-	skipped string
-	// failure is why it failed when it was last tried, which was on triedOn.
-	failure error
-	triedOn *jsontree.Node
-	// hadEdits is set once its edits have been in any attempt.
-	hadEdits bool
-	// dropped makes the failure final.
-	dropped bool
-	// among has the other rules whose edits were in when it was dropped, or that had taken its time.
-	among []*run
-	// overridden are its defaults that found their setting present in another spelling.
-	overridden []merge.Overridden
-}
-
-// enforced reports whether the rule has a part in the next attempt.
-func (r *run) enforced() bool { return r.plan != nil && !r.Audits() && !r.dropped }
-
-// change is one rule's effect in one pass.
-type change struct {
-	run           *run
-	pass          int
-	before, after *jsontree.Node
-	replaced      bool
-	defaults      []defaultStep
+	// These are fetched or worked out when they are first needed.
+	oldObject, requestValue, namespaceValue func() (*jsontree.Node, error)
+	ownerSelector                           func() labels.Requirements
+	knownWrites                             []*validity.Write
 }
 
 func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {
-	c := &call{Engine: e, ctx: ctx, request: request, namespace: request.Namespace, clock: newClock(ctx)}
+	c := &call{Engine: e, ctx: ctx, request: request, clock: newClock(ctx)}
 	c.kind = kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
-	if c.kind == kubeschema.NamespaceKind {
+	switch {
+	case c.kind == kubeschema.NamespaceKind:
 		c.namespace = request.Name
-	} else if e.rules.ClusterScoped(c.kind) {
-		c.namespace = ""
+	case !e.rules.ClusterScoped(c.kind):
+		c.namespace = request.Namespace
 	}
-	c.stored, c.requestValue, c.namespaceValue = sync.OnceValues(c.parseStored), sync.OnceValues(c.describeRequest), sync.OnceValues(c.fetchNamespace)
+	c.oldObject = sync.OnceValues(c.parseOldObject)
+	c.requestValue = sync.OnceValues(c.describeRequest)
+	c.namespaceValue = sync.OnceValues(c.fetchNamespace)
 	if e.options.Owners != nil {
 		c.ownerSelector = sync.OnceValue(c.fetchOwnerSelector)
 	}
 	return c
 }
 
+// mutate answers the request: it finds the rules that may match, decides what
+// they make of the object, and reports that as a patch, warnings and a trace.
 func (c *call) mutate() (Result, error) {
-	if reason := c.ignoredRequest(); reason != "" {
-		return c.untouched(reason), nil
+	if reason := c.whyRequestIsIgnored(); reason != "" {
+		return c.leftAlone(reason), nil
 	}
 	if !c.rules.Covers(c.kind) && !c.options.Explain {
-		return Result{}, nil
+		return Result{}, nil // The object need not even be parsed.
 	}
-	var err error
-	if c.sent, err = parseObject("object", c.request.Object.Raw); err != nil {
-		return Result{}, err
-	}
-	if reason := exempt.Reason(c.kind, c.sent); reason != "" {
-		return c.untouched(reason), nil
-	}
-	if exempt.OptsOut(c.sent, c.options.OptOutLabel) {
-		return c.untouched("the object has the label " + c.options.OptOutLabel), nil
-	}
-	if c.kind == kubeschema.NamespaceKind {
-		c.namespace = cmp.Or(c.namespace, kubeschema.Name(c.sent))
-	}
-	if c.options.Explain {
-		c.enlist(c.rules.Rules())
-	} else {
-		c.enlist(c.rules.Candidates(c.kind, c.namespace, c.sent))
-	}
-	outcome, err := c.decide()
+	object, err := parseObject("object", c.request.Object.Raw)
 	if err != nil {
 		return Result{}, err
 	}
-	result := c.report(outcome)
-	// A replacement may omit the deletion timestamp, which the API server puts
-	// back. Looking only now spares most requests the parsing of the stored object.
-	if result.Patch != nil || result.Warnings != nil || result.Denial != "" {
-		stored, err := c.stored()
-		if reason := exempt.Reason(c.kind, stored); err != nil || reason != "" {
-			return c.untouched(reason), err
-		}
+	c.object = object
+	if reason := c.whyObjectIsExempt(); reason != "" {
+		return c.leftAlone(reason), nil
+	}
+	if c.kind == kubeschema.NamespaceKind {
+		// A request has no name if the object has only a generateName.
+		c.namespace = cmp.Or(c.namespace, kubeschema.Name(c.object))
+	}
+
+	c.addCandidates(c.firstCandidates())
+	decided, err := c.decide()
+	if err != nil {
+		return Result{}, err
+	}
+	result := c.report(decided)
+	if result.Patch == nil && result.Warnings == nil && result.Denial == "" {
+		return result, nil
+	}
+
+	// A replacement may leave out the deletion timestamp, which the API server then puts back,
+	// so oldObject can make the object exempt too. Looking only now spares most requests its parsing.
+	oldObject, err := c.oldObject()
+	if err != nil {
+		return Result{}, err
+	}
+	if reason := exempt.Reason(c.kind, oldObject); reason != "" {
+		return c.leftAlone(reason), nil
 	}
 	return result, nil
 }
 
-func (c *call) ignoredRequest() string {
+// whyRequestIsIgnored returns "" for a request that rules may act on.
+func (c *call) whyRequestIsIgnored() string {
 	switch {
 	case c.request.Operation != admissionv1.Create && c.request.Operation != admissionv1.Update:
 		return "the request is not a CREATE or an UPDATE"
@@ -147,7 +123,20 @@ func (c *call) ignoredRequest() string {
 	}
 }
 
-func (c *call) untouched(reason string) (result Result) {
+// whyObjectIsExempt returns "" for an object that rules may change.
+func (c *call) whyObjectIsExempt() string {
+	if reason := exempt.Reason(c.kind, c.object); reason != "" {
+		return reason
+	}
+	if exempt.OptsOut(c.object, c.options.OptOutLabel) {
+		return "the object has the label " + c.options.OptOutLabel
+	}
+	return ""
+}
+
+// leftAlone returns the answer to a request on which no rule runs.
+func (c *call) leftAlone(reason string) Result {
+	var result Result
 	if c.options.Explain {
 		for _, r := range c.rules.Rules() {
 			result.Trace = append(result.Trace, RuleTrace{Rule: r.Name, Outcome: Skipped, Reason: reason})
@@ -156,7 +145,8 @@ func (c *call) untouched(reason string) (result Result) {
 	return result
 }
 
-func (c *call) parseStored() (*jsontree.Node, error) {
+// parseOldObject returns nil on CREATE.
+func (c *call) parseOldObject() (*jsontree.Node, error) {
 	if c.request.Operation != admissionv1.Update {
 		return nil, nil
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // failureTrace returns the trace of a rule that has failed.
-func (c *call) failureTrace(r *run) *RuleTrace {
+func (c *call) failureTrace(r *candidate) *RuleTrace {
 	cause := oneLine(causeOf(r, r.failure))
 	if !c.mayQuote() {
 		return &RuleTrace{Outcome: Failed, Reason: cause, Cause: cause}
@@ -29,7 +29,7 @@ func (c *call) mayQuote() bool { return c.kind != kubeschema.SecretKind }
 
 // causeOf words a rule's failure without the object's contents. Errors of types
 // that are not listed here quote nothing.
-func causeOf(r *run, failure error) string {
+func causeOf(r *candidate, failure error) string {
 	if problem, ok := errors.AsType[*validity.Problem](failure); ok {
 		return redactPath(r, problem.Path).String() + ": " + problem.Redacted
 	}
@@ -46,7 +46,7 @@ func causeOf(r *run, failure error) string {
 }
 
 // redactPath puts [*] for each map key and list item that only the object names.
-func redactPath(r *run, path fieldpath.Path) fieldpath.Path {
+func redactPath(r *candidate, path fieldpath.Path) fieldpath.Path {
 	spec, _ := json.Marshal(r.Spec) // It was decoded from JSON.
 	inRule := func(text string) bool { return bytes.Contains(spec, jsontree.NewString(text).JSON()) }
 	onlyInObject := func(test fieldpath.Test) bool { return !inRule(test.Value) }

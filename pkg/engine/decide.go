@@ -6,68 +6,90 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
-// decide returns a result that may be sent, from as many of the rules as can have a part in it.
+// decide returns an object that may be sent, with the edits of as many rules as can have a part in it.
 func (c *call) decide() (guarded, error) {
-	outcome, err := c.converge()
+	result, err := c.attemptUntilFinal()
 	if err != nil {
 		return guarded{}, err
 	}
-	return c.retryDropped(outcome)
+	return c.retryDropped(result)
 }
 
-// converge runs the rules until their result is one that may be sent. Each new
-// attempt has a rule more, a rule fewer or a default fewer than the last, or
-// is one of the few that recall a default, so it ends.
-func (c *call) converge() (guarded, error) {
+// attemptUntilFinal is the engine's loop. It ends, because an attempt that is not
+// final makes the next one differ in a way that cannot go on for ever: a rule has
+// joined, a rule is dropped, a default stands back, or one of a few is recalled.
+func (c *call) attemptUntilFinal() (guarded, error) {
 	for {
-		settled := c.settle()
+		result, isFinal := c.attempt()
+		// A rule or a check that was cut short proves nothing, even if it found no fault.
 		if err := c.ctx.Err(); err != nil {
 			return guarded{}, err
 		}
-		if settled == nil {
-			continue
-		}
-		if c.isBloated(settled) {
-			c.dropBloating()
-			continue
-		}
-		drafts := c.drafts()
-		if drafts != nil {
-			settled = merge.Net(c.objectType(), c.sent, settled)
-		}
-		settled, c.changes = c.adjust(settled, c.changes)
-		if c.standingBack == nil {
-			c.clock.startSearch()
-		}
-		switch verdict := c.judge(settled, drafts, c.changes); {
-		case verdict.late != nil:
-			c.drop(verdict.late, errOutOfTime)
-		case verdict.problems != nil:
-			c.dropGuilty(verdict)
-		case !verdict.stoodBack && !c.recallDefault(settled):
-			// A check that was cut short proves nothing.
-			return verdict.guarded, c.ctx.Err()
+		if isFinal {
+			return result, nil
 		}
 	}
 }
 
-// adjust adds what the rules' net change entails. It also returns the changes
-// with one more for each adjustment, in the name of the rule that called for it.
-func (c *call) adjust(settled *jsontree.Node, byRules []change) (*jsontree.Node, []change) {
-	changes := byRules
-	if settled == c.sent {
-		return settled, changes
+// attempt runs the rules on the request's object, and judges what they make of it. If
+// that may not be sent, it leaves out whatever is to blame from the attempts to come.
+func (c *call) attempt() (result guarded, isFinal bool) {
+	mutated, settled := c.settle()
+	if !settled {
+		return guarded{}, false
 	}
-	for _, write := range c.checks() {
+	if c.isTooLarge(mutated) {
+		c.drop(c.ruleThatAddedMost(), errGrowth)
+		return guarded{}, false
+	}
+
+	drafts := c.drafts()
+	if drafts != nil {
+		// Edits that undo each other can leave empty parents behind, which nobody asked for.
+		mutated = merge.Net(c.objectType(), c.object, mutated)
+	}
+	mutated, c.changes = c.adjust(mutated, c.changes)
+
+	// Attempts that only differ in which defaults stand back share one allowance of time.
+	if c.standingBack == nil {
+		c.clock.startSearch()
+	}
+	verdict := c.judge(mutated, drafts, c.changes)
+	switch {
+	case verdict.slowRule != nil:
+		c.drop(verdict.slowRule, errOutOfTime)
+		return guarded{}, false
+	case verdict.faultyDefaults != nil:
+		c.standBack(verdict.faultyDefaults)
+		return guarded{}, false
+	case verdict.problems != nil:
+		c.dropGuilty(verdict)
+		return guarded{}, false
+	}
+
+	// The result is valid. It is final unless a default has stood back for no good reason.
+	recalled := c.recallDefault(mutated)
+	return verdict.result, !recalled
+}
+
+// adjust makes the edits that the rules' own entail, such as removing rollingUpdate once
+// the strategy is Recreate. Each is one more change, in the name of the rule that called for it.
+func (c *call) adjust(mutated *jsontree.Node, byRules []change) (adjusted *jsontree.Node, changes []change) {
+	changes = byRules
+	if mutated == c.object {
+		return mutated, changes
+	}
+	for _, write := range c.writes() {
 		for _, adjustment := range validity.Adjustments {
-			adjusted := adjustment(write, settled)
-			if adjusted == settled {
+			after := adjustment(write, mutated)
+			if after == mutated {
 				continue
 			}
-			cause := firstAfterWhich(byRules, func(object *jsontree.Node) bool { return adjustment(write, object) != object })
-			changes = append(changes, change{run: byRules[cause].run, before: settled, after: adjusted})
-			settled = adjusted
+			needsIt := func(object *jsontree.Node) bool { return adjustment(write, object) != object }
+			cause := byRules[firstAfterWhich(byRules, needsIt)]
+			changes = append(changes, change{rule: cause.rule, before: mutated, after: after})
+			mutated = after
 		}
 	}
-	return settled, changes
+	return mutated, changes
 }

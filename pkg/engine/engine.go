@@ -1,5 +1,7 @@
 // Package engine runs rules on an admission request, and returns a JSON Patch
 // that it has proven against the original. It does no I/O.
+//
+// To read it, start at call.mutate, and go on to the loop in decide.go.
 package engine
 
 import (
@@ -103,7 +105,7 @@ func (e *Engine) Mutate(ctx context.Context, request *admissionv1.AdmissionReque
 		if cause := recover(); cause != nil {
 			result, err = c.recovered(cause), nil
 		}
-		result.GenerateName = strings.Clone(c.sent.Get("metadata", "generateName").Text())
+		result.GenerateName = strings.Clone(c.object.Get("metadata", "generateName").Text())
 	}()
 	return c.mutate()
 }

@@ -16,13 +16,14 @@ var errGrowth = fmt.Errorf("it would add more than %d MiB to the object", maxGro
 
 func (c *call) maxSize() int { return len(c.request.Object.Raw) + maxGrowth }
 
-func (c *call) isBloated(object *jsontree.Node) bool {
-	return object.SizeUpTo(c.maxSize()+1) > c.maxSize()
+func (c *call) isTooLarge(mutated *jsontree.Node) bool {
+	return mutated.SizeUpTo(c.maxSize()+1) > c.maxSize()
 }
 
-// dropBloating fails the rule that added the most.
-func (c *call) dropBloating() {
-	growth := func(ch change) int { return ch.after.SizeUpTo(2*c.maxSize()) - ch.before.SizeUpTo(2*c.maxSize()) }
+func (c *call) ruleThatAddedMost() *candidate {
+	// Measuring stops well past the limit, since a rule can describe an object of any size.
+	size := func(object *jsontree.Node) int { return object.SizeUpTo(2 * c.maxSize()) }
+	growth := func(ch change) int { return size(ch.after) - size(ch.before) }
 	largest := slices.MaxFunc(c.changes, func(a, b change) int { return cmp.Compare(growth(a), growth(b)) })
-	c.drop(largest.run, errGrowth)
+	return largest.rule
 }

@@ -15,9 +15,11 @@ import (
 
 // guarded is what the guards made of the rules' result.
 type guarded struct {
-	settled, kept *jsontree.Node
-	drafts        []*jsontree.Node
+	// mutated is the object as the rules left it, and kept is that without the held edits.
+	mutated, kept *jsontree.Node
 	held          []heldEdit
+	// drafts are those that the guards were given.
+	drafts []*jsontree.Node
 }
 
 type heldEdit struct {
@@ -25,7 +27,8 @@ type heldEdit struct {
 	path  fieldpath.Path
 }
 
-// The guards, in an order that gives each held edit its most telling reason.
+// guards run in this order. An edit that several would hold is reported under the
+// first of them, so those that hold an edit for good come before those that put it off.
 var guards = []struct {
 	name Guard
 	keep func(guard.Write, *jsontree.Node) *jsontree.Node
@@ -38,35 +41,44 @@ var guards = []struct {
 	{GuardRollout, guard.Write.Rollout},
 }
 
-// guard judges the net change rather than each rule's, because only the end of
-// a chain of edits can be compared with what is stored.
-func (c *call) guard(settled *jsontree.Node, drafts []*jsontree.Node) guarded {
-	outcome := guarded{settled: settled, kept: settled, drafts: drafts}
-	if settled == c.sent {
-		return outcome
+// guard runs each guard on what the one before it kept. It judges the work of all the
+// rules at once, because only the end of a chain of edits can be compared with oldObject.
+func (c *call) guard(mutated *jsontree.Node, drafts []*jsontree.Node) guarded {
+	result := guarded{mutated: mutated, kept: mutated, drafts: drafts}
+	if mutated == c.object {
+		return result
 	}
-	for _, checked := range c.checks() {
-		write := guard.Write{
-			Kind: checked.Kind, Type: checked.Version.Type, Object: c.sent, OldObject: checked.OldObject,
-			Drafts: drafts, AllowRollout: c.options.AllowRollout, OptOutLabel: c.options.OptOutLabel, OwnerSelector: c.ownerSelector,
-		}
+	for _, checked := range c.writes() {
+		write := c.guardWrite(checked, drafts)
 		for _, g := range guards {
-			kept := g.keep(write, outcome.kept)
-			for _, path := range merge.Changes(write.Type, kept, outcome.kept) {
-				outcome.held = append(outcome.held, heldEdit{g.name, path})
+			kept := g.keep(write, result.kept)
+			for _, path := range merge.Changes(write.Type, kept, result.kept) {
+				result.held = append(result.held, heldEdit{g.name, path})
 			}
-			outcome.kept = kept
+			result.kept = kept
 		}
 	}
-	return outcome
+	return result
 }
 
-// holdCauses takes back the edits that cannot stay: those that need an edit which
-// a guard has held, and those that a CRD freezes.
-func (c *call) holdCauses(outcome guarded, problems []validity.Problem) guarded {
-	t := c.objectType()
+func (c *call) guardWrite(write *validity.Write, drafts []*jsontree.Node) guard.Write {
+	return guard.Write{
+		Kind:          write.Kind,
+		Type:          write.Version.Type,
+		Object:        write.Object,
+		OldObject:     write.OldObject,
+		Drafts:        drafts,
+		AllowRollout:  c.options.AllowRollout,
+		OptOutLabel:   c.options.OptOutLabel,
+		OwnerSelector: c.ownerSelector,
+	}
+}
+
+// holdCauses holds back the edits that cause some problems. Those are edits which
+// are not valid without one that a guard has held, and edits of what a CRD makes immutable.
+func (c *call) holdCauses(result guarded, problems []validity.Problem) guarded {
 	var edits fieldpath.Index[fieldpath.Path]
-	for _, path := range new(merge.Locator).Leaves(t, c.sent, outcome.kept) {
+	for _, path := range new(merge.Locator).Leaves(c.objectType(), c.object, result.kept) {
 		edits.Add(path, path)
 	}
 	var paths []fieldpath.Path
@@ -75,26 +87,29 @@ func (c *call) holdCauses(outcome guarded, problems []validity.Problem) guarded 
 		if problem.Frozen {
 			name = GuardFrozen
 		}
-		// The first of the causes is the closest, so the others are spared if that has an edit.
-		for _, cause := range problem.Causes {
-			found := c.narrowed(outcome.kept, problem, edits.Overlapping(cause))
-			for _, path := range found {
-				outcome.held = append(outcome.held, heldEdit{name, path})
-			}
-			paths = append(paths, found...)
-			if len(found) > 0 {
-				break
-			}
+		for _, path := range c.editsBehind(problem, &edits, result.kept) {
+			result.held = append(result.held, heldEdit{name, path})
+			paths = append(paths, path)
 		}
 	}
-	outcome.kept = merge.Revert(t, c.sent, outcome.kept, paths)
-	return outcome
+	result.kept = merge.Revert(c.objectType(), c.object, result.kept, paths)
+	return result
 }
 
-// narrowed returns the one of some edits without which a problem is gone or, if
-// there is none, all of them. A CRD's rule is often about a whole spec, and says no more.
-func (c *call) narrowed(edited *jsontree.Node, problem validity.Problem, edits []fieldpath.Path) []fieldpath.Path {
-	if len(edits) < 2 {
+// editsBehind returns the edits at the closest of a problem's causes that has any.
+func (c *call) editsBehind(problem validity.Problem, edits *fieldpath.Index[fieldpath.Path], edited *jsontree.Node) []fieldpath.Path {
+	for _, cause := range problem.Causes {
+		if found := edits.Overlapping(cause); len(found) > 0 {
+			return c.narrowDown(edited, problem, found)
+		}
+	}
+	return nil
+}
+
+// narrowDown returns the one edit without which a problem is gone or, if it finds none,
+// all of them. A CRD's validation rule is often about a whole spec, and names no field.
+func (c *call) narrowDown(edited *jsontree.Node, problem validity.Problem, edits []fieldpath.Path) []fieldpath.Path {
+	if len(edits) == 1 {
 		return edits
 	}
 	for _, edit := range edits[:min(len(edits), maxSuspects)] {
@@ -102,18 +117,19 @@ func (c *call) narrowed(edited *jsontree.Node, problem validity.Problem, edits [
 			break
 		}
 		alone := []fieldpath.Path{edit}
-		if !validity.SetOf(c.problems(merge.Revert(c.objectType(), c.sent, edited, alone))).Has(problem) {
+		if !c.problemsWithout(edited, alone).Has(problem) {
 			return alone
 		}
 	}
 	return edits
 }
 
-// fetchOwnerSelector returns nothing if the selector cannot be had. Nearly every selector
-// only asks for labels, and holding back each new label would do more harm than the risk.
+// fetchOwnerSelector returns nothing if the selector cannot be had, and a rule's new label
+// is then let through. Few selectors refuse a label, so holding back every new one while the
+// API server is slow would do more harm.
 func (c *call) fetchOwnerSelector() labels.Requirements {
 	var owner metav1.OwnerReference
-	if json.Unmarshal(guard.Controller(c.sent).JSON(), &owner) != nil {
+	if err := json.Unmarshal(guard.Controller(c.object).JSON(), &owner); err != nil {
 		return nil
 	}
 	ctx, end := c.clock.startLookup(c.ctx)

@@ -4,91 +4,119 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
-// verdict is what became of the rules' result.
+// verdict is what is to become of the rules' result. If it has none of slowRule,
+// faultyDefaults and problems, result may be sent. It never has more than one of them.
 type verdict struct {
-	guarded
-	// stoodBack is set if defaults have been told to stand back, so the rules must run again.
-	stoodBack bool
-	// problems, if set, are those that only the failure of rules can mend.
+	result guarded
+	// slowRule is a rule whose edits could not be judged in time.
+	slowRule *candidate
+	// faultyDefaults must stand back, after which the rules must run again.
+	faultyDefaults []faultyDefault
+	// problems are those that only dropping rules can mend.
 	problems []validity.Problem
-	// byGuards is set if they are there only because guards held something back.
-	byGuards bool
-	// late, if set, is a rule whose edits could not be judged in time.
-	late *run
+	// onlyOnceGuarded is set if the problems are there only because a guard held something back.
+	onlyOnceGuarded bool
 }
 
-// judge guards a result and checks what is left, given the changes that made it.
-func (c *call) judge(settled *jsontree.Node, drafts []*jsontree.Node, changes []change) verdict {
-	outcome := c.guard(settled, drafts)
-	if settled == c.sent {
-		return verdict{guarded: outcome}
+// judge puts what the rules made before the guards, and checks that what those keep is valid.
+// If it is not, the mildest cure is chosen: defaults stand back, or more is held, or rules fail.
+func (c *call) judge(mutated *jsontree.Node, drafts []*jsontree.Node, changes []change) verdict {
+	result := c.guard(mutated, drafts)
+	if mutated == c.object {
+		return verdict{result: result}
 	}
-	if drafts != nil && outcome.held != nil && !c.keepsPod(outcome.kept) {
-		more, late := c.draftsFrom(outcome.kept)
-		if late != nil {
-			return verdict{late: late}
+	if drafts != nil && c.holdsAndChangesPod(result) {
+		// The drafts were not enough to put back the pod that is stored, but more may be.
+		moreDrafts, slowRule := c.draftsFrom(result.kept)
+		if slowRule != nil {
+			return verdict{slowRule: slowRule}
 		}
-		outcome = c.guard(settled, slices.Concat(drafts, more))
+		result = c.guard(mutated, slices.Concat(drafts, moreDrafts))
 	}
-	problems := c.problems(outcome.kept)
-	if len(problems) == 0 && (outcome.held == nil || c.keepsPod(outcome.kept)) {
-		return verdict{guarded: outcome}
+
+	problems := c.problems(result.kept)
+	if len(problems) == 0 && !c.holdsAndChangesPod(result) {
+		return verdict{result: result}
 	}
-	// A default that a guard holds is judged too. It then stands back just as it did when
-	// the object was created, and so leaves room for the same edits as are stored.
-	unguarded := problems
-	if outcome.kept != settled {
-		unguarded = c.problems(settled)
+
+	// Defaults are judged without the guards, even where a guard has held them. A default then
+	// stands back just as it did when the object was created, and the other rules make the same
+	// edits as they made then, which are the ones that the guards let through.
+	unguardedProblems := problems
+	if result.kept != mutated {
+		unguardedProblems = c.problems(mutated)
 	}
-	if told, late := c.standBack(outcome, unguarded, validity.SetOf(problems), changes); told || late != nil {
-		return verdict{stoodBack: told, late: late}
+	faultyDefaults, slowRule := c.findFaultyDefaults(result, unguardedProblems, validity.SetOf(problems), changes)
+	if slowRule != nil {
+		return verdict{slowRule: slowRule}
 	}
-	return c.holdOrBlame(outcome, problems, validity.SetOf(unguarded))
+	if faultyDefaults != nil {
+		return verdict{faultyDefaults: faultyDefaults}
+	}
+	return c.holdOrBlame(result, problems, validity.SetOf(unguardedProblems))
 }
 
-// holdOrBlame deals with the problems that no default causes. One that the rules'
-// own result has is a rule's fault. Any other came with a guard, and is mended by
-// holding more, which may in turn bring others.
-func (c *call) holdOrBlame(outcome guarded, problems []validity.Problem, ofRules validity.Set) verdict {
-	canBeHeld := func(p validity.Problem) bool { return !ofRules.Has(p) || p.Frozen }
+// holdsAndChangesPod reports whether a guard has held an edit, and what is kept does not
+// have the pod or pod template that is stored. The rules may then have taken another
+// course than they did when the object was created.
+func (c *call) holdsAndChangesPod(result guarded) bool {
+	keepsPod := func(write *validity.Write) bool { return write.KeepsPod(result.kept) }
+	return result.held != nil && !slices.ContainsFunc(c.writes(), keepsPod)
+}
+
+// holdOrBlame deals with the problems that no default causes. One that is there without the
+// guards too is a rule's fault. Any other is there because a guard held an edit that another
+// edit needs. That one is then held too, which may in turn bring other problems.
+func (c *call) holdOrBlame(result guarded, problems []validity.Problem, unguardedProblems validity.Set) verdict {
+	canBeHeld := func(problem validity.Problem) bool { return problem.Frozen || !unguardedProblems.Has(problem) }
 	for len(problems) > 0 {
-		if faults := slices.DeleteFunc(slices.Clone(problems), canBeHeld); len(faults) > 0 {
-			return verdict{guarded: outcome, problems: faults}
+		faultsOfRules := slices.DeleteFunc(slices.Clone(problems), canBeHeld)
+		if len(faultsOfRules) > 0 {
+			return verdict{problems: faultsOfRules}
 		}
-		before := outcome.kept
-		outcome = c.holdCauses(outcome, problems)
-		if outcome.kept == before {
-			return verdict{guarded: outcome, problems: problems[:1], byGuards: !ofRules.Has(problems[0])}
+		holdingMore := c.holdCauses(result, problems)
+		if holdingMore.kept == result.kept {
+			// There is nothing more to hold, so a rule has to fail after all.
+			return verdict{problems: problems[:1], onlyOnceGuarded: !unguardedProblems.Has(problems[0])}
 		}
-		problems = c.problems(outcome.kept)
+		result = holdingMore
+		problems = c.problems(result.kept)
 	}
-	return verdict{guarded: outcome}
+	return verdict{result: result}
 }
 
-// checks has one entry, unless rules disagree on where a custom kind's pod template is.
-func (c *call) checks() []*validity.Write {
-	for _, r := range c.runs {
-		if r.plan != nil && !slices.ContainsFunc(c.checked, func(w *validity.Write) bool { return w.Kind == r.plan.Kind }) {
-			// If the stored object cannot be read, mutate returns that error in place of any answer.
-			stored, _ := c.stored()
-			c.checked = append(c.checked, &validity.Write{Kind: r.plan.Kind, Version: r.plan.Version, Object: c.sent, OldObject: stored, CRDs: &c.crds})
-		}
-	}
-	return c.checked
-}
-
-// problems returns those of an edited object that it did not have as sent.
+// problems returns those of an edited object that the request's own object does not have.
 func (c *call) problems(edited *jsontree.Node) []validity.Problem {
 	var problems []validity.Problem
-	for _, write := range c.checks() {
+	for _, write := range c.writes() {
 		problems = append(problems, write.Problems(c.ctx, edited)...)
 	}
 	return problems
 }
 
-func (c *call) keepsPod(edited *jsontree.Node) bool {
-	return slices.ContainsFunc(c.checks(), func(w *validity.Write) bool { return w.KeepsPod(edited) })
+// writes returns the request as the guards and the checks see it. There is just one
+// Write, unless rules disagree on where a custom kind's pod template is.
+func (c *call) writes() []*validity.Write {
+	for _, r := range c.candidates {
+		if r.plan == nil {
+			continue
+		}
+		if !slices.ContainsFunc(c.knownWrites, func(write *validity.Write) bool { return write.Kind == r.plan.Kind }) {
+			c.knownWrites = append(c.knownWrites, c.newWrite(r.plan.Kind, r.plan.Version))
+		}
+	}
+	return c.knownWrites
 }
+
+func (c *call) newWrite(kind *kubeschema.Kind, version kubeschema.Version) *validity.Write {
+	// If oldObject cannot be read, mutate returns that error in place of any answer.
+	oldObject, _ := c.oldObject()
+	return &validity.Write{Kind: kind, Version: version, Object: c.object, OldObject: oldObject, CRDs: &c.crds}
+}
+
+// objectType can be asked only once some rule has matched the request's kind.
+func (c *call) objectType() *kubeschema.Type { return c.writes()[0].Version.Type }

@@ -10,28 +10,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
-// enlist gives a run to each of the rules that has none and can match the
-// request, and reports whether there were any.
-func (c *call) enlist(rules []*rule.Rule) bool {
-	known := c.runs
-	for _, r := range rules {
-		if _, found := slices.BinarySearchFunc(known, r, func(a *run, b *rule.Rule) int { return rule.RunOrder(a.Rule, b) }); found {
-			continue
-		}
-		if reason := c.mismatchRequest(r); reason == "" {
-			c.runs = append(c.runs, &run{Rule: r, plan: r.Plan(c.kind, c.request.Kind.Version)})
-		} else if c.options.Explain {
-			c.runs = append(c.runs, &run{Rule: r, skipped: reason})
-		}
-	}
-	if len(c.runs) == len(known) {
-		return false
-	}
-	slices.SortFunc(c.runs, func(a, b *run) int { return rule.RunOrder(a.Rule, b.Rule) })
-	c.runs = slices.CompactFunc(c.runs, func(a, b *run) bool { return a.Rule == b.Rule })
-	return true
-}
-
 // mismatchRequest says why a rule cannot match in any pass, or returns "".
 func (c *call) mismatchRequest(r *rule.Rule) string {
 	switch {
@@ -49,7 +27,7 @@ func (c *call) mismatchRequest(r *rule.Rule) string {
 }
 
 // mismatchObject says why a rule does not match the object as it now is, or returns "".
-func (c *call) mismatchObject(r *run, object *jsontree.Node) string {
+func (c *call) mismatchObject(r *candidate, object *jsontree.Node) string {
 	match := &r.Match
 	switch {
 	case len(match.Names) > 0 && !match.Names.Match(kubeschema.Name(object)):
@@ -58,7 +36,7 @@ func (c *call) mismatchObject(r *run, object *jsontree.Node) string {
 		return "the labels do not satisfy match.objectSelector"
 	case match.OS != "" && match.OS != v1alpha1.OS(kubeschema.PodOS(r.plan.Kind.Pod(object))):
 		return "the pod's operating system is not match.os"
-	case exempt.OptsOut(r.plan.Kind.Pod(c.sent), c.options.OptOutLabel) && onlyTargetsPod(r.plan):
+	case exempt.OptsOut(r.plan.Kind.Pod(c.object), c.options.OptOutLabel) && onlyTargetsPod(r.plan):
 		return "the pod template has the label " + c.options.OptOutLabel
 	default:
 		return ""
@@ -70,10 +48,10 @@ func onlyTargetsPod(plan *rule.Plan) bool {
 	return plan.Err == nil && !slices.ContainsFunc(plan.Steps, targetsObject)
 }
 
-// mismatch is the rest of mismatchObject: what can fail or take time, and so is
-// tried last and only if the answer depends on it.
-func (t *turn) mismatch(object *jsontree.Node) (string, error) {
-	if selector := t.run.Match.NamespaceSelector; selector != nil && t.call.namespace != "" {
+// mismatch is the rest of mismatchObject: the tests that can fail or take time. They
+// come last, so that a rule which does not match anyway is not failed by them.
+func (t *turn) mismatch(object *jsontree.Node) (reason string, err error) {
+	if selector := t.rule.Match.NamespaceSelector; selector != nil && t.call.namespace != "" {
 		namespace, err := t.call.namespaceOf(object)
 		if err != nil {
 			return "", err
@@ -82,8 +60,9 @@ func (t *turn) mismatch(object *jsontree.Node) (string, error) {
 			return "the namespace's labels do not satisfy match.namespaceSelector", nil
 		}
 	}
-	if when := t.run.plan.When; when != nil {
-		if holds, err := t.evaluator(object).Holds(t.ctx, when, nil); !holds {
+	if when := t.rule.plan.When; when != nil {
+		holds, err := t.evaluator(object).Holds(t.ctx, when, nil)
+		if !holds {
 			return "match.when is false", err
 		}
 	}

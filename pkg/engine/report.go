@@ -6,52 +6,70 @@ import (
 	"strings"
 )
 
-// report turns the guarded result into the answer.
-func (c *call) report(outcome guarded) Result {
+// report turns what has been decided into the answer.
+func (c *call) report(decided guarded) Result {
 	var result Result
 	var unproven error
-	traces := c.attribute(outcome)
-	if !slices.ContainsFunc(c.runs, func(r *run) bool { return r.failure != nil && r.Denies() }) {
-		result.Patch, result.Object, unproven = c.prove(outcome.kept)
+	traces := c.attribute(decided)
+	isDenied := slices.ContainsFunc(c.candidates, func(r *candidate) bool { return r.failure != nil && r.Denies() })
+	if !isDenied {
+		result.Patch, result.Object, unproven = c.prove(decided.kept)
 	}
-	c.auditAll(outcome, traces)
+
+	// Audit rules run only now, so that they cannot take time which the patch needs.
+	c.auditAll(decided, traces)
 	result.Fault = c.fault
-	for _, r := range c.runs {
-		trace := traces[r]
-		switch {
-		case r.failure != nil:
-			trace = c.failureTrace(r)
-		case trace != nil:
-		case r.matched:
-			trace = &RuleTrace{Outcome: Unchanged}
-		case c.options.Explain:
-			trace = &RuleTrace{Outcome: Skipped, Reason: r.skipped}
-		default:
-			continue
+	for _, r := range c.candidates {
+		if trace := c.traceOf(r, traces[r]); trace != nil {
+			result.addTrace(r, *trace)
 		}
-		trace.Rule = r.Name
-		if r.matched {
-			trace.StoodBack = c.stoodBack(r)
-		}
-		result.note(*trace, r.Denies())
 	}
-	if result.Denial != "" {
+
+	switch {
+	case result.Denial != "":
 		result.dropEdits(Unchanged, "")
-	} else if unproven != nil {
+	case unproven != nil:
 		c.reportUnproven(&result, unproven, traces)
 	}
 	return result
 }
 
-func (r *Result) note(trace RuleTrace, denies bool) {
-	r.Trace = append(r.Trace, trace)
-	switch trace.Outcome {
-	case Audited:
-		r.say(false, "rule %q (Audit) would change %s", trace.Rule, brief(trace.Paths))
-	case Failed:
-		r.say(denies, "rule %q failed: %s", trace.Rule, trace.Reason)
+// traceOf returns a rule's entry in the trace, or nil if it gets none. ofEdits is nil if it made no edit.
+func (c *call) traceOf(r *candidate, ofEdits *RuleTrace) *RuleTrace {
+	var trace *RuleTrace
+	switch {
+	case r.failure != nil:
+		trace = c.failureTrace(r)
+	case ofEdits != nil:
+		trace = ofEdits
+	case r.matched:
+		trace = &RuleTrace{Outcome: Unchanged}
+	case c.options.Explain:
+		trace = &RuleTrace{Outcome: Skipped, Reason: r.skipped}
+	default:
+		return nil
 	}
-	// The other guards only put an edit off. This one holds it for good, so its rule needs changing.
+	trace.Rule = r.Name
+	if r.matched {
+		trace.StoodBack = c.stoodBack(r)
+	}
+	return trace
+}
+
+// addTrace adds a rule's entry, with the warnings or the denial that it calls for.
+func (r *Result) addTrace(of *candidate, trace RuleTrace) {
+	r.Trace = append(r.Trace, trace)
+	switch {
+	case trace.Outcome == Audited:
+		r.warn("rule %q (Audit) would change %s", trace.Rule, brief(trace.Paths))
+	case trace.Outcome == Failed && of.Denies():
+		r.deny("rule %q failed: %s", trace.Rule, trace.Reason)
+	case trace.Outcome == Failed:
+		r.warn("rule %q failed: %s", trace.Rule, trace.Reason)
+	}
+
+	// What other guards hold reaches the pods later or by another way. What this guard
+	// holds never does, so the rule needs changing and somebody has to be told.
 	var claimed []string
 	for _, hold := range trace.Held {
 		if hold.Guard == GuardClaimed {
@@ -59,21 +77,20 @@ func (r *Result) note(trace RuleTrace, denies bool) {
 		}
 	}
 	if claimed != nil {
-		r.say(false, "rule %q did not change %s: the controller's selector may need it as it is", trace.Rule, brief(claimed))
+		r.warn("rule %q did not change %s: the controller's selector may need it as it is", trace.Rule, brief(claimed))
 	}
 }
 
-// say adds a warning or, if it denies, a reason for refusal.
-func (r *Result) say(denies bool, format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	switch {
-	case !denies:
-		r.Warnings = append(r.Warnings, "kubegraft: "+message)
-	case r.Denial == "":
-		r.Denial = message
-	default:
-		r.Denial += "; " + message
+func (r *Result) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, "kubegraft: "+fmt.Sprintf(format, args...))
+}
+
+// deny adds a reason to refuse the request.
+func (r *Result) deny(format string, args ...any) {
+	if r.Denial != "" {
+		r.Denial += "; "
 	}
+	r.Denial += fmt.Sprintf(format, args...)
 }
 
 // dropEdits corrects the trace of an answer that carries no patch after all.
@@ -85,6 +102,7 @@ func (r *Result) dropEdits(outcome Outcome, cause string) {
 	}
 }
 
+// brief joins the first few of a list, and counts the rest.
 func brief(list []string) string {
 	const most = 5
 	if len(list) > most {
@@ -93,7 +111,7 @@ func brief(list []string) string {
 	return strings.Join(list, ", ")
 }
 
-// oneLine also bounds a message, which may quote any amount of the object.
+// oneLine puts a message on one line, and cuts it short, since it may quote any amount of the object.
 func oneLine(message string) string {
 	return strings.Join(strings.Fields(fmt.Sprintf("%.1000s", message)), " ")
 }

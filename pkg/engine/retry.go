@@ -5,124 +5,107 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
-// retryDropped gives another try to each rule that may have failed only because of
-// a rule that has failed too: among its edits, or for want of the time that it took.
-func (c *call) retryDropped(outcome guarded) (guarded, error) {
-	for waiting := c.retryOrder((*run).metFailedRule); len(waiting) > 0; {
-		dropped := len(c.dropOrder)
+// retryDropped gives another try to each rule that may have failed only because of a rule
+// that has failed too. Without it, one bad rule could take a good one with it.
+func (c *call) retryDropped(result guarded) (guarded, error) {
+	waiting := c.inRetryOrder((*candidate).wasBesideFailedRule)
+	for len(waiting) > 0 {
+		droppedBefore := len(c.dropped)
 		for _, r := range waiting {
 			var err error
-			if outcome, err = c.retry(r, outcome); err != nil {
+			result, err = c.retry(r, result)
+			if err != nil {
 				return guarded{}, err
 			}
 		}
-		if len(c.dropOrder) == dropped {
+		if len(c.dropped) == droppedBefore {
 			break
 		}
-		// The rules that are still dropped may have lacked only what those write that are back.
-		waiting = c.retryOrder(func(r *run) bool { return !isCostly(r.failure) || r.metFailedRule() })
+		// Some rules are back. Any that is still dropped may have lacked only what those write.
+		waiting = c.inRetryOrder(func(r *candidate) bool { return !isCostly(r.failure) || r.wasBesideFailedRule() })
 	}
-	return outcome, nil
+	return result, nil
 }
 
-// retryOrder returns the dropped rules that pass a test. Those that ran out of time may well do
-// so again, and come last: first the ones that would deny, and then the ones that had the least time.
-func (c *call) retryOrder(test func(*run) bool) []*run {
-	var quick, denying, others []*run
-	for _, r := range c.dropOrder {
+func (r *candidate) wasBesideFailedRule() bool {
+	return slices.ContainsFunc(r.droppedBeside, func(other *candidate) bool { return other.failure != nil })
+}
+
+// inRetryOrder returns the dropped rules that deserve another try. Those that ran out of
+// time may well use up the rest of it, so they come last. Of those, the ones that would
+// deny the request come first, and then the latest to be dropped, which had the least time.
+func (c *call) inRetryOrder(deservesRetry func(*candidate) bool) []*candidate {
+	var quick, slowAndDenying, slow []*candidate
+	for _, r := range c.dropped {
+		if !deservesRetry(r) {
+			continue
+		}
 		switch {
-		case !test(r):
 		case !errors.Is(r.failure, errOutOfTime):
 			quick = append(quick, r)
 		case r.Denies():
-			denying = append(denying, r)
+			slowAndDenying = append(slowAndDenying, r)
 		default:
-			others = append(others, r)
+			slow = append(slow, r)
 		}
 	}
-	slices.Reverse(denying)
-	slices.Reverse(others)
-	return slices.Concat(quick, denying, others)
+	slices.Reverse(slowAndDenying)
+	slices.Reverse(slow)
+	return slices.Concat(quick, slowAndDenying, slow)
 }
 
-// retry returns the outcome with a dropped rule back in or, if any rule is then dropped, the earlier one.
-func (c *call) retry(r *run, earlier guarded) (guarded, error) {
-	before := c.progress()
-	r.failure, r.dropped, c.standingBack = nil, false, nil
-	c.dropOrder = slices.DeleteFunc(c.dropOrder, func(other *run) bool { return other == r })
-	outcome, err := c.converge()
-	if err != nil || len(c.dropOrder) < len(before.dropOrder) {
-		return outcome, err
+// retry runs the rules again with a dropped one among them. If that costs any
+// rule its place, be it this one or another, all goes back to the earlier result.
+func (c *call) retry(r *candidate, earlier guarded) (guarded, error) {
+	saved := c.checkpoint()
+	r.failure = nil
+	r.isDropped = false
+	c.dropped = slices.DeleteFunc(c.dropped, func(other *candidate) bool { return other == r })
+	c.standingBack = nil
+
+	result, err := c.attemptUntilFinal()
+	if err != nil {
+		return guarded{}, err
 	}
-	c.resume(before)
+	if len(c.dropped) < len(saved.dropped) {
+		return result, nil
+	}
+	c.restore(saved)
 	return earlier, nil
 }
 
-func (r *run) metFailedRule() bool {
-	return slices.ContainsFunc(r.among, func(other *run) bool { return other.failure != nil })
-}
-
-// progress is what an attempt changes in a call, as it stood at one time.
-type progress struct {
-	runs         []*run
-	states       []run
+// checkpoint is all that attempts change in a call, as it stood at one time.
+type checkpoint struct {
+	candidates []*candidate
+	// states has a copy of each of candidates.
+	states       []candidate
 	changes      []change
-	dropOrder    []*run
+	dropped      []*candidate
 	standingBack map[*rule.Step]*fieldpath.Index[*standBack]
 }
 
-// progress keeps standingBack itself, since a retry starts with a new one.
-func (c *call) progress() progress {
-	p := progress{runs: slices.Clone(c.runs), changes: slices.Clone(c.changes), dropOrder: slices.Clone(c.dropOrder), standingBack: c.standingBack}
-	for _, r := range c.runs {
-		p.states = append(p.states, *r)
+func (c *call) checkpoint() checkpoint {
+	saved := checkpoint{
+		candidates:   slices.Clone(c.candidates),
+		changes:      slices.Clone(c.changes),
+		dropped:      slices.Clone(c.dropped),
+		standingBack: c.standingBack, // It needs no copy, since a retry starts a new one.
 	}
-	return p
+	for _, r := range c.candidates {
+		saved.states = append(saved.states, *r)
+	}
+	return saved
 }
 
-func (c *call) resume(p progress) {
-	c.runs, c.changes, c.dropOrder, c.standingBack = p.runs, p.changes, p.dropOrder, p.standingBack
-	for i, r := range c.runs {
-		*r = p.states[i]
+func (c *call) restore(saved checkpoint) {
+	c.candidates = saved.candidates
+	c.changes = saved.changes
+	c.dropped = saved.dropped
+	c.standingBack = saved.standingBack
+	for i, r := range c.candidates {
+		*r = saved.states[i]
 	}
-}
-
-// recallDefault looks for a default that stood back only because of another which
-// then stood back too. It reports whether it found one, so that the rules must run again.
-func (c *call) recallDefault(settled *jsontree.Node) bool {
-	if c.standingBack == nil {
-		return false
-	}
-	var leftOut []*standBack
-	for _, r := range c.runs {
-		if r.plan == nil {
-			continue
-		}
-		for _, step := range r.plan.Steps {
-			leftOut = append(leftOut, c.leftOutBy(step)...)
-		}
-	}
-	if len(leftOut) < 2 {
-		return false
-	}
-	known := validity.SetOf(c.problems(settled))
-	for _, s := range leftOut {
-		if s.reconsidered || c.recalls == maxSuspects || c.clock.searchIsOver() {
-			continue
-		}
-		s.reconsidered = true
-		c.recalls++
-		withIt := merge.Revert(c.objectType(), s.written, settled, []fieldpath.Path{s.path})
-		if withIt != settled && known.HasAll(validity.SetOf(c.problems(withIt))) {
-			s.recalled = true
-			return true
-		}
-	}
-	return false
 }

@@ -7,132 +7,127 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 )
 
-// drafts returns the object before and after each rule that may have undone an edit.
-func (c *call) drafts() (drafts []*jsontree.Node) {
-	for _, ch := range c.changes {
-		if ch.replaced {
-			drafts = append(drafts, ch.before, ch.after)
-		}
-	}
-	return drafts
-}
-
-// draftsFrom returns the object after each rule in one more pass, over what the guards kept.
-// An older rule may find work there that a newer one, now held back, had taken from it.
-// If a rule runs out of time, it returns that rule instead.
-func (c *call) draftsFrom(object *jsontree.Node) (drafts []*jsontree.Node, late *run) {
-	for _, r := range c.runs {
-		if !r.enforced() {
-			continue
-		}
-		again := &run{Rule: r.Rule, plan: r.plan}
-		edited := c.apply(again, object).after
-		if errors.Is(again.failure, errOutOfTime) {
-			return nil, r
-		}
-		if edited != object {
-			drafts, object = append(drafts, edited), edited
-		}
-	}
-	return drafts, nil
-}
-
-// objectType can be asked once a rule has matched the request.
-func (c *call) objectType() *kubeschema.Type { return c.checks()[0].Version.Type }
-
-// settle repeats the rules until a pass ends with the object that it began
-// with. It returns nil if it must start again: a rule failed whose edits are
-// already in, or a new label brought in rules that the index had left out.
-func (c *call) settle() *jsontree.Node {
+// settle runs the rules, pass after pass, until a pass ends with the object that it
+// began with. If settled is false, the set of rules has changed on the way, and the
+// next attempt must start again from the request's object.
+func (c *call) settle() (mutated *jsontree.Node, settled bool) {
 	c.startAttempt()
-	object := c.sent
+	before := c.object
 	for pass := 1; pass <= rule.MaxPasses; pass++ {
-		start := object
-		for _, r := range c.runs {
-			if !r.enforced() {
-				continue
-			}
-			ch := c.apply(r, object)
-			if c.ctx.Err() != nil || r.failure != nil && c.failed(r) {
-				return nil
-			}
-			if ch.after == object {
-				continue
-			}
-			if ch.after.Get("metadata") != object.Get("metadata") && c.enlist(c.rules.Selected(c.kind, ch.after)) {
-				return nil
-			}
-			ch.pass, r.hadEdits = pass, true
-			c.changes, object = append(c.changes, ch), ch.after
+		after, finished := c.runPass(pass, before)
+		if !finished {
+			return nil, false
 		}
-		if jsontree.Equal(start, object) {
-			return object
+		if jsontree.Equal(before, after) {
+			return after, true
 		}
+		before = after
 	}
-	c.blameUnsettled()
-	return nil
+	c.dropUnsettled()
+	return nil, false
 }
 
 // startAttempt forgets what the rules did in the last attempt, and shares the time anew.
 func (c *call) startAttempt() {
 	c.changes = c.changes[:0]
-	rules := 0
-	for _, r := range c.runs {
+	enforced := 0
+	for _, r := range c.candidates {
 		r.overridden = nil
-		r.matched = r.matched && r.failure != nil
+		// A rule that has failed may get no other turn, and the trace must still show that it matched.
+		if r.failure == nil {
+			r.matched = false
+		}
 		if r.enforced() {
-			rules++
+			enforced++
 		}
 	}
-	c.clock.share(rules)
+	c.clock.share(enforced)
 }
 
-// failed decides what becomes of a rule that has just failed, and reports whether the
-// rules must run again without it. One that has no edits in gets another try in the next
-// pass: a later rule may supply what it lacks, and a second call would then patch again.
-func (c *call) failed(r *run) (again bool) {
-	hasEditsIn := slices.ContainsFunc(c.changes, func(ch change) bool { return ch.run == r })
-	if !hasEditsIn && !isCostly(r.failure) {
-		return false
+// runPass gives each enforced rule one turn, on the object as the rule before it left it.
+func (c *call) runPass(pass int, mutated *jsontree.Node) (after *jsontree.Node, finished bool) {
+	for _, r := range c.candidates {
+		if !r.enforced() {
+			continue
+		}
+		ch := c.giveTurn(r, mutated)
+		if c.ctx.Err() != nil {
+			return nil, false
+		}
+		if r.failure != nil && c.isFailureFinal(r) {
+			c.drop(r, r.failure)
+			if r.hadEdits {
+				// All of a failed rule's edits must go, and other rules may have built on them.
+				return nil, false
+			}
+		}
+		if ch.after == ch.before {
+			continue
+		}
+		if selected := c.newlySelected(ch); len(selected) > 0 {
+			// These rules may come earlier in the order, and have then missed their turn.
+			c.addCandidates(selected)
+			return nil, false
+		}
+		ch.pass = pass
+		c.changes = append(c.changes, ch)
+		r.hadEdits = true
+		mutated = ch.after
 	}
-	c.drop(r, r.failure)
-	return r.hadEdits
+	return mutated, true
 }
 
-// isCostly reports whether a failure is too dear to meet again without good reason.
+// isFailureFinal reports whether a rule that has just failed must be dropped. One that has
+// made no edit yet gets another turn in the next pass, since a later rule may supply what it
+// lacks. Otherwise it would succeed only when the webhook is called again, on its own result.
+func (c *call) isFailureFinal(r *candidate) bool {
+	hasEdited := slices.ContainsFunc(c.changes, func(ch change) bool { return ch.rule == r })
+	return hasEdited || isCostly(r.failure)
+}
+
+// isCostly reports whether it would take too much to run into a failure a second time.
 func isCostly(failure error) bool {
 	return errors.Is(failure, celenv.ErrCost) || errors.Is(failure, errOutOfTime) || errors.Is(failure, errPanic)
 }
 
 var errUnsettled = fmt.Errorf("it does not settle: still changing after %d passes", rule.MaxPasses)
 
-// blameUnsettled fails the rules whose edits in the last pass are new. Rules
-// that only overwrite each other make the same edits every time, and are spared.
-func (c *call) blameUnsettled() {
-	previous := map[*run][]byte{}
-	var active, moving []change
+// dropUnsettled drops the rules whose edits in the last pass differ from those in the pass
+// before. That spares two rules which only overwrite each other, and so make the same
+// edits every time. If there is no such rule, all that edited in the last pass are dropped.
+func (c *call) dropUnsettled() {
+	earlierPatch := map[*candidate][]byte{}
+	for _, ch := range c.changesInPass(rule.MaxPasses - 1) {
+		earlierPatch[ch.rule] = ch.patch()
+	}
+	last := c.changesInPass(rule.MaxPasses)
+	var guilty []change
+	for _, ch := range last {
+		if !bytes.Equal(ch.patch(), earlierPatch[ch.rule]) {
+			guilty = append(guilty, ch)
+		}
+	}
+	if len(guilty) == 0 {
+		guilty = last
+	}
+	for _, ch := range guilty {
+		path := merge.Changes(ch.rule.plan.Version.Type, ch.before, ch.after)[0]
+		c.drop(ch.rule, merge.At(errUnsettled, path...))
+	}
+}
+
+// changesInPass leaves out the turns in which a rule's steps cancelled each other.
+func (c *call) changesInPass(pass int) []change {
+	var changes []change
 	for _, ch := range c.changes {
-		if ch.pass < rule.MaxPasses-1 || jsontree.Equal(ch.before, ch.after) {
-			continue
-		}
-		patch := jsontree.EncodePatch(jsontree.Diff(ch.before, ch.after))
-		if ch.pass < rule.MaxPasses {
-			previous[ch.run] = patch
-		} else if active = append(active, ch); !bytes.Equal(patch, previous[ch.run]) {
-			moving = append(moving, ch)
+		if ch.pass == pass && !jsontree.Equal(ch.before, ch.after) {
+			changes = append(changes, ch)
 		}
 	}
-	if moving == nil {
-		moving = active
-	}
-	for _, ch := range moving {
-		path := merge.Changes(ch.run.plan.Version.Type, ch.before, ch.after)[0]
-		c.drop(ch.run, merge.At(errUnsettled, path...))
-	}
+	return changes
 }

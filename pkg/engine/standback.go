@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
@@ -13,7 +12,7 @@ import (
 
 // defaultStep is one run of a default step that wrote something.
 type defaultStep struct {
-	run           *run
+	rule          *candidate
 	step          *rule.Step
 	before, after *jsontree.Node
 }
@@ -24,65 +23,53 @@ type standBack struct {
 	reason string
 	// written is the object as the step left it while it still made the edit.
 	written *jsontree.Node
-	// reconsidered is set once it has had a second look, and recalled while it is written after all.
-	reconsidered, recalled bool
+	// reconsidered is set once it has had a second look.
+	reconsidered bool
+	// recalled is set while it is written after all.
+	recalled bool
 }
 
-// standBack finds the defaults that cause problems in the rules' result, and tells
-// them to stand back. It reports whether there were any or, if the search takes too
-// long, the rule that has made it so. The problems in ofKept are those that the guards have left.
-func (c *call) standBack(outcome guarded, problems []validity.Problem, ofKept validity.Set, changes []change) (told bool, late *run) {
-	if len(problems) == 0 {
-		return false, nil
-	}
-	edited := outcome.settled
-	inquiries := c.sparingKept(c.inquire(edited, problems, changes), outcome.kept, ofKept)
-	if !c.clock.searchIsOver() {
-		inquiries = c.causedByDefaults(edited, inquiries)
-		c.findCauses(edited, inquiries, validity.SetOf(problems))
-	}
-	if c.clock.searchIsOver() {
-		return false, mostSuspected(inquiries)
-	}
-
-	// An edit that has to go anyway may mend a problem that has other suspects too.
-	slices.SortStableFunc(inquiries, func(a, b *inquiry) int { return cmp.Compare(len(a.suspects), len(b.suspects)) })
-	leaving := map[*defaultEdit]bool{}
-	for _, in := range inquiries {
-		if slices.ContainsFunc(in.suspects, func(edit *defaultEdit) bool { return leaving[edit] }) {
-			continue
-		}
-		for _, edit := range in.guilty() {
-			leaving[edit] = true
-			isNew := c.leaveOut(edit, in.problem)
-			told = told || isNew
-		}
-	}
-	return told, nil
-}
-
-// leaveOut tells an edit's step to do without it, and reports whether it had not been told so before.
-func (c *call) leaveOut(edit *defaultEdit, problem validity.Problem) bool {
+// standBack tells the steps of some defaults to do without them from now on.
+func (c *call) standBack(defaults []faultyDefault) {
 	if c.standingBack == nil {
 		c.standingBack = map[*rule.Step]*fieldpath.Index[*standBack]{}
 	}
-	step := edit.by.step
-	if c.standingBack[step] == nil {
-		c.standingBack[step] = &fieldpath.Index[*standBack]{}
+	for _, faulty := range defaults {
+		edit := faulty.edit
+		if known := c.findStandBack(edit); known != nil {
+			known.recalled = false
+			continue
+		}
+		step := edit.by.step
+		if c.standingBack[step] == nil {
+			c.standingBack[step] = &fieldpath.Index[*standBack]{}
+		}
+		c.standingBack[step].Add(edit.path, &standBack{path: edit.path, reason: c.reasonToStandBack(faulty), written: edit.by.after})
 	}
-	if known := c.standingBack[step].Below(edit.path...).Here(); known != nil {
-		wasRecalled := known[0].recalled
-		known[0].recalled = false
-		return wasRecalled
+}
+
+func (c *call) reasonToStandBack(faulty faultyDefault) string {
+	switch {
+	case !c.mayQuote():
+		return faulty.problem.Redacted
+	case faulty.problem.Path.ID() == faulty.edit.path.ID():
+		return faulty.problem.Reason // The trace names this path already.
+	default:
+		return faulty.problem.Error()
 	}
-	reason := problem.Error()
-	if !c.mayQuote() {
-		reason = problem.Redacted
-	} else if problem.Path.ID() == edit.path.ID() {
-		reason = problem.Reason
+}
+
+// findStandBack returns nil if the edit has never been told to stand back.
+func (c *call) findStandBack(edit *defaultEdit) *standBack {
+	if found := c.standingBack[edit.by.step].Below(edit.path...).Here(); len(found) > 0 {
+		return found[0]
 	}
-	c.standingBack[step].Add(edit.path, &standBack{path: edit.path, reason: reason, written: edit.by.after})
-	return true
+	return nil
+}
+
+func (c *call) standsBack(edit *defaultEdit) bool {
+	known := c.findStandBack(edit)
+	return known != nil && !known.recalled
 }
 
 // leftOutBy returns what a default step leaves out at present.
@@ -90,7 +77,7 @@ func (c *call) leftOutBy(step *rule.Step) []*standBack {
 	return slices.DeleteFunc(c.standingBack[step].Overlapping(nil), func(s *standBack) bool { return s.recalled })
 }
 
-// withoutStandBacks takes what a default step has been told to leave out from what it wrote.
+// withoutStandBacks returns what a default step wrote, without what it has been told to leave out.
 func (c *call) withoutStandBacks(step *rule.Step, before, after *jsontree.Node) *jsontree.Node {
 	if c.standingBack[step] == nil {
 		return after
@@ -102,19 +89,62 @@ func (c *call) withoutStandBacks(step *rule.Step, before, after *jsontree.Node) 
 	return merge.Revert(c.objectType(), before, after, paths)
 }
 
-// stoodBack lists the defaults of a rule that were left out, each once.
-func (c *call) stoodBack(r *run) []StoodBack {
+// recallDefault looks for a default that stood back only because of another default,
+// which has since stood back too. It lets the first that it finds be written again.
+func (c *call) recallDefault(mutated *jsontree.Node) (found bool) {
+	leftOut := c.allLeftOut()
+	if len(leftOut) < 2 {
+		return false
+	}
+	known := validity.SetOf(c.problems(mutated))
+	for _, s := range leftOut {
+		if c.recalls == maxSuspects || c.clock.searchIsOver() {
+			return false
+		}
+		if s.reconsidered {
+			continue
+		}
+		s.reconsidered = true
+		c.recalls++
+		withDefault := merge.Revert(c.objectType(), s.written, mutated, []fieldpath.Path{s.path})
+		if withDefault != mutated && known.HasAll(validity.SetOf(c.problems(withDefault))) {
+			s.recalled = true
+			return true
+		}
+	}
+	return false
+}
+
+// allLeftOut returns what all the default steps leave out, in the order that they run.
+func (c *call) allLeftOut() []*standBack {
+	if c.standingBack == nil {
+		return nil
+	}
+	var leftOut []*standBack
+	for _, r := range c.candidates {
+		if r.plan == nil {
+			continue
+		}
+		for _, step := range r.plan.Steps {
+			leftOut = append(leftOut, c.leftOutBy(step)...)
+		}
+	}
+	return leftOut
+}
+
+// stoodBack lists, for the trace, the defaults of a rule that were left out, each once.
+func (c *call) stoodBack(r *candidate) []StoodBack {
 	var list []StoodBack
 	for _, step := range r.plan.Steps {
 		for _, s := range c.leftOutBy(step) {
-			list = append(list, StoodBack{s.path.String(), oneLine(s.reason)})
+			list = append(list, StoodBack{Path: s.path.String(), Reason: oneLine(s.reason)})
 		}
 	}
 	seen := map[string]bool{}
 	for _, o := range r.overridden {
 		if path := o.Written.String(); !seen[path] {
 			seen[path] = true
-			list = append(list, StoodBack{path, "the object has this setting in " + o.Present.String()})
+			list = append(list, StoodBack{Path: path, Reason: "the object has this setting in " + o.Present.String()})
 		}
 	}
 	return list

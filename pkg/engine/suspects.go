@@ -10,12 +10,21 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
+// A check says where the causes of a problem may be, but not which edit is to blame.
+// This file finds that out for defaults, by trying the object without them.
+
 // defaultEdit is a leaf or a list item that a default step wrote.
 type defaultEdit struct {
 	by   defaultStep
 	path fieldpath.Path
 	// order is that in which the edits were made.
 	order int
+}
+
+// faultyDefault is an edit that must stand back, and the problem that it causes.
+type faultyDefault struct {
+	edit    *defaultEdit
+	problem validity.Problem
 }
 
 // inquiry is a problem, and the defaults that may be causing it, the latest first.
@@ -29,8 +38,44 @@ type inquiry struct {
 // maxSuspects is how many of a problem's suspects are tried one by one. Each try checks the object again.
 const maxSuspects = 32
 
-// guilty returns the cause or, where no one edit is that, all that the latest step wrote.
-// Two settings of a probe that has no handler are such a case.
+// findFaultyDefaults returns the defaults that cause some of the problems of result.mutated.
+// keptProblems are those of result.kept. If the search runs out of time, it returns
+// the rule that gave it the most to do instead.
+func (c *call) findFaultyDefaults(result guarded, problems []validity.Problem, keptProblems validity.Set, changes []change) (defaults []faultyDefault, slowRule *candidate) {
+	if len(problems) == 0 {
+		return nil, nil
+	}
+	inquiries := c.openInquiries(result.mutated, problems, changes)
+	inquiries = c.sparingKept(inquiries, result.kept, keptProblems)
+	if !c.clock.searchIsOver() {
+		inquiries = c.causedByDefaults(result.mutated, inquiries)
+		c.findCauses(result.mutated, inquiries, validity.SetOf(problems))
+	}
+	if c.clock.searchIsOver() {
+		return nil, mostSuspected(inquiries)
+	}
+
+	// The clearest cases come first. An edit that has to go for one of them may
+	// mend a problem with more suspects too, and those are then spared.
+	slices.SortStableFunc(inquiries, func(a, b *inquiry) int { return cmp.Compare(len(a.suspects), len(b.suspects)) })
+	leaving := map[*defaultEdit]bool{}
+	for _, in := range inquiries {
+		if slices.ContainsFunc(in.suspects, func(edit *defaultEdit) bool { return leaving[edit] }) {
+			continue
+		}
+		for _, edit := range in.guilty() {
+			leaving[edit] = true
+			// Telling an edit a second time would change nothing, and the attempts would never end.
+			if !c.standsBack(edit) {
+				defaults = append(defaults, faultyDefault{edit: edit, problem: in.problem})
+			}
+		}
+	}
+	return defaults, nil
+}
+
+// guilty returns the cause or, where no one edit is that, all the suspects that the
+// latest step wrote. Two settings of a probe that has no handler are such a case.
 func (in *inquiry) guilty() []*defaultEdit {
 	if in.cause != nil {
 		return []*defaultEdit{in.cause}
@@ -39,8 +84,8 @@ func (in *inquiry) guilty() []*defaultEdit {
 	return slices.DeleteFunc(slices.Clone(in.suspects), func(edit *defaultEdit) bool { return edit.by != latest })
 }
 
-// inquire finds the defaults that wrote where each problem has its causes.
-func (c *call) inquire(edited *jsontree.Node, problems []validity.Problem, changes []change) []*inquiry {
+// openInquiries returns one for each problem that has a default's edit among its causes.
+func (c *call) openInquiries(mutated *jsontree.Node, problems []validity.Problem, changes []change) []*inquiry {
 	t := c.objectType()
 	var locator merge.Locator
 	var edits fieldpath.Index[*defaultEdit]
@@ -48,91 +93,107 @@ func (c *call) inquire(edited *jsontree.Node, problems []validity.Problem, chang
 	for _, ch := range changes {
 		for _, step := range ch.defaults {
 			for _, path := range locator.Leaves(t, step.before, step.after) {
-				edits.Add(path, &defaultEdit{step, path, order})
+				edits.Add(path, &defaultEdit{by: step, path: path, order: order})
 				order++
 			}
 		}
 	}
+
 	var inquiries []*inquiry
 	for _, problem := range problems {
-		in := &inquiry{problem: problem}
+		if problem.Frozen {
+			continue // The edit is right for a new object, so it is held and does not stand back.
+		}
+		var suspects []*defaultEdit
 		for _, cause := range problem.Causes {
 			for _, edit := range edits.Overlapping(cause) {
 				// What a later set has put into a default's item is not the default's doing.
-				inItem := len(cause) > len(edit.path)
-				if !inItem || jsontree.Equal(locator.Get(t, edit.by.after, cause), locator.Get(t, edited, cause)) {
-					in.suspects = append(in.suspects, edit)
+				isInItem := len(cause) > len(edit.path)
+				if !isInItem || jsontree.Equal(locator.Get(t, edit.by.after, cause), locator.Get(t, mutated, cause)) {
+					suspects = append(suspects, edit)
 				}
 			}
 		}
-		slices.SortFunc(in.suspects, func(a, b *defaultEdit) int { return cmp.Compare(b.order, a.order) })
-		in.suspects = slices.Compact(in.suspects)
-		if len(in.suspects) > 0 && !problem.Frozen {
-			inquiries = append(inquiries, in)
+		if len(suspects) > 0 {
+			slices.SortFunc(suspects, func(a, b *defaultEdit) int { return cmp.Compare(b.order, a.order) })
+			inquiries = append(inquiries, &inquiry{problem: problem, suspects: slices.Compact(suspects)})
 		}
 	}
 	return inquiries
 }
 
-// sparingKept clears the defaults that clash only with an edit which a guard has held.
-func (c *call) sparingKept(inquiries []*inquiry, kept *jsontree.Node, ofKept validity.Set) []*inquiry {
+// sparingKept looks at the problems that are gone once the guards have run. A default that the
+// guards kept clashed only with an edit which they held, so it is no suspect in such a problem.
+func (c *call) sparingKept(inquiries []*inquiry, kept *jsontree.Node, keptProblems validity.Set) []*inquiry {
 	var locator merge.Locator
 	isKept := func(edit *defaultEdit) bool { return locator.Get(c.objectType(), kept, edit.path) != nil }
 	for _, in := range inquiries {
-		if !ofKept.Has(in.problem) {
+		if !keptProblems.Has(in.problem) {
 			in.suspects = slices.DeleteFunc(in.suspects, isKept)
 		}
 	}
 	return slices.DeleteFunc(inquiries, func(in *inquiry) bool { return len(in.suspects) == 0 })
 }
 
-// causedByDefaults leaves out the problems that are still there without any of their suspects.
-func (c *call) causedByDefaults(edited *jsontree.Node, inquiries []*inquiry) []*inquiry {
-	var suspects []*defaultEdit
+// causedByDefaults leaves out the problems that are still there when all the suspects are taken out.
+func (c *call) causedByDefaults(mutated *jsontree.Node, inquiries []*inquiry) []*inquiry {
+	var paths []fieldpath.Path
 	for _, in := range inquiries {
-		suspects = append(suspects, in.suspects...)
+		for _, edit := range in.suspects {
+			paths = append(paths, edit.path)
+		}
 	}
-	if suspects == nil {
+	if len(paths) == 0 {
 		return nil
 	}
-	remaining := c.problemsWithout(edited, suspects)
+	remaining := c.problemsWithout(mutated, paths)
 	return slices.DeleteFunc(inquiries, func(in *inquiry) bool { return remaining.Has(in.problem) })
 }
 
-// findCauses tries the suspects of each problem in turn. It tries one of every
-// problem's at once, so that the work does not grow with the number of problems.
-// A suspect whose absence brings a problem beyond the known ones is a last resort.
-func (c *call) findCauses(edited *jsontree.Node, inquiries []*inquiry, known validity.Set) {
+// findCauses sets the cause of each inquiry that has several suspects, if it finds one.
+// Each round tries the object without one suspect of every problem, so that the number
+// of checks does not grow with the number of problems. If taking out a suspect mends its
+// problem but brings one that is not known, the search goes on for a better cause.
+func (c *call) findCauses(mutated *jsontree.Node, inquiries []*inquiry, known validity.Set) {
 	open := slices.DeleteFunc(slices.Clone(inquiries), func(in *inquiry) bool { return len(in.suspects) == 1 })
-	for round := 0; round < maxSuspects && len(open) > 0 && !c.clock.searchIsOver(); round++ {
-		var tried []*defaultEdit
-		for _, in := range open {
-			tried = append(tried, in.suspects[round])
+	for round := range maxSuspects {
+		if len(open) == 0 || c.clock.searchIsOver() {
+			return
 		}
-		remaining := c.problemsWithout(edited, tried)
-		harmless := known.HasAll(remaining)
-		var unsolved []*inquiry
+		var tried []fieldpath.Path
+		for _, in := range open {
+			tried = append(tried, in.suspects[round].path)
+		}
+		remaining := c.problemsWithout(mutated, tried)
+		bringsNewProblem := !known.HasAll(remaining)
+
+		var stillOpen []*inquiry
 		for _, in := range open {
 			mended := !remaining.Has(in.problem)
-			if mended && (harmless || in.cause == nil) {
+			if mended && !bringsNewProblem {
+				in.cause = in.suspects[round]
+				continue
+			}
+			if mended && in.cause == nil {
 				in.cause = in.suspects[round]
 			}
-			if solved := mended && harmless; !solved && round+1 < len(in.suspects) {
-				unsolved = append(unsolved, in)
+			if round+1 < len(in.suspects) {
+				stillOpen = append(stillOpen, in)
 			}
 		}
-		open = unsolved
+		open = stillOpen
 	}
 }
 
 // mostSuspected returns the rule that wrote the most suspects, or nil if there are none.
-func mostSuspected(inquiries []*inquiry) (most *run) {
-	suspects := map[*run]int{}
+func mostSuspected(inquiries []*inquiry) *candidate {
+	var most *candidate
+	counts := map[*candidate]int{}
 	for _, in := range inquiries {
 		for _, edit := range in.suspects {
-			r := edit.by.run
-			suspects[r]++
-			if suspects[r] > suspects[most] {
+			r := edit.by.rule
+			counts[r]++
+			if counts[r] > counts[most] {
 				most = r
 			}
 		}
@@ -140,10 +201,7 @@ func mostSuspected(inquiries []*inquiry) (most *run) {
 	return most
 }
 
-func (c *call) problemsWithout(edited *jsontree.Node, edits []*defaultEdit) validity.Set {
-	paths := make([]fieldpath.Path, len(edits))
-	for i, edit := range edits {
-		paths[i] = edit.path
-	}
-	return validity.SetOf(c.problems(merge.Revert(c.objectType(), c.sent, edited, paths)))
+// problemsWithout returns the problems that an edited object has once the edits at some paths are taken back.
+func (c *call) problemsWithout(edited *jsontree.Node, paths []fieldpath.Path) validity.Set {
+	return validity.SetOf(c.problems(merge.Revert(c.objectType(), c.object, edited, paths)))
 }

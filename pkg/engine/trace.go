@@ -1,21 +1,24 @@
 package engine
 
 import (
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 )
 
-// attribute says which rules the net change, and what the guards held, came from.
-func (c *call) attribute(outcome guarded) map[*run]*RuleTrace {
-	traces := map[*run]*RuleTrace{}
+// attribute returns a trace for each rule that made an edit: which of its edits are
+// in the result, and which were held back. An edit that another rule undid is in neither.
+func (c *call) attribute(result guarded) map[*candidate]*RuleTrace {
+	traces := map[*candidate]*RuleTrace{}
 	if len(c.changes) == 0 {
 		return traces
 	}
 	t := c.objectType()
-	net := merge.Changes(t, c.sent, outcome.kept)
+	net := merge.Changes(t, c.object, result.kept)
 	if len(c.changes) == 1 {
-		traces[c.changes[0].run] = newTrace(net, outcome.held)
+		traces[c.changes[0].rule] = newTrace(net, result.held)
 		return traces
 	}
 	var kept fieldpath.Index[struct{}]
@@ -23,7 +26,7 @@ func (c *call) attribute(outcome guarded) map[*run]*RuleTrace {
 	for _, path := range net {
 		kept.Add(path, struct{}{})
 	}
-	for _, edit := range outcome.held {
+	for _, edit := range result.held {
 		held.Add(edit.path, edit)
 	}
 	for r, paths := range c.pathsByRule(t) {
@@ -33,48 +36,57 @@ func (c *call) attribute(outcome guarded) map[*run]*RuleTrace {
 			if len(kept.Overlapping(path)) > 0 {
 				ownKept = append(ownKept, path)
 			}
-			ownHeld = append(ownHeld, shared(path, held.Overlapping(path))...)
+			ownHeld = append(ownHeld, within(path, &held)...)
 		}
 		traces[r] = newTrace(ownKept, ownHeld)
 	}
 	return traces
 }
 
-func (c *call) pathsByRule(t *kubeschema.Type) map[*run][]fieldpath.Path {
-	paths := map[*run][]fieldpath.Path{}
+func (c *call) pathsByRule(t *kubeschema.Type) map[*candidate][]fieldpath.Path {
+	paths := map[*candidate][]fieldpath.Path{}
 	for _, ch := range c.changes {
-		paths[ch.run] = append(paths[ch.run], merge.Changes(t, ch.before, ch.after)...)
+		paths[ch.rule] = append(paths[ch.rule], merge.Changes(t, ch.before, ch.after)...)
 	}
 	return paths
 }
 
 // newTrace lists each path once, though a rule may write it in every pass.
 func newTrace(paths []fieldpath.Path, held []heldEdit) *RuleTrace {
-	trace := &RuleTrace{Outcome: Unchanged}
-	seen := map[Hold]bool{}
-	first := func(hold Hold) bool {
-		defer func() { seen[hold] = true }()
-		return !seen[hold]
-	}
+	trace := &RuleTrace{}
+	seenHolds := sets.New[Hold]()
 	for _, edit := range held {
-		if hold := (Hold{edit.guard, edit.path.String()}); first(hold) {
-			trace.Outcome, trace.Held = Guarded, append(trace.Held, hold)
+		if hold := (Hold{Guard: edit.guard, Path: edit.path.String()}); !seenHolds.Has(hold) {
+			seenHolds.Insert(hold)
+			trace.Held = append(trace.Held, hold)
 		}
 	}
+	seenPaths := sets.New[string]()
 	for _, path := range paths {
-		if text := path.String(); first(Hold{Path: text}) {
-			trace.Outcome, trace.Paths = Applied, append(trace.Paths, text)
+		if text := path.String(); !seenPaths.Has(text) {
+			seenPaths.Insert(text)
+			trace.Paths = append(trace.Paths, text)
 		}
+	}
+	switch {
+	case len(trace.Paths) > 0:
+		trace.Outcome = Applied
+	case len(trace.Held) > 0:
+		trace.Outcome = Guarded
+	default:
+		trace.Outcome = Unchanged
 	}
 	return trace
 }
 
-// shared returns the part that a rule's edit shares with each held edit that overlaps it.
-func shared(path fieldpath.Path, held []heldEdit) []heldEdit {
-	for i, edit := range held {
+// within returns the held edits that overlap a rule's own edit at path. Where a guard
+// held more than the rule wrote, such as a whole new parent, only the rule's part is named.
+func within(path fieldpath.Path, held *fieldpath.Index[heldEdit]) []heldEdit {
+	overlapping := held.Overlapping(path)
+	for i, edit := range overlapping {
 		if len(edit.path) < len(path) {
-			held[i].path = path
+			overlapping[i].path = path
 		}
 	}
-	return held
+	return overlapping
 }

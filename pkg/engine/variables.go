@@ -18,9 +18,9 @@ func (t *turn) evaluator(object *jsontree.Node) *celenv.Evaluator {
 		case celenv.Object:
 			return object, nil
 		case celenv.Pod:
-			return t.run.plan.Kind.Pod(object), nil
+			return t.rule.plan.Kind.Pod(object), nil
 		case celenv.OldObject:
-			return t.call.stored()
+			return t.call.oldObject()
 		case celenv.Request:
 			return t.call.requestValue()
 		case celenv.NamespaceObject:

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"fmt"
+	"reflect"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/replay"
+)
+
+// prove returns the patch that makes the intended object, and that object's text. It
+// returns an error instead if a replay of the patch on the request's object gives anything else.
+func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) {
+	edits := jsontree.Diff(c.object, intended)
+	if len(edits) == 0 {
+		return nil, nil, nil
+	}
+	patch = c.encode(edits)
+	object = intended.JSON()
+	if err := replay.Patch(c.request.Object.Raw, patch, object, c.regions()...); err != nil {
+		return nil, nil, err
+	}
+	return patch, object, nil
+}
+
+// regions are the parts of the object whose Go types are known.
+func (c *call) regions() []replay.Region {
+	plan := c.changes[0].rule.plan
+	if plan.Kind.Builtin {
+		return []replay.Region{{Type: plan.Version.Go}}
+	}
+	regions := []replay.Region{{Path: []string{"metadata"}, Type: reflect.TypeFor[metav1.ObjectMeta]()}}
+	for _, write := range c.writes() {
+		if write.Kind.Pod(c.object) != nil {
+			regions = append(regions, replay.Region{Path: write.Kind.PodPath, Type: reflect.TypeFor[corev1.PodTemplateSpec]()})
+		}
+	}
+	return regions
+}
+
+// reportUnproven fails the rules that had a part in a patch which did not survive its replay.
+func (c *call) reportUnproven(result *Result, err error, traces map[*candidate]*RuleTrace) {
+	var names []string
+	report := result.warn
+	for _, r := range c.candidates {
+		if trace := traces[r]; trace == nil || trace.Outcome != Applied {
+			continue
+		}
+		names = append(names, fmt.Sprintf("%q", r.Name))
+		if r.Denies() {
+			report = result.deny
+		}
+	}
+	result.Fault = &Fault{Kind: FaultVerification, Detail: err.Error()}
+	result.dropEdits(Failed, "verification: "+err.Error())
+	report("verification failed, so nothing was changed by %s: %v", brief(names), err)
+}

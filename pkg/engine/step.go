@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
+)
+
+// stepRun is one step's work in one turn.
+type stepRun struct {
+	*turn
+	*rule.Step
+	// evaluator shows every expression the object as the step found it, so the order of targets does not matter.
+	evaluator *celenv.Evaluator
+	// replaced is set once the step has overwritten or removed a value.
+	replaced bool
+	// removedFrom has the targets that a remove step has worked on, if it Respells.
+	removedFrom map[*jsontree.Node]bool
+}
+
+// step returns the object as one step leaves it.
+func (t *turn) step(step *rule.Step, before *jsontree.Node) (*jsontree.Node, error) {
+	if step.Target != v1alpha1.TargetObject && t.rule.plan.Kind.Pod(before) == nil {
+		return before, nil
+	}
+	s := stepRun{turn: t, Step: step, evaluator: t.evaluator(before), removedFrom: map[*jsontree.Node]bool{}}
+	after, err := s.editTargets(before)
+	if err != nil {
+		return nil, err
+	}
+	if step.Action == rule.ActionDefault {
+		after = t.call.withoutStandBacks(step, before, after)
+	}
+	if step.Respells {
+		after = s.respell(before, after)
+	}
+
+	if s.replaced && before != t.call.object {
+		t.undoes = true
+	}
+	if step.Action == rule.ActionDefault && after != before {
+		t.defaults = append(t.defaults, defaultStep{rule: t.rule, step: step, before: before, after: after})
+	}
+	return after, nil
+}
+
+// editTargets returns the object with each value that the step selects edited.
+func (s *stepRun) editTargets(object *jsontree.Node) (*jsontree.Node, error) {
+	for _, target := range s.Paths {
+		editTarget := func(value *jsontree.Node) (*jsontree.Node, error) {
+			if s.Containers != nil && !s.Containers.Selects(target.List, value) {
+				return value, nil
+			}
+			return merge.Visit(value, target.Type, s.Each, s.edit)
+		}
+		var err error
+		object, err = merge.Visit(object, s.rule.plan.Version.Type, target.Path, editTarget)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return object, nil
+}
+
+// edit returns one value as the step leaves it, or nil if the step removes it.
+func (s *stepRun) edit(self *jsontree.Node) (*jsontree.Node, error) {
+	if s.ctx.Err() != nil {
+		return nil, context.Cause(s.ctx)
+	}
+	if s.When != nil {
+		holds, err := s.evaluator.Holds(s.ctx, s.When, self)
+		if !holds {
+			return self, err
+		}
+	}
+	if s.Action == rule.ActionRemove {
+		return s.remove(self), nil
+	}
+	return s.merge(self)
+}
+
+func (s *stepRun) remove(self *jsontree.Node) *jsontree.Node {
+	if s.Respells {
+		s.removedFrom[self] = true
+	}
+	edited := self
+	for _, path := range s.Remove {
+		edited = merge.Remove(edited, s.Self, path)
+	}
+	if edited != self {
+		s.replaced = true
+	}
+	return edited
+}
+
+func (s *stepRun) merge(self *jsontree.Node) (*jsontree.Node, error) {
+	merger := merge.Merger{
+		Overwrite: s.Action == rule.ActionSet,
+		Prepend:   s.Prepend,
+		Evaluate:  func(e *celenv.Expression) (*jsontree.Node, error) { return s.evaluator.Value(s.ctx, e, self) },
+	}
+	edited, err := merger.Merge(s.Fragment, self)
+	if merger.Replaced {
+		s.replaced = true
+	}
+	return edited, err
+}
+
+// respell has what the step did to one spelling of a setting count for the other spelling too.
+func (s *stepRun) respell(before, after *jsontree.Node) *jsontree.Node {
+	plan := s.rule.plan
+	respeller := merge.Respeller{Kind: plan.Kind, Type: plan.Version.Type}
+	var respelled *jsontree.Node
+	switch s.Action {
+	case rule.ActionDefault:
+		var overridden []merge.Overridden
+		respelled, overridden = respeller.AfterDefault(before, after)
+		s.rule.overridden = append(s.rule.overridden, overridden...)
+		return respelled // A default only takes back what it wrote itself.
+	case rule.ActionSet:
+		respelled = respeller.AfterSet(before, after)
+	case rule.ActionRemove:
+		respelled = respeller.AfterRemove(before, after, merge.Removal{Paths: s.Remove, Targets: s.removedFrom, RuleWrites: plan.MayWrite})
+	}
+	if respelled != after {
+		s.replaced = true
+	}
+	return respelled
+}
