@@ -10,10 +10,10 @@ import (
 
 func assign(t *testing.T, text string) (patch string, err error) {
 	t.Helper()
-	kind, object := kubeschema.PodKind, `{"metadata": {}, "spec": {"containers": [
+	kind, object := kubeschema.PodKind, `{"apiVersion": "v1", "kind": "Pod", "metadata": {}, "spec": {"containers": [
 		{"name": "app", "args": ["a"], "env": [{"name": "KEY", "valueFrom": {"secretKeyRef": {"key": "a"}}}]}, {"name": "proxy"}]}}`
 	if strings.HasPrefix(text, "own.") {
-		kind, object = kubeschema.GroupKind{Group: "example.com", Kind: "Widget"}, `{"own": {"version": "1.9", "parts": [{"id": 1}]}}`
+		kind, object = kubeschema.GroupKind{Group: "example.com", Kind: "Widget"}, `{"apiVersion": "example.com/v1", "kind": "Widget", "own": {"version": "1.9", "parts": [{"id": 1}]}}`
 	}
 	stored, err := jsontree.Parse([]byte(object))
 	if err != nil {

@@ -77,6 +77,21 @@ func (s *Set) Rules() []*Rule { return s.rules }
 // Catalog returns what is known of every kind, those that no rule matches included.
 func (s *Set) Catalog() *kubeschema.Catalog { return s.catalog }
 
+// Kinds returns a kind as the rules see it or, if none matches it, as the catalog does. There
+// is more than one only if rules disagree on where a custom kind's pod template is.
+func (s *Set) Kinds(gk kubeschema.GroupKind) []*kubeschema.Kind {
+	if !s.Covers(gk) {
+		return []*kubeschema.Kind{s.catalog.Kind(gk)}
+	}
+	var kinds []*kubeschema.Kind
+	for _, r := range s.byKind[gk].all {
+		if kind := r.Plans(gk)[0].Kind; !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
 // Covers reports whether any rule matches the kind.
 func (s *Set) Covers(gk kubeschema.GroupKind) bool { return s.byKind[gk] != nil }
 

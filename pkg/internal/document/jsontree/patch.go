@@ -71,6 +71,12 @@ func EditsOf(patch *Node) ([]Edit, error) {
 			return nil, fmt.Errorf("want an add, a replace or a remove, got a %q operation", op)
 		}
 		path := jsontext.Pointer(operation.Get("path").Text())
+		if operation.Get("path").Kind() != String || !path.IsValid() {
+			return nil, fmt.Errorf("the path of a %q operation must be a JSON Pointer", op)
+		}
+		if op != Remove && operation.Get("value") == nil {
+			return nil, fmt.Errorf("cannot %s %s: the operation has no value", op, path)
+		}
 		edits = append(edits, Edit{Op: op, Path: slices.Collect(path.Tokens()), Value: operation.Get("value")})
 	}
 	return edits, nil
