@@ -48,7 +48,7 @@ func (r *replica) publish(ctx context.Context) error {
 	// the end, so that the loop tries again until it does answer.
 	errs := coverage.Unavailable()
 	r.unavailableKinds.Store(int64(len(errs)))
-	isLeader := r.lease.Held()
+	isLeader := r.lease.IsLeader()
 	if isLeader {
 		registerErr := r.registrar.Register(ctx, coverage)
 		if apierrors.IsConflict(registerErr) {

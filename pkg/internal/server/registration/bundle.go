@@ -21,9 +21,9 @@ const overlap = 10 * time.Minute
 // Trust has the API server trust roots, and in time nothing else. With no roots
 // it leaves caBundle to someone else.
 //
-// Every replica calls it, from one goroutine, with its own roots. Were that left
-// to the lease's holder, a new replica with a new CA would wait for an old
-// replica that is waiting for it.
+// Every replica calls it, from one goroutine, with its own roots. If only the leader
+// did, a rollout to a new CA would never end: the new replica is not ready until its
+// CA is trusted, and the old one stays the leader until the new one is ready.
 func (r *Registrar) Trust(ctx context.Context, roots []*x509.Certificate) error {
 	if roots == nil {
 		return nil
@@ -36,10 +36,9 @@ func (r *Registrar) Trust(ctx context.Context, roots []*x509.Certificate) error 
 	if err := r.foreign.update(want.clientConfigs(), roots, time.Now()); err != nil {
 		return err
 	}
-	return errors.Join(
-		client.IgnoreNotFound(r.patch(ctx, stored.mutating, want.mutating)),
-		client.IgnoreNotFound(r.patch(ctx, stored.validating, want.validating)),
-	)
+	mutatingErr := r.patch(ctx, stored.mutating, want.mutating)
+	validatingErr := r.patch(ctx, stored.validating, want.validating)
+	return errors.Join(client.IgnoreNotFound(mutatingErr), client.IgnoreNotFound(validatingErr))
 }
 
 // Trusts reports whether every webhook of ours has ca in its caBundle.
@@ -102,34 +101,39 @@ func hostOf(config *registrationv1.WebhookClientConfig) string {
 type foreignCAs map[string]time.Time
 
 // update adds roots to each caBundle, and drops the CAs whose overlap is over.
-func (f *foreignCAs) update(configs []*registrationv1.WebhookClientConfig, roots []*x509.Certificate, now time.Time) (err error) {
-	last := *f
-	*f = foreignCAs{}
-	outlived := func(ca *x509.Certificate) bool {
-		if slices.ContainsFunc(roots, ca.Equal) {
-			return false
-		}
-		since, known := last[string(ca.Raw)]
-		if !known {
-			since = now
-		}
-		if now.Sub(since) >= overlap {
-			return true // Forgotten too, so that a replica that still needs it can put it back.
-		}
-		(*f)[string(ca.Raw)] = since
-		return false
-	}
+//
+// A CA that is dropped is also forgotten. If a replica still needs it and puts it back,
+// it gets a whole new overlap.
+func (f *foreignCAs) update(configs []*registrationv1.WebhookClientConfig, roots []*x509.Certificate, now time.Time) error {
+	stillForeign := foreignCAs{}
 	for _, config := range configs {
-		trusted := slices.DeleteFunc(parseBundle(config.CABundle), outlived)
+		var trusted []*x509.Certificate
+		for _, ca := range parseBundle(config.CABundle) {
+			if slices.ContainsFunc(roots, ca.Equal) {
+				trusted = append(trusted, ca)
+				continue
+			}
+			since, known := (*f)[string(ca.Raw)]
+			if !known {
+				since = now
+			}
+			if now.Sub(since) < overlap {
+				trusted = append(trusted, ca)
+				stillForeign[string(ca.Raw)] = since
+			}
+		}
 		for _, root := range roots {
 			if !slices.ContainsFunc(trusted, root.Equal) {
 				trusted = append(trusted, root)
 			}
 		}
-		if config.CABundle, err = certutil.EncodeCertificates(trusted...); err != nil {
+		bundle, err := certutil.EncodeCertificates(trusted...)
+		if err != nil {
 			return err
 		}
+		config.CABundle = bundle
 	}
+	*f = stillForeign
 	return nil
 }
 

@@ -38,7 +38,8 @@ func conditions(set *rule.Set, filterByLabels bool) []registrationv1.MatchCondit
 	for _, mark := range exempt.Marks {
 		derived = append(derived, registrationv1.MatchCondition{Name: conditionPrefix + mark.Condition, Expression: lacks(mark)})
 	}
-	if expression := someRuleMayMatch(set, filterByLabels); expression != "" && len(expression) <= maxExpression {
+	expression := someRuleMayMatch(set, filterByLabels)
+	if expression != "" && len(expression) <= maxExpression {
 		derived = append(derived, registrationv1.MatchCondition{Name: mayMatchCondition, Expression: expression})
 	}
 	return derived
@@ -61,7 +62,8 @@ func lacks(mark exempt.Mark) string {
 	return fmt.Sprintf("request.kind.kind != %q || request.kind.group != %q || %s", mark.Kind.Kind, mark.Kind.Group, test)
 }
 
-// someRuleMayMatch returns "" if the registration's rules say as much.
+// someRuleMayMatch returns a CEL test that a request passes if any rule could match it.
+// It returns "" if no rule has a filter, since the registration's rules then say as much.
 //
 // It has a term for each rule that asks no more than the rule does, so it is
 // false only if no rule matches the object as sent. Then no rule changes it, and
@@ -75,6 +77,7 @@ func someRuleMayMatch(set *rule.Set, filterByLabels bool) string {
 			kindsByFilter[filter] = append(kindsByFilter[filter], kind.Kind)
 		}
 	}
+	// A kind that some rule matches with no filter is always sent, and needs no other term.
 	always := kindsByFilter[""]
 	var terms []string
 	for _, filter := range slices.Sorted(maps.Keys(kindsByFilter)) {
@@ -97,8 +100,11 @@ func letsThrough(stored []registrationv1.MatchCondition, kind *kubeschema.Kind, 
 		return true
 	}
 	for term := range strings.SplitSeq(stored[i].Expression, termSeparator) {
+		// A term is `request.kind.kind in [KINDS]` or `(request.kind.kind in [KINDS] && FILTER)`.
 		kinds, rest, _ := strings.Cut(term, "]")
-		if strings.Contains(kinds, strconv.Quote(kind.Kind)) && (rest == "" || rest == " && "+filter+")") {
+		hasKind := strings.Contains(kinds, strconv.Quote(kind.Kind))
+		asksNoMore := rest == "" || rest == " && "+filter+")"
+		if hasKind && asksNoMore {
 			return true
 		}
 	}

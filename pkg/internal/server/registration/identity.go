@@ -26,8 +26,9 @@ func (i Identity) isTrusted(config *registrationv1.WebhookClientConfig) bool {
 		return slices.ContainsFunc(i.Roots, func(root *x509.Certificate) bool { return bundleContains(config, root) })
 	}
 	if config.URL != nil && len(config.CABundle) == 0 && i.Roots == nil {
-		// The API server uses its machine's roots, which are not known here. For a
-		// Service's name no public CA signs, so there it is a bundle that never came.
+		// With no caBundle the API server uses its machine's roots, which are not known here,
+		// so a URL gets the benefit of the doubt. A Service does not: no public CA signs for
+		// its name, so an empty bundle there is one that was never filled in.
 		return true
 	}
 	return verify(i.Serving, config, nil) == nil

@@ -51,26 +51,28 @@ func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, identity Identit
 		logr.FromContextOrDiscard(ctx).Error(missingError(r.Name), "No rule is registered")
 	}
 	r.reportedMissing = missing
-	if !missing {
-		coverage.stored = stored.mutating
-		coverage.trusting = sets.New[string]()
-		for _, webhook := range stored.mutating.Webhooks {
-			if identity.isTrusted(&webhook.ClientConfig) {
-				coverage.trusting.Insert(webhook.Name)
-			}
+	if missing {
+		return coverage, nil
+	}
+	coverage.stored = stored.mutating
+	coverage.trusting = sets.New[string]()
+	for _, webhook := range stored.mutating.Webhooks {
+		if identity.isTrusted(&webhook.ClientConfig) {
+			coverage.trusting.Insert(webhook.Name)
 		}
 	}
 	return coverage, nil
 }
 
 // Register asks to be called for what the inspected rules can change, and notes the
-// outcome in coverage. The lease's holder calls it.
+// outcome in coverage. Only the leader calls it.
 func (r *Registrar) Register(ctx context.Context, coverage *Coverage) error {
-	if coverage.stored == nil {
+	if coverage.Missing() {
 		return nil
 	}
 	err := r.register(ctx, coverage, conditions(coverage.set, r.FilterByLabels))
-	// Conditions only save calls. A user's own may leave no room for them.
+	// A webhook may have only 64 conditions, and a user's own may leave no room for ours.
+	// Ours only save calls, so the rules are then registered without them.
 	if apierrors.IsInvalid(err) {
 		logr.FromContextOrDiscard(ctx).Info("Registering without derived matchConditions, which were refused", "cause", err.Error())
 		err = r.register(ctx, coverage, nil)
@@ -104,16 +106,18 @@ type configurations struct {
 }
 
 func (r *Registrar) read(ctx context.Context) (configurations, error) {
-	c := configurations{&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfiguration{}}
+	c := configurations{
+		mutating:   &registrationv1.MutatingWebhookConfiguration{},
+		validating: &registrationv1.ValidatingWebhookConfiguration{},
+	}
 	key := client.ObjectKey{Name: r.Name}
-	return c, errors.Join(
-		client.IgnoreNotFound(r.Client.Get(ctx, key, c.mutating)),
-		client.IgnoreNotFound(r.Client.Get(ctx, key, c.validating)),
-	)
+	mutatingErr := r.Client.Get(ctx, key, c.mutating)
+	validatingErr := r.Client.Get(ctx, key, c.validating)
+	return c, errors.Join(client.IgnoreNotFound(mutatingErr), client.IgnoreNotFound(validatingErr))
 }
 
 func (c configurations) deepCopy() configurations {
-	return configurations{c.mutating.DeepCopy(), c.validating.DeepCopy()}
+	return configurations{mutating: c.mutating.DeepCopy(), validating: c.validating.DeepCopy()}
 }
 
 func (c configurations) clientConfigs() []*registrationv1.WebhookClientConfig {

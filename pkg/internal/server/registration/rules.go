@@ -27,11 +27,11 @@ func webhookRules(set *rule.Set, known resources) []registrationv1.RuleWithOpera
 	uses := map[kubeschema.GroupKind]use{}
 	for _, r := range set.Rules() {
 		for _, kind := range r.Kinds {
-			uses[kind.GroupKind] = use{
-				resource: known.names[kind.GroupKind],
-				create:   uses[kind.GroupKind].create || slices.Contains(r.Match.Operations, v1alpha1.OperationCreate),
-				update:   uses[kind.GroupKind].update || slices.Contains(r.Match.Operations, v1alpha1.OperationUpdate),
-			}
+			u := uses[kind.GroupKind]
+			u.resource = known.names[kind.GroupKind]
+			u.create = u.create || slices.Contains(r.Match.Operations, v1alpha1.OperationCreate)
+			u.update = u.update || slices.Contains(r.Match.Operations, v1alpha1.OperationUpdate)
+			uses[kind.GroupKind] = u
 		}
 	}
 	var rules []registrationv1.RuleWithOperations
