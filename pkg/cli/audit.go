@@ -2,14 +2,9 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/time/rate"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster/drift"
@@ -60,7 +55,9 @@ func (o *auditOptions) complete() error {
 	if !o.allNamespaces {
 		o.scanner.Query.Namespace = o.connection.namespaceFlag()
 	}
-	o.mutations = o.mutations || !o.given()
+	if !o.given() {
+		o.mutations = true
+	}
 	return nil
 }
 
@@ -77,43 +74,25 @@ func (o *auditOptions) run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	progress := newProgress(streams.Err)
-	o.scanner.Client, o.scanner.Progress = client, progress.show
+	o.scanner.Client = client
+	o.scanner.Progress = progress.show
 	report, err := o.scanner.Scan(ctx, rules)
-	if progress.erase(); err != nil {
+	progress.erase()
+	if err != nil {
 		return err
 	}
+
 	if o.output == formatJSON {
-		encoder := json.NewEncoder(streams.Out)
-		encoder.SetIndent("", "  ")
-		err = encoder.Encode(report)
+		err = writeAuditJSON(streams.Out, report)
 	} else {
-		err = report.WriteTable(streams.Out)
+		err = writeAuditTable(streams.Out, report)
 	}
-	if report.WriteNotes(streams.Err); err == nil && !report.Clean() {
+	writeAuditNotes(streams.Err, report)
+	if err != nil {
+		return err
+	}
+	if !report.Clean() {
 		return errFindings
 	}
-	return err
+	return nil
 }
-
-// progress is a line on a terminal that is written over as a scan goes on.
-type progress struct {
-	terminal io.Writer
-	pace     rate.Sometimes
-}
-
-const eraseLine = "\r\x1b[K"
-
-func newProgress(notes io.Writer) *progress {
-	if !isTerminal(notes) {
-		notes = io.Discard
-	}
-	return &progress{terminal: notes, pace: rate.Sometimes{Interval: 100 * time.Millisecond}}
-}
-
-func (p *progress) show(resource cluster.Resource, sofar *drift.Report) {
-	p.pace.Do(func() {
-		fmt.Fprintf(p.terminal, "%s%s: %d checked, %d stale", eraseLine, resource.Plural, sofar.Checked, len(sofar.Stale))
-	})
-}
-
-func (p *progress) erase() { fmt.Fprint(p.terminal, eraseLine) }

@@ -1,19 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 )
 
 type patchOptions struct {
@@ -55,43 +50,60 @@ rollout, and then says so; one to a frozen field is refused.`,
 }
 
 func (o *patchOptions) run(ctx context.Context, streams Streams, args []string) error {
+	// kubectl takes both TYPE/NAME and TYPE NAME.
 	typeName, name, _ := strings.Cut(strings.Join(args, "/"), "/")
 	if typeName == "" || name == "" || strings.Contains(name, "/") {
 		return fmt.Errorf("name one object as TYPE/NAME, such as deployment/web; got %q", strings.Join(args, " "))
 	}
-	sources := slices.DeleteFunc([]bool{o.assigns(), o.patch != "", o.given() || o.mutations}, func(given bool) bool { return !given })
-	if len(sources) != 1 {
+	if countTrue(o.assigns(), o.patch != "", o.usesRules()) != 1 {
 		return errors.New("give the change as exactly one of: values (--set, --min-scale, --max-scale), a JSON Patch (--patch), or rules (--rules, --preset, --mutations)")
 	}
+
 	client, err := o.connection.connect(streams.Err)
 	if err != nil {
 		return err
 	}
-	object := cluster.Reference{Name: name}
-	if object.Namespace, err = o.connection.namespace(); err != nil {
-		return err
-	}
-	if object.Resource, err = client.Resolve(typeName); err != nil {
-		return err
-	}
-	plan, err := o.planner(ctx, streams, client, object.Resource)
+	namespace, err := o.connection.namespace()
 	if err != nil {
 		return err
 	}
-	update, err := client.Update(ctx, object, plan, cluster.DryRun(o.dryRun))
+	resource, err := client.Resolve(typeName)
+	if err != nil {
+		return err
+	}
+	plan, err := o.planner(ctx, streams, client, resource)
+	if err != nil {
+		return err
+	}
+
+	object := cluster.Reference{Resource: resource, Namespace: namespace, Name: name}
+	dryRun := cluster.DryRun(o.dryRun)
+	update, err := client.Update(ctx, object, plan, dryRun)
 	if err != nil {
 		return fmt.Errorf("%s: %w", object, err)
 	}
 	for _, note := range update.Notes {
 		fmt.Fprintln(streams.Err, note)
 	}
-	fmt.Fprintln(streams.Err, object, o.status(update))
-	return o.print(streams.Out, object, update)
+	fmt.Fprintln(streams.Err, object, updateStatus(update, dryRun))
+	return writeUpdate(streams.Out, o.output, object, update)
+}
+
+func (o *patchOptions) usesRules() bool { return o.given() || o.mutations }
+
+func countTrue(conditions ...bool) int {
+	n := 0
+	for _, holds := range conditions {
+		if holds {
+			n++
+		}
+	}
+	return n
 }
 
 func (o *patchOptions) planner(ctx context.Context, streams Streams, client *cluster.Client, resource cluster.Resource) (cluster.Planner, error) {
 	loader := o.loader(client, streams.Err)
-	if o.given() || o.mutations {
+	if o.usesRules() {
 		rules, err := loader.Rules(ctx, o.ruleSources())
 		if err != nil {
 			return nil, err
@@ -104,54 +116,14 @@ func (o *patchOptions) planner(ctx context.Context, streams Streams, client *clu
 	}
 	if o.patch != "" {
 		patch, err := readPatch(ctx, streams.In, o.patch)
-		return resource.ByPatch(patch, catalog), err
+		if err != nil {
+			return nil, err
+		}
+		return resource.ByPatch(patch, catalog), nil
 	}
 	assignments, err := o.assignments(catalog.Kind(resource.GroupKind()))
-	return resource.ByAssignments(assignments, catalog), err
-}
-
-func (o *patchOptions) status(update cluster.Update) string {
-	status := "patched"
-	if update.Patch == nil {
-		status = "unchanged"
-	} else if jsontree.Equal(update.Stored, update.Object) {
-		status = "unchanged: the API server took the patch, but kept none of it"
+	if err != nil {
+		return nil, err
 	}
-	if update.Conflicts > 0 {
-		status += " after " + count(update.Conflicts, "conflict")
-	}
-	if cluster.DryRun(o.dryRun) != cluster.DryRunNone {
-		status += " (" + o.dryRun + " dry run)"
-	}
-	return status
-}
-
-func (o *patchOptions) print(out io.Writer, object cluster.Reference, update cluster.Update) (err error) {
-	var text []byte
-	switch o.output {
-	case formatDiff:
-		before, errBefore := toYAML(withoutManagedFields(update.Stored))
-		after, errAfter := toYAML(withoutManagedFields(update.Object))
-		if err := errors.Join(errBefore, errAfter); err != nil {
-			return err
-		}
-		file := &yamledit.File{Name: object.String(), Data: before}
-		file.Rewrite(after)
-		return writeDiffs(out, file)
-	case formatJSON:
-		text = indentJSON(withoutManagedFields(update.Object))
-	case formatYAML:
-		text, err = toYAML(withoutManagedFields(update.Object))
-	default:
-		text = patchLine([]byte(cmp.Or(string(update.Patch), "[]")))
-	}
-	if err == nil {
-		_, err = out.Write(text)
-	}
-	return err
-}
-
-// withoutManagedFields returns an object's text as kubectl shows it.
-func withoutManagedFields(object *jsontree.Node) []byte {
-	return object.Put([]string{"metadata", "managedFields"}, nil).JSON()
+	return resource.ByAssignments(assignments, catalog), nil
 }

@@ -3,13 +3,11 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
@@ -32,7 +30,7 @@ func (f *assignmentFlags) assigns() bool {
 }
 
 func (f *assignmentFlags) assignments(kind *kubeschema.Kind) ([]cluster.Assignment, error) {
-	assignments, err := f.scale(kind)
+	assignments, err := f.scale().Assignments(kind)
 	if err != nil {
 		return nil, err
 	}
@@ -46,24 +44,13 @@ func (f *assignmentFlags) assignments(kind *kubeschema.Kind) ([]cluster.Assignme
 	return assignments, nil
 }
 
-func (f *assignmentFlags) scale(kind *kubeschema.Kind) (assignments []cluster.Assignment, err error) {
-	if f.maxScale > 0 && f.minScale > f.maxScale {
-		return nil, fmt.Errorf("--min-scale %d is above --max-scale %d", f.minScale, f.maxScale)
+func (f *assignmentFlags) scale() cluster.Scale {
+	var scale cluster.Scale
+	if f.flags.Changed("min-scale") {
+		scale.Min = &f.minScale
 	}
-	for _, bound := range []struct {
-		flag, annotation string
-		pods             int32
-	}{{"min-scale", kubeschema.KnativeMinScale, f.minScale}, {"max-scale", kubeschema.KnativeMaxScale, f.maxScale}} {
-		switch {
-		case !f.flags.Changed(bound.flag):
-		case bound.pods < 0:
-			return nil, fmt.Errorf("--%s cannot be negative", bound.flag)
-		case !kind.IsKnative():
-			return nil, fmt.Errorf("--%s is for a Knative Service (ksvc) or Configuration, not for %s", bound.flag, kind)
-		default:
-			path := fieldpath.Of(kind.PodPath...).Join(fieldpath.Of("metadata", "annotations", bound.annotation)...)
-			assignments = append(assignments, cluster.Assignment{Path: path, Value: strconv.Itoa(int(bound.pods))})
-		}
+	if f.flags.Changed("max-scale") {
+		scale.Max = &f.maxScale
 	}
-	return assignments, nil
+	return scale
 }

@@ -66,7 +66,8 @@ func (c *Client) Resolve(name string) (Resource, error) {
 	}
 	if meta.IsNoMatchError(err) {
 		return Resource{}, fmt.Errorf("the cluster has no resource type %q", name)
-	} else if err != nil {
+	}
+	if err != nil {
 		return Resource{}, err
 	}
 	return c.ResourceOf(kind.GroupKind(), kind.Version)
@@ -79,7 +80,11 @@ func (c *Client) ResourceOf(kind schema.GroupKind, versions ...string) (Resource
 	if err != nil {
 		return Resource{}, err
 	}
-	return Resource{mapping.GroupVersionKind, mapping.Resource.Resource, mapping.Scope.Name() == meta.RESTScopeNameNamespace}, nil
+	return Resource{
+		GroupVersionKind: mapping.GroupVersionKind,
+		Plural:           mapping.Resource.Resource,
+		Namespaced:       mapping.Scope.Name() == meta.RESTScopeNameNamespace,
+	}, nil
 }
 
 // Reference names one object. A cluster-scoped resource ignores Namespace.
@@ -108,7 +113,7 @@ func (c *Client) get(ctx context.Context, object Reference) (*jsontree.Node, err
 
 func send(ctx context.Context, request *rest.Request) (*jsontree.Node, error) {
 	result := request.Do(ctx)
-	// Only Error decodes the server's reason.
+	// Raw returns an error too, but only Error decodes the reason that the API server gave.
 	if err := result.Error(); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
@@ -14,22 +15,30 @@ import (
 )
 
 // Discover is ResourceOf for a kind that may be an aggregated API's. The mapper takes
-// an API that is down for one that does not exist, so its refusal is checked.
+// an API that is down for one that does not exist, so when it finds no
+// resource, the API server is asked itself.
 func (c *Client) Discover(ctx context.Context, kind schema.GroupKind) (Resource, error) {
 	resource, err := c.ResourceOf(kind)
 	if !meta.IsNoMatchError(err) {
 		return resource, err
 	}
-	err = retryWhileUnavailable(func() error {
-		found, err := discovery.FindResource(ctx, c.rest, kind)
-		resource = Resource{kind.WithVersion(found.Version), found.Name, found.Namespaced}
-		return err
+	found, err := retryWhileUnavailable(func() (metav1.APIResource, error) {
+		return discovery.FindResource(ctx, c.rest, kind)
 	})
-	return resource, err
+	if err != nil {
+		return Resource{}, err
+	}
+	return Resource{GroupVersionKind: kind.WithVersion(found.Version), Plural: found.Name, Namespaced: found.Namespaced}, nil
 }
 
 // retryWhileUnavailable gives an API that is restarting three and a half seconds to come back.
-func retryWhileUnavailable(request func() error) error {
+func retryWhileUnavailable[T any](request func() (T, error)) (T, error) {
 	backoff := wait.Backoff{Steps: 4, Duration: 500 * time.Millisecond, Factor: 2}
-	return retry.OnError(backoff, apierrors.IsServiceUnavailable, request)
+	var answer T
+	err := retry.OnError(backoff, apierrors.IsServiceUnavailable, func() error {
+		var err error
+		answer, err = request()
+		return err
+	})
+	return answer, err
 }

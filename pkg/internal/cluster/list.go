@@ -2,14 +2,11 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"iter"
 	"strconv"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
@@ -34,8 +31,9 @@ func (c *Client) List(ctx context.Context, resource Resource, query Query) iter.
 		{Key: "kind", Value: jsontree.NewString(resource.Kind)},
 	}
 	return func(yield func(*jsontree.Node, error) bool) {
-		for next := ""; ; {
-			page, err := c.page(ctx, resource, query, next)
+		continueToken := ""
+		for {
+			page, err := c.page(ctx, resource, query, continueToken)
 			if resume := resumeToken(err); resume != "" {
 				page, err = c.page(ctx, resource, query, resume)
 			}
@@ -48,20 +46,22 @@ func (c *Client) List(ctx context.Context, resource Resource, query Query) iter.
 					return
 				}
 			}
-			if next = page.Get("metadata", "continue").Text(); next == "" {
+			continueToken = page.Get("metadata", "continue").Text()
+			if continueToken == "" {
 				return
 			}
 		}
 	}
 }
 
-func (c *Client) page(ctx context.Context, resource Resource, query Query, next string) (page *jsontree.Node, err error) {
-	err = retryWhileUnavailable(func() error {
-		request := resource.address(c.rest.Get(), query.Namespace).Param("limit", strconv.Itoa(query.PageSize))
-		page, err = send(ctx, request.Param("labelSelector", query.Selector).Param("continue", next))
-		return err
+func (c *Client) page(ctx context.Context, resource Resource, query Query, continueToken string) (*jsontree.Node, error) {
+	return retryWhileUnavailable(func() (*jsontree.Node, error) {
+		request := resource.address(c.rest.Get(), query.Namespace).
+			Param("limit", strconv.Itoa(query.PageSize)).
+			Param("labelSelector", query.Selector).
+			Param("continue", continueToken)
+		return send(ctx, request)
 	})
-	return page, err
 }
 
 // resumeToken returns the token with which a list that has outlived etcd's
@@ -71,41 +71,4 @@ func resumeToken(err error) string {
 		return status.ErrStatus.Continue
 	}
 	return ""
-}
-
-// Namespaces gives an engine the cluster's namespaces, and asks for each once.
-type Namespaces struct {
-	client *Client
-	known  map[string]namespace
-}
-
-type namespace struct {
-	metadata *metav1.ObjectMeta
-	err      error
-}
-
-// Namespaces returns an empty cache of the cluster's namespaces.
-func (c *Client) Namespaces() *Namespaces { return &Namespaces{c, map[string]namespace{}} }
-
-// Metadata implements engine.Namespaces.
-func (n *Namespaces) Metadata(ctx context.Context, name string) (*metav1.ObjectMeta, error) {
-	found, ok := n.known[name]
-	if !ok {
-		found.metadata, found.err = n.fetch(ctx, name)
-		n.known[name] = found
-	}
-	return found.metadata, found.err
-}
-
-func (n *Namespaces) fetch(ctx context.Context, name string) (*metav1.ObjectMeta, error) {
-	resource := Resource{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Namespace"), Plural: "namespaces"}
-	object, err := n.client.get(ctx, Reference{Resource: resource, Name: name})
-	if err != nil {
-		return nil, err
-	}
-	var metadata metav1.ObjectMeta
-	if err := json.Unmarshal(object.Get("metadata").JSON(), &metadata); err != nil {
-		return nil, err
-	}
-	return &metav1.ObjectMeta{Name: name, Labels: metadata.Labels, Annotations: metadata.Annotations}, nil
 }

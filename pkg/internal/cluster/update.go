@@ -1,15 +1,12 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -52,48 +49,86 @@ type Update struct {
 	Conflicts int
 }
 
+const maxAttempts = 100
+
 // conflictBackoff stays short, since a busy object is best caught between two writes.
-var conflictBackoff = wait.Backoff{Duration: 2 * time.Millisecond, Factor: 1.05, Jitter: 1, Steps: 100}
+var conflictBackoff = wait.Backoff{Duration: 2 * time.Millisecond, Factor: 1.05, Jitter: 1, Steps: maxAttempts}
 
 // Update patches an object on condition that it is still the version that plan
 // saw. If another writer comes first, it reads the object and plans again.
 func (c *Client) Update(ctx context.Context, object Reference, plan Planner, dryRun DryRun) (Update, error) {
-	var update Update
-	var rejection error
-	err := wait.ExponentialBackoffWithContext(ctx, conflictBackoff, func(ctx context.Context) (bool, error) {
-		stored, err := c.get(ctx, object)
+	stored, err := c.get(ctx, object)
+	if err != nil {
+		return Update{}, err
+	}
+	backoff := conflictBackoff
+	for attempt := 1; ; attempt++ {
+		change, err := plan(ctx, stored)
 		if err != nil {
-			return false, err
+			return Update{}, err
 		}
-		if rejection != nil {
-			if version(stored) == version(update.Stored) {
-				return false, rejection
-			}
-			update.Conflicts++
+		update := Update{Change: change, Stored: stored, Conflicts: attempt - 1}
+		if change.Patch == nil {
+			update.Object = stored
+			return update, nil
 		}
-		update.Stored = stored
-		if update.Change, err = planOnCondition(ctx, plan, stored); err != nil || update.Patch == nil {
-			return true, err
+		update.Patch, err = withPrecondition(change, stored)
+		if err != nil {
+			return Update{}, err
 		}
 		if dryRun == DryRunClient {
-			return true, update.Frozen
+			return update, change.Frozen
 		}
-		answer, err := c.patch(ctx, object, update.Patch, dryRun)
-		// A patch that no longer applies to a newer version is a 422, not a 409.
-		if apierrors.IsConflict(err) || apierrors.IsInvalid(err) && causesOf(err) == nil {
-			rejection = err
-			return false, nil
+
+		answer, rejection := c.patch(ctx, object, update.Patch, dryRun)
+		if rejection == nil {
+			update.Object = answer
+			return update, nil
 		}
-		if apierrors.IsInvalid(err) {
-			return true, cmp.Or(update.Frozen, withoutObject(err))
+		if !mayBeConflict(rejection) {
+			return Update{}, explain(rejection, change)
 		}
-		update.Object = answer
-		return true, err
-	})
-	if wait.Interrupted(err) && ctx.Err() == nil && rejection != nil {
-		err = fmt.Errorf("another writer came first %d times in a row: %w", conflictBackoff.Steps, rejection)
+		if attempt == maxAttempts {
+			return Update{}, fmt.Errorf("another writer came first %d times in a row: %w", maxAttempts, rejection)
+		}
+
+		latest, err := c.getAfter(ctx, backoff.Step(), object)
+		if err != nil {
+			return Update{}, err
+		}
+		if resourceVersion(latest) == resourceVersion(stored) {
+			// No one else has written, so the same patch would be refused again.
+			return Update{}, rejection
+		}
+		stored = latest
 	}
-	return update, err
+}
+
+func (c *Client) getAfter(ctx context.Context, pause time.Duration, object Reference) (*jsontree.Node, error) {
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(pause):
+		return c.get(ctx, object)
+	}
+}
+
+// mayBeConflict reports whether a patch may have been refused because another writer came
+// first. If the patch no longer applies to the newer version, that is a 422 and not a 409.
+func mayBeConflict(rejection error) bool {
+	didNotApply := apierrors.IsInvalid(rejection) && causesOf(rejection) == nil
+	return apierrors.IsConflict(rejection) || didNotApply
+}
+
+// explain returns the clearest reason that there is for the API server's refusal of a change.
+func explain(rejection error, change Change) error {
+	if !apierrors.IsInvalid(rejection) {
+		return rejection
+	}
+	if change.Frozen != nil {
+		return change.Frozen
+	}
+	return withoutObject(rejection)
 }
 
 // causesOf returns the faults that the server names, which it does only for a
@@ -110,44 +145,12 @@ func causesOf(err error) []metav1.StatusCause {
 func withoutObject(err error) error {
 	const endOfObject = `}": `
 	for _, cause := range causesOf(err) {
-		if i := strings.LastIndex(cause.Message, endOfObject); cause.Field == "patch" && i >= 0 {
-			return errors.New("the API server refuses the result: " + cause.Message[i+len(endOfObject):])
+		end := strings.LastIndex(cause.Message, endOfObject)
+		if cause.Field == "patch" && end >= 0 {
+			return errors.New("the API server refuses the result: " + cause.Message[end+len(endOfObject):])
 		}
 	}
 	return err
-}
-
-var versionPath = jsontree.Pointer{"metadata", "resourceVersion"}
-
-func version(object *jsontree.Node) string { return object.Get(versionPath...).Text() }
-
-// planOnCondition ends the planned patch by setting the resourceVersion that it
-// was made for, which the API server takes as a precondition.
-func planOnCondition(ctx context.Context, plan Planner, stored *jsontree.Node) (Change, error) {
-	change, err := plan(ctx, stored)
-	if err != nil || change.Patch == nil {
-		change.Object = stored
-		return change, err
-	}
-	if own := version(change.Object); own != "" && own != version(stored) {
-		return Change{}, fmt.Errorf("the patch is for resourceVersion %s, but the object is at %s", own, version(stored))
-	}
-	// Decoding drops unknown members, which strict validation would refuse.
-	var operations []operation
-	if err := json.Unmarshal(change.Patch, &operations); err != nil {
-		return Change{}, err
-	}
-	// To the API server, a replace also adds a key that the patch has removed.
-	precondition := operation{Op: "replace", Path: versionPath.String(), Value: stored.Get(versionPath...).JSON()}
-	change.Patch, err = json.Marshal(append(operations, precondition), jsontext.PreserveRawStrings(true))
-	return change, err
-}
-
-type operation struct {
-	Op    string         `json:"op"`
-	From  jsontext.Value `json:"from,omitzero"`
-	Path  string         `json:"path"`
-	Value jsontext.Value `json:"value,omitzero"`
 }
 
 func (c *Client) patch(ctx context.Context, object Reference, patch []byte, dryRun DryRun) (*jsontree.Node, error) {

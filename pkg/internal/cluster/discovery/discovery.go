@@ -41,7 +41,8 @@ func FindResource(ctx context.Context, client rest.Interface, kind kubeschema.Gr
 		for _, resource := range list.APIResources {
 			isSubresource := strings.Contains(resource.Name, "/")
 			if resource.Kind == kind.Kind && !isSubresource {
-				resource.Group, resource.Version = kind.Group, version.Version
+				resource.Group = kind.Group
+				resource.Version = version.Version
 				return resource, nil
 			}
 		}

@@ -32,10 +32,13 @@ func (g *featureGates) refresh(ctx context.Context, client rest.Interface) {
 	disabled, err := readDisabledGates(ctx, client)
 	if err == nil {
 		g.disabled = disabled
-	} else if !g.failing {
+		g.failing = false
+		return
+	}
+	if !g.failing {
 		logr.FromContextOrDiscard(ctx).Info("Could not learn which feature gates are off from the API server's metrics", "cause", err.Error())
 	}
-	g.failing = err != nil
+	g.failing = true
 }
 
 var disabledGate = regexp.MustCompile(`^kubernetes_feature_enabled\{.*\bname="(\w+)".*\} 0$`)

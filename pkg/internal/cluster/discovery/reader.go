@@ -77,7 +77,8 @@ func (r *Reader) refresh(ctx context.Context, needed sets.Set[schema.GroupVersio
 	}
 	if version != r.version {
 		// Each version has its own defaults, so the gates of the last one say nothing.
-		r.version, r.gates = version, featureGates{}
+		r.version = version
+		r.gates = featureGates{}
 	}
 	if err := r.refreshDocuments(ctx, needed); err != nil {
 		return fmt.Errorf("read the cluster's OpenAPI: %w", err)

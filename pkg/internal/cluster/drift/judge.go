@@ -5,72 +5,114 @@ import (
 	"fmt"
 	"slices"
 
+	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
-// Need is what it takes to bring an object in line with a rule.
-type Need string
+// judge works out what rules would still change in an object.
+type judge struct {
+	catalog *kubeschema.Catalog
+	trials  []trial
+}
 
-// The values of Need.
-const (
-	NeedUpdate   Need = "update"   // Any write of the object will do.
-	NeedRollout  Need = "rollout"  // Its pod template must change.
-	NeedRecreate Need = "recreate" // A field is frozen, or the rule runs only on CREATE.
-)
-
-var risingNeeds = []Need{NeedUpdate, NeedRollout, NeedRecreate}
-
-func greater(a, b Need) Need {
-	if slices.Index(risingNeeds, b) > slices.Index(risingNeeds, a) {
-		return b
+func newJudge(rules *rule.Set, options engine.Options) (*judge, error) {
+	trials, err := newTrials(rules, options)
+	if err != nil {
+		return nil, err
 	}
-	return a
+	return &judge{catalog: rules.Catalog(), trials: trials}, nil
 }
 
-// guardNeeds leaves out GuardOwned and GuardClaimed: what those hold is to be changed in the owner.
-var guardNeeds = map[engine.Guard]Need{
-	engine.GuardRollout: NeedRollout,
-	engine.GuardFrozen:  NeedRecreate, engine.GuardStarted: NeedRecreate, engine.GuardDependent: NeedRecreate,
+// findings are what the rules make of one object.
+type findings struct {
+	changes []Change
+	// failures say why rules failed on it.
+	failures []string
+
+	// matched names the rules that are accounted for.
+	matched sets.Set[string]
+	// fault is set if the engine itself failed.
+	fault *engine.Fault
 }
 
-// judge returns what each rule would still change in an object, and why any failed.
-func (s *Scanner) judge(ctx context.Context, object *jsontree.Node) (changes []Change, failures []string, err error) {
-	// An update that changes nothing shows what the guards would hold back. Only
-	// then is creation tried, for the rules that did not match.
-	seen := map[string]bool{}
-	for _, write := range []struct {
-		old  *jsontree.Node
-		need Need
-	}{{object, NeedUpdate}, {nil, NeedRecreate}} {
-		request, err := s.catalog.NewRequest(object, write.old)
+// examine runs the rules on two writes of an object, of which neither is sent anywhere.
+//
+// The first is an update that changes nothing. It shows what any write would bring, and
+// what the guards would hold back. The second is the object's creation. It counts only for
+// the rules that did not match the update, whose changes the object can get in no other way.
+func (j *judge) examine(ctx context.Context, object *jsontree.Node) (*findings, error) {
+	found := &findings{matched: sets.New[string]()}
+
+	update, err := j.catalog.NewRequest(object, object)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.try(ctx, update, NeedUpdate, found); err != nil {
+		return nil, err
+	}
+	if found.fault != nil {
+		return onlyFault(found.fault), nil
+	}
+
+	create, err := j.catalog.NewRequest(object, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.try(ctx, create, NeedRecreate, found); err != nil {
+		return nil, err
+	}
+	if found.fault != nil {
+		return onlyFault(found.fault), nil
+	}
+	return found, nil
+}
+
+// try adds to found what each trial makes of a request, and stops at a fault. need is
+// what it takes to send such a request.
+func (j *judge) try(ctx context.Context, request *admissionv1.AdmissionRequest, need Need, found *findings) error {
+	for _, trial := range j.trials {
+		result, err := trial.engine.Mutate(ctx, request)
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
-		for _, trial := range s.trials {
-			result, err := trial.engine.Mutate(ctx, request)
-			if err != nil {
-				return nil, nil, err
-			}
-			if result.Fault != nil {
-				return nil, []string{"internal " + string(result.Fault.Kind) + " fault: " + result.Fault.Detail}, nil
-			}
-			for _, trace := range result.Trace {
-				if seen[trace.Rule] {
-					continue
-				}
-				seen[trace.Rule] = true
-				if trace.Outcome == engine.Failed {
-					failures = append(failures, fmt.Sprintf("rule %s failed: %s", trace.Rule, trace.Reason))
-				} else if change := changeOf(trace, trial.mode, write.need); change.Needs != "" {
-					changes = append(changes, change)
-				}
-			}
+		if result.Fault != nil {
+			found.fault = result.Fault
+			return nil
+		}
+		for _, trace := range result.Trace {
+			found.add(trace, trial.mode, need)
 		}
 	}
-	return changes, failures, nil
+	return nil
 }
+
+// onlyFault drops whatever was found before a fault, since the other rules' part is unknown.
+func onlyFault(fault *engine.Fault) *findings {
+	return &findings{failures: []string{fmt.Sprintf("internal %s fault: %s", fault.Kind, fault.Detail)}}
+}
+
+func (f *findings) add(trace engine.RuleTrace, mode v1alpha1.Mode, need Need) {
+	if f.matched.Has(trace.Rule) {
+		return
+	}
+	f.matched.Insert(trace.Rule)
+	if trace.Outcome == engine.Failed {
+		f.failures = append(f.failures, fmt.Sprintf("rule %s failed: %s", trace.Rule, trace.Reason))
+		return
+	}
+	change := changeOf(trace, mode, need)
+	if len(change.Paths) > 0 {
+		f.changes = append(f.changes, change)
+	}
+}
+
+func (f *findings) empty() bool { return len(f.changes) == 0 && len(f.failures) == 0 }
 
 // changeOf sums up a trace. need is for the edits that no guard held back.
 func changeOf(trace engine.RuleTrace, mode v1alpha1.Mode, need Need) Change {
@@ -79,8 +121,9 @@ func changeOf(trace engine.RuleTrace, mode v1alpha1.Mode, need Need) Change {
 		change.Needs = need
 	}
 	for _, hold := range trace.Held {
-		if need, ok := guardNeeds[hold.Guard]; ok {
-			change.Needs, change.Paths = greater(change.Needs, need), append(change.Paths, hold.Path)
+		if heldNeed, counts := guardNeeds[hold.Guard]; counts {
+			change.Needs = greater(change.Needs, heldNeed)
+			change.Paths = append(change.Paths, hold.Path)
 		}
 	}
 	return change

@@ -1,12 +1,6 @@
 package drift
 
 import (
-	"cmp"
-	"fmt"
-	"io"
-	"strings"
-	"text/tabwriter"
-
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
@@ -18,7 +12,8 @@ type Report struct {
 	Failures []Failure  `json:"failures"`
 	Unlisted []Unlisted `json:"unlisted"`
 
-	notes []string
+	// Notes tell of the rules and kinds that were passed over. They do not count against Clean.
+	Notes []string `json:"-"`
 }
 
 // Object identifies a live object.
@@ -58,60 +53,32 @@ type Unlisted struct {
 	Reason string `json:"reason"`
 }
 
-func identify(object *jsontree.Node) Object {
-	metadata := object.Get("metadata")
-	return Object{object.Get("apiVersion").Text(), object.Get("kind").Text(), metadata.Get("namespace").Text(), metadata.Get("name").Text()}
+// newReport makes the lists, so that JSON has [] and not null for those that stay empty.
+func newReport() *Report {
+	return &Report{Stale: []Stale{}, Failures: []Failure{}, Unlisted: []Unlisted{}}
 }
 
-func (r *Report) add(object Object, changes []Change, failures []string) {
-	stale := Stale{Object: object, Changes: changes}
-	for _, change := range changes {
-		stale.Needs = greater(stale.Needs, change.Needs)
+func identify(object *jsontree.Node) Object {
+	return Object{
+		APIVersion: object.Get("apiVersion").Text(),
+		Kind:       object.Get("kind").Text(),
+		Namespace:  object.Get("metadata", "namespace").Text(),
+		Name:       object.Get("metadata", "name").Text(),
 	}
-	if len(changes) > 0 {
+}
+
+func (r *Report) add(object Object, found *findings) {
+	if len(found.changes) > 0 {
+		stale := Stale{Object: object, Changes: found.changes}
+		for _, change := range found.changes {
+			stale.Needs = greater(stale.Needs, change.Needs)
+		}
 		r.Stale = append(r.Stale, stale)
 	}
-	for _, reason := range failures {
-		r.Failures = append(r.Failures, Failure{object, reason})
+	for _, reason := range found.failures {
+		r.Failures = append(r.Failures, Failure{Object: object, Reason: reason})
 	}
 }
 
 // Clean reports whether everything was checked and found in line with the rules.
 func (r *Report) Clean() bool { return len(r.Stale)+len(r.Failures)+len(r.Unlisted) == 0 }
-
-// WriteTable writes a row for each stale object, and nothing if there is none.
-func (r *Report) WriteTable(out io.Writer) error {
-	if len(r.Stale) == 0 {
-		return nil
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "NAMESPACE\tKIND\tNAME\tNEEDS\tRULES")
-	for _, stale := range r.Stale {
-		rules := make([]string, len(stale.Changes))
-		for i, change := range stale.Changes {
-			if rules[i] = change.Rule; change.Mode == v1alpha1.ModeAudit {
-				rules[i] += "(Audit)"
-			}
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", cmp.Or(stale.Namespace, "-"), stale.Kind, stale.Name, stale.Needs, strings.Join(rules, ","))
-	}
-	return table.Flush()
-}
-
-// WriteNotes writes what could not be checked, and a summary.
-func (r *Report) WriteNotes(notes io.Writer) {
-	for _, note := range r.notes {
-		fmt.Fprintln(notes, "note:", note)
-	}
-	for _, f := range r.Failures {
-		fmt.Fprintf(notes, "warning: %s %s: %s\n", f.Kind, strings.TrimPrefix(f.Namespace+"/"+f.Name, "/"), f.Reason)
-	}
-	for _, u := range r.Unlisted {
-		fmt.Fprintf(notes, "warning: %s was not checked: %s\n", u.Kind, u.Reason)
-	}
-	summary := fmt.Sprintf("%d checked, %d stale", r.Checked, len(r.Stale))
-	if len(r.Unlisted) > 0 {
-		summary += fmt.Sprintf("; incomplete, since %d of the kinds could not be listed", len(r.Unlisted))
-	}
-	fmt.Fprintln(notes, summary)
-}

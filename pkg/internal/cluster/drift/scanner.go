@@ -26,29 +26,39 @@ type Scanner struct {
 	Exclusions exempt.Exclusions
 	// Progress is called after each object.
 	Progress func(resource cluster.Resource, sofar *Report)
+}
 
-	catalog    *kubeschema.Catalog
+// scan is one run of a Scanner.
+type scan struct {
+	Scanner
+	judge      *judge
 	namespaces engine.Namespaces
-	trials     []trial
+	report     *Report
 }
 
 // Scan checks every object of the kinds that the rules match. A kind that the user may
 // not list, or whose API is down, is reported, and does not stop the others.
-func (s *Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
-	report := &Report{Stale: []Stale{}, Failures: []Failure{}, Unlisted: []Unlisted{}}
-	s.catalog = rules.Catalog()
-	s.namespaces = s.Client.Namespaces()
-	options := engine.Options{Namespaces: s.namespaces, Owners: s.Client.Owners(), OptOutLabel: s.Exclusions.OptOutLabel}
-	var err error
-	if s.trials, report.notes, err = newTrials(rules, options); err != nil {
+func (s Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
+	namespaces := s.Client.Namespaces()
+	judge, err := newJudge(rules, engine.Options{Namespaces: namespaces, Owners: s.Client.Owners(), OptOutLabel: s.Exclusions.OptOutLabel})
+	if err != nil {
 		return nil, err
 	}
+	report := newReport()
+	for _, r := range rules.Rules() {
+		if r.ReadsUser() {
+			report.Notes = append(report.Notes, "rule "+r.Name+" depends on who writes the object, and was left out")
+		}
+	}
+
+	run := &scan{Scanner: s, judge: judge, namespaces: namespaces, report: report}
 	for _, kind := range kindsOf(rules) {
-		switch err := s.scan(ctx, kind, report); {
+		err := run.checkKind(ctx, kind)
+		switch {
 		case meta.IsNoMatchError(err):
-			report.notes = append(report.notes, "the cluster does not serve "+kind.String())
+			report.Notes = append(report.Notes, "the cluster does not serve "+kind.String())
 		case concernsOneKind(err):
-			report.Unlisted = append(report.Unlisted, Unlisted{kind.String(), err.Error()})
+			report.Unlisted = append(report.Unlisted, Unlisted{Kind: kind.String(), Reason: err.Error()})
 		case err != nil:
 			return nil, fmt.Errorf("list %s: %w", kind, err)
 		}
@@ -73,19 +83,19 @@ func kindsOf(rules *rule.Set) []*kubeschema.Kind {
 func concernsOneKind(err error) bool {
 	_, answered := errors.AsType[*apierrors.StatusError](err)
 	if answered {
-		// These two are about the user's credentials or selector.
+		// These two are about the user's credentials or selector, which would fail for every kind.
 		return !apierrors.IsUnauthorized(err) && !apierrors.IsBadRequest(err)
 	}
 	return errors.Is(err, context.DeadlineExceeded)
 }
 
-func (s *Scanner) scan(ctx context.Context, kind *kubeschema.Kind, report *Report) error {
+func (s *scan) checkKind(ctx context.Context, kind *kubeschema.Kind) error {
 	resource, err := s.Client.Discover(ctx, kind.GroupKind)
 	if err != nil {
 		return err
 	}
 	if s.Query.Namespace != "" && !resource.Namespaced {
-		report.notes = append(report.notes, kind.String()+" is in no namespace, and was not checked")
+		s.report.Notes = append(s.report.Notes, kind.String()+" is in no namespace, and was not checked")
 		return nil
 	}
 	for object, err := range s.Client.List(ctx, resource, s.Query) {
@@ -93,30 +103,37 @@ func (s *Scanner) scan(ctx context.Context, kind *kubeschema.Kind, report *Repor
 			return err
 		}
 		id := identify(object)
-		namespace := id.Namespace
-		if resource.GroupKind() == kubeschema.NamespaceKind {
-			namespace = id.Name
-		}
-		if s.Query.Namespace == "" && s.Exclusions.Excludes(namespace) {
+		if s.excludes(resource, id) {
 			continue
 		}
-		changes, failures, err := s.judge(ctx, object)
+		found, err := s.judge.examine(ctx, object)
 		if err != nil {
 			return err
 		}
-		// Only now, so that a namespace with nothing to report is never fetched.
-		if len(changes)+len(failures) > 0 && !s.namespaceOptsOut(ctx, id.Namespace) {
-			report.add(id, changes, failures)
+		// The opt-out is looked at last, so that a namespace with nothing to report is never fetched.
+		if !found.empty() && !s.namespaceOptsOut(ctx, id.Namespace) {
+			s.report.add(id, found)
 		}
-		report.Checked++
-		s.Progress(resource, report)
+		s.report.Checked++
+		s.Progress(resource, s.report)
 	}
 	return nil
 }
 
+// excludes reports whether an object is in a namespace that is excluded by name, or is that Namespace.
+func (s *scan) excludes(resource cluster.Resource, object Object) bool {
+	if s.Query.Namespace != "" {
+		return false
+	}
+	if resource.GroupKind() == kubeschema.NamespaceKind {
+		return s.Exclusions.Excludes(object.Name)
+	}
+	return s.Exclusions.Excludes(object.Namespace)
+}
+
 // namespaceOptsOut stands in for the registration's namespaceSelector. A namespace
 // that cannot be read does not opt out, so that nothing stale is hidden.
-func (s *Scanner) namespaceOptsOut(ctx context.Context, name string) bool {
+func (s *scan) namespaceOptsOut(ctx context.Context, name string) bool {
 	if s.Exclusions.OptOutLabel == "" || name == "" {
 		return false
 	}
