@@ -29,17 +29,19 @@ var Adjustments = []Adjustment{
 	dropReplacementPolicy,
 }
 
-// partAdjustment is an Adjustment of one part of an object.
-type partAdjustment func(w *Write, sent, edited *jsontree.Node) *jsontree.Node
+// partAdjustment is an Adjustment of one part of an object. original is that part
+// before the edits, or nil if they added it.
+type partAdjustment func(w *Write, original, edited *jsontree.Node) *jsontree.Node
 
 // inPod adjusts the spec of a Pod or a template.
 func inPod(adjust partAdjustment) Adjustment {
 	return func(w *Write, edited *jsontree.Node) *jsontree.Node {
-		sent, spec := w.Kind.Pod(w.Object).Get("spec"), w.Kind.Pod(edited).Get("spec")
-		if spec == nil || spec == sent {
+		original := w.Kind.Pod(w.Object).Get("spec")
+		spec := w.Kind.Pod(edited).Get("spec")
+		if spec == nil || spec == original {
 			return edited
 		}
-		adjusted := adjust(w, sent, spec)
+		adjusted := adjust(w, original, spec)
 		if adjusted == spec {
 			return edited
 		}
@@ -47,16 +49,16 @@ func inPod(adjust partAdjustment) Adjustment {
 	}
 }
 
-// inContainers adjusts each container that has changed. A new one was sent as nil.
+// inContainers adjusts each container of a list that has changed.
 func inContainers(adjust partAdjustment) Adjustment {
-	return inPod(func(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
+	return inPod(func(w *Write, original, spec *jsontree.Node) *jsontree.Node {
 		for _, key := range []string{kubeschema.AppContainers, kubeschema.InitContainers} {
 			list := spec.Get(key)
-			if list == sent.Get(key) {
+			if list == original.Get(key) {
 				continue
 			}
 			containers := slices.Clone(list.Items())
-			for i, origin := range jsontree.Origins(sent.Get(key), list) {
+			for i, origin := range jsontree.Origins(original.Get(key), list) {
 				containers[i] = adjust(w, origin, containers[i])
 			}
 			spec = spec.With(jsontree.Member{Key: key, Value: list.WithItems(containers)})
@@ -65,49 +67,56 @@ func inContainers(adjust partAdjustment) Adjustment {
 	})
 }
 
-// dropUnedited removes the fields that are still as they were sent.
-func dropUnedited(sent, edited *jsontree.Node, keys ...string) *jsontree.Node {
+// dropUnedited removes those of the given fields that no rule has edited.
+func dropUnedited(original, edited *jsontree.Node, keys ...string) *jsontree.Node {
 	for _, key := range keys {
-		if jsontree.Equal(sent.Get(key), edited.Get(key)) {
+		if jsontree.Equal(original.Get(key), edited.Get(key)) {
 			edited = edited.With(jsontree.Member{Key: key})
 		}
 	}
 	return edited
 }
 
-// dropOldPriority is for the Priority plugin, which refuses a Pod whose priority is not that of its class.
-func dropOldPriority(_ *Write, sent, spec *jsontree.Node) *jsontree.Node {
-	if sent.Get("priorityClassName").Text() == spec.Get("priorityClassName").Text() {
+// dropOldPriority removes the priority that the Priority plugin filled in, once a rule has
+// changed the class. The plugin refuses a Pod whose priority is not that of its class.
+func dropOldPriority(_ *Write, original, spec *jsontree.Node) *jsontree.Node {
+	if original.Get("priorityClassName").Text() == spec.Get("priorityClassName").Text() {
 		return spec
 	}
-	return dropUnedited(sent, spec, "priority", "preemptionPolicy")
+	return dropUnedited(original, spec, "priority", "preemptionPolicy")
 }
 
-// dropOldOverhead is for the RuntimeClass plugin, which does the same for the overhead.
-func dropOldOverhead(_ *Write, sent, spec *jsontree.Node) *jsontree.Node {
-	if sent.Get("runtimeClassName").Text() == spec.Get("runtimeClassName").Text() {
+// dropOldOverhead does the same for the overhead that the RuntimeClass plugin filled in.
+func dropOldOverhead(_ *Write, original, spec *jsontree.Node) *jsontree.Node {
+	if original.Get("runtimeClassName").Text() == spec.Get("runtimeClassName").Text() {
 		return spec
 	}
-	return dropUnedited(sent, spec, "overhead")
+	return dropUnedited(original, spec, "overhead")
 }
 
-// refillPluginValues does at once what the admission plugins would do about a value
-// that a rule removes. The webhook is called again after they have run, would
-// remove the value again, and would leave the Pod without it and refused.
-func refillPluginValues(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
+// refillPluginValues puts back a new Pod's overhead or service account if a rule removes
+// it, as the admission plugins would. It cannot be left to them: the webhook is called
+// again after they have run, the rule would remove the value again, and the Pod would
+// be refused without it.
+func refillPluginValues(w *Write, original, spec *jsontree.Node) *jsontree.Node {
 	if w.Kind.GroupKind != kubeschema.PodKind || w.OldObject != nil {
 		return spec
 	}
 	class := spec.Get("runtimeClassName").Text()
-	if class != "" && class == sent.Get("runtimeClassName").Text() && len(spec.Get("overhead").Members()) == 0 && sent.Get("overhead") != nil {
-		spec = spec.With(jsontree.Member{Key: "overhead", Value: sent.Get("overhead")})
+	keepsClass := class != "" && class == original.Get("runtimeClassName").Text()
+	losesOverhead := original.Get("overhead") != nil && len(spec.Get("overhead").Members()) == 0
+	if keepsClass && losesOverhead {
+		spec = spec.With(jsontree.Member{Key: "overhead", Value: original.Get("overhead")})
 	}
 	hasAccount := func(spec *jsontree.Node) bool {
 		return spec.Get("serviceAccountName").Text() != "" || spec.Get("serviceAccount").Text() != ""
 	}
-	if hasAccount(sent) && !hasAccount(spec) {
+	if hasAccount(original) && !hasAccount(spec) {
 		account := jsontree.NewString("default")
-		spec = spec.With(jsontree.Member{Key: "serviceAccountName", Value: account}, jsontree.Member{Key: "serviceAccount", Value: account})
+		spec = spec.With(
+			jsontree.Member{Key: "serviceAccountName", Value: account},
+			jsontree.Member{Key: "serviceAccount", Value: account},
+		)
 	}
 	return spec
 }
@@ -115,83 +124,99 @@ func refillPluginValues(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
 // tokenVolume matches the name that the ServiceAccount plugin generates for its volume.
 var tokenVolume = regexp.MustCompile(`^kube-api-access-[a-z0-9]{1,5}$`)
 
-// dropToken is for the ServiceAccount plugin, which has mounted a token by the
-// time that a rule turns automounting off, and never takes it out.
-func dropToken(w *Write, sent, spec *jsontree.Node) *jsontree.Node {
+// dropToken removes a Pod's token volume and its mounts when a rule turns automounting
+// off. The ServiceAccount plugin has added them by then, and never takes them out.
+func dropToken(w *Write, original, spec *jsontree.Node) *jsontree.Node {
 	const key = "automountServiceAccountToken"
-	turnedOff := spec.Get(key).Text() == "false" && sent.Get(key).Text() != "false"
+	turnedOff := spec.Get(key).Text() == "false" && original.Get(key).Text() != "false"
 	if w.Kind.GroupKind != kubeschema.PodKind || !turnedOff {
 		return spec
 	}
-	volumes := sent.Get("volumes").Items()
-	token := slices.IndexFunc(volumes, func(volume *jsontree.Node) bool {
-		return tokenVolume.MatchString(volume.Get("name").Text()) && volume.Get("projected") != nil
-	})
+	volumes := original.Get("volumes").Items()
+	token := slices.IndexFunc(volumes, isTokenVolume)
 	if token < 0 {
 		return spec
 	}
-	withoutToken := func(holder *jsontree.Node, key string) *jsontree.Node {
-		list := holder.Get(key)
-		kept := slices.DeleteFunc(slices.Clone(list.Items()), func(item *jsontree.Node) bool {
-			return jsontree.Equal(item.Get("name"), volumes[token].Get("name"))
-		})
-		return holder.With(jsontree.Member{Key: key, Value: list.WithItems(kept)})
-	}
+	name := volumes[token].Get("name")
 	for _, key := range []string{kubeschema.AppContainers, kubeschema.InitContainers} {
 		var containers []*jsontree.Node
 		for _, container := range spec.Get(key).Items() {
-			containers = append(containers, withoutToken(container, "volumeMounts"))
+			containers = append(containers, withoutItemsNamed(container, "volumeMounts", name))
 		}
 		spec = spec.With(jsontree.Member{Key: key, Value: spec.Get(key).WithItems(containers)})
 	}
-	return withoutToken(spec, "volumes")
+	return withoutItemsNamed(spec, "volumes", name)
+}
+
+func isTokenVolume(volume *jsontree.Node) bool {
+	return tokenVolume.MatchString(volume.Get("name").Text()) && volume.Get("projected") != nil
+}
+
+// withoutItemsNamed removes the items that have a name from the list at a key of parent.
+func withoutItemsNamed(parent *jsontree.Node, key string, name *jsontree.Node) *jsontree.Node {
+	list := parent.Get(key)
+	kept := slices.DeleteFunc(slices.Clone(list.Items()), func(item *jsontree.Node) bool {
+		return jsontree.Equal(item.Get("name"), name)
+	})
+	return parent.With(jsontree.Member{Key: key, Value: list.WithItems(kept)})
 }
 
 // dropCopiedRequests lets a rule lower a Pod's limit. The API server copies a
 // limit to a request that is missing, and that copy would be above the new limit.
-func dropCopiedRequests(w *Write, sent, container *jsontree.Node) *jsontree.Node {
-	oldLimits, limits := sent.Get("resources", "limits"), container.Get("resources", "limits")
+func dropCopiedRequests(w *Write, original, container *jsontree.Node) *jsontree.Node {
+	oldLimits := original.Get("resources", "limits")
+	limits := container.Get("resources", "limits")
 	if w.Kind.GroupKind != kubeschema.PodKind || limits == oldLimits {
 		return container
 	}
 	for _, limit := range limits.Members() {
 		path := []string{"resources", "requests", limit.Key}
 		request := container.Get(path...)
-		if request == nil || request != sent.Get(path...) || !jsontree.Equal(request, oldLimits.Get(limit.Key)) {
+		isUnedited := request != nil && request == original.Get(path...)
+		wasCopied := isUnedited && jsontree.Equal(request, oldLimits.Get(limit.Key))
+		if !wasCopied {
 			continue
 		}
 		requested, _ := kubeschema.ParseQuantity(request)
 		allowed, _ := kubeschema.ParseQuantity(limit.Value)
-		if comparison := requested.Cmp(allowed); comparison > 0 || comparison < 0 && !canOvercommit(limit.Key) {
+		comparison := requested.Cmp(allowed)
+		mustEqualLimit := !canOvercommit(limit.Key)
+		if comparison > 0 || (comparison < 0 && mustEqualLimit) {
 			container = container.Put(path, nil)
 		}
 	}
 	return container
 }
 
+// dropServiceDefaults removes a default that the API server filled in for a Service's
+// type, such as externalTrafficPolicy, once a rule has made it a type that cannot have it.
 func dropServiceDefaults(w *Write, edited *jsontree.Node) *jsontree.Node {
 	if w.Kind.GroupKind != (kubeschema.GroupKind{Kind: "Service"}) {
 		return edited
 	}
-	sent, spec := w.Object.Get("spec"), edited.Get("spec")
+	original := w.Object.Get("spec")
+	spec := edited.Get("spec")
 	for _, field := range typeDependentFields {
 		serverDefault := w.Version.Type.Child("spec").Fields[field.key].Default
-		if serverDefault != nil && jsontree.Equal(spec.Get(field.key), serverDefault) && field.allowed(sent) && !field.allowed(spec) {
-			spec = dropUnedited(sent, spec, field.key)
+		hasDefault := serverDefault != nil && jsontree.Equal(spec.Get(field.key), serverDefault)
+		if hasDefault && field.allowed(original) && !field.allowed(spec) {
+			spec = dropUnedited(original, spec, field.key)
 		}
 	}
 	return edited.With(jsontree.Member{Key: "spec", Value: spec})
 }
 
-// dropReplacementPolicy is for a Job's default policy, which a podFailurePolicy rules out.
+// dropReplacementPolicy removes a Job's default podReplacementPolicy when a rule adds a
+// podFailurePolicy. The API server refuses the two together.
 func dropReplacementPolicy(w *Write, edited *jsontree.Node) *jsontree.Node {
 	if w.Kind.GroupKind != kubeschema.JobKind {
 		return edited
 	}
-	sent, spec := w.Object.Get("spec"), edited.Get("spec")
-	gainsPolicy := sent.Get("podFailurePolicy") == nil && spec.Get("podFailurePolicy") != nil
+	original := w.Object.Get("spec")
+	spec := edited.Get("spec")
+	gainsPolicy := original.Get("podFailurePolicy") == nil && spec.Get("podFailurePolicy") != nil
 	if !gainsPolicy || spec.Get("podReplacementPolicy").Text() != string(batchv1.TerminatingOrFailed) {
 		return edited
 	}
-	return edited.With(jsontree.Member{Key: "spec", Value: dropUnedited(sent, spec, "podReplacementPolicy")})
+	return edited.With(jsontree.Member{Key: "spec", Value: dropUnedited(original, spec, "podReplacementPolicy")})
 }

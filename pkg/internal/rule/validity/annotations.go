@@ -3,8 +3,8 @@ package validity
 import (
 	"encoding/json"
 	"reflect"
-	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -27,8 +27,10 @@ func podAnnotations() concern {
 func deletionCostIsANumber(pod *value) {
 	cost := pod.get("metadata", "annotations", corev1.PodDeletionCost)
 	_, err := strconv.ParseInt(cost.text(), 10, 32)
-	isPlain := err == nil && (cost.is("0") || !slices.Contains([]byte("+0"), cost.text()[0]))
-	if !isPlain {
+	// The API server also refuses a plus sign and leading zeros, which ParseInt accepts.
+	hasSign := strings.HasPrefix(cost.text(), "+")
+	hasLeadingZero := strings.HasPrefix(cost.text(), "0") && !cost.is("0")
+	if err != nil || hasSign || hasLeadingZero {
 		cost.forbid("must be a 32-bit integer")
 	}
 }
@@ -40,32 +42,43 @@ func annotatedTolerationsAreValid(pod *value) {
 		return
 	}
 	var tolerations []corev1.Toleration
-	if json.Unmarshal([]byte(annotation.text()), &tolerations) != nil {
+	if err := json.Unmarshal([]byte(annotation.text()), &tolerations); err != nil {
 		annotation.refuse(reason)
 		return
 	}
-	t := kubeschema.FromGo(reflect.TypeFor[corev1.Toleration]())
 	for _, toleration := range tolerations {
-		node, _ := jsontree.FromValue(toleration) // A struct that was decoded can be encoded.
-		valid := true
-		merge.Builder{Report: func(jsontree.Pointer, error) { valid = false }}.Build(node, t, nil)
-		own := &value{report: &report{kind: pod.report.kind, minor: pod.report.minor}, t: t, node: node}
-		for _, field := range own.entries() {
-			field.checkFormats(tolerationFormats[field.key], nil)
-		}
-		tolerationIsCoherent(own)
-		if !valid || own.report.problems != nil {
+		if !isValidToleration(toleration, pod.report) {
 			annotation.refuse(reason)
 			return
 		}
 	}
 }
 
+// isValidToleration checks a toleration that is not part of the object. Its problems
+// go into a report of their own, since they have no path that a message could name.
+func isValidToleration(toleration corev1.Toleration, ofPod *report) bool {
+	t := kubeschema.FromGo(reflect.TypeFor[corev1.Toleration]())
+	node, _ := jsontree.FromValue(toleration) // A struct that was decoded can be encoded.
+	fitsType := true
+	builder := merge.Builder{Report: func(jsontree.Pointer, error) { fitsType = false }}
+	builder.Build(node, t, nil)
+
+	r := &report{kind: ofPod.kind, minor: ofPod.minor}
+	v := &value{report: r, t: t, node: node}
+	for _, field := range v.entries() {
+		field.checkFormats(tolerationFormats[field.key], nil)
+	}
+	tolerationIsCoherent(v)
+	return fitsType && r.problems == nil
+}
+
 // onlyStaticPodsAreMirrored also stands for the ServiceAccount plugin, which has
 // given a Pod an account before any webhook sees it, and refuses one in a mirror pod.
 func onlyStaticPodsAreMirrored(pod *value) {
-	node, account := pod.get("spec", "nodeName"), pod.get("spec", "serviceAccountName")
+	node := pod.get("spec", "nodeName")
+	account := pod.get("spec", "serviceAccountName")
 	if isPod(pod) || !node.present() || account.present() {
-		pod.get("metadata", "annotations", corev1.MirrorPodAnnotationKey).forbid("is for the kubelet's static pods", node, account)
+		mirror := pod.get("metadata", "annotations", corev1.MirrorPodAnnotationKey)
+		mirror.forbid("is for the kubelet's static pods", node, account)
 	}
 }

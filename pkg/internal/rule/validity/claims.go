@@ -8,14 +8,20 @@ import (
 
 func claims() concern {
 	return concern{
-		reflect.TypeFor[corev1.PersistentVolumeClaim]():         {required: fields{"spec"}},
-		reflect.TypeFor[corev1.PersistentVolumeClaimTemplate](): {required: fields{"spec"}, checks: []check{{run: ephemeralClaimsHaveNoName}}},
+		reflect.TypeFor[corev1.PersistentVolumeClaim](): {required: fields{"spec"}},
+		reflect.TypeFor[corev1.PersistentVolumeClaimTemplate](): {
+			required: fields{"spec"},
+			checks:   []check{{run: ephemeralClaimsHaveNoName}},
+		},
 		reflect.TypeFor[corev1.PersistentVolumeClaimSpec](): {
 			required: fields{"accessModes"},
 			formats:  formats{"storageClassName": orEmpty(dnsSubdomain), "volumeAttributesClassName": orEmpty(dnsSubdomain)},
 			checks:   []check{{run: claimAsksForStorage}, {run: onePodIsTheOnlyMode}, {run: dataSourcesAgree}},
 		},
-		reflect.TypeFor[corev1.TypedObjectReference](): {required: fields{"kind", "name"}, formats: formats{"apiGroup": orEmpty(dnsSubdomain)}},
+		reflect.TypeFor[corev1.TypedObjectReference](): {
+			required: fields{"kind", "name"},
+			formats:  formats{"apiGroup": orEmpty(dnsSubdomain)},
+		},
 	}
 }
 
@@ -43,7 +49,8 @@ func onePodIsTheOnlyMode(spec *value) {
 }
 
 func dataSourcesAgree(spec *value) {
-	source, reference := spec.get("dataSource"), spec.get("dataSourceRef")
+	source := spec.get("dataSource")
+	reference := spec.get("dataSourceRef")
 	for _, either := range []*value{source, reference} {
 		if kind := either.get("kind"); either.get("apiGroup").blank() && !kind.is("PersistentVolumeClaim") {
 			kind.forbid("must be PersistentVolumeClaim, unless there is an apiGroup", either)

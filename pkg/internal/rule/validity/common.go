@@ -10,7 +10,8 @@ import (
 // needsOneOf is the check of a struct that must have one of some fields.
 func needsOneOf(keys ...string) check {
 	return check{run: func(v *value) {
-		if !slices.ContainsFunc(keys, func(key string) bool { return v.get(key).present() }) && !hasFieldOfAnotherRelease(v) {
+		hasOne := slices.ContainsFunc(keys, func(key string) bool { return v.get(key).present() })
+		if !hasOne && !hasFieldOfAnotherRelease(v) {
 			v.refuse("needs one of " + strings.Join(keys, ", "))
 		}
 	}}
@@ -57,12 +58,13 @@ func refuseRepeats(values []*value, reason string) {
 
 type repeat struct{ first, second *value }
 
-// repeats returns the values that have the same key as another, which is not "".
-// What was sent counts as first, so that the problem is reported at the edit.
+// repeats returns each value that has the same key as another, with that other. The
+// key "" is ignored. A value that no rule edited counts as first, so that the problem
+// is reported at the edit.
 func repeats(values []*value, keyOf func(*value) string) []repeat {
 	var found []repeat
 	first := map[string]*value{}
-	for _, v := range sentFirst(values) {
+	for _, v := range uneditedFirst(values) {
 		key := keyOf(v)
 		if key == "" {
 			continue
@@ -76,25 +78,25 @@ func repeats(values []*value, keyOf func(*value) string) []repeat {
 	return found
 }
 
-// sentFirst returns the values that are as they were sent, and then the others.
-func sentFirst(values []*value) []*value {
-	var sent, edited []*value
+// uneditedFirst returns the values that no rule has edited, and then the others.
+func uneditedFirst(values []*value) []*value {
+	var unedited, edited []*value
 	for _, v := range values {
 		if v.changed() {
 			edited = append(edited, v)
 		} else {
-			sent = append(sent, v)
+			unedited = append(unedited, v)
 		}
 	}
-	return append(sent, edited...)
+	return append(unedited, edited...)
 }
 
-// overflow returns the values for which there is no room. What was sent takes
-// its room first, and then each edit that still fits, so that as few as possible
-// have to stand back.
+// overflow returns the values for which there is no room. The unedited values take
+// their room first, and then each edited one that still fits, so that as few edits
+// as possible are refused.
 func overflow(values []*value, room int64, sizeOf func(*value) int64) []*value {
 	var left []*value
-	for _, v := range sentFirst(values) {
+	for _, v := range uneditedFirst(values) {
 		if size := sizeOf(v); size <= room {
 			room -= size
 		} else {

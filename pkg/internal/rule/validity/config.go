@@ -50,10 +50,11 @@ func configMapDataFits(configMap *value) {
 
 func secretDataFits(secret *value) {
 	overridden := func(entry *value) bool { return secret.get("stringData", entry.key).present() }
-	dataFits(append(slices.DeleteFunc(secret.get("data").entries(), overridden), secret.get("stringData").entries()...))
+	data := slices.DeleteFunc(secret.get("data").entries(), overridden)
+	dataFits(append(data, secret.get("stringData").entries()...))
 }
 
-// secretEntry returns the spelling of a key that counts.
+// secretEntry returns a key's entry in stringData, which wins, or else its entry in data.
 func secretEntry(secret *value, key string) *value {
 	if entry := secret.get("stringData", key); entry.present() {
 		return entry
@@ -66,7 +67,8 @@ func secretSuitsItsType(secret *value) {
 	reason := "is required in a Secret of type " + kind.text()
 	needJSON := func(key string) {
 		var config map[string]any
-		if entry := secretEntry(secret, key); json.Unmarshal([]byte(contentsOf(entry)), &config) != nil {
+		entry := secretEntry(secret, key)
+		if err := json.Unmarshal([]byte(contentsOf(entry)), &config); err != nil {
 			entry.refuse("must be a JSON object in a Secret of type "+kind.text(), kind)
 		}
 	}
@@ -80,7 +82,9 @@ func secretSuitsItsType(secret *value) {
 	case corev1.SecretTypeSSHAuth:
 		secretEntry(secret, corev1.SSHAuthPrivateKey).require(reason, kind)
 	case corev1.SecretTypeBasicAuth:
-		if !secretEntry(secret, corev1.BasicAuthUsernameKey).present() && !secretEntry(secret, corev1.BasicAuthPasswordKey).present() {
+		username := secretEntry(secret, corev1.BasicAuthUsernameKey)
+		password := secretEntry(secret, corev1.BasicAuthPasswordKey)
+		if !username.present() && !password.present() {
 			secret.get("data", corev1.BasicAuthUsernameKey).refuse(reason, kind)
 		}
 	case corev1.SecretTypeTLS:

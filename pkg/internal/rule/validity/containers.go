@@ -20,7 +20,10 @@ func containers() concern {
 		podSpecModel: {checks: []check{
 			{containerNamesAreDistinct, fields{"name"}},
 			{onlySidecarsRestart, fields{"restartPolicy"}},
-			{initContainersHaveNoHandlers, fields{"restartPolicy", "lifecycle", "livenessProbe", "readinessProbe", "startupProbe"}},
+			{
+				initContainersHaveNoHandlers,
+				fields{"restartPolicy", "lifecycle", "livenessProbe", "readinessProbe", "startupProbe"},
+			},
 			{resizingCanRestart, fields{"restartPolicy", "resizePolicy"}},
 		}},
 	}
@@ -68,8 +71,10 @@ func resizingCanRestart(pod *value) {
 	podPolicy := pod.get("restartPolicy")
 	for _, container := range containersOf(pod) {
 		for _, policy := range each(container.get("resizePolicy").items(), "restartPolicy") {
+			if !policy.is(string(corev1.RestartContainer)) {
+				continue
+			}
 			switch {
-			case !policy.is(string(corev1.RestartContainer)):
 			case podPolicy.is(string(corev1.RestartPolicyNever)):
 				policy.refuse("cannot restart a container of a pod that never restarts", podPolicy)
 			case roleOf(container) == kubeschema.RoleInit && pod.report.minor >= 35:

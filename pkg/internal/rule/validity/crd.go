@@ -1,11 +1,7 @@
 package validity
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
@@ -79,8 +75,9 @@ func (c *CRDValidators) check(ctx context.Context, object *value) {
 		return // No API server would have accepted this CRD, so it has nothing to say of the object.
 	}
 	r := object.report
-	problems := problemsOf(object, validator.validate(ctx, object.node, r.stored))
-	if len(problems) > 0 && r.stored != nil {
+	problems := problemsOf(object, validator.validate(ctx, object.node, r.oldObject))
+	if len(problems) > 0 && r.isUpdate() {
+		// A problem that the same object would not have on CREATE comes from a rule about changes.
 		ofNewObject := SetOf(problemsOf(object, validator.validate(ctx, object.node, nil)))
 		for i := range problems {
 			problems[i].Frozen = !ofNewObject.Has(problems[i])
@@ -89,23 +86,25 @@ func (c *CRDValidators) check(ctx context.Context, object *value) {
 	r.problems = append(r.problems, problems...)
 }
 
-// validate takes nil for the stored object of a CREATE.
-func (v *crdValidator) validate(ctx context.Context, edited, stored *jsontree.Node) field.ErrorList {
+// validate validates an update of old to edited or, if old is nil, its creation.
+func (v *crdValidator) validate(ctx context.Context, edited, old *jsontree.Node) field.ErrorList {
 	object := v.decode(edited)
 	errs := listtype.ValidateListSetsAndMaps(nil, v.structural, object)
 	var oldObject any
 	var options []cel.Option
-	if stored == nil {
+	if old == nil {
 		errs = append(errs, validation.ValidateCustomResource(nil, object, v.openAPI)...)
 	} else {
 		// An update may keep a value that the CRD has since come to forbid.
-		oldObject = v.decode(stored)
+		oldObject = v.decode(old)
 		both := common.NewCorrelatedObject(object, oldObject, &model.Structural{Structural: v.structural})
-		errs = append(errs, validation.ValidateCustomResourceUpdate(nil, object, oldObject, v.openAPI, validation.WithRatcheting(both))...)
+		ofSchema := validation.ValidateCustomResourceUpdate(nil, object, oldObject, v.openAPI, validation.WithRatcheting(both))
+		errs = append(errs, ofSchema...)
 		options = append(options, cel.WithRatcheting(both))
 	}
-	// The API server spares itself the CRD's rules where the schema is broken. Here they
-	// still run, or an edit that mends the schema would answer for all that they then find.
+	// The API server skips the CRD's CEL rules for an object that breaks the schema. Here
+	// they always run. Otherwise an edit that makes the object fit the schema would be
+	// blamed for everything that those rules then find.
 	ofRules, _ := v.rules.Validate(ctx, nil, v.structural, object, oldObject, celconfig.RuntimeCELCostBudget, options...)
 	return append(errs, ofRules...)
 }
@@ -117,58 +116,4 @@ func (v *crdValidator) decode(tree *jsontree.Node) map[string]any {
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, v.structural)
 	defaulting.Default(object, v.structural)
 	return object
-}
-
-// problemsOf puts the errors in an order of their own, since the validators range over maps.
-func problemsOf(object *value, errs field.ErrorList) []Problem {
-	var problems []Problem
-	for _, err := range errs {
-		at := object.follow(err.Field)
-		problem := problemAt(at.path(), reasonOf(err))
-		// A CRD's own messages can be computed from the object.
-		problem.Redacted = "the CRD refuses it: " + strings.ToLower(err.Type.String())
-		if at.parent != nil {
-			// A missing field comes with its parent, and a CRD's rule may name one field of several that it read.
-			problem.Causes = append(problem.Causes, at.parent.path())
-		}
-		problems = append(problems, problem)
-	}
-	slices.SortFunc(problems, func(a, b Problem) int { return cmp.Compare(a.Error(), b.Error()) })
-	return problems
-}
-
-// reasonOf leaves out the path that some details repeat, whose indices shift as items are added.
-func reasonOf(err *field.Error) string {
-	if err.Type == field.ErrorTypeRequired && err.Detail == "" {
-		return isRequired
-	}
-	if _, reason, found := strings.Cut(err.Detail, " in body "); found {
-		return reason
-	}
-	return cmp.Or(err.Detail, strings.ToLower(err.Type.String()))
-}
-
-// follow returns the value at a validator's path, such as spec.items[0].labels.a.io/b.
-// That does not quote its keys, so they are recognised by looking at the object.
-func (v *value) follow(path string) *value {
-	path = strings.TrimPrefix(path, ".")
-	if path == "" || path == "<nil>" {
-		return v
-	}
-	if inner, bracketed := strings.CutPrefix(path, "["); bracketed {
-		token, rest, _ := strings.Cut(inner, "]")
-		if v.node.Kind() != jsontree.Array {
-			return v.get(token).follow(rest)
-		}
-		if index, err := strconv.Atoi(token); err == nil && index < len(v.node.Items()) {
-			return v.item(index, nil).follow(rest)
-		}
-		return v
-	}
-	for end := len(path); end > 0; end = strings.LastIndexAny(path[:end], ".[") {
-		if v.node.Get(path[:end]) != nil {
-			return v.get(path[:end]).follow(path[end:])
-		}
-	}
-	return v.get(path)
 }

@@ -9,9 +9,10 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
-// CheckCRDSyntax is for a CRD from a file, which no API server has accepted yet.
-// A rule of its that is not CEL would fail on every object as it is sent, and so
-// would never be held against an edit.
+// CheckCRDSyntax refuses a CRD whose x-kubernetes-validations are not CEL. It is for
+// a CRD from a file, which no API server has checked. Such a validation would fail on
+// every object, edited or not, so it would never count against an edit, and nobody
+// would learn that it is broken.
 func CheckCRDSyntax(crd *apiextensionsv1.CustomResourceDefinition) error {
 	celParser, err := parser.NewParser(parser.EnableOptionalSyntax(true), parser.EnableIdentEscapeSyntax(true))
 	if err != nil {
@@ -23,8 +24,9 @@ func CheckCRDSyntax(crd *apiextensionsv1.CustomResourceDefinition) error {
 			continue
 		}
 		for _, rule := range validationRules(version.Schema.OpenAPIV3Schema) {
-			if _, issues := celParser.Parse(common.NewTextSource(rule)); len(issues.GetErrors()) > 0 {
-				errs = append(errs, fmt.Errorf("x-kubernetes-validations: %+.100q is not CEL: %s", rule, issues.GetErrors()[0].Message))
+			_, issues := celParser.Parse(common.NewTextSource(rule))
+			if found := issues.GetErrors(); len(found) > 0 {
+				errs = append(errs, fmt.Errorf("x-kubernetes-validations: %+.100q is not CEL: %s", rule, found[0].Message))
 			}
 		}
 	}

@@ -13,7 +13,10 @@ func dns() concern {
 	return concern{
 		reflect.TypeFor[corev1.PodDNSConfig](): {
 			formats: formats{"nameservers": ipAddress, "searches": searchDomain},
-			checks:  []check{{resolverListsFit, fields{"nameservers", "searches"}}, {olderClustersWantPlainDomains, fields{"searches"}}},
+			checks: []check{
+				{resolverListsFit, fields{"nameservers", "searches"}},
+				{olderClustersWantPlainDomains, fields{"searches"}},
+			},
 		},
 		reflect.TypeFor[corev1.PodDNSConfigOption](): {required: fields{"name"}},
 		reflect.TypeFor[corev1.HostAlias](): {
@@ -50,7 +53,7 @@ func resolverListsFit(config *value) {
 	for _, list := range []*value{config.get("nameservers"), config.get("searches")} {
 		most := list.t.MaxItems
 		if most == 0 {
-			continue
+			continue // The list has no limit.
 		}
 		for _, item := range overflow(list.items(), int64(most), func(*value) int64 { return 1 }) {
 			item.refuse(fmt.Sprintf("the list would have more than the %d items that Kubernetes allows", most))

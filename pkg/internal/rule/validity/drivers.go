@@ -17,11 +17,20 @@ func drivers() concern {
 	needs := func(keys ...string) constraints { return constraints{required: keys} }
 	octet := between(0, 255)
 	return concern{
-		reflect.TypeFor[corev1.AWSElasticBlockStoreVolumeSource](): {required: fields{"volumeID"}, formats: formats{"partition": octet}},
-		reflect.TypeFor[corev1.AzureFileVolumeSource]():            needs("secretName", "shareName"),
-		reflect.TypeFor[corev1.CephFSVolumeSource]():               needs("monitors"),
-		reflect.TypeFor[corev1.GCEPersistentDiskVolumeSource]():    {required: fields{"pdName"}, formats: formats{"partition": octet}},
-		reflect.TypeFor[corev1.GitRepoVolumeSource]():              {required: fields{"repository"}, formats: formats{"directory": relativePath}},
+		reflect.TypeFor[corev1.AWSElasticBlockStoreVolumeSource](): {
+			required: fields{"volumeID"},
+			formats:  formats{"partition": octet},
+		},
+		reflect.TypeFor[corev1.AzureFileVolumeSource](): needs("secretName", "shareName"),
+		reflect.TypeFor[corev1.CephFSVolumeSource]():    needs("monitors"),
+		reflect.TypeFor[corev1.GCEPersistentDiskVolumeSource](): {
+			required: fields{"pdName"},
+			formats:  formats{"partition": octet},
+		},
+		reflect.TypeFor[corev1.GitRepoVolumeSource](): {
+			required: fields{"repository"},
+			formats:  formats{"directory": relativePath},
+		},
 		reflect.TypeFor[corev1.GlusterfsVolumeSource]():            needs("endpoints", "path"),
 		reflect.TypeFor[corev1.PhotonPersistentDiskVolumeSource](): needs("pdID"),
 		reflect.TypeFor[corev1.PortworxVolumeSource]():             needs("volumeID"),
@@ -29,9 +38,15 @@ func drivers() concern {
 		reflect.TypeFor[corev1.ScaleIOVolumeSource]():              needs("gateway", "system", "volumeName"),
 		reflect.TypeFor[corev1.VsphereVirtualDiskVolumeSource]():   needs("volumePath"),
 
-		reflect.TypeFor[corev1.AzureDiskVolumeSource](): {required: fields{"diskName", "diskURI"}, checks: []check{{run: diskURISuitsItsKind}}},
-		reflect.TypeFor[corev1.CinderVolumeSource]():    {required: fields{"volumeID"}, checks: []check{namesItsSecret("secretRef", nil)}},
-		reflect.TypeFor[corev1.FlexVolumeSource]():      {required: fields{"driver"}, keyFormats: formats{"options": flexOption}},
+		reflect.TypeFor[corev1.AzureDiskVolumeSource](): {
+			required: fields{"diskName", "diskURI"},
+			checks:   []check{{run: diskURISuitsItsKind}},
+		},
+		reflect.TypeFor[corev1.CinderVolumeSource](): {
+			required: fields{"volumeID"},
+			checks:   []check{namesItsSecret("secretRef", nil)},
+		},
+		reflect.TypeFor[corev1.FlexVolumeSource](): {required: fields{"driver"}, keyFormats: formats{"options": flexOption}},
 		reflect.TypeFor[corev1.FCVolumeSource](): {
 			checks: []check{needsExactlyOneOf("targetWWNs", "wwids"), {run: fibreChannelTargetsHaveALUN}},
 		},
@@ -56,7 +71,8 @@ func drivers() concern {
 	}
 }
 
-// namesItsSecret is the check of a source whose reference to a Secret may be absent, but not empty.
+// namesItsSecret is the check of a source whose reference to a Secret may be absent,
+// but not empty. valid is the format of the name, or nil if any name will do.
 func namesItsSecret(key string, valid format) check {
 	return check{reads: fields{key}, run: func(source *value) {
 		if reference := source.get(key); reference.present() {
@@ -68,7 +84,9 @@ func namesItsSecret(key string, valid format) check {
 }
 
 func diskURISuitsItsKind(disk *value) {
-	uri, kind, prefix := disk.get("diskURI"), disk.get("kind"), "https://"
+	uri := disk.get("diskURI")
+	kind := disk.get("kind")
+	prefix := "https://"
 	if kind.is(string(corev1.AzureManagedDisk)) {
 		prefix = "/subscriptions/"
 	}
@@ -86,7 +104,9 @@ func flexOption(scalar *jsontree.Node) string {
 }
 
 func fibreChannelTargetsHaveALUN(source *value) {
-	if targets, lun := source.get("targetWWNs"), source.get("lun"); targets.present() {
+	targets := source.get("targetWWNs")
+	lun := source.get("lun")
+	if targets.present() {
 		lun.require("is required with targetWWNs", targets)
 		lun.conform(between(0, 255), lun.node)
 	}

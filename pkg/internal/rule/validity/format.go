@@ -58,7 +58,8 @@ func nameFormat(validate func(string) []string, want string) format {
 
 func between(least, most int64) format {
 	return func(scalar *jsontree.Node) string {
-		switch number, _ := strconv.ParseInt(scalar.Text(), 10, 64); {
+		number, _ := strconv.ParseInt(scalar.Text(), 10, 64)
+		switch {
 		case number < least:
 			return fmt.Sprintf("must be at least %d", least)
 		case number > most:
@@ -116,7 +117,7 @@ func numberOrPercent(scalar *jsontree.Node) string {
 	return ""
 }
 
-// numberOrShare is numberOrPercent, up to the whole.
+// numberOrShare is numberOrPercent with a limit of 100%.
 func numberOrShare(scalar *jsontree.Node) string {
 	if scalar.Kind() == jsontree.String && amount(scalar) > 100 {
 		return "must be at most 100%"

@@ -23,7 +23,8 @@ type Mistake struct {
 	MendedAt []string
 }
 
-// FragmentCheck says how a fragment is written.
+// FragmentCheck finds, when a rule is loaded, the parts of a fragment that no object
+// could have. Its fields say where and how the rule writes the fragment.
 type FragmentCheck struct {
 	Kind *kubeschema.Kind
 	// Overwrites is true of set, which merges into a list item that exists.
@@ -34,7 +35,7 @@ type FragmentCheck struct {
 	InPod bool
 }
 
-// Mistakes returns those of a fragment, which has passed the checks of its types.
+// Mistakes returns the mistakes in a fragment, which must have passed the checks of its types.
 func (c FragmentCheck) Mistakes(f *merge.Fragment) []Mistake {
 	return c.find(part{Fragment: f})
 }
@@ -42,7 +43,9 @@ func (c FragmentCheck) Mistakes(f *merge.Fragment) []Mistake {
 // part is a part of a fragment.
 type part struct {
 	*merge.Fragment
-	at   jsontree.Pointer
+	// at is the part's place in the whole fragment.
+	at jsontree.Pointer
+	// keys is at without the indices of list items.
 	keys []string
 	// whole is set if the part is written as it stands, and never merged with the object's own.
 	whole bool
@@ -55,15 +58,36 @@ func (c FragmentCheck) find(p part) []Mistake {
 	}
 	for _, field := range p.Fields {
 		if field.Key != "status" {
-			below := part{field.Value, append(slices.Clip(p.at), field.Key), append(slices.Clip(p.keys), field.Key), p.whole}
-			mistakes = append(mistakes, c.find(below)...)
+			mistakes = append(mistakes, c.find(p.field(field.Key, field.Value))...)
 		}
 	}
-	for i, item := range p.Items {
-		whole := p.whole || !c.Overwrites || p.Type.Identity == nil
-		mistakes = append(mistakes, c.find(part{item, append(slices.Clip(p.at), strconv.Itoa(i)), p.keys, whole})...)
+	for i := range p.Items {
+		item := p.item(i)
+		// Only set merges into an item that exists, and only if it can tell which one.
+		if !c.Overwrites || p.Type.Identity == nil {
+			item.whole = true
+		}
+		mistakes = append(mistakes, c.find(item)...)
 	}
 	return mistakes
+}
+
+func (p part) field(key string, value *merge.Fragment) part {
+	return part{
+		Fragment: value,
+		at:       append(slices.Clip(p.at), key),
+		keys:     append(slices.Clip(p.keys), key),
+		whole:    p.whole,
+	}
+}
+
+func (p part) item(index int) part {
+	return part{
+		Fragment: p.Items[index],
+		at:       append(slices.Clip(p.at), strconv.Itoa(index)),
+		keys:     p.keys,
+		whole:    p.whole,
+	}
 }
 
 func (p part) lacks(key string) Mistake {
@@ -84,15 +108,19 @@ func (c FragmentCheck) breaksConstraints(p part) []Mistake {
 		keys := problem.Path.MapKeys()
 		mistakes = append(mistakes, Mistake{slices.Concat(p.at, keys), problem.Reason, slices.Concat(p.keys, keys)})
 	}
-	// A custom kind's controller may fill in what its template lacks.
+	// What the part lacks may come from elsewhere: from the object, if the part is merged
+	// into it, or from the controller of a custom kind.
 	if !p.whole || !c.Kind.Builtin {
 		return mistakes
 	}
 	for _, key := range rules.required {
-		if field := p.Get(key); (field == nil || field.Literal != nil) && v.get(key).blank() {
+		field := p.Get(key)
+		isComputed := field != nil && field.Literal == nil
+		if !isComputed && v.get(key).blank() {
 			mistakes = append(mistakes, p.lacks(key))
 		}
 	}
+	// The checks need every value to be known, and valid by itself.
 	if p.Literal == nil || mistakes != nil {
 		return mistakes
 	}
@@ -145,9 +173,12 @@ func breaksCRD(p part) []Mistake {
 	if p.Scalar == nil {
 		return mistakes
 	}
-	var scalar any
 	_, validator, err := compileOpenAPI(props)
-	if err != nil || json.UnmarshalCaseSensitivePreserveInts(p.Scalar.JSON(), &scalar) != nil {
+	if err != nil {
+		return nil
+	}
+	var scalar any
+	if err := json.UnmarshalCaseSensitivePreserveInts(p.Scalar.JSON(), &scalar); err != nil {
 		return nil
 	}
 	for _, err := range validation.ValidateCustomResource(nil, scalar, validator) {

@@ -26,7 +26,9 @@ func hostNamespaces() concern {
 }
 
 func oneProcessNamespace(pod *value) {
-	if shared, hostPID := pod.get("shareProcessNamespace"), pod.get("hostPID"); shared.isTrue() && hostPID.isTrue() {
+	shared := pod.get("shareProcessNamespace")
+	hostPID := pod.get("hostPID")
+	if shared.isTrue() && hostPID.isTrue() {
 		shared.refuse("cannot be true beside hostPID", hostPID)
 	}
 }
@@ -67,7 +69,8 @@ func sysctlName(scalar *jsontree.Node) string {
 }
 
 func sysctlsSpareTheHost(pod *value) {
-	hostNetwork, hostIPC := pod.get("hostNetwork"), pod.get("hostIPC")
+	hostNetwork := pod.get("hostNetwork")
+	hostIPC := pod.get("hostIPC")
 	for _, name := range each(pod.get("securityContext", "sysctls").items(), "name") {
 		dotted := strings.ReplaceAll(name.text(), "/", ".")
 		if hostNetwork.isTrue() && strings.HasPrefix(dotted, "net.") {

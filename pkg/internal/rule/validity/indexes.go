@@ -30,7 +30,9 @@ func isIndexed(spec *value) bool {
 }
 
 func indexedFieldsNeedIndexes(spec *value) {
-	mode, completions, mostFailed := spec.get("completionMode"), spec.get("completions"), spec.get("maxFailedIndexes")
+	mode := spec.get("completionMode")
+	completions := spec.get("completions")
+	mostFailed := spec.get("maxFailedIndexes")
 	if !isIndexed(spec) {
 		for _, key := range []string{"backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"} {
 			spec.get(key).forbid("needs completionMode Indexed", mode)
@@ -70,9 +72,13 @@ func indexesFitTheStatus(spec *value) {
 	}
 	causes := []*value{spec.get("completionMode")}
 	most := int64(many)
-	if completions, perIndex := spec.get("completions"), spec.get("backoffLimitPerIndex"); completions.integer() > many && perIndex.present() {
-		most, causes = fewer, append(causes, completions, perIndex)
-		spec.get("maxFailedIndexes").require(fmt.Sprintf("is required with backoffLimitPerIndex and more than %d completions", many), causes...)
+	completions := spec.get("completions")
+	perIndex := spec.get("backoffLimitPerIndex")
+	if completions.integer() > many && perIndex.present() {
+		most = fewer
+		causes = append(causes, completions, perIndex)
+		reason := fmt.Sprintf("is required with backoffLimitPerIndex and more than %d completions", many)
+		spec.get("maxFailedIndexes").require(reason, causes...)
 	}
 	for _, key := range []string{"parallelism", "maxFailedIndexes"} {
 		if number := spec.get(key); number.integer() > most {
@@ -82,9 +88,10 @@ func indexesFitTheStatus(spec *value) {
 }
 
 func indexedPodsHaveHostNames(job *value) {
-	spec, name := job.get("spec"), job.get("metadata", "name")
+	spec := job.get("spec")
+	name := job.get("metadata", "name")
 	completions := spec.get("completions")
-	if job.report.stored != nil || !name.present() || !isIndexed(spec) || completions.is("0") {
+	if job.report.isUpdate() || !name.present() || !isIndexed(spec) || completions.is("0") {
 		return
 	}
 	last := fmt.Sprintf("%s-%d", name.text(), max(completions.integer()-1, 0))
@@ -94,7 +101,8 @@ func indexedPodsHaveHostNames(job *value) {
 }
 
 func succeededCountFitsItsIndexes(rule *value) {
-	list, count := rule.get("succeededIndexes"), rule.get("succeededCount")
+	list := rule.get("succeededIndexes")
+	count := rule.get("succeededCount")
 	if listed, valid := parseIndexes(list.text()); valid && list.present() && count.integer() > listed.count {
 		count.refuse("cannot be more than the number of succeededIndexes", list)
 	}
@@ -122,7 +130,7 @@ func parseIndexes(text string) (listed listedIndexes, valid bool) {
 		}
 		first, firstErr := strconv.ParseInt(from, 10, 64)
 		last, lastErr := strconv.ParseInt(to, 10, 64)
-		if firstErr != nil || lastErr != nil || first <= listed.last || last > math.MaxInt32 || isRange && last <= first {
+		if firstErr != nil || lastErr != nil || first <= listed.last || last > math.MaxInt32 || (isRange && last <= first) {
 			return listed, false
 		}
 		listed = listedIndexes{count: listed.count + last - first + 1, last: last}

@@ -26,13 +26,19 @@ func ingresses() concern {
 			formats:  formats{"path": absolutePath},
 			checks:   []check{{run: matchedPathIsClean}},
 		},
-		reflect.TypeFor[networkingv1.IngressBackend]():        {checks: []check{needsAField, {run: backendResourceFitsAURL}}},
-		reflect.TypeFor[networkingv1.IngressServiceBackend](): {required: fields{"name", "port"}, formats: formats{"name": serviceName}},
+		reflect.TypeFor[networkingv1.IngressBackend](): {checks: []check{needsAField, {run: backendResourceFitsAURL}}},
+		reflect.TypeFor[networkingv1.IngressServiceBackend](): {
+			required: fields{"name", "port"},
+			formats:  formats{"name": serviceName},
+		},
 		reflect.TypeFor[networkingv1.ServiceBackendPort](): {
 			formats: formats{"name": portName, "number": portNumber},
 			checks:  []check{needsAField},
 		},
-		reflect.TypeFor[corev1.TypedLocalObjectReference](): {required: fields{"kind", "name"}, formats: formats{"apiGroup": orEmpty(dnsSubdomain)}},
+		reflect.TypeFor[corev1.TypedLocalObjectReference](): {
+			required: fields{"kind", "name"},
+			formats:  formats{"apiGroup": orEmpty(dnsSubdomain)},
+		},
 	}
 }
 
@@ -48,7 +54,8 @@ func ruleHost(scalar *jsontree.Node) string {
 }
 
 func matchedPathIsClean(rule *value) {
-	path, kind := rule.get("path"), rule.get("pathType")
+	path := rule.get("path")
+	kind := rule.get("pathType")
 	if !kind.is(string(networkingv1.PathTypeExact), string(networkingv1.PathTypePrefix)) {
 		return
 	}

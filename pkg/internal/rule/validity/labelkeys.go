@@ -27,7 +27,9 @@ func labelKeys() concern {
 }
 
 func labelKeysExtendASelector(term *value) {
-	selector, matched, mismatched := term.get("labelSelector"), term.get("matchLabelKeys").items(), term.get("mismatchLabelKeys").items()
+	selector := term.get("labelSelector")
+	matched := term.get("matchLabelKeys").items()
+	mismatched := term.get("mismatchLabelKeys").items()
 	if !selector.present() {
 		for _, key := range slices.Concat(matched, mismatched) {
 			key.refuse("needs a labelSelector", selector)
@@ -79,8 +81,8 @@ func affinityTermsOf(spec *value) []*value {
 }
 
 func selectsKeysOnce(pod, term *value) {
-	// A stored Pod's selector has its added requirements already.
-	gainsRequirements := !isPod(pod) || pod.report.stored == nil
+	// The requirements are added when a Pod is created, so one that is updated has them already.
+	gainsRequirements := !isPod(pod) || pod.report.isCreate()
 	keys := term.get("matchLabelKeys").items()
 	for i, key := range keys {
 		uses := usesOf(key, term.get("labelSelector"))
@@ -89,7 +91,8 @@ func selectsKeysOnce(pod, term *value) {
 			continue
 		}
 		label := pod.get("metadata", "labels", key.text())
-		isAdded := gainsRequirements && (label.present() || !isPod(pod) && key.is(controllerLabels...))
+		comesFromController := !isPod(pod) && key.is(controllerLabels...)
+		isAdded := gainsRequirements && (label.present() || comesFromController)
 		if earlier := byText(keys[:i])[key.text()]; earlier != nil {
 			uses = append(uses, earlier)
 		}

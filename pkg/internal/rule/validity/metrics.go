@@ -9,7 +9,10 @@ import (
 // metrics is the concern of what an autoscaler measures.
 func metrics() concern {
 	return concern{
-		reflect.TypeFor[autoscalingv2.MetricSpec]():       {required: fields{"type"}, checks: []check{{run: metricHasItsOwnSource}}},
+		reflect.TypeFor[autoscalingv2.MetricSpec](): {
+			required: fields{"type"},
+			checks:   []check{{run: metricHasItsOwnSource}},
+		},
 		reflect.TypeFor[autoscalingv2.MetricIdentifier](): {required: fields{"name"}, formats: formats{"name": pathSegment}},
 		reflect.TypeFor[autoscalingv2.MetricTarget](): {
 			required: fields{"type"},
@@ -44,10 +47,13 @@ func targetHas(values check) check {
 	return check{run: func(source *value) { values.run(source.get("target")) }}
 }
 
-var metricSources = []struct {
+// metricSource is a type of metric, and the field that goes with it.
+type metricSource struct {
 	kind autoscalingv2.MetricSourceType
 	key  string
-}{
+}
+
+var metricSources = []metricSource{
 	{autoscalingv2.ObjectMetricSourceType, "object"},
 	{autoscalingv2.PodsMetricSourceType, "pods"},
 	{autoscalingv2.ResourceMetricSourceType, "resource"},

@@ -30,7 +30,9 @@ func mounts() concern {
 }
 
 func recursiveMountsAreReadOnly(mount *value) {
-	recursive, readOnly, propagation := mount.get("recursiveReadOnly"), mount.get("readOnly"), mount.get("mountPropagation")
+	recursive := mount.get("recursiveReadOnly")
+	readOnly := mount.get("readOnly")
+	propagation := mount.get("mountPropagation")
 	if recursive.is("", string(corev1.RecursiveReadOnlyDisabled)) {
 		return
 	}
@@ -41,7 +43,10 @@ func recursiveMountsAreReadOnly(mount *value) {
 
 func oneMountToADirectory(container *value) {
 	const reason = "the container has another volume there"
-	paths := slices.Concat(each(container.get("volumeMounts").items(), "mountPath"), each(container.get("volumeDevices").items(), "devicePath"))
+	paths := slices.Concat(
+		each(container.get("volumeMounts").items(), "mountPath"),
+		each(container.get("volumeDevices").items(), "devicePath"),
+	)
 	for _, pair := range repeats(paths, func(at *value) string { return path.Join("/", at.text()) }) {
 		if pair.first.is(pair.second.text()) {
 			pair.second.refuse(reason, pair.first)
@@ -75,10 +80,11 @@ func bidirectionalMountsArePrivileged(container *value) {
 
 func usedVolumesExist(pod *value) {
 	const missing = "the pod has no volume of this name"
-	if pod.report.overlay {
+	if pod.report.partialTemplate {
 		return
 	}
-	volumes, claims := byText(each(pod.get("volumes").items(), "name")), byText(claimTemplateNames(pod))
+	volumes := byText(each(pod.get("volumes").items(), "name"))
+	claims := byText(claimTemplateNames(pod))
 	for _, container := range containersOf(pod) {
 		for _, name := range each(container.get("volumeMounts").items(), "name") {
 			if volumes[name.text()] == nil && claims[name.text()] == nil {
@@ -86,8 +92,11 @@ func usedVolumesExist(pod *value) {
 			}
 		}
 		for _, name := range each(container.get("volumeDevices").items(), "name") {
-			switch volume := volumes[name.text()]; {
-			case claims[name.text()] != nil:
+			if claims[name.text()] != nil {
+				continue
+			}
+			volume := volumes[name.text()]
+			switch {
 			case volume == nil:
 				name.refuseWithout(pod.get("volumes"), missing)
 			case !volume.parent.get("persistentVolumeClaim").present() && !volume.parent.get("ephemeral").present():

@@ -16,7 +16,11 @@ func operatingSystems() concern {
 	return concern{
 		reflect.TypeFor[corev1.PodOS](): {required: fields{"name"}},
 		reflect.TypeFor[corev1.WindowsSecurityContextOptions](): {
-			formats: formats{"gmsaCredentialSpecName": dnsSubdomain, "gmsaCredentialSpec": allOf(notEmpty, atMost(64<<10)), "runAsUserName": windowsUser},
+			formats: formats{
+				"gmsaCredentialSpecName": dnsSubdomain,
+				"gmsaCredentialSpec":     allOf(notEmpty, atMost(64<<10)),
+				"runAsUserName":          windowsUser,
+			},
 		},
 		podSpecModel: {checks: []check{
 			{run: fieldsSuitTheOS},
@@ -81,7 +85,9 @@ func fieldsSuitTheOS(pod *value) {
 
 func hostProcessIsForTheWholePod(pod *value) {
 	keys := []string{"securityContext", "windowsOptions", "hostProcess"}
-	ofPod, containers := pod.get(keys...), containersOf(pod)
+	ofPod := pod.get(keys...)
+	containers := containersOf(pod)
+	// hostProcess is any one of the settings that is true, to name as the cause.
 	var hostProcess *value
 	if ofPod.isTrue() {
 		hostProcess = ofPod
@@ -98,7 +104,7 @@ func hostProcessIsForTheWholePod(pod *value) {
 		ofPod.refuse("cannot differ from a container's", hostProcess)
 	}
 	for _, own := range each(containers, keys...) {
-		if own.isFalse() || !own.present() && !ofPod.isTrue() {
+		if own.isFalse() || (!own.present() && !ofPod.isTrue()) {
 			own.refuse("must be true in every container, or in none", hostProcess)
 		}
 	}

@@ -27,7 +27,10 @@ func placement() concern {
 		},
 		reflect.TypeFor[corev1.NodeAffinity]():            {checks: []check{{run: requiredNodeLabelsAreValid}}},
 		reflect.TypeFor[corev1.PreferredSchedulingTerm](): {required: fields{"weight"}, formats: formats{"weight": weight}},
-		reflect.TypeFor[corev1.WeightedPodAffinityTerm](): {required: fields{"weight", "podAffinityTerm"}, formats: formats{"weight": weight}},
+		reflect.TypeFor[corev1.WeightedPodAffinityTerm](): {
+			required: fields{"weight", "podAffinityTerm"},
+			formats:  formats{"weight": weight},
+		},
 		reflect.TypeFor[corev1.PodAffinityTerm](): {
 			required: fields{"topologyKey"},
 			formats:  formats{"topologyKey": qualifiedName, "namespaces": dnsLabel},
@@ -44,7 +47,8 @@ func placement() concern {
 var tolerationFormats = formats{"key": qualifiedName, "value": labelValue}
 
 func tolerationIsCoherent(toleration *value) {
-	operator, effect := toleration.get("operator"), toleration.get("effect")
+	operator := toleration.get("operator")
+	effect := toleration.get("effect")
 	if operator.is(string(corev1.TolerationOpExists)) {
 		toleration.get("value").forbid("must be empty with operator Exists", operator)
 	} else {
@@ -57,7 +61,9 @@ func tolerationIsCoherent(toleration *value) {
 
 func nodeFieldsAreNames(term *value) {
 	for _, requirement := range term.get("matchFields").items() {
-		key, operator, names := requirement.get("key"), requirement.get("operator"), requirement.get("values").items()
+		key := requirement.get("key")
+		operator := requirement.get("operator")
+		names := requirement.get("values").items()
 		key.conform(oneOf("metadata.name"), key.node)
 		operator.conform(oneOf("In", "NotIn"), operator.node)
 		if len(names) != 1 {

@@ -35,7 +35,10 @@ func pods() concern {
 				distinct("schedulingGates", "name"),
 			},
 		},
-		reflect.TypeFor[corev1.PodReadinessGate]():  {required: fields{"conditionType"}, formats: formats{"conditionType": qualifiedName}},
+		reflect.TypeFor[corev1.PodReadinessGate](): {
+			required: fields{"conditionType"},
+			formats:  formats{"conditionType": qualifiedName},
+		},
 		reflect.TypeFor[corev1.PodSchedulingGate](): {required: fields{"name"}, formats: formats{"name": qualifiedName}},
 	}
 }
@@ -45,7 +48,7 @@ func containersOf(pod *value) []*value {
 	return slices.Concat(pod.get(kubeschema.InitContainers).items(), pod.get(kubeschema.AppContainers).items())
 }
 
-// isPod tells a Pod's spec from a template's.
+// isPod reports whether the value is in a Pod, and not in a pod template.
 func isPod(pod *value) bool { return pod.report.kind.GroupKind == kubeschema.PodKind }
 
 func noEphemeralContainers(pod *value) {
@@ -58,14 +61,18 @@ func noEphemeralContainers(pod *value) {
 // again after a webhook and refuses a Pod whose values are not those of its class.
 func priorityComesFromItsClass(pod *value) {
 	class := pod.get("priorityClassName")
-	for key, withoutClass := range map[string]string{"priority": "0", "preemptionPolicy": string(corev1.PreemptLowerPriority)} {
+	valuesWithoutClass := map[string]string{"priority": "0", "preemptionPolicy": string(corev1.PreemptLowerPriority)}
+	for key, withoutClass := range valuesWithoutClass {
 		field := pod.get(key)
 		if pod.node.Get(key).IsNull() || !field.changed() {
 			continue
 		}
-		// A Pod shows what its class asks for. Of a template's class, or a new one, nothing is known.
-		knownToDiffer := class.blank() && !field.is(withoutClass) || isPod(pod) && class.present() && !class.changed()
-		if knownToDiffer {
+		// The right value is known in two cases. Without a class, it is fixed. And a Pod that
+		// keeps its class came with the right value, so the edit has made it wrong. Nothing
+		// is known of a template's class, or of one that a rule has set.
+		differsWithoutClass := class.blank() && !field.is(withoutClass)
+		differsFromClass := isPod(pod) && class.present() && !class.changed()
+		if differsWithoutClass || differsFromClass {
 			field.refuse("comes from the PriorityClass; set priorityClassName instead")
 		}
 	}
@@ -73,8 +80,10 @@ func priorityComesFromItsClass(pod *value) {
 
 // overheadComesFromItsClass stands for the RuntimeClass admission plugin in the same way.
 func overheadComesFromItsClass(pod *value) {
-	overhead, class := pod.get("overhead"), pod.get("runtimeClassName")
-	if overhead.changed() && (class.blank() || isPod(pod) && !class.changed()) {
+	overhead := pod.get("overhead")
+	class := pod.get("runtimeClassName")
+	podKeepsClass := isPod(pod) && !class.changed()
+	if overhead.changed() && (class.blank() || podKeepsClass) {
 		overhead.forbid("comes from the RuntimeClass; set runtimeClassName instead")
 	}
 }

@@ -65,7 +65,9 @@ func hostNetworkKeepsPortNumbers(pod *value) {
 	}
 	for _, container := range pod.get(kubeschema.AppContainers).items() {
 		for _, port := range container.get("ports").items() {
-			if hostPort, containerPort := port.get("hostPort"), port.get("containerPort"); !hostPort.is(containerPort.text()) {
+			hostPort := port.get("hostPort")
+			containerPort := port.get("containerPort")
+			if !hostPort.is(containerPort.text()) {
 				hostPort.forbid("must equal containerPort with hostNetwork", containerPort, hostNetwork)
 			}
 		}

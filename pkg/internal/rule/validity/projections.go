@@ -18,10 +18,13 @@ func projections() concern {
 		reflect.TypeFor[corev1.ConfigMapVolumeSource]():   {required: fields{"name"}, formats: modes},
 		reflect.TypeFor[corev1.SecretVolumeSource]():      {required: fields{"secretName"}, formats: modes},
 		reflect.TypeFor[corev1.DownwardAPIVolumeSource](): {formats: modes},
-		reflect.TypeFor[corev1.ProjectedVolumeSource]():   {formats: modes, checks: []check{{projectedPathsAreDistinct, fields{"sources"}}}},
-		reflect.TypeFor[corev1.ConfigMapProjection]():     {required: fields{"name"}},
-		reflect.TypeFor[corev1.SecretProjection]():        {required: fields{"name"}},
-		reflect.TypeFor[corev1.KeyToPath]():               {required: fields{"key", "path"}, formats: file},
+		reflect.TypeFor[corev1.ProjectedVolumeSource](): {
+			formats: modes,
+			checks:  []check{{projectedPathsAreDistinct, fields{"sources"}}},
+		},
+		reflect.TypeFor[corev1.ConfigMapProjection](): {required: fields{"name"}},
+		reflect.TypeFor[corev1.SecretProjection]():    {required: fields{"name"}},
+		reflect.TypeFor[corev1.KeyToPath]():           {required: fields{"key", "path"}, formats: file},
 		reflect.TypeFor[corev1.DownwardAPIVolumeFile](): {
 			required: fields{"path"},
 			formats:  file,

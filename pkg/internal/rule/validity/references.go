@@ -13,13 +13,14 @@ import (
 // reference also matches $$, so as to pass over what that escapes.
 var reference = regexp.MustCompile(`\$\$|\$\(([^)]+)\)`)
 
-// newReferences returns, for each variable of an edited list, the positions of
-// the other variables that it refers to and did not as it was sent.
-func newReferences(sent, env *jsontree.Node) map[int][]int {
+// newReferences maps the position of each variable in an edited list to the positions
+// of the other variables that it refers to, and did not refer to before the edits.
+func newReferences(original, env *jsontree.Node) map[int][]int {
 	references := map[int][]int{}
 	var positions map[string]int
-	for i, origin := range jsontree.Origins(sent, env) {
-		before, after := origin.Get("value"), env.Items()[i].Get("value")
+	for i, origin := range jsontree.Origins(original, env) {
+		before := origin.Get("value")
+		after := env.Items()[i].Get("value")
 		if before == after {
 			continue
 		}
@@ -28,7 +29,9 @@ func newReferences(sent, env *jsontree.Node) map[int][]int {
 			if positions == nil {
 				positions = positionsByName(env)
 			}
-			if position, known := positions[match[1]]; known && position != i && !slices.Contains(had, match[0]) {
+			whole := match[0]
+			name := match[1]
+			if position, known := positions[name]; known && position != i && !slices.Contains(had, whole) {
 				references[i] = append(references[i], position)
 			}
 		}
@@ -48,7 +51,7 @@ func positionsByName(env *jsontree.Node) map[string]int {
 // referencesLookBack finds what orderVariables could not mend.
 func referencesLookBack(container *value) {
 	env := container.get("env")
-	references := newReferences(env.sent, env.node)
+	references := newReferences(env.original, env.node)
 	if len(references) == 0 || container.report.onlyRefusals {
 		return
 	}
@@ -56,7 +59,8 @@ func referencesLookBack(container *value) {
 	for i, variable := range variables {
 		for _, position := range references[i] {
 			if position > i {
-				variable.get("value").cannotWork("refers to " + variables[position].get("name").text() + ", which comes later and so is not expanded")
+				name := variables[position].get("name").text()
+				variable.get("value").cannotWork("refers to " + name + ", which comes later and so is not expanded")
 				container.report.redact("refers to a variable that comes later and so is not expanded")
 			}
 		}
@@ -66,16 +70,21 @@ func referencesLookBack(container *value) {
 // orderVariables puts each new variable after those that it refers to, and
 // before those that rules make refer to it. The variables that were sent keep
 // their order, or the next apply of the manifest would move them back.
-func orderVariables(_ *Write, sent, container *jsontree.Node) *jsontree.Node {
+func orderVariables(_ *Write, original, container *jsontree.Node) *jsontree.Node {
 	env := container.Get("env")
-	if env == sent.Get("env") {
+	if env == original.Get("env") {
 		return container
 	}
-	references := newReferences(sent.Get("env"), env)
+	references := newReferences(original.Get("env"), env)
 	if len(references) == 0 {
 		return container
 	}
-	o := ordering{variables: env.Items(), origins: jsontree.Origins(sent.Get("env"), env), references: references, placed: map[int]bool{}}
+	o := ordering{
+		variables:  env.Items(),
+		origins:    jsontree.Origins(original.Get("env"), env),
+		references: references,
+		placed:     map[int]bool{},
+	}
 	var waiting []int
 	for i := range o.variables {
 		if o.isNew(i) {
@@ -126,7 +135,8 @@ func (o *ordering) placeThoseReady(waiting []int) []int {
 	return left
 }
 
-// mustWait reports whether a variable needs, itself or through new ones, one that was sent and is yet to come.
+// mustWait reports whether a variable refers, directly or through new variables, to
+// one that the object came with and that is not placed yet.
 func (o *ordering) mustWait(i int, seen map[int]bool) bool {
 	seen[i] = true
 	return slices.ContainsFunc(o.references[i], func(needed int) bool {

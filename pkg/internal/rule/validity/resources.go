@@ -121,7 +121,8 @@ func refuseLoneHugePages(amounts []*value) {
 }
 
 func podHugePagesComeWithCPUOrMemory(pod *value) {
-	// A Pod with limits gets the sums of its containers' requests as its own. A built-in template is checked without them.
+	// A Pod with limits gets the sums of its containers' requests as its own, and those
+	// count. A built-in template does not get them, and is validated as it is written.
 	getsRequests := (isPod(pod) || !pod.report.kind.Builtin) && pod.get("resources", "limits").present()
 	if !getsRequests || !slices.ContainsFunc(containersOf(pod), hasCPUOrMemory) {
 		hugePagesComeWithCPUOrMemory(pod)
@@ -189,7 +190,9 @@ func requestsFitThePod(pod *value) {
 // requestsFit checks one resource against the pod's budget for it. App containers
 // and sidecars run together, and an init container beside the sidecars before it.
 func requestsFit(pod, budget *value) {
-	// A template is refused only for its requests, so a problem with its limits must not pass for the same one.
+	// The reason says whether the budget is the pod's requests or its limits. The API server
+	// refuses a template only for the first, so an old problem with the limits must not
+	// hide a new one with the requests.
 	reason := "the containers would request more than the " + budget.parent.key + " of the whole pod"
 	var together []*value
 	var sidecars resource.Quantity

@@ -35,13 +35,17 @@ func scaling() concern {
 			required: fields{"type", "value", "periodSeconds"},
 			formats:  formats{"value": positive, "periodSeconds": between(1, 1800)},
 		},
-		reflect.TypeFor[corev1.LimitRangeItem]():            {required: fields{"type"}, checks: []check{{run: limitsAreInOrder}}},
-		reflect.TypeFor[policyv1.PodDisruptionBudgetSpec](): {formats: formats{"minAvailable": numberOrShare, "maxUnavailable": numberOrShare}},
+		reflect.TypeFor[corev1.LimitRangeItem](): {required: fields{"type"}, checks: []check{{run: limitsAreInOrder}}},
+		reflect.TypeFor[policyv1.PodDisruptionBudgetSpec](): {formats: formats{
+			"minAvailable":   numberOrShare,
+			"maxUnavailable": numberOrShare,
+		}},
 	}
 }
 
 func replicaBoundsAreInOrder(spec *value) {
-	least, most := spec.get("minReplicas"), spec.get("maxReplicas")
+	least := spec.get("minReplicas")
+	most := spec.get("maxReplicas")
 	if least.integer() > most.integer() {
 		least.refuse("cannot be more than maxReplicas", most)
 	}
@@ -61,7 +65,8 @@ func referredVersionIsValid(reference *value) {
 }
 
 func scaleTargetHasAGroup(spec *value) {
-	version, kind := spec.get("scaleTargetRef", "apiVersion"), spec.get("scaleTargetRef", "kind")
+	version := spec.get("scaleTargetRef", "apiVersion")
+	kind := spec.get("scaleTargetRef", "kind")
 	group, _, hasSlash := strings.Cut(version.text(), "/")
 	if spec.report.minor >= 34 && (!hasSlash || group == "") && !kind.is("ReplicationController") {
 		version.refuse("must have a group, as apps/v1 does", kind)

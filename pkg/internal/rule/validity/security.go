@@ -52,7 +52,8 @@ func privilegesCanEscalate(context *value) {
 }
 
 func localProfileIsNamed(profile *value) {
-	kind, name := profile.get("type"), profile.get("localhostProfile")
+	kind := profile.get("type")
+	name := profile.get("localhostProfile")
 	if !kind.is(string(corev1.SeccompProfileTypeLocalhost)) {
 		name.forbid("needs type Localhost", kind)
 	} else if !name.present() {
@@ -74,9 +75,11 @@ func nonRootIsNotUserZero(pod *value) {
 		if !podIsRoot && container.node.Get("securityContext", "runAsUser").Text() != "0" {
 			continue
 		}
-		user, nonRoot := effectiveSetting(pod, container, "runAsUser"), effectiveSetting(pod, container, "runAsNonRoot")
+		user := effectiveSetting(pod, container, "runAsUser")
+		nonRoot := effectiveSetting(pod, container, "runAsNonRoot")
 		if user.is("0") && nonRoot.isTrue() {
-			container.get("securityContext", "runAsUser").cannotWork("the kubelet does not start user 0 beside runAsNonRoot", nonRoot, user)
+			const reason = "the kubelet does not start user 0 beside runAsNonRoot"
+			container.get("securityContext", "runAsUser").cannotWork(reason, nonRoot, user)
 		}
 	}
 }
@@ -96,7 +99,8 @@ func profileAnnotationsAreValid(pod *value) {
 		}
 		annotation.conform(appArmorAnnotation, annotation.node)
 		if names == nil {
-			names = byText(each(append(containersOf(pod.get("spec")), pod.get("spec", "ephemeralContainers").items()...), "name"))
+			all := append(containersOf(pod.get("spec")), pod.get("spec", "ephemeralContainers").items()...)
+			names = byText(each(all, "name"))
 		}
 		if names[container] == nil {
 			annotation.refuse("the pod has no container of this name")
@@ -114,15 +118,17 @@ func unpadded(scalar *jsontree.Node) string {
 // appArmorAnnotationsSuitThePod compares the pod's profile with the annotation of each container that has no profile of its own.
 func appArmorAnnotationsSuitThePod(pod *value) {
 	profile := pod.get("spec", "securityContext", "appArmorProfile")
-	if !profile.present() || isPod(pod) && pod.report.stored != nil {
+	if !profile.present() || (isPod(pod) && pod.report.isUpdate()) {
 		return
 	}
 	// In a Pod, the API server first copies an annotation that names a profile to its container.
 	isCopied := isPod(pod) || !pod.report.kind.Builtin
 	for _, container := range containersOf(pod.get("spec")) {
 		own := container.get("securityContext", "appArmorProfile")
-		annotation := pod.get("metadata", "annotations", corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix+container.get("name").text())
-		if own.present() || isCopied && !annotation.blank() || annotation.is(kubeschema.ProfileText(profile.node)) {
+		key := corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix + container.get("name").text()
+		annotation := pod.get("metadata", "annotations", key)
+		hasOwnProfile := own.present() || (isCopied && !annotation.blank())
+		if hasOwnProfile || annotation.is(kubeschema.ProfileText(profile.node)) {
 			continue
 		}
 		annotation.forbid("disagrees with the pod's appArmorProfile", profile, own)
@@ -133,12 +139,14 @@ func seccompAnnotation(scalar *jsontree.Node) string {
 	if file, ok := strings.CutPrefix(scalar.Text(), corev1.SeccompLocalhostProfileNamePrefix); ok {
 		return relativePath(jsontree.NewString(file))
 	}
-	return oneOf(corev1.SeccompProfileRuntimeDefault, corev1.SeccompProfileNameUnconfined, corev1.DeprecatedSeccompProfileDockerDefault)(scalar)
+	named := oneOf(corev1.SeccompProfileRuntimeDefault, corev1.SeccompProfileNameUnconfined, corev1.DeprecatedSeccompProfileDockerDefault)
+	return named(scalar)
 }
 
 func appArmorAnnotation(scalar *jsontree.Node) string {
 	if strings.HasPrefix(scalar.Text(), corev1.DeprecatedAppArmorBetaProfileNamePrefix) {
 		return ""
 	}
-	return orEmpty(oneOf(corev1.DeprecatedAppArmorBetaProfileRuntimeDefault, corev1.DeprecatedAppArmorBetaProfileNameUnconfined))(scalar)
+	named := oneOf(corev1.DeprecatedAppArmorBetaProfileRuntimeDefault, corev1.DeprecatedAppArmorBetaProfileNameUnconfined)
+	return orEmpty(named)(scalar)
 }

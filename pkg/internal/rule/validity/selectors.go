@@ -29,7 +29,8 @@ func selectors() concern {
 
 // valuesSuitOperator serves the requirements of both label and node selectors.
 func valuesSuitOperator(requirement *value) {
-	operator, values := requirement.get("operator"), requirement.get("values")
+	operator := requirement.get("operator")
+	values := requirement.get("values")
 	switch operator.text() {
 	case "In", "NotIn":
 		values.require("is required with "+operator.text(), operator)
@@ -45,10 +46,11 @@ func valuesSuitOperator(requirement *value) {
 // SelectorProblems is Problems for one concern alone: that a workload's
 // selector must match the labels of its template.
 func (w *Write) SelectorProblems(edited *jsontree.Node) []Problem {
-	sent, after := w.root(nil, w.Object), w.root(w.Object, edited)
-	selectorMatchesTemplate(sent)
+	before := w.root(nil, w.Object)
+	after := w.root(w.Object, edited)
+	selectorMatchesTemplate(before)
 	selectorMatchesTemplate(after)
-	return slices.DeleteFunc(after.report.problems, SetOf(sent.report.problems).Has)
+	return slices.DeleteFunc(after.report.problems, SetOf(before.report.problems).Has)
 }
 
 // selectorMatchesTemplate starts from the top of an object, so that it finds a custom kind's selector too.
@@ -57,8 +59,9 @@ func selectorMatchesTemplate(object *value) {
 	if len(kind.PodPath) == 0 || kind.Pod(object.node) == nil {
 		return
 	}
-	selector, podLabels := object.get(kind.SelectorPath()...), object.get(kind.PodPath...).get("metadata", "labels")
-	if selector.node == selector.sent && podLabels.node == podLabels.sent {
+	selector := object.get(kind.SelectorPath()...)
+	podLabels := object.get(kind.PodPath...).get("metadata", "labels")
+	if selector.node == selector.original && podLabels.node == podLabels.original {
 		return
 	}
 	has := labels.Set(podLabels.node.Strings())
@@ -71,15 +74,18 @@ func selectorMatchesTemplate(object *value) {
 	}
 }
 
-// requirementsOf finds none in a selector that it cannot read, as a custom kind may have.
+// requirementsOf returns the requirements of a selector. A custom kind may have a
+// selector of another form, which is taken to have none.
 func requirementsOf(selector *jsontree.Node) labels.Requirements {
 	var written metav1.LabelSelector
-	if json.Unmarshal(selector.JSON(), &written) != nil {
+	if err := json.Unmarshal(selector.JSON(), &written); err != nil {
 		return nil
 	}
 	// A ReplicationController's selector is a plain map.
-	if written.Size() == 0 && json.Unmarshal(selector.JSON(), &written.MatchLabels) != nil {
-		return nil
+	if written.Size() == 0 {
+		if err := json.Unmarshal(selector.JSON(), &written.MatchLabels); err != nil {
+			return nil
+		}
 	}
 	parsed, err := metav1.LabelSelectorAsSelector(&written)
 	if err != nil {

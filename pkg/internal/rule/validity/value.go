@@ -9,37 +9,15 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 )
-
-// report is what the checks of one object share.
-type report struct {
-	kind *kubeschema.Kind
-	// stored is nil on CREATE.
-	stored *jsontree.Node
-	// minor is the version of Kubernetes whose validation applies.
-	minor int
-	// onlyRefusals leaves out what the API server accepts, though it cannot work.
-	onlyRefusals bool
-	// overlay is set if the object's controller supplies whatever its pod template lacks.
-	overlay bool
-
-	locator  merge.Locator
-	problems []Problem
-}
-
-func (r *report) latest() *Problem { return &r.problems[len(r.problems)-1] }
-
-// redact gives the latest problem, whose reason quotes the object, one that can be logged.
-func (r *report) redact(reason string) { r.latest().Redacted = reason }
 
 // value is a place in an object, which may be empty. It reads as the API server
 // would validate it: zero values are dropped, and defaults are filled in.
 type value struct {
 	report *report
 	t      *kubeschema.Type
-	// node is what is there after the edits, and sent what was there before them.
-	node, sent *jsontree.Node
+	// node is what is there after the edits, and original what was there before them.
+	node, original *jsontree.Node
 
 	// A value is its parent's entry of this key or, in a list, its item at this index.
 	parent *value
@@ -50,11 +28,20 @@ type value struct {
 // get follows keys through maps.
 func (v *value) get(keys ...string) *value {
 	for _, key := range keys {
-		v = &value{report: v.report, t: v.t.Child(key), node: v.read(v.node, key), sent: v.read(v.sent, key), parent: v, key: key}
+		v = &value{
+			report:   v.report,
+			t:        v.t.Child(key),
+			node:     v.read(v.node, key),
+			original: v.read(v.original, key),
+			parent:   v,
+			key:      key,
+		}
 	}
 	return v
 }
 
+// read returns a key's value in parent, which is v's node or its original, as the API
+// server would see it: an absent or dropped value is the field's default, or else nil.
 func (v *value) read(parent *jsontree.Node, key string) *jsontree.Node {
 	if parent == nil {
 		return nil
@@ -73,9 +60,9 @@ func (v *value) read(parent *jsontree.Node, key string) *jsontree.Node {
 	return nil
 }
 
-// items returns those of a list.
+// items returns the items of a list, each paired with the original item that it came from.
 func (v *value) items() []*value {
-	origins := jsontree.Origins(v.sent, v.node)
+	origins := jsontree.Origins(v.original, v.node)
 	items := make([]*value, len(origins))
 	for i, origin := range origins {
 		items[i] = v.item(i, origin)
@@ -83,11 +70,11 @@ func (v *value) items() []*value {
 	return items
 }
 
-func (v *value) item(index int, sent *jsontree.Node) *value {
-	return &value{report: v.report, t: v.t.Item(), node: v.node.Items()[index], sent: sent, parent: v, index: index}
+func (v *value) item(index int, original *jsontree.Node) *value {
+	return &value{report: v.report, t: v.t.Item(), node: v.node.Items()[index], original: original, parent: v, index: index}
 }
 
-// entries returns those of a map.
+// entries returns the entries of a map, or the fields of a struct.
 func (v *value) entries() []*value {
 	var entries []*value
 	for _, m := range v.node.Members() {
@@ -105,7 +92,7 @@ func each(values []*value, keys ...string) []*value {
 	return fields
 }
 
-// byText files values by their text.
+// byText maps the text of each value to the value. Of several with one text, the last is kept.
 func byText(values []*value) map[string]*value {
 	filed := make(map[string]*value, len(values))
 	for _, v := range values {
@@ -115,7 +102,7 @@ func byText(values []*value) map[string]*value {
 }
 
 func (v *value) present() bool { return !v.node.IsNull() }
-func (v *value) changed() bool { return !jsontree.Equal(v.node, v.sent) }
+func (v *value) changed() bool { return !jsontree.Equal(v.node, v.original) }
 func (v *value) text() string  { return v.node.Text() }
 func (v *value) isTrue() bool  { return v.text() == "true" }
 func (v *value) isFalse() bool { return v.text() == "false" }
@@ -151,48 +138,4 @@ func (v *value) path() fieldpath.Path {
 	default:
 		return append(v.parent.path(), fieldpath.Segment{Key: v.key})
 	}
-}
-
-// refuse reports that the API server would refuse the value, given the others.
-// The reason is logged, so one that quotes the object must be followed by redact.
-func (v *value) refuse(reason string, others ...*value) {
-	problem := problemAt(v.path(), reason)
-	for _, other := range others {
-		problem.Causes = append(problem.Causes, other.path())
-	}
-	v.report.problems = append(v.report.problems, problem)
-}
-
-// cannotWork is refuse for a value that the API server accepts, and that then fails in the pod.
-func (v *value) cannotWork(reason string, others ...*value) {
-	if !v.report.onlyRefusals {
-		v.refuse(reason, others...)
-		v.report.latest().accepted = true
-	}
-}
-
-// freeze is refuse for a value that would do in a new object, but not in this update.
-func (v *value) freeze(reason string, others ...*value) {
-	v.refuse(reason, others...)
-	v.report.latest().Frozen = true
-}
-
-// forbid refuses the value if it is there.
-func (v *value) forbid(reason string, others ...*value) {
-	if v.present() {
-		v.refuse(reason, others...)
-	}
-}
-
-// require refuses the value if it is blank.
-func (v *value) require(reason string, others ...*value) {
-	if v.blank() {
-		v.refuse(reason, others...)
-	}
-}
-
-// refuseWithout refuses a name that no item of a list has, which may be since one was removed.
-func (v *value) refuseWithout(list *value, reason string) {
-	item := fieldpath.Segment{Tests: []fieldpath.Test{{Field: []string{"name"}, Value: v.text()}}}
-	v.report.problems = append(v.report.problems, problemAt(v.path(), reason, list.path().Join(item)))
 }

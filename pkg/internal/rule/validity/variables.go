@@ -52,7 +52,9 @@ func olderClustersWantPlainNames(container *value) {
 	if container.report.minor >= 32 {
 		return
 	}
-	for _, name := range slices.Concat(each(container.get("env").items(), "name"), each(container.get("envFrom").items(), "prefix")) {
+	names := each(container.get("env").items(), "name")
+	prefixes := each(container.get("envFrom").items(), "prefix")
+	for _, name := range slices.Concat(names, prefixes) {
 		name.conform(strictVariableName, name.node)
 	}
 }
@@ -89,11 +91,16 @@ func exposedResource(scalar *jsontree.Node) string {
 	if (side == "limits" || side == "requests") && isHugePages(name) {
 		return ""
 	}
-	return oneOf("limits.cpu", "limits.memory", "limits.ephemeral-storage", "requests.cpu", "requests.memory", "requests.ephemeral-storage")(scalar)
+	exposed := oneOf(
+		"limits.cpu", "limits.memory", "limits.ephemeral-storage",
+		"requests.cpu", "requests.memory", "requests.ephemeral-storage",
+	)
+	return exposed(scalar)
 }
 
 func divisorSuitsResource(selector *value) {
-	divisor, name := selector.get("divisor"), selector.get("resource")
+	divisor := selector.get("divisor")
+	name := selector.get("resource")
 	allowed := []string{"1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"}
 	if strings.HasSuffix(name.text(), ".cpu") {
 		allowed = []string{"1m", "1"}

@@ -8,17 +8,22 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// volumes is the concern of volumes, and of the sources that projections and drivers leave.
+// volumes is the concern of volumes, and of the sources that are not in projections or drivers.
 func volumes() concern {
 	needs := func(keys ...string) constraints { return constraints{required: keys} }
-	driverName := nameFormat(func(name string) []string { return validation.IsDNS1123Subdomain(strings.ToLower(name)) }, "a domain name")
+	driverName := nameFormat(func(name string) []string {
+		return validation.IsDNS1123Subdomain(strings.ToLower(name))
+	}, "a domain name")
 	return concern{
 		podSpecModel:                     {checks: []check{distinct("volumes", "name")}},
 		reflect.TypeFor[corev1.Pod]():    {checks: []check{{run: ephemeralClaimsAreNotShared}}},
 		reflect.TypeFor[corev1.Volume](): {required: fields{"name"}, formats: formats{"name": dnsLabel}},
 
-		reflect.TypeFor[corev1.EmptyDirVolumeSource]():              {formats: formats{"sizeLimit": notNegativeQuantity}},
-		reflect.TypeFor[corev1.HostPathVolumeSource]():              {required: fields{"path"}, formats: formats{"path": noBacksteps}},
+		reflect.TypeFor[corev1.EmptyDirVolumeSource](): {formats: formats{"sizeLimit": notNegativeQuantity}},
+		reflect.TypeFor[corev1.HostPathVolumeSource](): {
+			required: fields{"path"},
+			formats:  formats{"path": noBacksteps},
+		},
 		reflect.TypeFor[corev1.PersistentVolumeClaimVolumeSource](): needs("claimName"),
 		reflect.TypeFor[corev1.EphemeralVolumeSource]():             needs("volumeClaimTemplate"),
 		reflect.TypeFor[corev1.CSIVolumeSource](): {
@@ -38,10 +43,12 @@ func imageVolumeHasAReference(source *value) {
 	}
 }
 
-// ephemeralClaimsAreNotShared is of a whole Pod, since an ephemeral volume's claim is named after that.
+// ephemeralClaimsAreNotShared checks a whole Pod and not its spec, since an ephemeral
+// volume's claim is named after the Pod.
 func ephemeralClaimsAreNotShared(pod *value) {
-	name, volumes := pod.get("metadata", "name"), pod.get("spec", "volumes")
-	if name.node == name.sent && volumes.node == volumes.sent {
+	name := pod.get("metadata", "name")
+	volumes := pod.get("spec", "volumes")
+	if name.node == name.original && volumes.node == volumes.original {
 		return
 	}
 	claims := byText(each(volumes.items(), "persistentVolumeClaim", "claimName"))

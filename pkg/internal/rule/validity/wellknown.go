@@ -6,8 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// wellKnownKeys are map keys that a check can refuse when a rule writes elsewhere,
-// as tls.crt is missed when a rule changes a Secret's type.
+// wellKnownKeys are map keys that can be in a problem's path though no rule wrote them.
+// For example, a rule that changes a Secret's type can make tls.crt required.
 var wellKnownKeys = []string{
 	corev1.AnnotationLoadBalancerSourceRangesKey,
 	corev1.AnnotationTopologyMode,

@@ -50,8 +50,11 @@ func workloads() concern {
 			formats: formats{"maxSurge": numberOrShare, "maxUnavailable": numberOrShare},
 			checks:  []check{{run: rolloutCanProgress}, {run: daemonsSurgeOrStop}},
 		},
-		reflect.TypeFor[appsv1.RollingUpdateStatefulSetStrategy](): {formats: formats{"partition": notNegative, "maxUnavailable": numberOrShare}},
-		reflect.TypeFor[appsv1.StatefulSetOrdinals]():              {formats: formats{"start": notNegative}},
+		reflect.TypeFor[appsv1.RollingUpdateStatefulSetStrategy](): {formats: formats{
+			"partition":      notNegative,
+			"maxUnavailable": numberOrShare,
+		}},
+		reflect.TypeFor[appsv1.StatefulSetOrdinals](): {formats: formats{"start": notNegative}},
 	}
 }
 
@@ -76,7 +79,9 @@ func selectorCanBeDefaulted(spec *value) {
 }
 
 func deadlineOutlastsReadiness(spec *value) {
-	if deadline, ready := spec.get("progressDeadlineSeconds"), spec.get("minReadySeconds"); deadline.integer() <= ready.integer() {
+	deadline := spec.get("progressDeadlineSeconds")
+	ready := spec.get("minReadySeconds")
+	if deadline.integer() <= ready.integer() {
 		deadline.refuse("must be more than minReadySeconds", ready)
 	}
 }
@@ -91,13 +96,17 @@ func claimTemplatesAreVolumes(spec *value) {
 }
 
 func rolloutCanProgress(strategy *value) {
-	if surge, unavailable := strategy.get("maxSurge"), strategy.get("maxUnavailable"); amount(surge.node) == 0 && amount(unavailable.node) == 0 {
+	surge := strategy.get("maxSurge")
+	unavailable := strategy.get("maxUnavailable")
+	if amount(surge.node) == 0 && amount(unavailable.node) == 0 {
 		unavailable.refuse("cannot be 0 while maxSurge is", surge)
 	}
 }
 
 func daemonsSurgeOrStop(strategy *value) {
-	if surge, unavailable := strategy.get("maxSurge"), strategy.get("maxUnavailable"); amount(surge.node) != 0 && amount(unavailable.node) != 0 {
+	surge := strategy.get("maxSurge")
+	unavailable := strategy.get("maxUnavailable")
+	if amount(surge.node) != 0 && amount(unavailable.node) != 0 {
 		surge.refuse("must be 0, unless maxUnavailable is", unavailable)
 	}
 }
