@@ -11,7 +11,8 @@ import (
 
 // test keeps a test that holds, in a form that the API server agrees with.
 func (m *mender) test(o operation, at place) error {
-	want, got := o.Get("value"), at.value()
+	want := o.Get("value")
+	got := at.value()
 	if want.IsNull() && got.IsNull() {
 		m.testAbsent(o, at)
 		return nil
@@ -20,10 +21,12 @@ func (m *mender) test(o operation, at place) error {
 		return fmt.Errorf("the test fails: %s", at.absence())
 	}
 	if !sameValue(want, got) {
-		var err error
-		if want, err = m.typedValue(o, at); err != nil {
+		// The test may hold once its value has strings where Kubernetes wants them.
+		typed, err := m.typedValue(o, at)
+		if err != nil {
 			return err
 		}
+		want = typed
 	}
 	if !sameValue(want, got) {
 		return fmt.Errorf("the test fails: the value is %.100s, not %.100s", compact(got), compact(want))
@@ -36,11 +39,11 @@ func (m *mender) test(o operation, at place) error {
 	return nil
 }
 
-// testAbsent emits a test for null, which to the API server is also a test for
-// absence, provided that the parent exists.
+// testAbsent emits a test for null. To the API server that is also a test for absence,
+// but only if the parent exists. So if a parent is missing, that is tested instead.
 func (m *mender) testAbsent(o operation, at place) {
-	first, whole := at.reach()
-	if !whole {
+	first, parentsExist := at.reach()
+	if !parentsExist {
 		m.explain("%s, so that is what is tested", at.absence())
 	}
 	m.emit(o.at("path", first.path), m.object)
@@ -62,7 +65,10 @@ func sameSpelling(a, b *jsontree.Node) bool {
 }
 
 func equalBy(a, b *jsontree.Node, sameScalar func(a, b *jsontree.Node) bool) bool {
-	if b == nil || a.Kind() != b.Kind() || len(a.Members()) != len(b.Members()) || len(a.Items()) != len(b.Items()) {
+	if b == nil || a.Kind() != b.Kind() {
+		return false
+	}
+	if len(a.Members()) != len(b.Members()) || len(a.Items()) != len(b.Items()) {
 		return false
 	}
 	for _, member := range a.Members() {

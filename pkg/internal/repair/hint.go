@@ -26,25 +26,32 @@ func hintFor(object *jsontree.Node, catalog *kubeschema.Catalog) hint {
 		return hint{Type: kubeschema.Untyped}
 	}
 	kind := catalog.Kind(gvk.GroupKind())
-	if kind.Resource == "" && kind.Pod(object) == nil && object.Get(kind.PodPath...).Get("spec") != nil {
-		return hint{Type: kubeschema.FromGo(bareObject)} // Its template is not a pod's.
+	// A custom kind without its CRD is assumed to have a pod template in the usual place.
+	// If the object has another sort of template there, only its metadata is known.
+	lacksCRD := kind.Resource == ""
+	hasOtherTemplate := kind.Pod(object) == nil && object.Get(kind.PodPath...).Get("spec") != nil
+	if lacksCRD && hasOtherTemplate {
+		return hint{Type: kubeschema.FromGo(bareObject)}
 	}
 	return hint{Type: kind.Versions[kind.Version(gvk.Version)].Type}
 }
 
 func (h hint) child(key string) hint {
-	// Custom kinds keep templates anywhere, but always with Kubernetes' metadata.
-	if child := h.Child(key); child.Shape != kubeschema.Any || h.key != "metadata" || key != "labels" && key != "annotations" {
-		return hint{child, key}
+	child := h.Child(key)
+	// A custom kind may keep a template anywhere, but its labels and annotations are
+	// always those of Kubernetes, even where no schema says so.
+	isLabelsOrAnnotations := h.key == "metadata" && (key == "labels" || key == "annotations")
+	if child.Shape == kubeschema.Any && isLabelsOrAnnotations {
+		child = kubeschema.FromGo(bareObject).Child("metadata", key)
 	}
-	return hint{kubeschema.FromGo(bareObject).Child("metadata", key), key}
+	return hint{child, key}
 }
 
 func (h hint) item() hint { return hint{Type: h.Item()} }
 
 // below returns the hint for a token of a pointer into parent, which may be missing.
 func (h hint) below(parent *jsontree.Node, token string) hint {
-	if parent.Kind() == jsontree.Array || parent.IsNull() && h.Shape == kubeschema.List {
+	if parent.Kind() == jsontree.Array || (parent.IsNull() && h.Shape == kubeschema.List) {
 		return h.item()
 	}
 	return h.child(token)
@@ -52,7 +59,7 @@ func (h hint) below(parent *jsontree.Node, token string) hint {
 
 func (h hint) known() bool { return h.Shape != kubeschema.Any && !h.Guess }
 
-func (h hint) isScalar() bool { return h.Shape != kubeschema.Any && h.Shape < kubeschema.List }
+func (h hint) isScalar() bool { return h.Shape != kubeschema.Any && !h.Shape.IsCollection() }
 
 func (h hint) holdsScalars() bool { return h.Shape == kubeschema.Map && hint{Type: h.Elem}.isScalar() }
 

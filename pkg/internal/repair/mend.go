@@ -3,10 +3,14 @@ package repair
 import (
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// These name the last argument of locate: whether a path may end in a new place in a list.
+const (
+	toInsert = true
+	toRead   = false
 )
 
 // mend emits what takes the place of one operation.
@@ -17,7 +21,8 @@ func (m *mender) mend(o operation) error {
 	if o.name() == opMove || o.name() == opCopy {
 		return m.transfer(o)
 	}
-	to, err := m.locate(m.object, o.Get("path").Text(), o.name() == opAdd)
+	inserting := o.name() == opAdd
+	to, err := m.locate(m.object, o.Get("path").Text(), inserting)
 	if err != nil {
 		return err
 	}
@@ -57,9 +62,10 @@ func (m *mender) replace(o operation, to place) error {
 	case len(to.path) == 0 && !value.IsCollection():
 		return fmt.Errorf("the whole object cannot become %s", value.Kind())
 	case to.value() != nil:
-		// A manifest's bare "annotations:" is null, and says nothing of what the live object has there.
+		// A bare "annotations:" in a manifest is null, but the object in the cluster may
+		// have entries there, which this would wipe.
 		if to.value().IsNull() && to.mayWipe(value) {
-			m.pin(to.path)
+			m.emitTest(to.path)
 		}
 		m.emit(o, to.put(value))
 		return nil
@@ -73,8 +79,8 @@ func (m *mender) replace(o operation, to place) error {
 
 func (m *mender) add(o operation, to place) error {
 	value := o.Get("value")
-	first, whole := to.reach()
-	if !whole {
+	first, parentsExist := to.reach()
+	if !parentsExist {
 		wrapped, err := to.wrap(value)
 		if err != nil {
 			return err
@@ -100,59 +106,10 @@ func (m *mender) add(o operation, to place) error {
 // create emits o to put value at a parent that is absent or null. path is
 // where the parent is in the object as it stands.
 func (m *mender) create(o operation, path jsontree.Pointer, parent place, value *jsontree.Node) {
-	m.pin(path)
+	m.emitTest(path)
 	if parent.isItem() {
 		o = o.named(opReplace) // An add would go in beside the null item.
 	}
 	m.emit(o.at("path", path).with("value", value), parent.put(value))
 	m.afterParent = true
-}
-
-// wrap returns value inside the parents that p lacks. A nil value leaves the
-// innermost one empty.
-func (p place) wrap(value *jsontree.Node) (*jsontree.Node, error) {
-	for level := len(p.path) - 1; p.values[level].IsNull(); level-- {
-		parent, token := p.path[:level], p.path[level]
-		switch {
-		case p.hints[level].isScalar():
-			return nil, fmt.Errorf("%s is a single value in Kubernetes, so nothing can be below it", show(parent))
-		case !p.needsList(level):
-			value = jsontree.NewObject().With(jsontree.Member{Key: token, Value: value})
-		case token != jsontree.End && !isIndex(token):
-			return nil, fmt.Errorf("%s is a list in Kubernetes, and %.50q is not an index", show(parent), token)
-		case token != jsontree.End && token != "0" && !p.hints[level].known():
-			return nil, fmt.Errorf("%s does not exist, and %s could be an index or a key; add the whole list or map", show(parent), token)
-		case token != jsontree.End && token != "0" || level < len(p.path)-1:
-			return nil, pastTheEnd(token, parent, 0)
-		case value == nil:
-			value = jsontree.NewArray()
-		default:
-			value = jsontree.NewArray(value)
-		}
-	}
-	return value, nil
-}
-
-// missingItem reports a path that goes through an item of a missing list.
-func (p place) missingItem() error {
-	for level, token := range p.path {
-		if p.values[level].IsNull() && p.needsList(level) {
-			return pastTheEnd(printable(token), p.path[:level], 0)
-		}
-	}
-	return nil
-}
-
-// needsList reports whether the missing parent at a level is a list. The schema
-// decides, and where it is silent, the token that follows.
-func (p place) needsList(level int) bool {
-	if p.hints[level].known() {
-		return p.hints[level].Shape == kubeschema.List
-	}
-	return p.path[level] == jsontree.End || isIndex(p.path[level])
-}
-
-func isIndex(token string) bool {
-	_, err := strconv.Atoi(token)
-	return err == nil
 }

@@ -18,11 +18,14 @@ type mender struct {
 	source yamlread.Document
 	input  []*jsontree.Node
 	root   hint
+	// object is as the operations of output leave it.
 	object *jsontree.Node
-	// index is the operation of input in hand, and noted is set once it has a note.
-	index  int
-	noted  bool
-	copied int
+	// index is the operation of input in hand.
+	index int
+	// noted is set once that operation has a note.
+	noted bool
+	// copiedBytes is how much the copy operations so far have copied.
+	copiedBytes int
 
 	output []operation
 	// origins has the index in input of each operation of output.
@@ -30,14 +33,18 @@ type mender struct {
 	// afterParent is set while the last of output creates a parent that the patch did not ask for.
 	afterParent bool
 	notes       []string
-	mended      bool
+	// mended is set once any operation has needed a mend.
+	mended bool
 }
 
+// written returns an operation as its author wrote it.
 func (m *mender) written(index int) operation { return operation{m.input[index]} }
 
 // emit adds an operation to the output. object is what it leaves.
 func (m *mender) emit(o operation, object *jsontree.Node) {
-	m.output, m.origins, m.object = append(m.output, o), append(m.origins, m.index), object
+	m.output = append(m.output, o)
+	m.origins = append(m.origins, m.index)
+	m.object = object
 	m.afterParent = false
 }
 
@@ -49,7 +56,8 @@ func (m *mender) explain(format string, args ...any) {
 
 func (m *mender) note(kind, format string, args ...any) {
 	if !m.noted {
-		m.notes, m.noted = append(m.notes, m.written(m.index).label(m.index)+":"), true
+		m.notes = append(m.notes, m.written(m.index).label(m.index)+":")
+		m.noted = true
 	}
 	m.notes = append(m.notes, "  "+kind+": "+printable(fmt.Sprintf(format, args...)))
 }

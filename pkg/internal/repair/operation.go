@@ -82,8 +82,12 @@ func encode(operations []operation) []byte {
 		return []byte("[]")
 	}
 	out := []byte("[")
-	for _, o := range operations {
-		out = append(append(append(out, "\n  "...), compact(o.Node)...), ',')
+	for i, o := range operations {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, "\n  "...)
+		out = append(out, compact(o.Node)...)
 	}
-	return append(out[:len(out)-1], "\n]"...)
+	return append(out, "\n]"...)
 }

@@ -36,10 +36,11 @@ func Patch(object *jsontree.Node, patch yamlread.Document, catalog *kubeschema.C
 	}
 	written, isJSON := asTyped(patch)
 	m := mender{source: patch, input: written.Items(), object: object, root: hintFor(object, catalog)}
-	for m.index = range m.input {
+	for i := range m.input {
+		m.index = i
 		m.noted = false
-		if err := m.mend(m.written(m.index)); err != nil {
-			return Result{}, m.blame(m.index, err)
+		if err := m.mend(m.written(i)); err != nil {
+			return Result{}, m.blame(i, err)
 		}
 	}
 	if len(m.output) > maxOperations {

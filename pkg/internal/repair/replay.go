@@ -11,31 +11,41 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
-// replay checks that patch turns object into want under both lines of
-// evanphx/json-patch: the API server's, and the stricter one.
+// replay checks that patch turns object into want under both versions of
+// evanphx/json-patch: v4, which the API server uses, and the stricter v5.
 func replay(object *jsontree.Node, patch []byte, want *jsontree.Node) error {
 	results, err := applyBoth(object, patch)
-	if err == nil && (!jsontree.Equal(results[0], want) || !jsontree.Equal(results[1], want)) {
-		return errors.New("it gives another object than the one intended")
+	if err != nil {
+		return err
 	}
-	return err
+	for _, result := range results {
+		if !jsontree.Equal(result, want) {
+			return errors.New("it gives another object than the one intended")
+		}
+	}
+	return nil
 }
 
-func applyBoth(object *jsontree.Node, patch []byte) (results [2]*jsontree.Node, err error) {
-	// Both lines panic on a test of a list with a null in it.
+// applier applies a JSON Patch to an object.
+type applier func(object, patch []byte) ([]byte, error)
+
+func applyBoth(object *jsontree.Node, patch []byte) (results []*jsontree.Node, err error) {
+	// Both versions panic on a test of a list with a null in it.
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("it panics: %v", cause)
 		}
 	}()
-	for i, apply := range [...]func(object, patch []byte) ([]byte, error){applyV4, applyV5} {
+	for _, apply := range []applier{applyV4, applyV5} {
 		text, err := apply(compact(object), patch)
 		if err != nil {
-			return results, err
+			return nil, err
 		}
-		if results[i], err = jsontree.Parse(text); err != nil {
-			return results, err
+		result, err := jsontree.Parse(text)
+		if err != nil {
+			return nil, err
 		}
+		results = append(results, result)
 	}
 	return results, nil
 }

@@ -14,36 +14,44 @@ import (
 
 // transfer mends a move or a copy.
 func (m *mender) transfer(o operation) error {
-	from, err := m.locate(m.object, o.Get("from").Text(), false)
+	from, err := m.locate(m.object, o.Get("from").Text(), toRead)
 	if err != nil {
 		return err
 	}
-	value, rest := from.value(), m.object
+	value := from.value()
 	if value == nil {
 		return fmt.Errorf("there is nothing to %s: %s", o.name(), from.absence())
 	}
+	// The path is followed in target, which for a move is the object without the value.
+	target := m.object
 	if o.name() == opMove {
 		if isBelow(o.Get("path").Text(), from.path) {
 			return errors.New("a value cannot be moved into itself")
 		}
-		rest = from.put(nil) // The path of a move is read once the value is out.
-	} else if value, err = m.copyOf(value); err != nil {
-		return err
+		target = from.put(nil)
+	} else {
+		value, err = m.copyOf(value)
+		if err != nil {
+			return err
+		}
 	}
-	to, err := m.locate(rest, o.Get("path").Text(), true)
+	to, err := m.locate(target, o.Get("path").Text(), toInsert)
 	if err != nil {
 		return err
 	}
 	defer m.warnOfUnknownField(to)
 	o = o.at("from", from.path).at("path", to.path)
 
-	typed, err := m.quote(value, to.hint(), to.path, func(jsontree.Pointer) string { return "" })
+	typed, err := m.quote(value, to.hint(), to.path, noSpelling)
 	if err != nil {
 		return err
 	}
-	// Adding a parent inside what is being copied would change the copy.
-	_, whole := to.reach()
-	if typed != value || len(from.path) == 0 || len(to.path) == 0 || !whole && isBelow(to.path.String(), from.path) {
+	needsQuotes := typed != value
+	involvesWholeObject := len(from.path) == 0 || len(to.path) == 0
+	// A parent that is added first, inside what is being copied, would be copied too.
+	_, parentsExist := to.reach()
+	addsParentInSource := !parentsExist && isBelow(to.path.String(), from.path)
+	if needsQuotes || involvesWholeObject || addsParentInSource {
 		return m.spellOut(o, from, to, typed)
 	}
 	return m.transferInto(o, from, to, value)
@@ -53,10 +61,12 @@ func isBelow(pointer string, parent jsontree.Pointer) bool {
 	return len(parent) == 0 || strings.HasPrefix(pointer, parent.String()+"/")
 }
 
-// copyOf returns value as an applier copies it, which matters to a later test.
+// copyOf returns value as an applier copies it, with <, > and & escaped. That matters
+// to a later test of the copy, since the API server compares text.
 func (m *mender) copyOf(value *jsontree.Node) (*jsontree.Node, error) {
 	text := escapeHTML(compact(value))
-	if m.copied += len(text); m.copied > maxCopiedBytes {
+	m.copiedBytes += len(text)
+	if m.copiedBytes > maxCopiedBytes {
 		return nil, fmt.Errorf("the patch copies more than %d MiB, which the API server refuses", maxCopiedBytes>>20)
 	}
 	return jsontree.Parse(text)
@@ -79,9 +89,9 @@ func (m *mender) spellOut(o operation, from, to place, value *jsontree.Node) err
 
 // transferInto emits a move or copy, after an add of any parents that it lacks.
 func (m *mender) transferInto(o operation, from, to place, value *jsontree.Node) error {
-	first, whole := to.reach()
+	first, parentsExist := to.reach()
 	path := pathBefore(o, from, first)
-	if whole {
+	if parentsExist {
 		if err := m.protect(to, path, value); err != nil {
 			return err
 		}
@@ -99,15 +109,22 @@ func (m *mender) transferInto(o operation, from, to place, value *jsontree.Node)
 	return nil
 }
 
-// pathBefore returns the path that to has before o runs. A moved item is then
-// still in its list, ahead of later items.
+// pathBefore returns the path that to has before o runs. That differs only if o moves
+// an item out of a list, and to leads through a later item of the same list: while
+// the moved item is still there, that one's index is higher by one.
 func pathBefore(o operation, from, to place) jsontree.Pointer {
-	path, level := slices.Clone(to.path), len(from.path)-1
-	if o.name() != opMove || !from.isItem() || level >= len(path) || !slices.Equal(from.path[:level], path[:level]) {
+	path := slices.Clone(to.path)
+	if o.name() != opMove || !from.isItem() {
 		return path
 	}
-	if list := from.values[level]; slot(list, path[level]) >= slot(list, from.path[level]) {
-		path[level] = strconv.Itoa(slot(list, path[level]) + 1)
+	level := len(from.path) - 1
+	throughSameList := level < len(path) && slices.Equal(from.path[:level], path[:level])
+	if !throughSameList {
+		return path
+	}
+	list := from.values[level]
+	if index := slot(list, path[level]); index >= slot(list, from.path[level]) {
+		path[level] = strconv.Itoa(index + 1)
 	}
 	return path
 }

@@ -2,8 +2,9 @@ package repair
 
 import "github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 
-// warnOfUnknownField keeps a mend from hiding a misspelt path, which would
-// otherwise turn a patch that fails into one that does nothing.
+// warnOfUnknownField warns if a mended operation's path has a field that Kubernetes does
+// not know. The path may be misspelt, and the mend would then have turned a patch that
+// fails into one that silently does nothing.
 func (m *mender) warnOfUnknownField(p place) {
 	if !m.noted {
 		return

@@ -27,7 +27,8 @@ func (p place) mayWipe(value *jsontree.Node) bool {
 }
 
 // isSettled reports whether the operation just before leaves no doubt about what is at path, in
-// any object that it applies to. It then tested, wrote or removed that path or a parent of it.
+// any object that it applies to. That is so if it tested or wrote that path or a parent of it,
+// or removed that very path.
 func (m *mender) isSettled(path jsontree.Pointer) bool {
 	if len(m.output) == 0 {
 		return false
@@ -49,15 +50,16 @@ func (m *mender) isMeantToOverwrite(path jsontree.Pointer) bool {
 	return m.isSettled(path) && !m.afterParent
 }
 
-// addsToMap reports whether an add of value at p can only mean to add its keys to the map that is there.
-// It could also mean to drop that map's other keys, but not if it is empty, which is the usual way
-// to make sure of a parent, nor in metadata, which many writers share.
+// addsToMap reports whether an add of value at p can only mean to add its keys to the map that is
+// there, and not to drop that map's other keys. That is so in metadata, which many writers share,
+// for an empty value, which is the usual way to make sure of a parent, and if nothing would be lost.
 func (p place) addsToMap(value *jsontree.Node) bool {
 	if p.value().Kind() != jsontree.Object || value.Kind() != jsontree.Object {
 		return false
 	}
 	isMetadata := slices.Contains([]string{"metadata", "labels", "annotations"}, p.hint().key)
-	return isMetadata || len(value.Members()) == 0 || lostFrom(p.value(), value, "") == nil
+	isEmpty := len(value.Members()) == 0
+	return isMetadata || isEmpty || lostFrom(p.value(), value, "") == nil
 }
 
 // addEachKey emits an add for each key of o's value, into the map at to.
@@ -65,7 +67,7 @@ func (m *mender) addEachKey(o operation, to place) error {
 	m.explain("%s exists, so the keys are added to it one by one; to overwrite it, use replace", show(to.path))
 	for _, member := range o.Get("value").Members() {
 		path := append(slices.Clone(to.path), member.Key)
-		below, err := m.locate(m.object, path.String(), true)
+		below, err := m.locate(m.object, path.String(), toInsert)
 		if err != nil {
 			return err
 		}
@@ -90,12 +92,12 @@ func (m *mender) protect(to place, path jsontree.Pointer, value *jsontree.Node) 
 		return fmt.Errorf("%s exists, and this would wipe its %s; to keep what is there, add below it, and to overwrite it, use replace or remove it first",
 			show(to.path), printable(strings.Join(lost, ", ")))
 	}
-	m.pin(path)
+	m.emitTest(path)
 	return nil
 }
 
-// pin emits a test that fails on an object which has something else at path than this one has.
-func (m *mender) pin(path jsontree.Pointer) {
+// emitTest emits a test that fails on an object which has something else at path than this one has.
+func (m *mender) emitTest(path jsontree.Pointer) {
 	if m.isSettled(path) {
 		return
 	}
