@@ -14,11 +14,14 @@ import (
 	"github.com/google/cel-go/interpreter"
 )
 
-// upfrontCosts has the functions whose work is the product of their arguments'
-// sizes. CEL charges for a call once it has returned, and cannot interrupt it, so
-// two large values of an object could keep one call busy for minutes. The costs are
-// CEL's own, a unit for ten bytes and for four of a pattern. A search for text, which
-// CEL takes to be linear and which mostly is, gets a thousand comparisons for a unit.
+// upfrontCosts has the functions whose work is the product of their arguments' sizes.
+// CEL charges for a call only once it has returned, and cannot interrupt it, so two
+// large values of an object could keep one call busy for minutes. For these, the cost
+// is worked out before the call.
+//
+// The rates are CEL's own: a unit for ten bytes of text, times four bytes of a pattern.
+// indexOf and lastIndexOf get a thousand comparisons for a unit, since CEL takes a
+// search for text to be linear, and it mostly is.
 var upfrontCosts = map[string]func(args []ref.Val) int{
 	"sets.contains":   productCost(1),
 	"sets.equivalent": productCost(1),
@@ -72,12 +75,14 @@ func refuseCostlyCalls(env *cel.Env) cel.ProgramOption {
 			return nil, err
 		}
 		cost := upfrontCosts[call.Function()]
-		return interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), func(args ...ref.Val) ref.Val {
+		invokeIfAffordable := func(args ...ref.Val) ref.Val {
 			if cost(args) > ExpressionCostLimit {
+				// This is how CEL itself stops an evaluation. It recovers, and returns the error.
 				panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded})
 			}
 			return invoke(binding, args)
-		}), nil
+		}
+		return interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), invokeIfAffordable), nil
 	})
 }
 

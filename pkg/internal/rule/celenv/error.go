@@ -25,6 +25,7 @@ func (e *Error) Redacted() string {
 	if _, mayQuote := errors.AsType[libraryError](e.cause); !mayQuote {
 		return e.describe(message)
 	}
+	// A missing key is safe to name if the expression has it, since it is then the rule's text.
 	if key, ok := strings.CutPrefix(message, noSuchKey+": "); ok && e.expression.names(key) {
 		return e.describe(message)
 	}
@@ -37,7 +38,9 @@ func (e *Error) Redacted() string {
 }
 
 func (e *Error) describe(message string) string {
-	const most = 60 // Warnings are short, and the cause matters more.
+	// The message may become a warning, which must be short. The cause matters more than
+	// the expression, so that is what is cut.
+	const most = 60
 	source := []rune(strings.Join(strings.Fields(e.expression.Source), " "))
 	if len(source) > most {
 		source = append(source[:most], '…')

@@ -41,7 +41,8 @@ func (b *Budget) spend(cost uint64) error {
 	return nil
 }
 
-// ErrNoVariable is how Variables declines a name, which CEL may then take for a type's.
+// ErrNoVariable is what Variables returns for a name that is not a variable. CEL may
+// then take it for the name of a type.
 var ErrNoVariable = errors.New("no such variable")
 
 // Variables returns the value of a variable other than self, with nil for null.
@@ -100,7 +101,8 @@ func (v *Evaluator) eval(ctx context.Context, e *Expression, self *jsontree.Node
 	if cost := details.ActualCost(); cost != nil {
 		overBudget = v.Budget.spend(min(*cost, RuleCostLimit))
 	}
-	// CEL lets || and && absorb an error, but an unknown namespace must not pass for false.
+	// CEL lets || and && absorb an error. But if a variable could not be read, as when the
+	// namespace cannot be looked up, the evaluation fails whatever its result was.
 	if input.err != nil {
 		return nil, input.err
 	}

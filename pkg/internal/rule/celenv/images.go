@@ -18,17 +18,22 @@ import (
 const OwnFunctions = "images."
 
 func imageFunctions() []cel.EnvOption {
+	isValid := cel.Overload("images_isValid", []*cel.Type{cel.StringType}, cel.BoolType, cel.UnaryBinding(isValidImage))
 	return []cel.EnvOption{
-		cel.Function(OwnFunctions+"isValid", cel.Overload("images_isValid", []*cel.Type{cel.StringType}, cel.BoolType, cel.UnaryBinding(isValidImage))),
+		cel.Function(OwnFunctions+"isValid", isValid),
 		imagePart("registry", reference.Domain),
 		imagePart("repository", reference.Path),
 		imagePart("tag", imageTag),
 		imagePart("digest", imageDigest),
 		imageMove("withRegistry", reference.Path),
-		imageMove("mirror", func(image reference.Named) string {
-			return hostAsPath.Replace(strings.ToLower(reference.Domain(image))) + "/" + reference.Path(image)
-		}),
+		imageMove("mirror", mirroredPath),
 	}
+}
+
+// mirroredPath keeps an image's registry as the start of its path, as in docker.io/library/nginx.
+func mirroredPath(image reference.Named) string {
+	host := strings.ToLower(reference.Domain(image))
+	return hostAsPath.Replace(host) + "/" + reference.Path(image)
 }
 
 // dockerHubHosts are all names of the one registry.
@@ -71,15 +76,17 @@ func imagePart(name string, part func(reference.Named) string) cel.EnvOption {
 	})
 }
 
-// imageMove declares a function that puts an image's path below a prefix. One
-// that is there already stays as it was written, so that the rule settles.
+// imageMove declares a function that puts an image's path below a prefix. An image
+// that is below the prefix already is returned as it was written. Otherwise the rule
+// would add the prefix again each time that it ran.
 func imageMove(name string, path func(reference.Named) string) cel.EnvOption {
 	return imageFunction(name, 2, func(image reference.Named, args []ref.Val) (string, error) {
 		prefix := strings.TrimSuffix(fmt.Sprint(args[1]), "/") + "/"
 		if strings.HasPrefix(image.Name(), prefix) {
 			return fmt.Sprint(args[0]), nil
 		}
-		moved := prefix + path(image) + strings.TrimPrefix(image.String(), image.Name())
+		tagAndDigest := strings.TrimPrefix(image.String(), image.Name())
+		moved := prefix + path(image) + tagAndDigest
 		if _, err := reference.ParseNamed(moved); err != nil {
 			return "", fmt.Errorf("%q is not a full image reference; start the prefix with a registry host: %w", moved, err)
 		}

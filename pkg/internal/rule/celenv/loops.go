@@ -11,13 +11,15 @@ import (
 func loopOptions(checked *cel.Ast) []cel.ProgramOption {
 	root := ast.NavigateAST(checked.NativeRep())
 	varying := varyingLoops(root)
-	conditions, invariant := map[int64]bool{}, map[int64]bool{}
+	conditions := map[int64]bool{}
+	invariant := map[int64]bool{}
 	for _, loop := range ast.MatchDescendants(root, ast.KindMatcher(ast.ComprehensionKind)) {
 		conditions[loop.AsComprehension().LoopCondition().ID()] = true
 		invariant[loop.ID()] = !varying[loop.ID()]
 	}
 	decorate := func(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
-		// An index into a loop's result starts out with the loop's own ID.
+		// An index into a loop's result, as in list.map(x, x.name)[0], has the loop's own ID
+		// at this point. It must not be taken for the loop.
 		_, isIndex := node.(interpreter.InterpretableAttribute)
 		switch {
 		case conditions[node.ID()]:
@@ -36,13 +38,16 @@ func loopOptions(checked *cel.Ast) []cel.ProgramOption {
 	}
 }
 
-// loopCondition starts each turn of a loop.
+// loopCondition wraps the condition that starts each iteration of a loop, to keep
+// CEL's cost tracker from slowing the loop down.
 //
-// CEL's meter keeps a stack of the values that it has seen, and searches it at
-// every step. Each turn leaves values there, so a loop's time would grow with the
-// square of its length. The meter does pop a call's arguments and all above them,
-// so this poses as a call whose argument is itself, as it was in the turn before.
-// The call is free, where CEL charges one unit for the condition of all and exists.
+// The tracker keeps a stack of the values that it has seen, and searches it at every
+// step. Each iteration leaves values there, so a loop's time would grow with the square
+// of its length. But after a call, the tracker pops the call's arguments and everything
+// above them. So the condition poses as a call with itself as the argument: the tracker
+// finds its value from the iteration before, and pops all that has been left since.
+//
+// That call costs nothing, whereas CEL charges one unit for the condition of all and exists.
 type loopCondition struct{ interpreter.InterpretableV2 }
 
 const loopConditionName = "@loop_condition"
@@ -89,7 +94,8 @@ func varyingLoops(root ast.NavigableExpr) map[int64]bool {
 	varying := map[int64]bool{}
 	for _, variable := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
 		loops, isLocal := loopsInScope(variable)
-		if name := variable.AsIdent(); isLocal || name == Self || name == "."+Self {
+		isSelf := variable.AsIdent() == Self || variable.AsIdent() == "."+Self
+		if isLocal || isSelf {
 			for _, id := range loops {
 				varying[id] = true
 			}
@@ -101,7 +107,8 @@ func varyingLoops(root ast.NavigableExpr) map[int64]bool {
 // loopsInScope returns the loops between a use of a variable and its declaration,
 // and whether it is a loop that declares it.
 func loopsInScope(variable ast.NavigableExpr) (loops []int64, isLocal bool) {
-	for part := variable; ; {
+	part := variable
+	for {
 		parent, found := part.Parent()
 		if !found {
 			return loops, false

@@ -17,25 +17,33 @@ const numberOverload = "number_"
 
 // quantityFunctions let quantity() read `cpu: 2`. The API server has made that a
 // string by the time a policy sees it, but in a manifest or a rule it is a number.
-func quantityFunctions() (options []cel.EnvOption) {
-	parse := func(number ref.Val) ref.Val {
-		q, err := resource.ParseQuantity(fmt.Sprint(number))
-		if err != nil {
-			return types.WrapErr(err)
-		}
-		return apiservercel.Quantity{Quantity: &q}
-	}
-	parses := func(number ref.Val) ref.Val { return types.Bool(!types.IsError(parse(number))) }
+func quantityFunctions() []cel.EnvOption {
+	var options []cel.EnvOption
 	for _, t := range []*cel.Type{cel.IntType, cel.DoubleType} {
-		id, parameters := numberOverload+t.String(), []*cel.Type{t}
-		options = append(options,
-			cel.Function("quantity", cel.Overload(id+"_to_quantity", parameters, apiservercel.QuantityType, cel.UnaryBinding(parse))),
-			cel.Function("isQuantity", cel.Overload(id+"_is_quantity", parameters, cel.BoolType, cel.UnaryBinding(parses))))
+		id := numberOverload + t.String()
+		parameters := []*cel.Type{t}
+		toQuantity := cel.Overload(id+"_to_quantity", parameters, apiservercel.QuantityType, cel.UnaryBinding(numberToQuantity))
+		isQuantity := cel.Overload(id+"_is_quantity", parameters, cel.BoolType, cel.UnaryBinding(numberIsQuantity))
+		options = append(options, cel.Function("quantity", toQuantity), cel.Function("isQuantity", isQuantity))
 	}
 	return options
 }
 
-// checkQuantityCalls refuses a call on what can only be a number, as the API server does.
+func numberToQuantity(number ref.Val) ref.Val {
+	q, err := resource.ParseQuantity(fmt.Sprint(number))
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	return apiservercel.Quantity{Quantity: &q}
+}
+
+func numberIsQuantity(number ref.Val) ref.Val {
+	return types.Bool(!types.IsError(numberToQuantity(number)))
+}
+
+// checkQuantityCalls refuses a call whose argument can only be a number, such as
+// quantity(2), as the API server does. The overloads for numbers are meant only for a
+// field that may hold either a number or a string.
 func checkQuantityCalls(checked *cel.Ast) error {
 	for _, reference := range checked.NativeRep().ReferenceMap() {
 		if ids := reference.OverloadIDs; len(ids) == 1 && strings.HasPrefix(ids[0], numberOverload) {

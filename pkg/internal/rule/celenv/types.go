@@ -37,7 +37,7 @@ type NamespaceMetadata struct {
 
 var namespaceType = kubeschema.FromGo(reflect.TypeFor[Namespace]())
 
-// provider shows schema types to the CEL checker, as it asks for them.
+// provider shows the types of kubeschema to the CEL checker, as it asks for them.
 type provider struct {
 	types.Provider
 	byName map[string]*kubeschema.Type
@@ -79,7 +79,8 @@ func (p *provider) declare(t *kubeschema.Type) *types.Type {
 	return types.DynType
 }
 
-// name gives a struct a name that no expression can spell, since none can build one.
+// name returns the name by which CEL knows a struct. No expression can spell it, since
+// no expression may build such a struct.
 func (p *provider) name(t *kubeschema.Type) string {
 	// Copies of a built-in struct differ only in their defaults. They must be one
 	// type here, or a Pod's containers could not be joined with its initContainers.
@@ -94,7 +95,8 @@ func (p *provider) name(t *kubeschema.Type) string {
 		for p.byName[name] != nil {
 			name += "'"
 		}
-		p.names[t], p.byName[name] = name, t
+		p.names[t] = name
+		p.byName[name] = t
 	}
 	return p.names[t]
 }

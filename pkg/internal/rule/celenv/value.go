@@ -1,13 +1,8 @@
 package celenv
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
@@ -24,7 +19,7 @@ type adapter struct {
 }
 
 // toVal also stops an evaluation whose time is up. CEL itself does so only between
-// the turns of a loop, and not within a call such as the comparison of two long lists.
+// the iterations of a loop, and not within a call such as the comparison of two long lists.
 func (a *adapter) toVal(node *jsontree.Node) ref.Val {
 	select {
 	case <-a.interrupt:
@@ -83,10 +78,14 @@ type mapVal struct {
 
 func (m mapVal) Find(key ref.Val) (ref.Val, bool) {
 	name, ok := key.(types.String)
-	if value := m.node.Get(string(name)); ok && !value.IsNull() {
-		return m.adapter.toVal(value), true
+	if !ok {
+		return nil, false
 	}
-	return nil, false
+	value := m.node.Get(string(name))
+	if value.IsNull() {
+		return nil, false
+	}
+	return m.adapter.toVal(value), true
 }
 
 func (m mapVal) Get(key ref.Val) ref.Val {
@@ -160,56 +159,4 @@ func (it *keyIterator) Next() ref.Val {
 	key := it.rest[0].Key
 	it.rest = it.rest[1:]
 	return types.String(key)
-}
-
-// toNode converts a result, and charges for its size: a cheap expression can
-// repeat a large value many times.
-func toNode(value ref.Val, budget *Budget) (*jsontree.Node, error) {
-	if err := budget.spend(4); err != nil {
-		return nil, err
-	}
-	switch value := value.(type) {
-	case types.Bool:
-		return jsontree.NewBool(bool(value)), nil
-	case types.Int:
-		return jsontree.NewInt(int64(value)), nil
-	case types.Uint, types.Double:
-		return jsontree.FromValue(value.Value())
-	case types.String:
-		return jsontree.NewString(string(value)), budget.spend(uint64(len(value)))
-	case types.Null:
-		return nil, errors.New("the result holds null; an empty optional writes nothing")
-	case traits.Mapper:
-		return mapToNode(value, budget)
-	case traits.Lister:
-		var items []*jsontree.Node
-		for values := value.Iterator(); values.HasNext() == types.True; {
-			item, err := toNode(values.Next(), budget)
-			if err != nil {
-				return nil, err
-			}
-			items = append(items, item)
-		}
-		return jsontree.NewArray(items...), nil
-	default:
-		return nil, fmt.Errorf("the result holds %s, which is not JSON", value.Type().TypeName())
-	}
-}
-
-func mapToNode(value traits.Mapper, budget *Budget) (*jsontree.Node, error) {
-	var members []jsontree.Member
-	for keys := value.Iterator(); keys.HasNext() == types.True; {
-		key, ok := keys.Next().(types.String)
-		if !ok {
-			return nil, errors.New("the result holds a key that is not a string")
-		}
-		node, err := toNode(value.Get(key), budget)
-		if err = cmp.Or(err, budget.spend(uint64(len(key)))); err != nil {
-			return nil, err
-		}
-		members = append(members, jsontree.Member{Key: string(key), Value: node})
-	}
-	// CEL's own maps have no order.
-	slices.SortFunc(members, func(a, b jsontree.Member) int { return strings.Compare(a.Key, b.Key) })
-	return jsontree.NewObject(members...), nil
 }
