@@ -27,9 +27,11 @@ func (p Path) ID() ID {
 
 // Index files values by path. Its zero value is empty, and so is a nil one.
 type Index[T any] struct {
-	// here has the values at this very place, and within those at it or below it.
-	here, within []T
-	below        map[ID]*Index[T]
+	// here has the values that were filed at this very place.
+	here []T
+	// within has those, and all that were filed below it.
+	within []T
+	below  map[ID]*Index[T]
 }
 
 // Add files a value.

@@ -56,13 +56,16 @@ func Cut(text string) (path Path, rest string, err error) {
 
 type parser struct{ rest string }
 
+// accept consumes token if the text goes on with it, and reports whether it did.
 func (p *parser) accept(token string) (found bool) {
 	p.rest, found = strings.CutPrefix(p.rest, token)
 	return found
 }
 
-func (p *parser) take(length int) (text string) {
-	text, p.rest = p.rest[:length], p.rest[length:]
+// take consumes the given number of bytes, and returns them.
+func (p *parser) take(length int) string {
+	text := p.rest[:length]
+	p.rest = p.rest[length:]
 	return text
 }
 
@@ -73,60 +76,96 @@ func (p *parser) atQuote() bool {
 }
 
 func (p *parser) name() (string, error) {
-	if name := p.take(nameLength(p.rest)); name != "" {
-		return name, nil
+	length := nameLength(p.rest)
+	if length == 0 {
+		return "", syntaxError("a field name", p.rest)
 	}
-	return "", syntaxError("a field name", p.rest)
+	return p.take(length), nil
 }
 
-func (p *parser) bracket() (segment Segment, err error) {
+// bracket reads what follows a "[", up to and including the "]".
+func (p *parser) bracket() (Segment, error) {
 	p.skipSpaces()
-	afterDigits := strings.TrimLeft(p.rest, "-0123456789")
+	segment, err := p.bracketContent()
+	if err != nil {
+		return Segment{}, err
+	}
+	p.skipSpaces()
+	if !p.accept("]") {
+		return Segment{}, syntaxError(`"]"`, p.rest)
+	}
+	return segment, nil
+}
+
+func (p *parser) bracketContent() (Segment, error) {
 	switch {
-	case afterDigits != p.rest && strings.HasPrefix(afterDigits, "]"):
-		err = ErrIndex
+	case p.atIndex():
+		return Segment{}, ErrIndex
 	case p.accept("*"):
+		return Segment{}, nil // With no key and no tests, it chooses every item.
 	case p.atQuote():
-		if segment.Key, err = p.quoted(); err == nil && segment.Key == "" {
-			err = ErrEmptyKey
+		key, err := p.quoted()
+		if err == nil && key == "" {
+			return Segment{}, ErrEmptyKey
 		}
+		return Segment{Key: key}, err
 	default:
-		segment.Tests, err = p.tests()
+		tests, err := p.tests()
+		return Segment{Tests: tests}, err
 	}
-	p.skipSpaces()
-	if err == nil && !p.accept("]") {
-		err = syntaxError(`"]"`, p.rest)
-	}
-	return segment, err
 }
 
+// atIndex reports whether the text goes on with a number and a "]".
+func (p *parser) atIndex() bool {
+	afterDigits := strings.TrimLeft(p.rest, "-0123456789")
+	return afterDigits != p.rest && strings.HasPrefix(afterDigits, "]")
+}
+
+// tests reads one or more tests, with commas between them.
 func (p *parser) tests() ([]Test, error) {
 	var tests []Test
 	for {
-		var test Test
-		for p.skipSpaces(); !p.accept("="); p.skipSpaces() {
-			if len(test.Field) > 0 && !p.accept(".") {
-				return nil, syntaxError(`"=" (quote a key, as in ["a.io/b"])`, p.rest)
-			}
-			name, err := p.name()
-			if err != nil {
-				return nil, err
-			}
-			test.Field = append(test.Field, name)
-		}
-		var err error
-		if test.Value, err = p.value(); err != nil {
+		field, err := p.testedField()
+		if err != nil {
 			return nil, err
 		}
-		tests = append(tests, test)
-		if p.skipSpaces(); !p.accept(",") {
+		value, err := p.value()
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, Test{Field: field, Value: value})
+		p.skipSpaces()
+		if !p.accept(",") {
 			return tests, nil
 		}
 	}
 }
 
+// testedField reads the dotted names before a test's "=", and the "=". There are
+// none in a test of the item itself.
+func (p *parser) testedField() ([]string, error) {
+	var field []string
+	for {
+		p.skipSpaces()
+		if p.accept("=") {
+			return field, nil
+		}
+		if len(field) > 0 {
+			if !p.accept(".") {
+				return nil, syntaxError(`"=" (quote a key, as in ["a.io/b"])`, p.rest)
+			}
+		}
+		name, err := p.name()
+		if err != nil {
+			return nil, err
+		}
+		field = append(field, name)
+	}
+}
+
 func (p *parser) value() (string, error) {
-	if p.skipSpaces(); p.atQuote() {
+	p.skipSpaces()
+	if p.atQuote() {
 		return p.quoted()
 	}
 	end := strings.IndexAny(p.rest, ",]")

@@ -122,10 +122,15 @@ func isName(text string) bool { return text != "" && nameLength(text) == len(tex
 
 func nameLength(text string) int {
 	for i, c := range []byte(text) {
-		letter := c|0x20 >= 'a' && c|0x20 <= 'z'
-		if !letter && (c < '0' || c > '9') && c != '_' && c != '-' && c != '$' {
+		if !isNameByte(c) {
 			return i
 		}
 	}
 	return len(text)
+}
+
+func isNameByte(c byte) bool {
+	isLetter := ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z')
+	isDigit := '0' <= c && c <= '9'
+	return isLetter || isDigit || c == '_' || c == '-' || c == '$'
 }

@@ -35,7 +35,8 @@ func Patch(original, patch, intended []byte, regions ...Region) error {
 		}
 	}
 	if len(original) > respellAbove {
-		original, intended = respell(original), respell(intended)
+		original = respell(original)
+		intended = respell(intended)
 	}
 	// Without escaping, what the patch leaves alone keeps its bytes.
 	result, err := operations.ApplyWithOptions(original, &jsonpatch.ApplyOptions{EscapeHTML: false})
@@ -60,7 +61,7 @@ func respell(text []byte) []byte {
 	}
 	short, err := jsontext.AppendFormat(nil, text)
 	if err != nil {
-		return text // The replay reports it.
+		return text // It is not valid JSON, and the replay will fail on it.
 	}
 	return short
 }

@@ -60,22 +60,27 @@ func (r Region) accepts(path []string, value json.RawMessage) bool {
 	if !slices.Equal(path[:shared], r.Path[:shared]) {
 		return true
 	}
+	// A write above the region: go down in its value to the part that is in the region.
 	for _, key := range r.Path[shared:] {
 		var members map[string]json.RawMessage
-		if json.Unmarshal(value, &members) != nil {
+		if err := json.Unmarshal(value, &members); err != nil {
 			return false
 		}
-		if value = members[key]; value == nil {
-			return true
+		value = members[key]
+		if value == nil {
+			return true // What is written has nothing in the region.
 		}
 	}
+	// A write inside the region: go down in the region's type to the place that is written.
 	t := r.Type
 	for _, token := range path[shared:] {
-		if t = typeBelow(t, token); t == nil {
+		t = typeBelow(t, token)
+		if t == nil {
 			return true // A field that we do not know passes through.
 		}
 	}
-	return kjson.UnmarshalCaseSensitivePreserveInts(value, reflect.New(t).Interface()) == nil
+	err := kjson.UnmarshalCaseSensitivePreserveInts(value, reflect.New(t).Interface())
+	return err == nil
 }
 
 func typeBelow(t reflect.Type, token string) reflect.Type {
@@ -91,8 +96,10 @@ func typeBelow(t reflect.Type, token string) reflect.Type {
 	}
 }
 
+// structFields caches the results of fieldTypes.
 var structFields sync.Map
 
+// fieldTypes returns the type of each field of a struct by its key in JSON, inlined fields included.
 func fieldTypes(t reflect.Type) map[string]reflect.Type {
 	if known, ok := structFields.Load(t); ok {
 		return known.(map[string]reflect.Type)

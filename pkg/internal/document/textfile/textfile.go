@@ -2,8 +2,6 @@
 package textfile
 
 import (
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,11 +11,6 @@ import (
 
 // Extensions are those of the files that a directory stands for.
 var Extensions = []string{".yaml", ".yml", ".json"}
-
-// MaxSize is the most bytes that a file may have.
-const MaxSize = 128 << 20
-
-var errTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20)
 
 // Find returns the files that paths name, each once. A directory stands for the
 // *.yaml, *.yml and *.json files below it, in order of name. Entries that start
@@ -95,33 +88,15 @@ func (w *walker) directory(path string) {
 		child := filepath.Join(path, entry.Name())
 		wanted := slices.Contains(Extensions, strings.ToLower(filepath.Ext(child)))
 		info, err := os.Stat(child)
-		if err != nil && wanted {
-			w.fail(child, err)
+		if err != nil {
+			// A broken link matters only if its name says that it was meant to be read.
+			if wanted {
+				w.fail(child, err)
+			}
+			continue
 		}
-		if err == nil && (info.IsDir() || wanted && info.Mode().IsRegular()) {
+		if info.IsDir() || (wanted && info.Mode().IsRegular()) {
 			w.add(child, info)
 		}
 	}
-}
-
-// Read returns a file's bytes, or an error if it is larger than MaxSize.
-func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > MaxSize {
-		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
-	}
-	return ReadAll(path, file)
-}
-
-// ReadAll is Read for a stream, which errors call name.
-func ReadAll(name string, stream io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(stream, MaxSize+1))
-	if err == nil && len(data) > MaxSize {
-		return nil, fmt.Errorf("%s: %w", name, errTooLarge)
-	}
-	return data, err
 }

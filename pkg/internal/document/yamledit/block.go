@@ -10,6 +10,7 @@ import (
 func (e *editor) fillBlock(n *node, g gap) {
 	first := n.children[0]
 	column := e.column(first.slot)
+	// at is where the new lines go.
 	var at int
 	switch {
 	case len(g.removed) > 0:
@@ -20,7 +21,8 @@ func (e *editor) fillBlock(n *node, g gap) {
 	default:
 		at = e.nextLine(n.properties)
 	}
-	text := e.style.entries(g.added, pen{column: column, quotes: quotesOf(g), literal: e.mayEndBlockScalar(at, column)})
+	p := pen{column: column, quotes: quotesOf(g), literal: e.mayEndBlockScalar(at, column)}
+	text := e.style.entries(g.added, p)
 	if g.previous == nil && !e.startsLine(first.slot) {
 		e.fillAfterDash(first, g, text)
 		return
@@ -59,7 +61,8 @@ func (e *editor) fillAfterDash(first *node, g gap, text string) {
 		e.splice(first.slot, first.slot, text+strings.Repeat(" ", e.column(first.slot)))
 		return
 	}
-	switch end := e.nextLine(g.removed[len(g.removed)-1].end); {
+	end := e.nextLine(g.removed[len(g.removed)-1].end)
+	switch {
 	case text != "":
 		e.splice(first.slot, end, text)
 	case e.endsLine(end):
@@ -78,24 +81,31 @@ func (e *editor) closeBlockScalar(n *node) {
 	}
 	e.openScalar = nil
 	header := e.headerOf(open)
-	e.splice(open.header-len(header), open.header, strings.NewReplacer("+", "", "-", "").Replace(header)+"-")
+	// The indicator "-" strips the final line break from the value.
+	stripping := strings.NewReplacer("+", "", "-", "").Replace(header) + "-"
+	e.splice(open.header-len(header), open.header, stripping)
 }
 
 // replaceInBlock replaces a value of a block collection. The first line and the
 // lines below it are replaced apart, to keep a comment that lies between.
 func (e *editor) replaceInBlock(n *node, anchor string, value *jsontree.Node) {
-	column, end := e.column(n.slot), e.nextLine(n.end)
-	firstEnd, restStart := n.end, end
+	column := e.column(n.slot)
+	end := e.nextLine(n.end)
+	firstEnd := n.end
+	restStart := end
 	p := pen{column: column, quotes: n.Style, literal: e.mayEndBlockScalar(end, column)}
 	switch {
 	case n.isBlockScalar():
-		firstEnd, restStart = n.header, e.nextLine(n.header)
+		firstEnd = n.header
+		restStart = e.nextLine(n.header)
 	case n.isBlockCollection() && e.startsLine(n.children[0].slot):
-		firstEnd, restStart = n.properties, n.children[0].slot-e.column(n.children[0].slot)
+		firstEnd = n.properties
+		restStart = n.children[0].slot - e.column(n.children[0].slot)
 		// Comments and blank lines between the two would land in a block scalar.
 		p.literal = p.literal && restStart == e.nextLine(firstEnd)
 	}
-	firstLine, rest, _ := strings.Cut(e.style.block(value, n.key == nil, p), "\n")
+	isItem := n.key == nil
+	firstLine, rest, _ := strings.Cut(e.style.block(value, isItem, p), "\n")
 	e.replaceFirstLine(n, firstEnd, anchor+firstLine)
 	e.splice(restStart, end, rest)
 }

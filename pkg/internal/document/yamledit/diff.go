@@ -29,19 +29,23 @@ func (f *File) Diff() string {
 	}
 	var diff strings.Builder
 	fmt.Fprintf(&diff, "--- %s\n+++ %[1]s\n", f.Name)
-	lines, oldAt, newAt := f.diffLines(), 0, 0
+	lines := f.diffLines()
+	// oldAt and newAt count the lines of each text that come before lines.
+	var oldAt, newAt int
 	for {
 		first := slices.IndexFunc(lines, diffLine.changes)
 		if first < 0 {
 			return diff.String()
 		}
+		// Changes share a hunk if their lines of context would touch.
 		last := first
 		for i := first; i < len(lines) && i <= last+1+2*contextLines; i++ {
 			if lines[i].changes() {
 				last = i
 			}
 		}
-		start, end := max(first-contextLines, 0), min(last+1+contextLines, len(lines))
+		start := max(first-contextLines, 0)
+		end := min(last+1+contextLines, len(lines))
 		oldAt, newAt = writeHunk(&diff, lines[start:end], oldAt+start, newAt+start)
 		lines = lines[end:]
 	}
@@ -65,15 +69,21 @@ func (f *File) diffLines() (lines []diffLine) {
 		}
 		add(' ', before[done:])
 	}
-	before, after := string(charset.Decode(f.Data)), string(f.text())
-	var start, newStart, end, growth int
+	before := string(charset.Decode(f.Data))
+	after := string(f.text())
+	// The piece in hand begins at start in before, and at newStart in after.
+	var start, newStart int
+	// The splices so far end at end in before, and have made the text longer by growth.
+	var end, growth int
 	for _, splice := range f.splices {
 		if i := strings.LastIndexByte(before[end:splice.Start], '\n'); i >= 0 {
 			cut := end + i + 1
 			compare(before[start:cut], after[newStart:cut+growth])
-			start, newStart = cut, cut+growth
+			start = cut
+			newStart = cut + growth
 		}
-		end, growth = splice.End, growth+len(splice.New)-(splice.End-splice.Start)
+		end = splice.End
+		growth += len(splice.New) - (splice.End - splice.Start)
 	}
 	compare(before[start:], after[newStart:])
 	return lines
@@ -81,19 +91,14 @@ func (f *File) diffLines() (lines []diffLine) {
 
 // writeHunk takes how many old and new lines come before the hunk, and returns them with its own.
 func writeHunk(diff *strings.Builder, lines []diffLine, oldAt, newAt int) (oldEnd, newEnd int) {
-	var oldCount, newCount, run int
-	for i, line := range lines {
+	putRemovedFirst(lines)
+	var oldCount, newCount int
+	for _, line := range lines {
 		if line.mark != '+' {
 			oldCount++
 		}
 		if line.mark != '-' {
 			newCount++
-		}
-		if !line.changes() {
-			run = i + 1
-		} else if i+1 == len(lines) || !lines[i+1].changes() {
-			// What goes is shown above what comes.
-			slices.SortStableFunc(lines[run:i+1], func(a, b diffLine) int { return cmp.Compare(b.mark, a.mark) })
 		}
 	}
 	// An empty range is known by the line before it.
@@ -106,4 +111,20 @@ func writeHunk(diff *strings.Builder, lines []diffLine, oldAt, newAt int) (oldEn
 		}
 	}
 	return oldAt + oldCount, newAt + newCount
+}
+
+// putRemovedFirst reorders each run of changed lines, so that what goes is shown above what comes.
+func putRemovedFirst(lines []diffLine) {
+	runStart := 0
+	for i, line := range lines {
+		if !line.changes() {
+			runStart = i + 1
+			continue
+		}
+		endsRun := i+1 == len(lines) || !lines[i+1].changes()
+		if endsRun {
+			// In ASCII, '-' comes after '+', so the order is a descending one.
+			slices.SortStableFunc(lines[runStart:i+1], func(a, b diffLine) int { return cmp.Compare(b.mark, a.mark) })
+		}
+	}
 }

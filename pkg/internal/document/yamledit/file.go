@@ -20,7 +20,8 @@ type File struct {
 
 // Add records a revision. Revisions come in the order of their documents.
 func (f *File) Add(r Revision) {
-	offset, before := r.Document.Source.Offset, r.Document.Source.Text
+	offset := r.Document.Source.Offset
+	before := r.Document.Source.Text
 	if bytes.Equal(before, r.Text) {
 		return
 	}
@@ -32,7 +33,8 @@ func (f *File) Add(r Revision) {
 			break // It concerns a final line break that the document lacks.
 		}
 		f.splices = append(f.splices, udiff.Edit{Start: offset + splice.Start, End: offset + splice.End, New: splice.New})
-		end, newEnd = splice.End, next
+		end = splice.End
+		newEnd = next
 	}
 	f.replace(offset+end, before[end:], r.Text[newEnd:])
 }

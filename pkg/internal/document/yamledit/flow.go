@@ -25,7 +25,8 @@ func (e *editor) fillFlow(n *node, g gap) {
 	text := e.style.flowEntries(g.added, separator, p)
 	switch {
 	case g.next == nil:
-		e.endFlow(g.previous, separator, text, n.children[len(n.children)-1].comma > 0)
+		trailingComma := n.children[len(n.children)-1].comma > 0
+		e.endFlow(g.previous, separator, text, trailingComma)
 	case text != "":
 		e.splice(g.next.slot, g.next.slot, text+","+separator)
 	}
@@ -56,10 +57,13 @@ func (e *editor) endFlow(last *node, separator, text string, trailingComma bool)
 }
 
 func (e *editor) removeFlowEntry(n *node) {
-	start, end := n.slot, max(n.end, n.comma)
-	switch indent, startsLine := e.indentBefore(start); {
+	start := n.slot
+	end := max(n.end, n.comma)
+	indent, startsLine := e.indentBefore(start)
+	switch {
 	case startsLine && e.endsLine(end):
-		start, end = start-len(indent), e.nextLine(end)
+		start -= len(indent)
+		end = e.nextLine(end)
 	case n.comma > 0 && !e.endsLine(end):
 		end = e.skipSpaces(end)
 	}

@@ -22,7 +22,8 @@ func Join(files []*File) []byte {
 			texts = append(texts, terminate(text))
 		}
 	}
-	if !slices.ContainsFunc(texts, func(text []byte) bool { return jsonValues(text) == nil }) {
+	hasYAML := slices.ContainsFunc(texts, func(text []byte) bool { return jsonValues(text) == nil })
+	if !hasYAML {
 		return bytes.Join(texts, nil)
 	}
 	var stream []byte
@@ -44,7 +45,8 @@ func jsonValues(text []byte) []json.RawMessage {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	for {
 		var value json.RawMessage
-		switch err := decoder.Decode(&value); {
+		err := decoder.Decode(&value)
+		switch {
 		case errors.Is(err, io.EOF):
 			return values
 		case err != nil:

@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -52,13 +53,16 @@ func (s source) scanDocument(syntax *yaml.Node) *node {
 
 // scan fills in the place of a value that comes after n.lead.
 func (s source) scan(n *node) *node {
-	n.start, n.properties = s.nextToken(n.lead), n.lead
-	for _, present := range []bool{n.Anchor != "", n.Style&yaml.TaggedStyle != 0} {
-		if present {
-			n.properties = s.until(s.nextToken(n.properties), " \t\r\n,]}")
-		}
+	n.start = s.nextToken(n.lead)
+	n.properties = n.lead
+	if n.Anchor != "" {
+		n.properties = s.pastProperty(n.properties)
 	}
-	switch content := s.nextToken(n.properties); {
+	if n.Style&yaml.TaggedStyle != 0 {
+		n.properties = s.pastProperty(n.properties)
+	}
+	content := s.nextToken(n.properties)
+	switch {
 	case n.Kind == yaml.AliasNode:
 		n.end = content + len("*") + len(n.Value)
 	case n.Kind != yaml.ScalarNode:
@@ -69,7 +73,8 @@ func (s source) scan(n *node) *node {
 		n.header = s.until(content, " \t\r\n#")
 		n.end = s.blockScalarEnd(n.header, n.Value)
 	case n.Value == "":
-		n.start, n.end = min(n.start, n.properties), n.properties
+		n.start = min(n.start, n.properties)
+		n.end = n.properties
 	default:
 		n.end = s.pastText(content, n.Value)
 	}
@@ -77,29 +82,43 @@ func (s source) scan(n *node) *node {
 	return n
 }
 
+// pastProperty returns the offset after the next anchor or tag.
+func (s source) pastProperty(i int) int {
+	return s.until(s.nextToken(i), " \t\r\n,]}")
+}
+
+// scanCollection finds the children and the end of a map or a list that starts at i.
 func (s source) scanCollection(n *node, i int) {
 	// A map of one pair needs no braces in a flow list.
 	bracketed := n.isFlow() && (n.Kind == yaml.SequenceNode || s.at(i) == '{')
 	if bracketed {
 		i++
 	}
-	for content := n.Content; len(content) > 0; content = content[1:] {
-		child := &node{parent: n, slot: s.nextToken(i)}
-		switch child.lead = child.slot; {
+	// The parser lists a map's keys and values in turn.
+	nodesPerChild := 1
+	if n.Kind == yaml.MappingNode {
+		nodesPerChild = 2
+	}
+	for content := range slices.Chunk(n.Content, nodesPerChild) {
+		child := &node{Node: content[len(content)-1], parent: n, slot: s.nextToken(i)}
+		switch {
 		case n.Kind == yaml.MappingNode:
-			child.key, content = content[0], content[1:]
+			child.key = content[0]
 			child.lead = s.pastKey(child.slot, child.key)
-		case !n.isFlow():
+		case n.isFlow():
+			child.lead = child.slot
+		default:
 			child.lead = min(child.slot+len("-"), len(s))
 		}
-		child.Node = content[0]
 		n.children = append(n.children, s.scan(child))
-		if i = child.end; bracketed && s.at(s.nextToken(i)) == ',' {
+		i = child.end
+		if bracketed && s.at(s.nextToken(i)) == ',' {
 			child.comma = s.nextToken(i) + 1
 			i = child.comma
 		}
 	}
-	if n.end = i; bracketed {
+	n.end = i
+	if bracketed {
 		n.end = s.nextToken(i) + 1
 	}
 }
@@ -116,14 +135,20 @@ func (s source) pastKey(i int, key *yaml.Node) int {
 	return i
 }
 
-func (s source) quotedEnd(i int) int {
-	quote := s.at(i)
-	for i++; i < len(s); i++ {
+// quotedEnd returns the offset after the string whose opening quote is at start.
+func (s source) quotedEnd(start int) int {
+	quote := s.at(start)
+	i := start + 1
+	for i < len(s) {
+		isEscape := quote == '"' && s[i] == '\\'
+		isDoubledQuote := quote == '\'' && s[i] == quote && s.at(i+1) == quote
 		switch {
-		case quote == '"' && s[i] == '\\', quote == '\'' && s[i] == quote && s.at(i+1) == quote:
-			i++
+		case isEscape || isDoubledQuote:
+			i += 2
 		case s[i] == quote:
 			return i + 1
+		default:
+			i++
 		}
 	}
 	return i

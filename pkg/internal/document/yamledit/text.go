@@ -17,7 +17,8 @@ func isSpace(c byte) bool { return c == ' ' || c == '\t' || isBreak(c) }
 
 // lineBreakOf returns the first line break in text, or \n if it has none.
 func lineBreakOf(text []byte) string {
-	switch i := bytes.IndexAny(text, "\r\n"); {
+	i := bytes.IndexAny(text, "\r\n")
+	switch {
 	case i < 0:
 		return "\n"
 	case bytes.HasPrefix(text[i:], []byte("\r\n")):
@@ -94,7 +95,8 @@ func (s source) endsLine(i int) bool {
 // indented beyond column, which belong to what is above them.
 func (s source) pastComments(i, column int) int {
 	for line := i; line < len(s); line = s.nextLine(line) {
-		switch first := s.skipSpaces(line); {
+		first := s.skipSpaces(line)
+		switch {
 		case s.at(first) == '#' && first-line > column:
 			i = s.nextLine(line)
 		case !isBreak(s.at(first)):

@@ -26,13 +26,15 @@ func WriteAll(files []*File) error {
 		}
 		b, err := backUp(file)
 		if err != nil {
-			return errors.Join(fmt.Errorf("cannot write %s, so no file was changed: %w", file.Name, err), removeAll(backups))
+			err = fmt.Errorf("cannot write %s, so no file was changed: %w", file.Name, err)
+			return errors.Join(err, removeAll(backups))
 		}
 		backups = append(backups, b)
 	}
 	for i, b := range backups {
 		if err := b.overwrite(); err != nil {
-			return errors.Join(fmt.Errorf("cannot write %s, so only the files before it were changed: %w", b.file.Name, err), removeAll(backups[i+1:]))
+			err = fmt.Errorf("cannot write %s, so only the files before it were changed: %w", b.file.Name, err)
+			return errors.Join(err, removeAll(backups[i+1:]))
 		}
 	}
 	return nil
@@ -54,7 +56,8 @@ type backup struct {
 	path string
 }
 
-// backUp first makes sure that the file can be written.
+// backUp copies a file's old text to a new file beside it. It first makes sure that
+// the file itself can be written, so that WriteAll fails before it has changed any.
 func backUp(file *File) (backup, error) {
 	target, err := openUnedited(file)
 	if err != nil {
@@ -83,8 +86,10 @@ func (b backup) overwrite() error {
 		return errors.Join(err, os.Remove(b.path))
 	}
 	err = fill(target, revised)
-	if err != nil && b.restore() != nil {
-		return fmt.Errorf("%w; it may be damaged, and its old text is in %s", err, b.path)
+	if err != nil {
+		if restoreErr := b.restore(); restoreErr != nil {
+			return fmt.Errorf("%w; it may be damaged, and its old text is in %s", err, b.path)
+		}
 	}
 	return errors.Join(err, os.Remove(b.path))
 }

@@ -16,10 +16,12 @@ const aliasNodeCost = 32
 
 // converter turns the syntax of one document into its value.
 type converter struct {
-	source      Source
-	places      map[*jsontree.Node]place
+	source Source
+	places map[*jsontree.Node]place
+	// aliasBudget is how many more bytes aliases may expand to. The documents of a file share it.
 	aliasBudget *int
-	depth       int
+	// depth is how many maps and lists are around the value in hand.
+	depth int
 	// alias is the outermost alias that is being expanded, if any.
 	alias    *yaml.Node
 	warnings []*Error
@@ -27,7 +29,7 @@ type converter struct {
 
 // warn records what kubectl accepts, though its author may have meant something else.
 func (c *converter) warn(line int, format string, args ...any) {
-	// What an alias stands for has had its warnings at its anchor.
+	// The value that an alias stands for was converted at its anchor, and warned of there.
 	if c.alias == nil {
 		c.warnings = append(c.warnings, errorAt(line, format, args...))
 	}
@@ -38,11 +40,11 @@ func (c *converter) value(n *yaml.Node, line int) (value *jsontree.Node, err *Er
 	if err := c.charge(n); err != nil {
 		return nil, err
 	}
+	if n.Kind == yaml.AliasNode {
+		return c.expand(n, line)
+	}
 	c.depth++
 	switch n.Kind {
-	case yaml.AliasNode:
-		c.depth--
-		return c.expand(n, line)
 	case yaml.MappingNode:
 		value, err = c.mapping(n)
 	case yaml.SequenceNode:
@@ -55,6 +57,7 @@ func (c *converter) value(n *yaml.Node, line int) (value *jsontree.Node, err *Er
 	return value, err
 }
 
+// charge counts n against the limits: that of depth and, within an alias, the alias budget.
 func (c *converter) charge(n *yaml.Node) *Error {
 	if c.alias == nil {
 		if c.depth > MaxDepth {
@@ -65,7 +68,8 @@ func (c *converter) charge(n *yaml.Node) *Error {
 	if c.depth > MaxDepth {
 		return errorAt(c.alias.Line, "alias *%s contains itself, or nests more than %d deep", c.alias.Value, MaxDepth)
 	}
-	if *c.aliasBudget -= aliasNodeCost + len(n.Value); *c.aliasBudget < 0 {
+	*c.aliasBudget -= aliasNodeCost + len(n.Value)
+	if *c.aliasBudget < 0 {
 		return errorAt(c.alias.Line, "aliases expand to more than %d MiB plus %d times the size of the file", aliasAllowance>>20, aliasRatio)
 	}
 	return nil
@@ -82,10 +86,11 @@ func (c *converter) expand(alias *yaml.Node, line int) (*jsontree.Node, *Error) 
 func (c *converter) sequence(n *yaml.Node) (*jsontree.Node, *Error) {
 	items := make([]*jsontree.Node, len(n.Content))
 	for i, item := range n.Content {
-		var err *Error
-		if items[i], err = c.value(item, item.Line); err != nil {
+		value, err := c.value(item, item.Line)
+		if err != nil {
 			return nil, err
 		}
+		items[i] = value
 	}
 	return jsontree.NewArray(items...), nil
 }
@@ -95,34 +100,39 @@ func (c *converter) sequence(n *yaml.Node) (*jsontree.Node, *Error) {
 // as Helm charts often do with a label, and then its last value counts.
 func (c *converter) mapping(n *yaml.Node) (*jsontree.Node, *Error) {
 	members := make([]jsontree.Member, 0, len(n.Content)/2)
-	typed := map[string]*jsontree.Node{}
+	// own has the entries that are written in this map, and not merged into it.
+	own := map[string]*jsontree.Node{}
 	for pair := range slices.Chunk(n.Content, 2) {
-		if IsMerge(pair[0]) {
-			inherited, err := c.merge(pair[1])
+		key := pair[0]
+		value := pair[1]
+		if IsMerge(key) {
+			inherited, err := c.merge(value)
 			if err != nil {
 				return nil, err
 			}
 			members = append(members, inherited...)
 			continue
 		}
-		member, err := c.member(pair[0], pair[1])
+		member, err := c.member(key, value)
 		if err != nil {
 			return nil, err
 		}
-		if earlier := typed[member.Key]; earlier != nil && !jsontree.Equal(earlier, member.Value) {
-			c.warn(pair[0].Line, "duplicate key %q, which has another value on line %d", member.Key, c.source.linesBefore+c.places[earlier].line)
+		if earlier := own[member.Key]; earlier != nil && !jsontree.Equal(earlier, member.Value) {
+			earlierLine := c.source.linesBefore + c.places[earlier].line
+			c.warn(key.Line, "duplicate key %q, which has another value on line %d", member.Key, earlierLine)
 		}
-		typed[member.Key] = member.Value
+		own[member.Key] = member.Value
 		members = append(members, member)
 	}
-	if len(members) > len(typed) {
+	if len(members) > len(own) {
 		members = lastWins(members)
 	}
 	return jsontree.NewObject(members...), nil
 }
 
 func (c *converter) member(key, value *yaml.Node) (member jsontree.Member, err *Error) {
-	if member.Key, err = keyText(key); err != nil {
+	member.Key, err = keyText(key)
+	if err != nil {
 		if key.Kind == yaml.MappingNode {
 			// To YAML, {{ .Values.name }} is a map whose key is a map.
 			err = cmp.Or(findTemplate(c.source.Text), err)
@@ -132,14 +142,16 @@ func (c *converter) member(key, value *yaml.Node) (member jsontree.Member, err *
 	if key.Style == 0 && strings.HasPrefix(key.Value, noBreakSpace) {
 		c.warn(key.Line, "the key starts with a no-break space (U+00A0), which does not indent it; use plain spaces")
 	}
+	// A key counts against the limits as a value does.
 	if key.Kind == yaml.AliasNode {
 		_, err = c.expand(key, key.Line)
 	} else {
 		err = c.charge(key)
 	}
-	if err == nil {
-		member.Value, err = c.value(value, key.Line)
+	if err != nil {
+		return member, err
 	}
+	member.Value, err = c.value(value, key.Line)
 	return member, err
 }
 

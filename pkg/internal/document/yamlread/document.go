@@ -4,8 +4,6 @@ package yamlread
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -67,6 +65,7 @@ func (d Document) Spelling(path jsontree.Pointer) string {
 	return syntax.Value
 }
 
+// nearest returns the value at path or, if that is not found, its nearest parent.
 func (d Document) nearest(path jsontree.Pointer) (value *jsontree.Node, found bool) {
 	value = d.Value
 	for _, token := range path {
@@ -83,7 +82,8 @@ func (d Document) nearest(path jsontree.Pointer) (value *jsontree.Node, found bo
 func (d Document) At(path ...string) Document {
 	part := d
 	part.Value, _ = d.nearest(path)
-	part.Line, part.Path = d.LineOf(path), slices.Concat(d.Path, path)
+	part.Line = d.LineOf(path)
+	part.Path = slices.Concat(d.Path, path)
 	return part
 }
 
@@ -98,25 +98,4 @@ func (d Document) CheckStrictly() error {
 		return c.warnings[0].in(d.File, d.Source)
 	}
 	return nil
-}
-
-// Objects returns the items of a List, and of the Lists within it. For any
-// other document it returns the document itself. As in kubectl, an item of a
-// PodList that does not say what it is, is a Pod.
-func Objects(d Document) []Document {
-	kind, items := d.Value.Get("kind").Text(), d.Value.Get("items")
-	itemKind, namedList := strings.CutSuffix(kind, "List")
-	// A custom kind may be named so too, but it has no items.
-	if !namedList || items.Kind() != jsontree.Array && !items.IsNull() || items == nil && itemKind != "" {
-		return []Document{d}
-	}
-	var objects []Document
-	for i := range items.Items() {
-		item := d.At("items", strconv.Itoa(i))
-		if value := item.Value; itemKind != "" && value.Kind() == jsontree.Object && value.Get("apiVersion") == nil && value.Get("kind") == nil {
-			item.Value = value.Put([]string{"apiVersion"}, d.Value.Get("apiVersion")).Put([]string{"kind"}, jsontree.NewString(itemKind))
-		}
-		objects = append(objects, Objects(item)...)
-	}
-	return objects
 }

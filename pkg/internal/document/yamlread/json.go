@@ -16,12 +16,15 @@ var startsLikeJSON = regexp.MustCompile(`^\s*(\[|\{\s*["}])`)
 // have as YAML. The YAML parser itself refuses some JSON: long keys, \/ and
 // surrogate pairs.
 func parseJSON(section Source) ([]Source, *Error) {
-	// The converter warns of a duplicate key, with both its lines.
-	p := jsonParser{text: section.Text, decoder: jsontext.NewDecoder(bytes.NewBuffer(section.Text), jsontext.AllowDuplicateNames(true))}
+	// A duplicate key is let through here. The converter warns of it, and names both its lines.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(section.Text), jsontext.AllowDuplicateNames(true))
+	p := jsonParser{text: section.Text, decoder: decoder}
 	var sources []Source
-	for linesBefore := 0; ; linesBefore += p.line - 1 {
+	linesBefore := 0
+	for {
 		start := int(p.decoder.InputOffset())
-		p.offset, p.line = start, 1
+		p.offset = start
+		p.line = 1
 		syntax, err := p.value()
 		if errors.Is(err, io.EOF) {
 			return sources, nil
@@ -40,16 +43,20 @@ func parseJSON(section Source) ([]Source, *Error) {
 			Syntax:      syntax,
 			linesBefore: section.linesBefore + linesBefore,
 		})
+		linesBefore += p.line - 1
 	}
 }
 
 type jsonParser struct {
 	text    []byte
 	decoder *jsontext.Decoder
-	// line is that of offset, from the start of the current value.
-	offset, line int
+	// offset is how far lines have been counted.
+	offset int
+	// line is the line of offset, counting from the start of the current top-level value.
+	line int
 }
 
+// advance counts the lines up to an offset.
 func (p *jsonParser) advance(to int) {
 	for p.offset < min(to, len(p.text)) {
 		size := breakSize(p.text[p.offset:])

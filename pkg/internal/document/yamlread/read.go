@@ -1,16 +1,8 @@
 package yamlread
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
-	"slices"
-	"strings"
-	"unicode/utf8"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -71,7 +63,8 @@ func StrictDocuments(file string, data []byte) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
 		for document, err := range Manifests(file, data) {
 			if len(document.Warnings) > 0 {
-				document, err = Document{}, document.Warnings[0]
+				err = document.Warnings[0]
+				document = Document{}
 			}
 			if !yield(document, err) {
 				return
@@ -114,63 +107,22 @@ func (r *reader) section(section Source, yield func(Document, error) bool) bool 
 		if err != nil {
 			return fail(source, err)
 		}
-		document := Document{File: r.file, Line: source.linesBefore + source.Syntax.Line, Value: value, Source: source, places: c.places}
+		document := Document{
+			File:   r.file,
+			Line:   source.linesBefore + source.Syntax.Line,
+			Value:  value,
+			Source: source,
+			places: c.places,
+		}
 		for _, warning := range c.warnings {
 			document.Warnings = append(document.Warnings, warning.in(r.file, source))
 		}
-		if !value.IsNull() && !yield(document, nil) {
+		if value.IsNull() {
+			continue
+		}
+		if !yield(document, nil) {
 			return false
 		}
 	}
 	return true
-}
-
-// parse reads a section as JSON if it is JSON, and otherwise as YAML, as kubectl does.
-func parse(section Source) ([]Source, *Error) {
-	var jsonErr *Error
-	if startsLikeJSON.Match(section.Text) {
-		var sources []Source
-		if sources, jsonErr = parseJSON(section); jsonErr == nil {
-			return sources, nil
-		}
-	}
-	var err error
-	switch section.Syntax, err = parseYAML(section.Text); {
-	case err == nil && section.Syntax == nil:
-		return nil, nil
-	case err == nil:
-		return []Source{section}, nil
-	case jsonErr != nil:
-		return nil, jsonErr
-	default:
-		return nil, diagnose(section.Text, err)
-	}
-}
-
-// parseYAML returns the syntax of the one document in text, or nil if there is none.
-func parseYAML(text []byte) (*yaml.Node, error) {
-	// Like kubectl, this reads on past bytes that are not UTF-8, as in a comment saved in Latin-1.
-	isUTF8 := utf8.Valid(text)
-	if !isUTF8 {
-		text = bytes.ToValidUTF8(text, []byte(string(utf8.RuneError)))
-	}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	var document, next yaml.Node
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) {
-		return nil, errors.New("unexpected text after the end of the document; check the indentation, or put --- between documents")
-	}
-	if !isUTF8 && hasGarbledScalar(&document) {
-		return nil, errors.New("a key or a value is not UTF-8")
-	}
-	return document.Content[0], nil
-}
-
-// hasGarbledScalar reports whether a key or a value has U+FFFD, which stands for a character that is lost.
-func hasGarbledScalar(n *yaml.Node) bool {
-	return strings.ContainsRune(n.Value, utf8.RuneError) || slices.ContainsFunc(n.Content, hasGarbledScalar)
 }

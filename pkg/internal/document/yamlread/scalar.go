@@ -22,7 +22,7 @@ var taggedKinds = map[string]jsontree.Kind{
 }
 
 func scalar(n *yaml.Node) (*jsontree.Node, *Error) {
-	kind, typed := taggedKinds[n.Tag]
+	kind, isNonStringTag := taggedKinds[n.Tag]
 	tagged := n.Style&yaml.TaggedStyle != 0
 	switch {
 	case tagged && n.Tag == "!!binary":
@@ -31,7 +31,8 @@ func scalar(n *yaml.Node) (*jsontree.Node, *Error) {
 			return nil, errorAt(n.Line, "a !!binary value is not base64")
 		}
 		return jsontree.NewString(string(data)), nil
-	case n.Style != 0 && (!tagged || !typed):
+	case n.Style != 0 && (!tagged || !isNonStringTag):
+		// Quotes, a block or a tag make it a string, unless the tag names another type.
 		return jsontree.NewString(n.Value), nil
 	}
 	value := Plain(n.Value)
@@ -66,6 +67,7 @@ func Plain(text string) *jsontree.Node {
 	return jsontree.NewString(text)
 }
 
+// number reads text as a YAML 1.1 number. An error means that it is a string.
 func number(text string) (*jsontree.Node, error) {
 	if text[0] != '.' {
 		text = strings.ReplaceAll(text, "_", "")

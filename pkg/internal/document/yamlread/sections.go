@@ -7,68 +7,68 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
 )
 
-// lines yields the offset and the text of each line, without its line break.
-// The breaks are those of YAML 1.1, so the count agrees with the parser's.
-func lines(text []byte) iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
-		start := 0
-		for i := 0; i < len(text); i++ {
-			if size := breakSize(text[i:]); size > 0 {
-				if !yield(start, text[start:i]) {
-					return
-				}
-				start = i + size
-				i = start - 1
-			}
-		}
-		yield(start, text[start:])
-	}
-}
+// sectionPart says how far into a section its lines have come.
+type sectionPart uint8
 
-// breakSize returns the length of the line break that text starts with, or 0.
-func breakSize(text []byte) int {
-	if len(text) == 0 || text[0] > '\r' && text[0] < 0xC2 {
-		return 0
+const (
+	atStart      sectionPart = iota // There have been only blank lines and comments.
+	inDirectives                    // There has been a directive, such as %YAML 1.1, and no content.
+	inContent
+)
+
+// after returns the part that a section is in after one more line, which is not a marker.
+func (p sectionPart) after(line []byte) sectionPart {
+	switch {
+	case p == inContent || isBlank(line):
+		return p
+	case line[0] == '%':
+		return inDirectives
+	default:
+		return inContent
 	}
-	for _, lineBreak := range [...]string{"\n", "\r\n", "\r", "\u0085", "\u2028", "\u2029"} {
-		if bytes.HasPrefix(text, []byte(lineBreak)) {
-			return len(lineBreak)
-		}
-	}
-	return 0
 }
 
 // sections cuts text at its --- and ... lines. As in kubectl, each section is
 // parsed alone, so an anchor does not reach into the next.
 func sections(text []byte) iter.Seq[Source] {
 	return func(yield func(Source) bool) {
-		start, linesBefore, number := 0, 0, 0
-		emit := func(end int) bool {
+		// The section in hand begins at the offset start, after linesBefore lines.
+		var start, linesBefore int
+		sectionUpTo := func(end int) Source {
 			// Files joined with cat keep their byte order marks.
 			body := bytes.TrimPrefix(text[start:end], []byte(charset.ByteOrderMark))
-			return yield(Source{Text: body, Offset: end - len(body), linesBefore: linesBefore})
+			return Source{Text: body, Offset: end - len(body), linesBefore: linesBefore}
 		}
-		prologue, directives := true, false
+		part := atStart
+		number := 0
 		for offset, line := range lines(text) {
 			number++
 			rest, isMarker := cutMarker(line)
-			switch {
-			case !isMarker:
-				directive := prologue && bytes.HasPrefix(line, []byte("%"))
-				prologue = prologue && (directive || isBlank(line))
-				directives = prologue && (directives || directive)
-			case directives:
-				prologue, directives = false, false // They belong with the document that this marker starts.
-			case !emit(offset):
+			if !isMarker {
+				part = part.after(line)
+				continue
+			}
+			if part == inDirectives {
+				// Directives belong with the document that this marker starts, so it cuts nothing.
+				part = inContent
+				continue
+			}
+			if !yield(sectionUpTo(offset)) {
 				return
-			case isBlank(rest):
+			}
+			if isBlank(rest) {
 				end := offset + len(line)
-				start, linesBefore, prologue = end+breakSize(text[end:]), number, true
-			default:
-				start, linesBefore, prologue = offset, number-1, false
+				start = end + breakSize(text[end:])
+				linesBefore = number
+				part = atStart
+			} else {
+				// The document starts on the marker's line, so its section keeps that line.
+				start = offset
+				linesBefore = number - 1
+				part = inContent
 			}
 		}
-		emit(len(text))
+		yield(sectionUpTo(len(text)))
 	}
 }
 

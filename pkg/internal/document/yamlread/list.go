@@ -1,0 +1,47 @@
+package yamlread
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+// Objects returns the items of a List, and of the Lists within it. For any
+// other document it returns the document itself. As in kubectl, an item of a
+// PodList that does not say what it is, is a Pod.
+func Objects(d Document) []Document {
+	itemKind, isList := listItemKind(d.Value)
+	if !isList {
+		return []Document{d}
+	}
+	var objects []Document
+	for i := range d.Value.Get("items").Items() {
+		item := d.At("items", strconv.Itoa(i))
+		if itemKind != "" && lacksType(item.Value) {
+			item.Value = item.Value.Put([]string{"apiVersion"}, d.Value.Get("apiVersion"))
+			item.Value = item.Value.Put([]string{"kind"}, jsontree.NewString(itemKind))
+		}
+		objects = append(objects, Objects(item)...)
+	}
+	return objects
+}
+
+// listItemKind reports whether an object is a list of objects, and returns the kind
+// of its items: Pod for a PodList, and "" for a plain List.
+func listItemKind(object *jsontree.Node) (itemKind string, isList bool) {
+	itemKind, endsInList := strings.CutSuffix(object.Get("kind").Text(), "List")
+	if !endsInList {
+		return "", false
+	}
+	items := object.Get("items")
+	// The name of a custom kind may end in List too, as AccessList does, but it has no items.
+	if items == nil && itemKind != "" {
+		return "", false
+	}
+	return itemKind, items.IsNull() || items.Kind() == jsontree.Array
+}
+
+func lacksType(item *jsontree.Node) bool {
+	return item.Kind() == jsontree.Object && item.Get("apiVersion") == nil && item.Get("kind") == nil
+}
