@@ -21,6 +21,12 @@ func TestClaimedKeepsLabels(t *testing.T) {
 		mutated: controlled(`labels: {changed: new, added: new}`),
 		kept:    controlled(`labels: {changed: sent, removed: sent, added: new}`),
 	}, {
+		name:    "a Pod can gain its first label",
+		kind:    "Pod",
+		object:  controlled(``),
+		mutated: controlled(`labels: {added: new}`),
+		kept:    controlled(`labels: {added: new}`),
+	}, {
 		name:    "a ReplicaSet keeps its labels when a rule removes them all",
 		kind:    "ReplicaSet",
 		object:  controlled(`labels: {app: web}`),

@@ -138,6 +138,13 @@ func TestRollout(t *testing.T) {
 		mutated:   template(`hostname: a, subdomain: new`),
 		kept:      template(`hostname: a`),
 	}, {
+		name:      "such a template still gets the edits that are stored",
+		kind:      "Deployment",
+		oldObject: template(`hostname: a, dnsPolicy: ClusterFirst`),
+		object:    template(`hostname: a`),
+		mutated:   template(`hostname: a, dnsPolicy: ClusterFirst, subdomain: new`),
+		kept:      template(`hostname: a, dnsPolicy: ClusterFirst`),
+	}, {
 		name:      "a template that the rules leave alone stays as sent",
 		kind:      "Deployment",
 		oldObject: `spec: {template: {spec: {hostname: a}}}`,

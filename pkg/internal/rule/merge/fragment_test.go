@@ -69,6 +69,11 @@ func TestBuilderReportsProblems(t *testing.T) {
 		fragment: `{env: [{name: A}, {value: b}]}`,
 		want:     []string{`/set/env/1: an item of this list is known by its name, which is missing`},
 	}, {
+		name:     "a built-in list needs its keys even where they may repeat",
+		at:       volume,
+		fragment: `{secret: {items: [{key: a}]}}`,
+		want:     []string{`/set/secret/items/0: an item of this list is known by its path, which is missing`},
+	}, {
 		name:     "a key may come from a computed parent",
 		at:       "StatefulSet.spec",
 		fragment: `{volumeClaimTemplates: [{metadata: {$cel: "{'name': 'data'}"}}]}`,
