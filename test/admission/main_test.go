@@ -1,5 +1,6 @@
-// Package admission_test sends writes through a real API server to kubegraft.
-// Its tests share one cluster and register webhooks in it, so they run in turn.
+// Package admission_test tests what rules and guards do to the writes that a real API
+// server sends to kubegraft. Its tests share one cluster and register webhooks in
+// it, so they run one at a time.
 package admission_test
 
 import (

@@ -1,4 +1,4 @@
-// Package export_test holds exported policies to the webhook, on a real API server.
+// Package export_test checks on a real API server that an exported policy does what the webhook does.
 //
 // A write chooses what mutates it by its field manager, so that every test can
 // have its rules installed both ways at once, in one cluster.

@@ -1,4 +1,4 @@
-// Package livecommands tests the commands that talk to a cluster, on a real API server.
+// Package livecommands tests patch and audit, the commands that work on live objects, on a real API server.
 package livecommands
 
 import (
