@@ -162,3 +162,42 @@ func TestBadScale(t *testing.T) {
 		s.run(strings.Fields("patch "+args)...).expect(t, 2, want)
 	}
 }
+
+func TestPatchGivesUp(t *testing.T) {
+	s := newSpace(t, nil)
+	service := s.create(ksvc)
+
+	t.Run("after a hundred conflicts", func(t *testing.T) {
+		patches := 0
+		busy := s.watched(func(_ http.ResponseWriter, r *http.Request) bool {
+			if r.Method == http.MethodPatch {
+				patches++
+				service.SetLabels(map[string]string{"write": fmt.Sprint(patches)})
+				if err := cluster.Client.Update(r.Context(), service); err != nil {
+					t.Error(err)
+				}
+			}
+			return false
+		})
+		busy.run("patch", "ksvc/hello", "--min-scale=1").expect(t, 2, "another writer came first 100 times in a row")
+		if patches != 100 {
+			t.Errorf("%d patches were sent, want 100", patches)
+		}
+	})
+
+	t.Run("at once on a conflict, if no one else has written", func(t *testing.T) {
+		patches := 0
+		refusing := s.watched(func(w http.ResponseWriter, r *http.Request) bool {
+			if r.Method != http.MethodPatch {
+				return false
+			}
+			patches++
+			w.WriteHeader(http.StatusConflict)
+			return true
+		})
+		refusing.run("patch", "ksvc/hello", "--min-scale=1").expect(t, 2, "the server reported a conflict")
+		if patches != 1 {
+			t.Errorf("%d patches were sent, want 1", patches)
+		}
+	})
+}

@@ -7,8 +7,6 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
-// test/server has the rest, against an API server.
-
 func TestAPanicWhileCompilingIsTheVerdictOnOneRule(t *testing.T) {
 	definition := load.Read(nil, []string{"run-as-non-root"}).Definitions[0]
 	ready := readyCondition(load.Judge(definition, nil), nil) // The missing catalog is the cause.

@@ -1,0 +1,76 @@
+package registration
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/ruletest"
+)
+
+// matching returns a rule for each match, which is the inside of a map in flow style.
+func matching(t *testing.T, matches ...string) *rule.Set {
+	t.Helper()
+	var specs []string
+	for _, match := range matches {
+		specs = append(specs, "match: {"+match+"}, steps: [{set: {metadata: {labels: {a: b}}}}]")
+	}
+	return ruletest.Compile(t, specs...)
+}
+
+// someResources is a cluster in which the API of Gadgets is down, and which has no kind Absent.
+var someResources = resources{
+	names: map[kubeschema.GroupKind]string{
+		{Kind: "ConfigMap"}:                    "configmaps",
+		{Kind: "Pod"}:                          "pods",
+		{Group: "apps", Kind: "Deployment"}:    "deployments",
+		{Group: "example.com", Kind: "Anvil"}:  "anvils",
+		{Group: "example.com", Kind: "Widget"}: "widgets",
+	},
+	unavailable: map[kubeschema.GroupKind]error{{Group: "example.com", Kind: "Gadget"}: errors.New("down")},
+}
+
+func TestTheWebhookAsksForJustWhatRulesMatch(t *testing.T) {
+	tests := map[string]struct {
+		matches []string
+		// want has "GROUPS RESOURCES OPERATIONS" for each of the webhook's rules.
+		want []string
+	}{
+		"no rules": {},
+		"kinds share an entry with the others of their group": {
+			matches: []string{"kinds: [Pod, Deployment]", "kinds: [ConfigMap, Pod]"},
+			want:    []string{"[] [configmaps pods] [CREATE UPDATE]", "[apps] [deployments] [CREATE UPDATE]"},
+		},
+		"unless their operations differ": {
+			matches: []string{"kinds: [Pod], operations: [CREATE]", "kinds: [ConfigMap], operations: [UPDATE]"},
+			want:    []string{"[] [configmaps] [UPDATE]", "[] [pods] [CREATE]"},
+		},
+		"the operations of one kind add up": {
+			matches: []string{"kinds: [Pod], operations: [CREATE]", "kinds: [Pod], operations: [UPDATE]"},
+			want:    []string{"[] [pods] [CREATE UPDATE]"},
+		},
+		"a kind that the cluster lacks is left out": {
+			matches: []string{"kinds: [example.com/Absent, example.com/Widget]"},
+			want:    []string{"[example.com] [widgets] [CREATE UPDATE]"},
+		},
+		"an API that is down is asked for whole, with no resource beside the wildcard": {
+			matches: []string{"kinds: [example.com/Anvil, example.com/Gadget, example.com/Widget]"},
+			want:    []string{"[example.com] [*] [CREATE UPDATE]"},
+		},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			var got []string
+			for _, r := range webhookRules(matching(t, test.matches...), someResources) {
+				got = append(got, fmt.Sprint(r.APIGroups, r.Resources, r.Operations))
+			}
+			if diff := cmp.Diff(test.want, got); diff != "" {
+				t.Errorf("(-want +got):\n%s", diff)
+			}
+		})
+	}
+}
