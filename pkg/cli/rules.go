@@ -7,7 +7,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
-	"github.com/kubegraft/kubegraft/pkg/internal/offline"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
@@ -45,7 +44,7 @@ func (f *ruleFlags) loadIfGiven() (*rule.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return offline.LoadRules(f.paths, f.presets, catalog)
+	return load.Rules(f.paths, f.presets, catalog)
 }
 
 // crdFlag is the flag by which a command learns the schemas of custom kinds.

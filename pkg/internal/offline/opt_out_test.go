@@ -6,13 +6,14 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 func TestWhatOptsOutIsLeftOut(t *testing.T) {
 	const labels = `labels: {kubegraft.io/ignore: "true"}`
 	options := Options{OptOutLabel: v1alpha1.DefaultOptOutLabel}
-	preset, err := LoadRules(nil, []string{"dns-single-request-reopen"}, kubeschema.NewCatalog())
+	preset, err := load.Rules(nil, []string{"dns-single-request-reopen"}, kubeschema.NewCatalog())
 	testenv.Must(t, err)
 	checkScenarios(t, map[string]scenario{
 		"not true": {

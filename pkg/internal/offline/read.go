@@ -2,11 +2,9 @@ package offline
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/textfile"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
@@ -54,12 +52,9 @@ func ReadFile(path string) (*yamledit.File, error) {
 }
 
 func readFiles(paths []string) ([]*yamledit.File, error) {
-	names, err := textfile.Find(paths...)
+	names, err := textfile.FindSome(paths...)
 	if err != nil {
 		return nil, err
-	}
-	if len(paths) > 0 && len(names) == 0 {
-		return nil, fmt.Errorf("%s: there is no .yaml, .yml or .json file here", strings.Join(paths, ", "))
 	}
 	files := make([]*yamledit.File, len(names))
 	for i, name := range names {

@@ -42,7 +42,7 @@ func (m *mender) test(o operation, at place) error {
 // testAbsent emits a test for null. To the API server that is also a test for absence,
 // but only if the parent exists. So if a parent is missing, that is tested instead.
 func (m *mender) testAbsent(o operation, at place) {
-	first, parentsExist := at.reach()
+	first, parentsExist := at.firstGap()
 	if !parentsExist {
 		m.explain("%s, so that is what is tested", at.absence())
 	}

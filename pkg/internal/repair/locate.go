@@ -29,8 +29,18 @@ func (p place) isItem() bool {
 	return len(p.path) > 0 && p.values[len(p.path)-1].Kind() == jsontree.Array
 }
 
-// reach cuts the place at its first absent or null parent, if it has one.
-func (p place) reach() (reached place, whole bool) {
+// below returns the place that one more token leads to. It may reuse p's memory.
+func (p place) below(token string) place {
+	parent := p.value()
+	return place{
+		path:   append(p.path, token),
+		values: append(p.values, parent.Child(token)),
+		hints:  append(p.hints, p.hint().below(parent, token)),
+	}
+}
+
+// firstGap returns the place of the first parent that is absent or null or, if there is none, p itself.
+func (p place) firstGap() (first place, parentsExist bool) {
 	i := slices.IndexFunc(p.values[:len(p.path)], (*jsontree.Node).IsNull)
 	if i < 0 {
 		return p, true
@@ -40,7 +50,7 @@ func (p place) reach() (reached place, whole bool) {
 
 // absence says why nothing is at the place.
 func (p place) absence() string {
-	first, _ := p.reach()
+	first, _ := p.firstGap()
 	if first.value() != nil {
 		return show(first.path) + " is null"
 	}
@@ -61,14 +71,15 @@ func (m *mender) locate(object *jsontree.Node, pointer string, inserting bool) (
 		case parent.IsScalar():
 			return place{}, fmt.Errorf("%s is %s, so nothing can be below it", show(p.path), parent.Kind())
 		case parent.Kind() == jsontree.Array:
-			if tokens[0], err = m.position(p, tokens[0], inserting && len(tokens) == 1); err != nil {
+			tokens[0], err = m.position(p, tokens[0], inserting && len(tokens) == 1)
+			if err != nil {
 				return place{}, err
 			}
 		case p.isOneKey(tokens):
 			tokens = []string{strings.Join(tokens, "/")}
 			m.explain(`%q is one key, so its "/" is now written "~1"`, tokens[0])
 		}
-		p = place{append(p.path, tokens[0]), append(p.values, parent.Child(tokens[0])), append(p.hints, p.hint().below(parent, tokens[0]))}
+		p = p.below(tokens[0])
 		tokens = tokens[1:]
 	}
 	return p, nil

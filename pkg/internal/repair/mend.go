@@ -79,7 +79,7 @@ func (m *mender) replace(o operation, to place) error {
 
 func (m *mender) add(o operation, to place) error {
 	value := o.Get("value")
-	first, parentsExist := to.reach()
+	first, parentsExist := to.firstGap()
 	if !parentsExist {
 		wrapped, err := to.wrap(value)
 		if err != nil {

@@ -49,7 +49,7 @@ func (m *mender) transfer(o operation) error {
 	needsQuotes := typed != value
 	involvesWholeObject := len(from.path) == 0 || len(to.path) == 0
 	// A parent that is added first, inside what is being copied, would be copied too.
-	_, parentsExist := to.reach()
+	_, parentsExist := to.firstGap()
 	addsParentInSource := !parentsExist && isBelow(to.path.String(), from.path)
 	if needsQuotes || involvesWholeObject || addsParentInSource {
 		return m.spellOut(o, from, to, typed)
@@ -89,7 +89,7 @@ func (m *mender) spellOut(o operation, from, to place, value *jsontree.Node) err
 
 // transferInto emits a move or copy, after an add of any parents that it lacks.
 func (m *mender) transferInto(o operation, from, to place, value *jsontree.Node) error {
-	first, parentsExist := to.reach()
+	first, parentsExist := to.firstGap()
 	path := pathBefore(o, from, first)
 	if parentsExist {
 		if err := m.protect(to, path, value); err != nil {

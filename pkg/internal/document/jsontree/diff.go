@@ -19,6 +19,23 @@ func Diff(before, after *Node) []Edit {
 	return d.edits
 }
 
+// ChangedKeys returns the keys of a map that an edit has added or changed, and then those
+// that it has removed. It compares pointers, and so never parses what the edit left alone.
+func ChangedKeys(before, after *Node) []string {
+	var keys []string
+	for i, m := range after.Members() {
+		if before.getNear(m.Key, i) != m.Value {
+			keys = append(keys, m.Key)
+		}
+	}
+	for i, m := range before.Members() {
+		if after.getNear(m.Key, i) == nil {
+			keys = append(keys, m.Key)
+		}
+	}
+	return keys
+}
+
 type differ struct {
 	path  Pointer
 	edits []Edit
@@ -37,11 +54,13 @@ func (d *differ) below(token string, before, after *Node) {
 func (d *differ) value(before, after *Node) {
 	switch {
 	case before == after:
+		// This is most of any object, since an edit shares what it leaves alone.
 	case after == nil:
 		d.edits = append(d.edits, Edit{Op: Remove, Path: slices.Clone(d.path), Removed: before})
 	case before == nil:
 		d.emit(Add, after)
 	case before.raw != nil && bytes.Equal(before.raw, after.raw):
+		// The same text need not be parsed.
 	case before.kind == Object && after.kind == Object:
 		d.members(before, after)
 	case before.kind == Array && after.kind == Array && before.lineage() == after.lineage():

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,6 +26,15 @@ func Find(paths ...string) ([]string, error) {
 		files = append(files, entry.Path)
 	}
 	return files, nil
+}
+
+// FindSome is Find for a caller to which paths that yield no file are a mistake.
+func FindSome(paths ...string) ([]string, error) {
+	files, err := Find(paths...)
+	if err == nil && len(paths) > 0 && len(files) == 0 {
+		return nil, fmt.Errorf("%s: there is no .yaml, .yml or .json file here", strings.Join(paths, ", "))
+	}
+	return files, err
 }
 
 // Entry is a file or, if Err is set, a file or directory that cannot be reached.

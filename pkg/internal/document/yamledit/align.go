@@ -42,7 +42,8 @@ type gapList struct {
 
 // keep closes the current gap at an entry that stays, or with nil at the end.
 func (l *gapList) keep(n *node) {
-	if l.next = n; len(l.removed)+len(l.added) > 0 {
+	l.next = n
+	if len(l.removed)+len(l.added) > 0 {
 		l.gaps = append(l.gaps, l.gap)
 	}
 	l.gap = gap{previous: n}

@@ -84,6 +84,7 @@ func (e *editor) reencode(value *jsontree.Node) []byte {
 func (e *editor) sync(n *node, before, after *jsontree.Node) {
 	switch {
 	case before == after && len(e.anchors) == 0:
+		// Nothing here has changed, and no alias in it can have.
 	case n.Kind == yaml.AliasNode:
 		if !jsontree.Equal(e.aliased(n.Node, before), after) {
 			e.replace(n, after)
@@ -129,7 +130,8 @@ func (e *editor) syncCollection(n *node, before, after *jsontree.Node) {
 		gaps = e.syncItems(n, before, after)
 	}
 	for _, g := range gaps {
-		switch emptied := g.previous == nil && g.next == nil; {
+		emptied := g.previous == nil && g.next == nil
+		switch {
 		case emptied && (n.isFlow() || len(g.added) == 0):
 			e.replace(n, after)
 		case n.isFlow():
@@ -146,7 +148,8 @@ func (e *editor) replace(n *node, value *jsontree.Node) {
 	e.forget(n.Node)
 	anchor := ""
 	if n.Anchor != "" && !value.IsCollection() {
-		e.anchors[n.Node], anchor = value, " &"+n.Anchor
+		e.anchors[n.Node] = value
+		anchor = " &" + n.Anchor
 	}
 	switch {
 	case n.parent == nil:

@@ -1,6 +1,8 @@
 package yamlread
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -44,4 +46,19 @@ func listItemKind(object *jsontree.Node) (itemKind string, isList bool) {
 
 func lacksType(item *jsontree.Node) bool {
 	return item.Kind() == jsontree.Object && item.Get("apiVersion") == nil && item.Get("kind") == nil
+}
+
+// Locate names the object in a document and its place, as in "web.yaml:12: Deployment shop/web".
+func (d Document) Locate() string {
+	return fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.ObjectName())
+}
+
+// ObjectName names the object in a document for a person, as in "Deployment shop/web".
+func (d Document) ObjectName() string {
+	metadata := d.Value.Get("metadata")
+	name := cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text(), "with no name")
+	if namespace := metadata.Get("namespace").Text(); namespace != "" {
+		name = namespace + "/" + name
+	}
+	return d.Value.Get("kind").Text() + " " + name
 }

@@ -1,7 +1,6 @@
 package yamlread
 
 import (
-	"cmp"
 	"fmt"
 )
 
@@ -31,19 +30,4 @@ func onlyDocument(file string, documents []Document) (Document, error) {
 		return Document{}, fmt.Errorf("%s:%d: a second document starts here, but there must be just one", file, documents[1].Line)
 	}
 	return documents[0], nil
-}
-
-// Locate names the object in a document and its place, as in "web.yaml:12: Deployment shop/web".
-func (d Document) Locate() string {
-	return fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.ObjectName())
-}
-
-// ObjectName names the object in a document for a person, as in "Deployment shop/web".
-func (d Document) ObjectName() string {
-	metadata := d.Value.Get("metadata")
-	name := cmp.Or(metadata.Get("name").Text(), metadata.Get("generateName").Text(), "with no name")
-	if namespace := metadata.Get("namespace").Text(); namespace != "" {
-		name = namespace + "/" + name
-	}
-	return d.Value.Get("kind").Text() + " " + name
 }

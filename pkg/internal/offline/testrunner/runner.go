@@ -9,6 +9,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 	"github.com/kubegraft/kubegraft/pkg/internal/offline"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
 // Runner runs cases. It writes no file; Update does.
@@ -90,7 +91,7 @@ func (r Runner) rulesOf(c Case) (*rule.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return offline.LoadRules([]string{file}, nil, r.Rules.Catalog())
+	return load.Rules([]string{file}, nil, r.Rules.Catalog())
 }
 
 // caseResult is what the rules make of a case's input.

@@ -9,7 +9,7 @@ import (
 func (r restrictor) restrictFields(p place, v values) *jsontree.Node {
 	var kept []jsontree.Member
 	keptEveryEdit := true
-	for _, key := range editedKeys(v.object, v.mutated) {
+	for _, key := range jsontree.ChangedKeys(v.object, v.mutated) {
 		field := values{object: v.object.Get(key), mutated: v.mutated.Get(key), oldObject: v.oldObject.Get(key)}
 		value := r.restrictField(p, key, field)
 		kept = append(kept, jsontree.Member{Key: key, Value: value})
@@ -40,22 +40,6 @@ func (r restrictor) restrictFields(p place, v values) *jsontree.Node {
 	}
 }
 
-// editedKeys returns the keys of a map that were added or changed, and then those that were removed.
-func editedKeys(before, after *jsontree.Node) []string {
-	var keys []string
-	for _, member := range after.Members() {
-		if before.Get(member.Key) != member.Value {
-			keys = append(keys, member.Key)
-		}
-	}
-	for _, member := range before.Members() {
-		if after.Get(member.Key) == nil {
-			keys = append(keys, member.Key)
-		}
-	}
-	return keys
-}
-
 // restrictField returns what one field of the map at parent may be, or nil if it must be absent.
 func (r restrictor) restrictField(parent place, key string, v values) *jsontree.Node {
 	// The API server stores a zero value as absent, so between two of those nothing changes.
@@ -72,7 +56,7 @@ func (r restrictor) restrictField(parent place, key string, v values) *jsontree.
 		value = v.mutated
 	}
 
-	// An older rule may have stored an empty map that means something, such as emptyDir, and
+	// An older rule may have stored an empty map that means something, such as affinity: {}, and
 	// a newer one now fills it. What is in it is held back, but the map itself must be there.
 	if value == nil && v.mutated.Kind() == jsontree.Object && isEmptyMap(v.oldObject) && !parent.t.SameField(key, nil, v.oldObject) {
 		return jsontree.NewObject()

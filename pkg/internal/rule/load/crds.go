@@ -3,7 +3,6 @@ package load
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -15,12 +14,9 @@ import (
 // CRDs reads the CustomResourceDefinitions in files and directories. It passes
 // over other objects, so that a project's whole install file will do.
 func CRDs(paths ...string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
-	files, err := textfile.Find(paths...)
+	files, err := textfile.FindSome(paths...)
 	if err != nil {
 		return nil, err
-	}
-	if len(paths) > 0 && len(files) == 0 {
-		return nil, fmt.Errorf("%s: there is no .yaml, .yml or .json file here", strings.Join(paths, ", "))
 	}
 	texts := make([][]byte, len(files))
 	for i, file := range files {

@@ -6,14 +6,17 @@
 package load
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
 // Rules reads and compiles files, directories and presets for a command. Its error
-// is Problems, with all that there are.
+// lists all the problems that there are. Paths that yield no rule at all are
+// refused, since with no rules any check would pass.
 func Rules(paths, presetNames []string, catalog *kubeschema.Catalog) (*rule.Set, error) {
 	files := Read(paths, presetNames)
 	verdicts, err := JudgeAll(files.Definitions, catalog)
@@ -22,6 +25,9 @@ func Rules(paths, presetNames []string, catalog *kubeschema.Catalog) (*rule.Set,
 	problems.Add(err)
 	if len(problems) > 0 {
 		return nil, problems
+	}
+	if len(paths) > 0 && len(files.Definitions) == 0 {
+		return nil, fmt.Errorf("%s: there are no rules here", strings.Join(paths, ", "))
 	}
 	return RunningSet(catalog, verdicts)
 }

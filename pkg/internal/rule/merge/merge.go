@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
@@ -28,29 +27,48 @@ type Merger struct {
 func (m *Merger) Merge(f *Fragment, current *jsontree.Node) (*jsontree.Node, error) {
 	if f.Expr != nil {
 		if !m.Overwrite && isOneValue(f.Type, current) {
-			return current, nil
+			return current, nil // A default has nothing to write, so its expression is not run.
 		}
 		computed, err := m.compute(f)
+		if err != nil {
+			return nil, err
+		}
 		if computed == nil {
-			return current, err
+			return current, nil
 		}
 		f = computed
 	}
-	switch {
-	case !current.IsNull() && f.Kind != current.Kind() && (f.Scalar == nil || !current.IsScalar()):
+
+	// One scalar can take the place of another, as a port's name can that of its number.
+	bothScalars := f.Scalar != nil && current.IsScalar()
+	if !current.IsNull() && f.Kind != current.Kind() && !bothScalars {
 		return nil, fmt.Errorf("the rule has %s where the object has %s", f.Kind, current.Kind())
+	}
+	switch {
 	case f.Kind == jsontree.Object:
 		return m.object(f, current)
 	case f.Kind == jsontree.Array && f.Type.Identity != nil:
 		return m.keyedList(f, current)
-	case !m.Overwrite && !current.IsNull():
+	default:
+		return m.leaf(f, current)
+	}
+}
+
+// leaf merges a value that has no parts of its own to merge: a scalar, or a list without an identity.
+func (m *Merger) leaf(f *Fragment, current *jsontree.Node) (*jsontree.Node, error) {
+	if !m.Overwrite && !current.IsNull() {
 		return current, nil
 	}
 	value, err := m.oneValue(f)
-	if value == nil || f.Type.Same(value, current) {
-		return current, err
+	if err != nil {
+		return nil, err
 	}
-	m.Replaced = m.Replaced || !current.IsNull()
+	if value == nil || f.Type.Same(value, current) {
+		return current, nil
+	}
+	if !current.IsNull() {
+		m.Replaced = true
+	}
 	return value, nil
 }
 
@@ -63,16 +81,21 @@ func isOneValue(t *kubeschema.Type, value *jsontree.Node) bool {
 type ResultError struct{ error }
 
 // compute evaluates f, and checks the result as a literal is checked at load.
+// It returns nil if the expression gives nothing to write.
 func (m *Merger) compute(f *Fragment) (*Fragment, error) {
 	value, err := m.Evaluate(f.Expr)
 	if value == nil || err != nil {
 		return nil, err
 	}
-	computed := Builder{Report: func(at jsontree.Pointer, problem error) {
-		err = cmp.Or(err, At(&ResultError{problem}, PathOf(f.Type, value, at)...))
-	}}.Build(value, f.Type, nil)
-	if err != nil {
-		return nil, err
+	var firstProblem error
+	report := func(at jsontree.Pointer, problem error) {
+		if firstProblem == nil {
+			firstProblem = At(&ResultError{problem}, PathOf(f.Type, value, at)...)
+		}
+	}
+	computed := Builder{Report: report}.Build(value, f.Type, nil)
+	if firstProblem != nil {
+		return nil, firstProblem
 	}
 	return computed, nil
 }
@@ -106,6 +129,8 @@ func (m *Merger) oneValue(f *Fragment) (*jsontree.Node, error) {
 }
 
 func (m *Merger) object(f *Fragment, current *jsontree.Node) (*jsontree.Node, error) {
+	// An absent map is made only if something is written into it. The exceptions are a
+	// fragment that is {} itself, and a map that means something even when it is empty.
 	if current.IsNull() && (len(f.Fields) == 0 || f.Type.Significant && f.Literal != nil) {
 		current = emptyMap
 	}
@@ -127,7 +152,8 @@ func (m *Merger) object(f *Fragment, current *jsontree.Node) (*jsontree.Node, er
 	return current.With(changes...), nil
 }
 
-// isChange is false for a zero value that the API server would drop again.
+// isChange reports whether a field's new value is worth writing. A zero value in
+// place of an absent one is not, if the API server would only drop it again.
 func isChange(t *kubeschema.Type, key string, old, value *jsontree.Node) bool {
 	return value != old && (!old.IsNull() || !t.Drops(key, value))
 }

@@ -29,10 +29,17 @@ func (m *Merger) exclusive(f *Fragment, current *jsontree.Node) (*jsontree.Node,
 		// Beside its rival, an empty value only says that the rival is the one meant.
 		if value.IsNull() || t.Drops(field.Key, value) && namesRival(f, field.Key) {
 			current = written
-		} else if alone := withoutRivals(t, field.Key, written); alone == written {
+			continue
+		}
+		alone := withoutRivals(t, field.Key, written)
+		switch {
+		case alone == written:
 			current = written
-		} else if m.Overwrite {
-			current, m.Replaced = alone, true
+		case m.Overwrite:
+			current = alone
+			m.Replaced = true
+		default:
+			// A default never removes what the user has, so it is not written at all.
 		}
 	}
 	return current, m.checkVariants(f, current)

@@ -72,20 +72,23 @@ func byIdentity(t *kubeschema.Type, list *jsontree.Node, index int) fieldpath.Se
 	return ItemSegment(t, list.Items()[index])
 }
 
-// pathOf also returns the type at the pointer. It takes removed, if set, for the value there.
+// pathOf is PathOf that also returns the type at the pointer. If the pointer is that of a
+// removal, the value is no longer in node, and must be given as removed.
 func pathOf(t *kubeschema.Type, node *jsontree.Node, pointer jsontree.Pointer, removed *jsontree.Node, name itemNamer) (fieldpath.Path, *kubeschema.Type) {
 	path := make(fieldpath.Path, len(pointer))
 	for i, token := range pointer {
-		switch {
-		case node.Kind() != jsontree.Array:
-			path[i].Key, node, t = token, node.Get(token), t.Child(token)
-		case removed != nil && i == len(pointer)-1:
-			path[i], t = ItemSegment(t, removed), t.Item()
-		default:
-			index, _ := strconv.Atoi(token) // The pointer was made from this tree.
-			path[i] = name(t, node, index)
-			node, t = node.Items()[index], t.Item()
+		if node.Kind() != jsontree.Array {
+			path[i].Key = token
+			node, t = node.Get(token), t.Child(token)
+			continue
 		}
+		if removed != nil && i == len(pointer)-1 {
+			path[i] = ItemSegment(t, removed)
+			return path, t.Item()
+		}
+		index, _ := strconv.Atoi(token) // The pointer was made from this tree.
+		path[i] = name(t, node, index)
+		node, t = node.Items()[index], t.Item()
 	}
 	return path, t
 }

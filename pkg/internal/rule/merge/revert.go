@@ -50,7 +50,7 @@ func (r *reverter) revert(t *kubeschema.Type, before, after *jsontree.Node, path
 		return after
 	}
 	if paths.Here() != nil {
-		return before
+		return before // A path ends at this very value.
 	}
 	var reverted *jsontree.Node
 	if after.Kind() == jsontree.Array || after.IsNull() && before.Kind() == jsontree.Array {
@@ -67,17 +67,9 @@ func (r *reverter) revert(t *kubeschema.Type, before, after *jsontree.Node, path
 
 func (r *reverter) revertFields(t *kubeschema.Type, before, after *jsontree.Node, paths *pathSet) *jsontree.Node {
 	var changes []jsontree.Member
-	revertField := func(key string) {
+	for _, key := range jsontree.ChangedKeys(before, after) {
 		value := r.revert(t.Child(key), before.Get(key), after.Get(key), paths.Below(fieldpath.Segment{Key: key}))
 		changes = append(changes, jsontree.Member{Key: key, Value: value})
-	}
-	for _, m := range after.Members() {
-		revertField(m.Key)
-	}
-	for _, m := range before.Members() {
-		if after.Get(m.Key) == nil {
-			revertField(m.Key)
-		}
 	}
 	return after.With(changes...)
 }
@@ -90,6 +82,7 @@ func (r *reverter) revertItems(t *kubeschema.Type, before, after *jsontree.Node,
 			items = append(items, kept)
 		}
 	}
+	// An item that was removed goes back as near as can be to where it was.
 	for i, survivor := range jsontree.Origins(after, before) {
 		if survivor == nil && paths.Below(ItemSegment(t, before.Items()[i])).Here() != nil {
 			items = slices.Insert(items, min(i, len(items)), before.Items()[i])

@@ -22,14 +22,17 @@ type Overridden struct{ Written, Present fieldpath.Path }
 
 // stepEffect is what a step did to a setting that now has both spellings.
 type stepEffect struct {
-	kubeschema.Spelling
 	// written is the spelling that the step changed, and kept the one that it left.
 	written, kept fieldpath.Path
-	writtenWins   bool
+	// writtenWins is set if the API server goes by written where the two differ.
+	writtenWins bool
+	// agree is set if the two say the same.
+	agree bool
 	// needless is set if the step only added what the API server folds away.
-	agree, needless bool
+	needless bool
 }
 
+// effects passes over a setting of which the step wrote both spellings, or neither.
 func (r *Respeller) effects(before, after *jsontree.Node) []stepEffect {
 	var effects []stepEffect
 	for _, s := range r.Kind.Spellings(after) {
@@ -37,16 +40,24 @@ func (r *Respeller) effects(before, after *jsontree.Node) []stepEffect {
 		if field.IsNull() || other.IsNull() {
 			continue
 		}
-		wroteField, wroteOther := field != r.get(before, s.Field), other != r.get(before, s.Other)
-		if wroteField == wroteOther {
-			continue
+		oldOther := r.get(before, s.Other)
+		wroteField, wroteOther := field != r.get(before, s.Field), other != oldOther
+		switch {
+		case wroteField && !wroteOther:
+			effects = append(effects, stepEffect{
+				written: s.Field, kept: s.Other,
+				writtenWins: s.Winner == kubeschema.FieldWins,
+				agree:       s.Agree(field, other),
+			})
+		case wroteOther && !wroteField:
+			agree := s.Agree(field, other)
+			effects = append(effects, stepEffect{
+				written: s.Other, kept: s.Field,
+				writtenWins: s.Winner == kubeschema.OtherWins,
+				agree:       agree,
+				needless:    agree && s.Folded && oldOther.IsNull(),
+			})
 		}
-		effect := stepEffect{Spelling: s, written: s.Field, kept: s.Other, writtenWins: s.Winner == kubeschema.FieldWins, agree: s.Agree(field, other)}
-		if wroteOther {
-			effect.written, effect.kept, effect.writtenWins = s.Other, s.Field, s.Winner == kubeschema.OtherWins
-			effect.needless = effect.agree && s.Folded && r.get(before, s.Other).IsNull()
-		}
-		effects = append(effects, effect)
 	}
 	return effects
 }

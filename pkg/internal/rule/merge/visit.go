@@ -63,15 +63,17 @@ func (w walker) items(list *jsontree.Node, t *kubeschema.Type, path fieldpath.Pa
 		if !selects(path[0], t, item) {
 			continue
 		}
-		var err error
-		if items[i], err = w.walk(item, t.Item(), path[1:]); err != nil {
+		edited, err := w.walk(item, t.Item(), path[1:])
+		if err != nil {
 			return nil, At(err, ItemSegment(t, item))
 		}
+		items[i] = edited
 	}
 	return list.WithItems(slices.DeleteFunc(items, func(item *jsontree.Node) bool { return item == nil })), nil
 }
 
-// selects lets [protocol=TCP] choose a port that leaves its protocol out.
+// selects reports whether a segment chooses an item. It fills in the defaults of the
+// item's keys first, so that [protocol=TCP] chooses a port that leaves its protocol out.
 func selects(segment fieldpath.Segment, list *kubeschema.Type, item *jsontree.Node) bool {
 	if len(segment.Tests) > 0 && list.Identity != nil {
 		for _, key := range list.Identity.Keys {

@@ -41,7 +41,7 @@ func (v *value) isOtherTemplate() bool {
 
 func (v *value) walkFields() {
 	rules := constraintsByModel()[v.t.Model]
-	changed := appendChangedKeys(nil, v.original, v.node)
+	changed := jsontree.ChangedKeys(v.original, v.node)
 	for _, key := range changed {
 		field := v.get(key)
 		field.checkFormats(rules.formats[key], rules.keyFormats[key])
@@ -111,20 +111,6 @@ func (v *value) conform(f format, scalar *jsontree.Node) {
 	}
 }
 
-func appendChangedKeys(keys []string, before, after *jsontree.Node) []string {
-	for _, m := range after.Members() {
-		if before.Get(m.Key) != m.Value {
-			keys = append(keys, m.Key)
-		}
-	}
-	for _, m := range before.Members() {
-		if after.Get(m.Key) == nil {
-			keys = append(keys, m.Key)
-		}
-	}
-	return keys
-}
-
 // changedContainerKeys returns the fields that have changed in any container of a pod.
 func changedContainerKeys(pod *value) []string {
 	var keys []string
@@ -135,12 +121,12 @@ func changedContainerKeys(pod *value) []string {
 			continue
 		}
 		for i, origin := range jsontree.Origins(before, after) {
-			keys = appendChangedKeys(keys, origin, after.Items()[i])
+			keys = append(keys, jsontree.ChangedKeys(origin, after.Items()[i])...)
 		}
 		// Every field of a container that was removed counts as changed.
 		for i, survivor := range jsontree.Origins(after, before) {
 			if survivor == nil {
-				keys = appendChangedKeys(keys, before.Items()[i], nil)
+				keys = append(keys, jsontree.ChangedKeys(before.Items()[i], nil)...)
 			}
 		}
 	}
