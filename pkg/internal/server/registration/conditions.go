@@ -47,15 +47,16 @@ func conditions(set *rule.Set, filterByLabels bool) []registrationv1.MatchCondit
 
 // lacks returns the test that an object does not have a mark.
 func lacks(mark exempt.Mark) string {
-	value := "object"
+	var value strings.Builder
+	value.WriteString("object")
 	for _, key := range mark.Path {
 		if validation.IsCIdentifier(key) == nil {
-			value += ".?" + key
+			fmt.Fprintf(&value, ".?%s", key)
 		} else {
-			value += fmt.Sprintf("[?%q]", key)
+			fmt.Fprintf(&value, "[?%q]", key)
 		}
 	}
-	test := "!" + value + ".hasValue()"
+	test := "!" + value.String() + ".hasValue()"
 	if mark.Kind.Empty() {
 		return test
 	}
