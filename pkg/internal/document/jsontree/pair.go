@@ -8,9 +8,12 @@ import "slices"
 // link, and are paired by the identities of their items, which kubeschema knows.
 
 // Origins returns, for each item of an edited list, the item of the original
-// list that it is or was made from, or nil if it is new.
+// list that it is or was made from, or nil if it is new. The caller must not change them.
 func Origins(original, edited *Node) []*Node {
 	before := original.Items()
+	if slices.EqualFunc(before, edited.Items(), func(a, b *Node) bool { return a.lineage() == b.lineage() }) {
+		return before // No item was added, removed or moved.
+	}
 	origins := make([]*Node, len(edited.Items()))
 	for i, index := range pairBy(before, edited.Items(), (*Node).lineage) {
 		if index != unpaired {
