@@ -9,6 +9,7 @@ linters:
     - bidichk
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - fatcontext
@@ -34,6 +35,185 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    depguard:
+      # Each rule lists all that a family may import of kubegraft, from the top of the map to the bottom.
+      rules:
+        # The server uses the two packages of cluster that the commands share with it.
+        server:
+          files:
+            - "**/pkg/internal/server/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/webhook
+            - github.com/kubegraft/kubegraft/pkg/engine
+            - github.com/kubegraft/kubegraft/pkg/internal/server
+            - github.com/kubegraft/kubegraft/pkg/internal/cluster/discovery
+            - github.com/kubegraft/kubegraft/pkg/internal/cluster/owners
+            - github.com/kubegraft/kubegraft/pkg/api
+            - github.com/kubegraft/kubegraft/pkg/internal/rule
+            - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
+            - github.com/kubegraft/kubegraft/pkg/internal/document
+          deny: &the-rest-of-kubegraft
+            - pkg: github.com/kubegraft/kubegraft
+              desc: imports run one way; see docs/architecture.md
+        # Certificates are files, but not YAML, and have nothing to do with rules.
+        certs:
+          files:
+            - "**/pkg/internal/server/certs/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/internal/server/filewatch
+            - github.com/kubegraft/kubegraft/pkg/internal/document/textfile
+            - github.com/kubegraft/kubegraft/pkg/internal/document/charset
+          deny: *the-rest-of-kubegraft
+        # The handler knows the engine, and nothing of what is behind it.
+        webhook:
+          files:
+            - "**/pkg/webhook/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/engine
+          deny: *the-rest-of-kubegraft
+        # The commands that talk to a cluster leave the guards and the checks to the engine.
+        cluster:
+          files:
+            - "**/pkg/internal/cluster/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/engine
+            - github.com/kubegraft/kubegraft/pkg/api
+            - github.com/kubegraft/kubegraft/pkg/internal/cluster
+            - github.com/kubegraft/kubegraft/pkg/internal/repair
+            - github.com/kubegraft/kubegraft/pkg/internal/rule$
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/exempt
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/load
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/merge
+            - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
+            - github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath
+            - github.com/kubegraft/kubegraft/pkg/internal/document/jsontree
+            - github.com/kubegraft/kubegraft/pkg/internal/document/replay
+            - github.com/kubegraft/kubegraft/pkg/internal/document/yamlread
+          deny: *the-rest-of-kubegraft
+        # The commands that work on files know no cluster.
+        offline:
+          files:
+            - "**/pkg/internal/offline/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/engine
+            - github.com/kubegraft/kubegraft/pkg/internal/offline
+            - github.com/kubegraft/kubegraft/pkg/api
+            - github.com/kubegraft/kubegraft/pkg/internal/rule
+            - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
+            - github.com/kubegraft/kubegraft/pkg/internal/document
+          deny: *the-rest-of-kubegraft
+        # Conversion needs the rules, and does not run them.
+        convert:
+          files:
+            - "**/pkg/internal/convert/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/internal/convert
+            - github.com/kubegraft/kubegraft/pkg/api
+            - github.com/kubegraft/kubegraft/pkg/internal/rule
+            - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
+            - github.com/kubegraft/kubegraft/pkg/internal/document
+          deny: *the-rest-of-kubegraft
+        # Repair knows no rules.
+        repair:
+          files:
+            - "**/pkg/internal/repair/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
+            - github.com/kubegraft/kubegraft/pkg/internal/document
+          deny: *the-rest-of-kubegraft
+        # Of all that is below rule, only load reads files.
+        load:
+          files:
+            - "**/pkg/internal/rule/load/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/config/presets
+            - github.com/kubegraft/kubegraft/pkg/api
+            - github.com/kubegraft/kubegraft/pkg/internal/rule
+            - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
+            - github.com/kubegraft/kubegraft/pkg/internal/document
+          deny: *the-rest-of-kubegraft
+        # The engine, and all that it links, reads no file and knows no client.
+        engine:
+          files:
+            - "**/pkg/engine/**"
+            - "**/pkg/internal/rule/**"
+            - "!**/pkg/internal/rule/load/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/api
+            - github.com/kubegraft/kubegraft/pkg/internal/rule$
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/celenv
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/exempt
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/guard
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/merge
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/validity
+            - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
+            - github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath
+            - github.com/kubegraft/kubegraft/pkg/internal/document/jsontree
+            - github.com/kubegraft/kubegraft/pkg/internal/document/replay
+            - github.com/kubegraft/kubegraft/pkg/internal/document/yamlread
+          deny:
+            - pkg: github.com/kubegraft/kubegraft
+              desc: imports run one way; see docs/architecture.md
+            - pkg: os
+              desc: the engine does no I/O
+            - pkg: net/http
+              desc: the engine does no I/O
+            - pkg: k8s.io/client-go
+              desc: the engine does no I/O
+            - pkg: sigs.k8s.io/controller-runtime
+              desc: the engine does no I/O
+        # The facts about Kubernetes know nothing of kubegraft's own API.
+        kubeschema:
+          files:
+            - "**/pkg/internal/kubeschema/*.go"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath
+            - github.com/kubegraft/kubegraft/pkg/internal/document/jsontree
+          deny: *the-rest-of-kubegraft
+        # These packages know nothing of Kubernetes. None uses textfile, so the engine can link any of them.
+        document:
+          files:
+            - "**/pkg/internal/document/**"
+            - "**/pkg/patch/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/internal/document/charset
+            - github.com/kubegraft/kubegraft/pkg/internal/document/jsontree
+            - github.com/kubegraft/kubegraft/pkg/internal/document/replay
+            - github.com/kubegraft/kubegraft/pkg/internal/document/yamlread
+          deny: *the-rest-of-kubegraft
+        # The API is imported by all. A patch is replayed by code that shares nothing with what built it.
+        leaves:
+          files:
+            - "**/pkg/api/**"
+            - "**/pkg/internal/document/replay/**"
+            - "!$test"
+          list-mode: lax
+          deny: *the-rest-of-kubegraft
+    gocritic:
+      # An if or a switch initialises only what it tests.
+      enabled-checks: [initClause]
     gocognit:
       min-complexity: 30
     nolintlint:
