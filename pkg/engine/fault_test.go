@@ -136,7 +136,8 @@ func TestNamespaceIsFetchedOnceAndOnlyIfNeeded(t *testing.T) {
 		engine := engineFor(t, []byte(ruleText("a", spec)+ruleText("b", spec)))
 		source := &namespaces{meta: &metav1.ObjectMeta{Labels: map[string]string{"a": "b"}}}
 		engine.options.Namespaces = source
-		if mutate(t, engine, newRequest(t, []byte(somePod), nil)); source.asked != want {
+		mutate(t, engine, newRequest(t, []byte(somePod), nil))
+		if source.asked != want {
 			t.Errorf("names %s: asked %d times, want %d", names, source.asked, want)
 		}
 	}

@@ -308,7 +308,8 @@ func placed(t *testing.T, o *object, namespace string) *object {
 	t.Helper()
 	o = o.DeepCopy()
 	namespaced, err := api.IsObjectNamespaced(o)
-	if testenv.Must(t, err); namespaced {
+	testenv.Must(t, err)
+	if namespaced {
 		o.SetNamespace(namespace)
 	}
 	return o

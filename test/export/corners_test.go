@@ -147,7 +147,8 @@ func TestCorners(t *testing.T) {
 				creators = append(creators, uniqueName(webhookLane))
 				p.load(t, creators[2], mutations(c.older))
 			}
-			if p.compareLife(t, creators, c.objects[0], c.objects[1:]...); !c.fails {
+			p.compareLife(t, creators, c.objects[0], c.objects[1:]...)
+			if !c.fails {
 				p.wantChanges(t)
 			} else if p.failed == 0 {
 				t.Errorf("comparisons: %+v; want some failed", p.tally)

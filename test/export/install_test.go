@@ -79,7 +79,8 @@ func TestWhatIsLeftAlone(t *testing.T) {
 			t.Errorf("case %q: mutated is %v", name, seen)
 		}
 	}
-	if testenv.Must(t, api.Status().Update(t.Context(), older)); older.GetLabels()["seen"] != "" {
+	testenv.Must(t, api.Status().Update(t.Context(), older))
+	if older.GetLabels()["seen"] != "" {
 		t.Error("a write to a subresource was mutated")
 	}
 }

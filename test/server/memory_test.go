@@ -39,7 +39,8 @@ func BenchmarkThousandNamespaces(b *testing.B) {
 	written, peak := 0, 0.0
 	for b.Loop() {
 		testenv.Must(b, admitted(configMap(fmt.Sprint("team-", written%namespaces), nil), "seen", "first"))
-		if written++; written%100 == 1 {
+		written++
+		if written%100 == 1 {
 			peak = max(peak, p.metric(b, "process_resident_memory_bytes"))
 		}
 	}

@@ -158,7 +158,8 @@ func (r *release) start(flags ...string) *replica {
 		close(p.exited)
 	}()
 	t.Cleanup(func() {
-		if p.kill(); t.Failed() {
+		p.kill()
+		if t.Failed() {
 			t.Logf("replica at %s:\n%s", p.webhook, p.log(t))
 		}
 	})
@@ -262,7 +263,8 @@ func (p *replica) kill() {
 func (p *replica) terminate(t testing.TB) {
 	t.Helper()
 	testenv.Must(t, p.process.Process.Signal(syscall.SIGTERM))
-	if <-p.exited; !p.process.ProcessState.Success() {
+	<-p.exited
+	if !p.process.ProcessState.Success() {
 		t.Errorf("after SIGTERM: %v", p.process.ProcessState)
 	}
 }

@@ -170,7 +170,8 @@ func (s *server) admit(ctx context.Context, n int64) error {
 	if newest := s.written.Load(); err != nil || generation < oldest || generation > newest {
 		return fmt.Errorf("want a generation from %d to %d: %s", oldest, newest, text)
 	}
-	if mutate(want, got.Annotations["generation"]); !equality.Semantic.DeepEqual(want, got) {
+	mutate(want, got.Annotations["generation"])
+	if !equality.Semantic.DeepEqual(want, got) {
 		return fmt.Errorf("wrong object: %.2000s", cmp.Diff(want, got))
 	}
 	s.served.CompareAndSwap(generation-1, generation)

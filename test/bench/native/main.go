@@ -50,7 +50,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	failed := outsideTest(ctx, func(tb testing.TB) { measure(tb, *each) })
-	if stop(); failed {
+	stop()
+	if failed {
 		os.Exit(1)
 	}
 }

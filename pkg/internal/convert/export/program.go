@@ -142,7 +142,8 @@ func (p *program) settle() value {
 func (p *program) settlesAtOnce() bool {
 	earlier := &reach{}
 	for _, a := range p.accesses {
-		if earlier.add(a.reads); earlier.overlaps(a.writes) {
+		earlier.add(a.reads)
+		if earlier.overlaps(a.writes) {
 			return false
 		}
 		earlier.add(a.writes)

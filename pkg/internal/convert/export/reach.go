@@ -126,7 +126,8 @@ func (r *reach) anyField() *reach {
 	all := r.field("*")
 	for _, key := range r.keys() {
 		merged := &reach{}
-		if merged.add(r.field(key)); all != nil {
+		merged.add(r.field(key))
+		if all != nil {
 			merged.add(all)
 		}
 		all = merged

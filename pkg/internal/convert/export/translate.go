@@ -138,8 +138,3 @@ func (t translation) rewrite(e ast.Expr, text string) string {
 	}
 	return text
 }
-
-func textOf(e ast.Expr) string {
-	text, _ := e.AsLiteral().(types.String)
-	return string(text)
-}

@@ -26,7 +26,8 @@ func TestVersionsOfALargeMapStayApart(t *testing.T) {
 			from := rapid.IntRange(0, step).Draw(t, "from")
 			key := strconv.Itoa(rapid.IntRange(2*scanLimit-2, 2*scanLimit+8).Draw(t, "key"))
 			change, next := Member{Key: key}, maps.Clone(models[from])
-			if delete(next, key); rapid.IntRange(0, 4).Draw(t, "keep") > 0 {
+			delete(next, key)
+			if rapid.IntRange(0, 4).Draw(t, "keep") > 0 {
 				change.Value, next[key] = NewInt(int64(step)), strconv.Itoa(step)
 			}
 			nodes, models = append(nodes, nodes[from].With(change)), append(models, next)
@@ -35,7 +36,8 @@ func TestVersionsOfALargeMapStayApart(t *testing.T) {
 			before := rapid.IntRange(0, len(nodes)-1).Draw(t, "before")
 			patched := maps.Clone(models[before])
 			for _, edit := range Diff(nodes[before], after) {
-				if delete(patched, edit.Path[0]); edit.Op != Remove {
+				delete(patched, edit.Path[0])
+				if edit.Op != Remove {
 					patched[edit.Path[0]] = edit.Value.Text()
 				}
 			}
