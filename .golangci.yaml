@@ -190,11 +190,21 @@ linters:
             - github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath
             - github.com/kubegraft/kubegraft/pkg/internal/document/jsontree
           deny: *the-rest-of-kubegraft
-        # These packages know nothing of Kubernetes. None uses textfile, so the engine can link any of them.
+        # The YAML editor writes files, and the engine does not link it.
+        yamledit:
+          files:
+            - "**/pkg/internal/document/yamledit/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/internal/document
+          deny: *the-rest-of-kubegraft
+        # The rest of document does not use textfile, so that the engine can link it.
         document:
           files:
             - "**/pkg/internal/document/**"
             - "**/pkg/patch/**"
+            - "!**/pkg/internal/document/yamledit/**"
             - "!$test"
           list-mode: lax
           allow:
