@@ -45,7 +45,7 @@ func takes(delay time.Duration) string {
 
 // slowStep gives meaning to the steps that takes makes.
 func slowStep(t *turn, step *rule.Step, object *jsontree.Node) (*jsontree.Node, error) {
-	edited, err := t.step(step, object)
+	edited, err := t.runStep(step, object)
 	if delay, _ := time.ParseDuration(labelsOf(edited).Get("takes")); delay > 0 {
 		return object, wait(t.ctx, delay)
 	}
@@ -55,7 +55,7 @@ func slowStep(t *turn, step *rule.Step, object *jsontree.Node) (*jsontree.Node, 
 func slowEngine(t testingT, rules string) *Engine {
 	t.Helper()
 	engine := engineFor(t, []byte(rules))
-	engine.step = slowStep
+	engine.runStep = slowStep
 	return engine
 }
 

@@ -6,7 +6,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
-// decide returns an object that may be sent, with the edits of as many rules as can have a part in it.
+// decide returns the object that the patch is to produce. It drops rules until the result
+// is valid, and then gives another try to those that may have been dropped for no fault of their own.
 func (c *call) decide() (guarded, error) {
 	result, err := c.attemptUntilFinal()
 	if err != nil {
@@ -15,9 +16,12 @@ func (c *call) decide() (guarded, error) {
 	return c.retryDropped(result)
 }
 
-// attemptUntilFinal is the engine's loop. It ends, because an attempt that is not
-// final makes the next one differ in a way that cannot go on for ever: a rule has
-// joined, a rule is dropped, a default stands back, or one of a few is recalled.
+// attemptUntilFinal is the engine's loop. It ends, because each attempt that is not
+// final does one of these things, and none of them can happen without limit:
+//   - it adds a rule that an edit of the object's name or labels has selected;
+//   - it drops a rule;
+//   - it has a default stand back;
+//   - it recalls a default that stood back needlessly, which it does at most maxSuspects times.
 func (c *call) attemptUntilFinal() (guarded, error) {
 	for {
 		result, isFinal := c.attempt()
@@ -45,12 +49,14 @@ func (c *call) attempt() (result guarded, isFinal bool) {
 
 	drafts := c.drafts()
 	if drafts != nil {
-		// Edits that undo each other can leave empty parents behind, which nobody asked for.
+		// There are drafts only if a rule may have undone another's edit. A value that was
+		// added and then removed leaves its empty parents behind, which nobody asked for.
 		mutated = merge.Net(c.objectType(), c.object, mutated)
 	}
 	mutated, c.changes = c.adjust(mutated, c.changes)
 
-	// Attempts that only differ in which defaults stand back share one allowance of time.
+	// The search for faulty defaults has a time limit. Once a default stands back, the
+	// attempts that follow go on with the same search, and so get no new time for it.
 	if c.standingBack == nil {
 		c.clock.startSearch()
 	}
@@ -67,7 +73,8 @@ func (c *call) attempt() (result guarded, isFinal bool) {
 		return guarded{}, false
 	}
 
-	// The result is valid. It is final unless a default has stood back for no good reason.
+	// The result is valid. But a default may have stood back only because of another
+	// that has since stood back too. It is then recalled, and the rules must run again.
 	recalled := c.recallDefault(mutated)
 	return verdict.result, !recalled
 }

@@ -82,13 +82,13 @@ type Engine struct {
 	crds    validity.CRDValidators
 	// encode is a field so that tests can break it, and see verification work.
 	encode func([]jsontree.Edit) []byte
-	// step is a field so that tests can make a rule slow.
-	step func(*turn, *rule.Step, *jsontree.Node) (*jsontree.Node, error)
+	// runStep is turn.runStep. It is a field so that tests can make a rule slow.
+	runStep func(*turn, *rule.Step, *jsontree.Node) (*jsontree.Node, error)
 }
 
 // New returns an engine for the rules.
 func New(rules *Rules, options Options) *Engine {
-	return &Engine{rules: (*rule.Set)(rules), options: options, encode: jsontree.EncodePatch, step: (*turn).step}
+	return &Engine{rules: (*rule.Set)(rules), options: options, encode: jsontree.EncodePatch, runStep: (*turn).runStep}
 }
 
 // Mutate runs the rules on a request, whose Namespace is empty if its object is

@@ -8,8 +8,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
-// verdict is what is to become of the rules' result. If it has none of slowRule,
-// faultyDefaults and problems, result may be sent. It never has more than one of them.
+// verdict is what is to become of the rules' result. At most one of slowRule,
+// faultyDefaults and problems is set. If none is, result may be sent.
 type verdict struct {
 	result guarded
 	// slowRule is a rule whose edits could not be judged in time.
@@ -22,15 +22,17 @@ type verdict struct {
 	onlyOnceGuarded bool
 }
 
-// judge puts what the rules made before the guards, and checks that what those keep is valid.
-// If it is not, the mildest cure is chosen: defaults stand back, or more is held, or rules fail.
+// judge runs the guards on the mutated object, and checks that what they keep is valid. If it
+// is not, judge picks the first of these cures that works: some defaults stand back, more
+// edits are held, or some rules are dropped.
 func (c *call) judge(mutated *jsontree.Node, drafts []*jsontree.Node, changes []change) verdict {
 	result := c.guard(mutated, drafts)
 	if mutated == c.object {
 		return verdict{result: result}
 	}
 	if drafts != nil && c.holdsAndChangesPod(result) {
-		// The drafts were not enough to put back the pod that is stored, but more may be.
+		// The guards could not rebuild the stored pod from these drafts. A newer rule, now held
+		// back, may have kept an older one from making its edit, so the rules get one more pass.
 		moreDrafts, slowRule := c.draftsFrom(result.kept)
 		if slowRule != nil {
 			return verdict{slowRule: slowRule}
@@ -43,9 +45,9 @@ func (c *call) judge(mutated *jsontree.Node, drafts []*jsontree.Node, changes []
 		return verdict{result: result}
 	}
 
-	// Defaults are judged without the guards, even where a guard has held them. A default then
-	// stands back just as it did when the object was created, and the other rules make the same
-	// edits as they made then, which are the ones that the guards let through.
+	// Faulty defaults are looked for in the object as it was before the guards, so that an update
+	// takes the same course as the create did. The same defaults then stand back, and the other
+	// rules repeat the edits that are stored, which are the only ones that the guards let through.
 	unguardedProblems := problems
 	if result.kept != mutated {
 		unguardedProblems = c.problems(mutated)
@@ -68,9 +70,10 @@ func (c *call) holdsAndChangesPod(result guarded) bool {
 	return result.held != nil && !slices.ContainsFunc(c.writes(), keepsPod)
 }
 
-// holdOrBlame deals with the problems that no default causes. One that is there without the
-// guards too is a rule's fault. Any other is there because a guard held an edit that another
-// edit needs. That one is then held too, which may in turn bring other problems.
+// holdOrBlame deals with the problems that no default causes. A problem that the object had
+// before the guards ran is a rule's fault. Any other arose because a guard held an edit that a
+// second edit needs, such as the volume of a mount. The second edit is then held too, and so is
+// an edit of a field that a CRD makes immutable. Holding those may bring further problems.
 func (c *call) holdOrBlame(result guarded, problems []validity.Problem, unguardedProblems validity.Set) verdict {
 	canBeHeld := func(problem validity.Problem) bool { return problem.Frozen || !unguardedProblems.Has(problem) }
 	for len(problems) > 0 {
@@ -98,8 +101,8 @@ func (c *call) problems(edited *jsontree.Node) []validity.Problem {
 	return problems
 }
 
-// writes returns the request as the guards and the checks see it. There is just one
-// Write, unless rules disagree on where a custom kind's pod template is.
+// writes returns the CREATE or UPDATE as the guards and the checks see it. There is just
+// one Write, unless rules disagree on where a custom kind's pod template is.
 func (c *call) writes() []*validity.Write {
 	for _, r := range c.candidates {
 		if r.plan == nil {

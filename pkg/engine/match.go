@@ -48,9 +48,9 @@ func onlyTargetsPod(plan *rule.Plan) bool {
 	return plan.Err == nil && !slices.ContainsFunc(plan.Steps, targetsObject)
 }
 
-// mismatch is the rest of mismatchObject: the tests that can fail or take time. They
+// mismatchCostly is the rest of mismatchObject: the tests that can fail or take time. They
 // come last, so that a rule which does not match anyway is not failed by them.
-func (t *turn) mismatch(object *jsontree.Node) (reason string, err error) {
+func (t *turn) mismatchCostly(object *jsontree.Node) (reason string, err error) {
 	if selector := t.rule.Match.NamespaceSelector; selector != nil && t.call.namespace != "" {
 		namespace, err := t.call.namespaceOf(object)
 		if err != nil {

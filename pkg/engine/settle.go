@@ -65,6 +65,7 @@ func (c *call) runPass(pass int, mutated *jsontree.Node) (after *jsontree.Node, 
 				// All of a failed rule's edits must go, and other rules may have built on them.
 				return nil, false
 			}
+			// It has never edited anything, so the pass can go on without it.
 		}
 		if ch.after == ch.before {
 			continue
@@ -86,8 +87,8 @@ func (c *call) runPass(pass int, mutated *jsontree.Node) (after *jsontree.Node, 
 // made no edit yet gets another turn in the next pass, since a later rule may supply what it
 // lacks. Otherwise it would succeed only when the webhook is called again, on its own result.
 func (c *call) isFailureFinal(r *candidate) bool {
-	hasEdited := slices.ContainsFunc(c.changes, func(ch change) bool { return ch.rule == r })
-	return hasEdited || isCostly(r.failure)
+	editedInThisAttempt := slices.ContainsFunc(c.changes, func(ch change) bool { return ch.rule == r })
+	return editedInThisAttempt || isCostly(r.failure)
 }
 
 // isCostly reports whether it would take too much to run into a failure a second time.

@@ -18,12 +18,12 @@ type stepRun struct {
 	evaluator *celenv.Evaluator
 	// replaced is set once the step has overwritten or removed a value.
 	replaced bool
-	// removedFrom has the targets that a remove step has worked on, if it Respells.
+	// removedFrom has the targets that a remove step has worked on. Only respell needs them.
 	removedFrom map[*jsontree.Node]bool
 }
 
-// step returns the object as one step leaves it.
-func (t *turn) step(step *rule.Step, before *jsontree.Node) (*jsontree.Node, error) {
+// runStep returns the object as one step leaves it.
+func (t *turn) runStep(step *rule.Step, before *jsontree.Node) (*jsontree.Node, error) {
 	if step.Target != v1alpha1.TargetObject && t.rule.plan.Kind.Pod(before) == nil {
 		return before, nil
 	}
@@ -39,6 +39,7 @@ func (t *turn) step(step *rule.Step, before *jsontree.Node) (*jsontree.Node, err
 		after = s.respell(before, after)
 	}
 
+	// If nothing had been edited yet, the value that was replaced is the request's own, and no rule's.
 	if s.replaced && before != t.call.object {
 		t.undoes = true
 	}
@@ -110,7 +111,8 @@ func (s *stepRun) merge(self *jsontree.Node) (*jsontree.Node, error) {
 	return edited, err
 }
 
-// respell has what the step did to one spelling of a setting count for the other spelling too.
+// respell deals with the settings that have two spellings, such as a Secret's data and
+// stringData. What the step did to one spelling must count for the other too.
 func (s *stepRun) respell(before, after *jsontree.Node) *jsontree.Node {
 	plan := s.rule.plan
 	respeller := merge.Respeller{Kind: plan.Kind, Type: plan.Version.Type}

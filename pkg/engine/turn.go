@@ -59,12 +59,12 @@ func (c *call) giveTurn(r *candidate, object *jsontree.Node) (ch change) {
 	ctx, endTurn := c.clock.startTurn(c.ctx, r.Rule)
 	defer endTurn()
 	t := &turn{call: c, rule: r, ctx: ctx}
-	r.skipped, r.failure = t.mismatch(object)
+	r.skipped, r.failure = t.mismatchCostly(object)
 	if r.skipped != "" || r.failure != nil {
 		return ch
 	}
 	r.matched = true
-	edited, err := t.steps(object)
+	edited, err := t.runSteps(object)
 	if err != nil {
 		r.failure = err
 		return ch
@@ -72,8 +72,8 @@ func (c *call) giveTurn(r *candidate, object *jsontree.Node) (ch change) {
 	return change{rule: r, before: object, after: edited, undoes: t.undoes, defaults: t.defaults}
 }
 
-// steps runs the rule's steps, each on the object as the one before it left it.
-func (t *turn) steps(object *jsontree.Node) (*jsontree.Node, error) {
+// runSteps runs the rule's steps, each on the object as the one before it left it.
+func (t *turn) runSteps(object *jsontree.Node) (*jsontree.Node, error) {
 	plan := t.rule.plan
 	if plan.Err != nil {
 		return nil, fmt.Errorf("it does not fit version %s: %w", plan.Version.Name, plan.Err)
@@ -81,7 +81,7 @@ func (t *turn) steps(object *jsontree.Node) (*jsontree.Node, error) {
 	edited := object
 	for _, step := range plan.Steps {
 		var err error
-		edited, err = t.call.step(t, step, edited)
+		edited, err = t.call.runStep(t, step, edited)
 		if err != nil {
 			return nil, err
 		}
@@ -89,7 +89,8 @@ func (t *turn) steps(object *jsontree.Node) (*jsontree.Node, error) {
 	return edited, checkReadOnly(object, edited)
 }
 
-// checkReadOnly catches in a computed map what a literal is checked for at load.
+// checkReadOnly fails a rule that has changed a field which no request may change. A rule
+// that names such a field does not load, but an expression can return a map that has one.
 func checkReadOnly(before, after *jsontree.Node) error {
 	if before == after {
 		return nil

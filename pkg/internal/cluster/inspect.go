@@ -12,10 +12,12 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
-// inspections are what the engine says of one patch, as a change that a user
-// asked for and as one that the webhook would make by itself.
+// inspections are what the guards say of one patch. The two differ only in the edits that restart pods.
 type inspections struct {
-	asked, unasked engine.Inspection
+	// asked takes the patch for a change that a user asked for, which may restart pods.
+	asked engine.Inspection
+	// unasked takes it for one that the webhook would make by itself, which may not.
+	unasked engine.Inspection
 }
 
 func inspect(ctx context.Context, rules *rule.Set, stored *jsontree.Node, patch []byte) (inspections, error) {
@@ -37,6 +39,7 @@ func (i inspections) restartNotes() []string {
 	case i.unasked.PathsHeldBy(engine.GuardRollout) != nil:
 		return []string{"note: the pod template changes, which may start a rollout"}
 	case !slices.Equal(i.unasked.PathsHeldBy(engine.GuardFrozen), i.asked.PathsHeldBy(engine.GuardFrozen)):
+		// A Pod's image is the only field that is frozen unless a restart is allowed.
 		return []string{"note: an image changes, which restarts its container"}
 	default:
 		return nil
@@ -50,7 +53,8 @@ func judgeByHand(ctx context.Context, catalog *kubeschema.Catalog, stored *jsont
 	if err != nil {
 		return Change{}, err
 	}
-	// The change's own patch may move, copy and test, which the engine does not.
+	// The change's own patch may have move, copy and test operations. Inspect takes none of
+	// those, so it is given the difference that the patch makes.
 	found, err := inspect(ctx, noRules, stored, jsontree.EncodePatch(jsontree.Diff(stored, change.Object)))
 	if err != nil {
 		return Change{}, err

@@ -33,8 +33,8 @@ type Write struct {
 // Path returns the value's place in the object.
 func (w *Write) Path() fieldpath.Path {
 	var path fieldpath.Path
-	for _, step := range w.ancestry() {
-		path = append(path, step.path...)
+	for _, write := range w.ancestry() {
+		path = append(path, write.path...)
 	}
 	return slices.Clip(path)
 }
@@ -42,8 +42,8 @@ func (w *Write) Path() fieldpath.Path {
 // At returns the place in the Mutation that asks for the write.
 func (w *Write) At() jsontree.Pointer {
 	var at jsontree.Pointer
-	for _, step := range w.ancestry() {
-		at = append(at, step.at...)
+	for _, write := range w.ancestry() {
+		at = append(at, write.at...)
 	}
 	return slices.Clip(at)
 }
@@ -90,6 +90,7 @@ func (w *Write) mayChange(keys []string) bool {
 		case len(keys) == 0:
 			return true
 		case segment.Items():
+			// The keys pass over list items, so none is used up here.
 		case segment.Key == keys[0]:
 			keys = keys[1:]
 		default:

@@ -77,7 +77,8 @@ func LabelsOptOut(labels map[string]string, label string) bool {
 // Exclusions are what an installation chooses to leave alone. The chart puts them in the
 // webhook's selectors, so a command that stands in for the API server must apply them itself.
 type Exclusions struct {
-	// Namespaces are excluded by name. So is kube-system, always.
+	// Namespaces are excluded by name. So is kube-system, always: the cluster's own
+	// components must be able to start when the webhook is down or a rule is wrong.
 	Namespaces []string
 	// OptOutLabel is the label by which objects, pod templates and namespaces opt out. It may be empty.
 	OptOutLabel string

@@ -26,8 +26,8 @@ type values struct {
 	object, mutated, oldObject *jsontree.Node
 }
 
-// are reports whether object and mutated each have a value of this kind, or none.
-func (v values) are(kind jsontree.Kind) bool {
+// areAbsentOr reports whether object and mutated each have a value of this kind, or none.
+func (v values) areAbsentOr(kind jsontree.Kind) bool {
 	return (v.object.IsNull() || v.object.Kind() == kind) && (v.mutated.IsNull() || v.mutated.Kind() == kind)
 }
 
@@ -45,7 +45,8 @@ func (w Write) restrictAt(path []string, p place, mutated *jsontree.Node) *jsont
 	kept := w.Object.Get(path...)
 	old := w.OldObject.Get(path...)
 	for _, draft := range w.Drafts {
-		// Mutated has been through these two guards already, and a draft must not get round them.
+		// Mutated has been through these two guards already. A draft has not, and would
+		// otherwise bring back an edit of the pod template that they held.
 		draft = w.Owned(w.OptedOut(draft))
 		kept = restrictor{Write: w, ofDraft: true}.restrict(p, values{object: kept, mutated: draft.Get(path...), oldObject: old})
 	}
@@ -64,18 +65,19 @@ func (r restrictor) restrict(p place, v values) *jsontree.Node {
 
 	// The value cannot stay as a whole. If it has parts, each is judged alone, so
 	// that a new rule's edit does not take with it what an older rule has always written.
-	if v.are(jsontree.Object) {
+	if v.areAbsentOr(jsontree.Object) {
 		return r.restrictFields(p, v)
 	}
-	if v.are(jsontree.Array) && p.t.Identity != nil {
+	if v.areAbsentOr(jsontree.Array) && p.t.Identity != nil {
 		return r.restrictKeyedItems(p, v)
 	}
 
-	// What is left is one value to the API server, which takes 1000m and 1 for the same.
+	// What is left is a scalar, a list without an identity, or a value that has changed its shape.
+	// It may stay if the API server takes it for the stored one, as it takes 1000m for 1.
 	if p.policy == kubeschema.Mutable || p.t.Same(v.mutated, v.oldObject) {
 		return v.mutated
 	}
-	if v.are(jsontree.Array) {
+	if v.areAbsentOr(jsontree.Array) {
 		return r.restrictItemsByIndex(p, v)
 	}
 	return v.object

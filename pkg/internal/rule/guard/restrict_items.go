@@ -46,10 +46,12 @@ func (r restrictor) restrictKeyedItems(p place, v values) *jsontree.Node {
 	return v.object.WithItems(items)
 }
 
-// restrictNewItem returns an item that the rules added, or nil if it is held back. It
-// returns a part of the item only if that is what is stored, since nobody asked for any other part.
+// restrictNewItem returns an item that the rules added, or nil if it is held back. If only some
+// of the item's fields may stay, they are kept only if they make up the item that is stored.
+// Anything else would be an item that no rule wrote.
 func (r restrictor) restrictNewItem(p place, id kubeschema.ItemID, v values) *jsontree.Node {
-	if p.policy == kubeschema.AddOnly && id.Repeat == 0 {
+	isFirstOfItsIdentity := id.Repeat == 0
+	if p.policy == kubeschema.AddOnly && isFirstOfItsIdentity {
 		return v.mutated
 	}
 	if v.oldObject == nil {
