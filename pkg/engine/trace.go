@@ -38,6 +38,9 @@ func (c *call) attribute(result guarded) map[*candidate]*RuleTrace {
 			}
 			ownHeld = append(ownHeld, within(path, &held)...)
 		}
+		if result.held != nil {
+			ownHeld = append(ownHeld, c.heldUnderFormerIdentity(r, paths, &held)...)
+		}
 		traces[r] = newTrace(ownKept, ownHeld)
 	}
 	return traces
@@ -49,6 +52,31 @@ func (c *call) pathsByRule(t *kubeschema.Type) map[*candidate][]fieldpath.Path {
 		paths[ch.rule] = append(paths[ch.rule], merge.Changes(t, ch.before, ch.after)...)
 	}
 	return paths
+}
+
+// heldUnderFormerIdentity returns the rule's held edits that none of its own paths overlap. A
+// rule that changes a toleration's effect has a path with the new effect. But a Pod cannot lose
+// a toleration, so the guard puts the stored one back, and that path has the old effect.
+func (c *call) heldUnderFormerIdentity(r *candidate, paths []fieldpath.Path, held *fieldpath.Index[heldEdit]) []heldEdit {
+	var own fieldpath.Index[struct{}]
+	for _, path := range paths {
+		own.Add(path, struct{}{})
+	}
+	var edits []heldEdit
+	for _, ch := range c.changes {
+		if ch.rule != r {
+			continue
+		}
+		// A diff that runs backwards names each list item as it was before the change.
+		for _, formerPath := range merge.Changes(c.objectType(), ch.after, ch.before) {
+			for _, edit := range held.Overlapping(formerPath) {
+				if len(own.Overlapping(edit.path)) == 0 {
+					edits = append(edits, edit)
+				}
+			}
+		}
+	}
+	return edits
 }
 
 // newTrace lists each path once, though a rule may write it in every pass.

@@ -30,6 +30,17 @@ cases:
     want: {/metadata/labels: {a: b}}
     trace: ["both applied metadata.labels frozen:spec.hostname", "held guarded frozen:spec.containers[name=app].env"]
 
+  a rule that changes a toleration's identity is told that the stored one stays:
+    rules:
+      effect: {match: {kinds: [Pod]}, steps: [{each: "spec.tolerations[*]", set: {effect: NoSchedule}}]}
+      label: {match: {kinds: [Pod]}, steps: [{set: {metadata: {labels: {a: b}}}}]}
+    object: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: app, image: x}], tolerations: [{key: a, effect: NoExecute}]}}
+    stored: {}
+    want: {/metadata/labels: {a: b}, /spec/tolerations: [{key: a, effect: NoSchedule}, {key: a, effect: NoExecute}]}
+    trace:
+      - effect applied spec.tolerations[key=a,effect=NoSchedule].effect frozen:spec.tolerations[key=a,effect=NoExecute]
+      - label applied metadata.labels
+
   a Pod can gain a toleration, lose a gate and get a shorter deadline:
     rules:
       allowed:
