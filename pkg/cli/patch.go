@@ -108,7 +108,7 @@ func (o *patchOptions) planner(ctx context.Context, streams Streams, client *clu
 		if err != nil {
 			return nil, err
 		}
-		return resource.ByRules(rules, client), nil
+		return cluster.ByRules(rules, client), nil
 	}
 	catalog, err := loader.Catalog(ctx, resource.GroupKind())
 	if err != nil {
@@ -119,11 +119,11 @@ func (o *patchOptions) planner(ctx context.Context, streams Streams, client *clu
 		if err != nil {
 			return nil, err
 		}
-		return resource.ByPatch(patch, catalog), nil
+		return cluster.ByPatch(patch, catalog), nil
 	}
 	assignments, err := o.assignments(catalog.Kind(resource.GroupKind()))
 	if err != nil {
 		return nil, err
 	}
-	return resource.ByAssignments(assignments, catalog), nil
+	return cluster.ByAssignments(resource, assignments, catalog), nil
 }

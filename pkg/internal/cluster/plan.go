@@ -15,7 +15,7 @@ import (
 )
 
 // ByPatch plans a hand-written JSON Patch, repaired for the stored object.
-func (r Resource) ByPatch(patch yamlread.Document, catalog *kubeschema.Catalog) Planner {
+func ByPatch(patch yamlread.Document, catalog *kubeschema.Catalog) Planner {
 	return func(ctx context.Context, stored *jsontree.Node) (Change, error) {
 		repaired, err := repair.Patch(stored, patch, catalog)
 		if err != nil {
@@ -29,7 +29,7 @@ func (r Resource) ByPatch(patch yamlread.Document, catalog *kubeschema.Catalog) 
 }
 
 // ByAssignments plans assignments, made in order.
-func (r Resource) ByAssignments(assignments []Assignment, catalog *kubeschema.Catalog) Planner {
+func ByAssignments(r Resource, assignments []Assignment, catalog *kubeschema.Catalog) Planner {
 	kind := catalog.Kind(r.GroupKind())
 	t := kind.Versions[kind.Version(r.Version)].Type
 	return func(ctx context.Context, stored *jsontree.Node) (Change, error) {
@@ -55,7 +55,7 @@ func (r Resource) ByAssignments(assignments []Assignment, catalog *kubeschema.Ca
 
 // ByRules plans what the rules make of an update. Unlike the webhook, it gives
 // up the whole change if any part of it fails or is held back.
-func (r Resource) ByRules(rules *rule.Set, client *Client) Planner {
+func ByRules(rules *rule.Set, client *Client) Planner {
 	options := engine.Options{Namespaces: client.Namespaces(), Owners: client.Owners(), Explain: true, AllowRollout: true}
 	mutator := engine.New((*engine.Rules)(rules), options)
 	return func(ctx context.Context, stored *jsontree.Node) (Change, error) {
