@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 IMAGE ?= kubegraft:$(VERSION)
 FUZZTIME ?= 30s
 
-# With cgo, a dependency's plugin loader makes the linker keep unused code.
+# The image has no C library, so the binary must be static.
 export CGO_ENABLED = 0
 SHELL = bash
 
