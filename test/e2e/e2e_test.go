@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -12,6 +11,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
@@ -52,7 +53,7 @@ func TestKubegraft(t *testing.T) {
 		{"rolling restart", c.missingNoWrite(restart)},
 		{"helm upgrade", c.missingNoWrite(c.changeRules)},
 		{"helm upgrade to a bad rule", c.missingNoWrite(upgradeToBadRule)},
-		{"CA rotation", c.missingNoWrite(rotateCA)},
+		{"CA rotation", c.missingNoWrite(c.rotateCA)},
 		{"every replica down", c.outage},
 		{"uninstall", c.uninstall},
 		{"reinstall", c.reinstall},
@@ -178,19 +179,11 @@ func upgradeToBadRule(t *testing.T) {
 }
 
 // rotateCA ends with the old CA withdrawn, and with new connections to prove the new one.
-func rotateCA(t *testing.T) {
-	moves := func() int {
-		log := kubectl(t, "-n", home, "logs", "-l", "app.kubernetes.io/name=kubegraft", "--tail=-1")
-		return strings.Count(log, "Serving a certificate from the CA")
-	}
-	before := moves()
+func (c *cluster) rotateCA(t *testing.T) {
 	kubectl(t, "-n", home, "delete", "secret/kubegraft-ca")
 	testenv.Eventually(t, func() error {
-		if moves() < before+2 {
-			time.Sleep(time.Second) // Each look costs the kubelet two log streams.
-			return errors.New("not every replica has moved to the new CA")
-		}
-		return nil
+		time.Sleep(time.Second) // Each look costs the kubelet a log stream for every replica.
+		return c.replicasUseCurrentCA(t.Context())
 	})
 	ca := kubectl(t, "-n", home, "get", "secret/kubegraft-ca", "-o", `jsonpath={.data.ca\.crt}`)
 	// The condition shows when the API server has taken up this edit.
@@ -198,6 +191,38 @@ func rotateCA(t *testing.T) {
 {"op": "replace", "path": "/webhooks/0/clientConfig/caBundle", "value": "`+ca+`"},
 {"op": "add", "path": "/webhooks/0/matchConditions/-", "value": {"name": "own", "expression": "request.?name.orValue('') != 'skipped'"}}]`)
 	awaitOutput(t, "", "-n", apps, "create", "configmap", "skipped", "--dry-run=server", "-o", "jsonpath={.metadata.annotations.chart}")
+}
+
+// replicasUseCurrentCA checks that each replica has logged the serial number of the CA
+// in the Secret. It asks each by name, because a Pod of an earlier rollout may still come or go.
+func (c *cluster) replicasUseCurrentCA(ctx context.Context) error {
+	secret := &corev1.Secret{}
+	if err := c.client.Get(ctx, client.ObjectKey{Namespace: home, Name: "kubegraft-ca"}, secret); err != nil {
+		return err
+	}
+	authorities, err := cert.ParseCertsPEM(secret.Data["ca.crt"])
+	if err != nil {
+		return err
+	}
+	serial := authorities[0].SerialNumber.Text(16)
+
+	replicas := &corev1.PodList{}
+	if err := c.client.List(ctx, replicas, client.InNamespace(home)); err != nil {
+		return err
+	}
+	if len(replicas.Items) != 2 {
+		return fmt.Errorf("there are %d replicas, want 2", len(replicas.Items))
+	}
+	for _, replica := range replicas.Items {
+		log, err := try("", "kubectl", "-n", home, "logs", replica.Name)
+		if err != nil {
+			return err
+		}
+		if !strings.Contains(log, serial) {
+			return fmt.Errorf("%s has not moved to the new CA", replica.Name)
+		}
+	}
+	return nil
 }
 
 func (c *cluster) outage(t *testing.T) {
