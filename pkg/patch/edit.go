@@ -25,7 +25,7 @@ func editAt(node *jsontree.Node, steps []step, change editor) (*jsontree.Node, e
 	case len(steps) == 0:
 		return change(node)
 	case steps[0].isIndex:
-		return editItem(node, steps[0].index, steps[1:], change)
+		return editItem(node, steps[0], steps[1:], change)
 	default:
 		return editField(node, steps[0].key, steps[1:], change)
 	}
@@ -42,24 +42,22 @@ func editField(object *jsontree.Node, key string, rest []step, change editor) (*
 	return object.With(jsontree.Member{Key: key, Value: value}), nil
 }
 
-func editItem(list *jsontree.Node, index int, rest []step, change editor) (*jsontree.Node, error) {
+func editItem(list *jsontree.Node, at step, rest []step, change editor) (*jsontree.Node, error) {
 	if !list.IsNull() && list.Kind() != jsontree.Array {
 		return nil, ErrShape
 	}
-	items := slices.Clone(list.Items())
-	if index < 0 || index >= len(items) {
+	if at.index < 0 || at.index >= len(list.Items()) {
 		return nil, ErrIndex
 	}
-	item, err := editAt(items[index], rest, change)
+	item, err := editAt(list.Items()[at.index], rest, change)
 	if err != nil {
 		return nil, err
 	}
+	edit := jsontree.Edit{Op: jsontree.Replace, Path: jsontree.Pointer{at.key}, Value: item}
 	if item == nil {
-		items = slices.Delete(items, index, index+1)
-	} else {
-		items[index] = item
+		edit.Op = jsontree.Remove
 	}
-	return list.WithItems(items), nil
+	return jsontree.Apply(list, edit)
 }
 
 func insert(list *jsontree.Node, index int, value any) (*jsontree.Node, error) {
