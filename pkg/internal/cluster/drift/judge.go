@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
@@ -37,8 +36,6 @@ type findings struct {
 
 	// matched names the rules that are accounted for.
 	matched sets.Set[string]
-	// fault is set if the engine itself failed.
-	fault *engine.Fault
 }
 
 // examine runs the rules on two writes of an object, of which neither is sent anywhere.
@@ -47,49 +44,34 @@ type findings struct {
 // what the guards would hold back. The second is the object's creation. It counts only for
 // the rules that did not match the update, whose changes the object can get in no other way.
 func (j *judge) examine(ctx context.Context, object *jsontree.Node) (*findings, error) {
+	writes := []struct {
+		oldObject *jsontree.Node
+		// need is what it takes to send such a write.
+		need Need
+	}{
+		{oldObject: object, need: NeedUpdate},
+		{oldObject: nil, need: NeedRecreate},
+	}
 	found := &findings{matched: sets.New[string]()}
-
-	update, err := j.catalog.NewRequest(object, object)
-	if err != nil {
-		return nil, err
-	}
-	if err := j.try(ctx, update, NeedUpdate, found); err != nil {
-		return nil, err
-	}
-	if found.fault != nil {
-		return onlyFault(found.fault), nil
-	}
-
-	create, err := j.catalog.NewRequest(object, nil)
-	if err != nil {
-		return nil, err
-	}
-	if err := j.try(ctx, create, NeedRecreate, found); err != nil {
-		return nil, err
-	}
-	if found.fault != nil {
-		return onlyFault(found.fault), nil
+	for _, write := range writes {
+		request, err := j.catalog.NewRequest(object, write.oldObject)
+		if err != nil {
+			return nil, err
+		}
+		for _, trial := range j.trials {
+			result, err := trial.engine.Mutate(ctx, request)
+			if err != nil {
+				return nil, err
+			}
+			if result.Fault != nil {
+				return onlyFault(result.Fault), nil
+			}
+			for _, trace := range result.Trace {
+				found.add(trace, trial.mode, write.need)
+			}
+		}
 	}
 	return found, nil
-}
-
-// try adds to found what each trial makes of a request, and stops at a fault. need is
-// what it takes to send such a request.
-func (j *judge) try(ctx context.Context, request *admissionv1.AdmissionRequest, need Need, found *findings) error {
-	for _, trial := range j.trials {
-		result, err := trial.engine.Mutate(ctx, request)
-		if err != nil {
-			return err
-		}
-		if result.Fault != nil {
-			found.fault = result.Fault
-			return nil
-		}
-		for _, trace := range result.Trace {
-			found.add(trace, trial.mode, need)
-		}
-	}
-	return nil
 }
 
 // onlyFault drops whatever was found before a fault, since the other rules' part is unknown.
