@@ -37,9 +37,7 @@ func withElem(builtin, elem *Type) *Type {
 // setFieldType changes the type of a field, in a Struct that is still being built.
 // It copies the Field, which other types may share.
 func (t *Type) setFieldType(name string, fieldType *Type) {
-	field := *t.Fields[name]
-	if field.Type != fieldType {
-		field.Type = fieldType
-		t.Fields[name] = &field
+	if field := t.Fields[name]; field.Type != fieldType {
+		t.Fields[name] = field.withType(fieldType)
 	}
 }
