@@ -21,6 +21,9 @@ type constraints struct {
 	checks              []check
 }
 
+// needs returns the constraints of a struct that only has required fields.
+func needs(keys ...string) constraints { return constraints{required: keys} }
+
 // check looks at how the fields of a struct go together. It must look only below its
 // struct, so that it can also judge a list item in a rule, when there is no object.
 // The checks of a pod and of a whole spec are the exception: those are never list items.

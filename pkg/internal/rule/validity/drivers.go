@@ -14,7 +14,6 @@ import (
 
 // drivers is the concern of the volume sources that each serve one storage system.
 func drivers() concern {
-	needs := func(keys ...string) constraints { return constraints{required: keys} }
 	octet := between(0, 255)
 	return concern{
 		reflect.TypeFor[corev1.AWSElasticBlockStoreVolumeSource](): {

@@ -27,11 +27,14 @@ func services() concern {
 			},
 			keyFormats: formats{"selector": qualifiedName},
 			checks: []check{
-				{run: serviceHasPorts}, {run: fieldsSuitTheServiceType}, {run: addressSuitsTheServiceType}, {run: onlyBareServicesHaveAnyFamilies},
-				{
-					portsAreNamed,
-					fields{"ports"},
-				}, {servicePortsAreDistinct, fields{"ports"}}, distinct("ports", "name"), distinct("ipFamilies"),
+				{run: serviceHasPorts},
+				{run: fieldsSuitTheServiceType},
+				{run: addressSuitsTheServiceType},
+				{run: onlyBareServicesHaveAnyFamilies},
+				{portsAreNamed, fields{"ports"}},
+				{servicePortsAreDistinct, fields{"ports"}},
+				distinct("ports", "name"),
+				distinct("ipFamilies"),
 			},
 		},
 		reflect.TypeFor[corev1.ServicePort](): {

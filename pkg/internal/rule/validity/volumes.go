@@ -10,7 +10,6 @@ import (
 
 // volumes is the concern of volumes, and of the sources that are not in projections or drivers.
 func volumes() concern {
-	needs := func(keys ...string) constraints { return constraints{required: keys} }
 	driverName := nameFormat(func(name string) []string {
 		return validation.IsDNS1123Subdomain(strings.ToLower(name))
 	}, "a domain name")
