@@ -39,7 +39,7 @@ func (e *Engine) Inspect(ctx context.Context, request *admissionv1.AdmissionRequ
 
 	var inspection Inspection
 	for _, kind := range e.rules.Kinds(c.kind) {
-		write := c.newWrite(kind, kind.Versions[kind.Version(request.Kind.Version)])
+		write := c.newWrite(kind, kind.Version(request.Kind.Version))
 		for _, g := range guards {
 			kept := g.keep(c.guardWrite(write, nil), patched)
 			for _, path := range merge.Changes(write.Version.Type, kept, patched) {

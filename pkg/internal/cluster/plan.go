@@ -31,7 +31,7 @@ func ByPatch(patch yamlread.Document, catalog *kubeschema.Catalog) Planner {
 // ByAssignments plans assignments, made in order.
 func ByAssignments(r Resource, assignments []Assignment, catalog *kubeschema.Catalog) Planner {
 	kind := catalog.Kind(r.GroupKind())
-	t := kind.Versions[kind.Version(r.Version)].Type
+	t := kind.Version(r.Version).Type
 	return func(ctx context.Context, stored *jsontree.Node) (Change, error) {
 		object := stored
 		for _, assignment := range assignments {

@@ -22,7 +22,7 @@ func testDefaults(t *testing.T, api client.Client) {
 		testenv.Must(t, api.Create(t.Context(), object, client.DryRunAll))
 		gvk := fixture.GroupVersionKind()
 		kind := NewCatalog().Kind(gvk.GroupKind())
-		typ, sent, stored := kind.Versions[kind.Version(gvk.Version)].Type, treeOf(t, fixture), treeOf(t, object)
+		typ, sent, stored := kind.Version(gvk.Version).Type, treeOf(t, fixture), treeOf(t, object)
 		compareDefaults(t, typ, sent, stored)
 
 		// The registry goes on to give a Service its addresses, and a Job its selector.

@@ -66,7 +66,7 @@ func enumFields() []enumField {
 		// The API server never sends these to a webhook.
 		if r.group != "admissionregistration.k8s.io" {
 			kind := catalog.Kind(r.groupKind())
-			search(r, nil, kind.Versions[kind.Version(r.version)].Type)
+			search(r, nil, kind.Version(r.version).Type)
 		}
 	}
 	return fields

@@ -64,8 +64,11 @@ type Version struct {
 	podTemplate *Type
 }
 
-// Version returns the index of a version, or of the preferred one if it is unknown.
-func (k *Kind) Version(name string) int {
+// Version returns the version with a name, or the preferred one if it is unknown.
+func (k *Kind) Version(name string) Version { return k.Versions[k.VersionIndex(name)] }
+
+// VersionIndex returns the place of that version in Versions.
+func (k *Kind) VersionIndex(name string) int {
 	if i := slices.IndexFunc(k.Versions, func(v Version) bool { return v.Name == name }); i >= 0 {
 		return i
 	}

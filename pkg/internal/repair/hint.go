@@ -33,7 +33,7 @@ func hintFor(object *jsontree.Node, catalog *kubeschema.Catalog) hint {
 	if lacksCRD && hasOtherTemplate {
 		return hint{Type: kubeschema.FromGo(bareObject)}
 	}
-	return hint{Type: kind.Versions[kind.Version(gvk.Version)].Type}
+	return hint{Type: kind.Version(gvk.Version).Type}
 }
 
 func (h hint) child(key string) hint {

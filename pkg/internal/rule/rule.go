@@ -50,7 +50,7 @@ func (r *Rule) Plan(gk kubeschema.GroupKind, version string) *Plan {
 	if plans == nil {
 		return nil
 	}
-	return plans[plans[0].Kind.Version(version)]
+	return plans[plans[0].Kind.VersionIndex(version)]
 }
 
 // Plan is a rule as it applies to one version of one kind.

@@ -96,7 +96,7 @@ func unavailableIn(t *testing.T, reader *Reader, object *unstructured.Unstructur
 		}
 		unavailable = errors.Join(unavailable, err)
 	}
-	merge.Builder{Report: report}.Build(treeOf(t, object), kind.Versions[kind.Version(gvk.Version)].Type, nil)
+	merge.Builder{Report: report}.Build(treeOf(t, object), kind.Version(gvk.Version).Type, nil)
 	return unavailable
 }
 

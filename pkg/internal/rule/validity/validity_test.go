@@ -34,7 +34,7 @@ func (c testCase) run(t *testing.T) {
 	sent := patched(t, c.Object, c.With)
 	gvk := schema.FromAPIVersionAndKind(sent.Get("apiVersion").Text(), sent.Get("kind").Text())
 	kind := kubeschema.NewCatalog().Kind(gvk.GroupKind())
-	write := validity.Write{Kind: kind, Version: kind.Versions[kind.Version(gvk.Version)], Object: sent}
+	write := validity.Write{Kind: kind, Version: kind.Version(gvk.Version), Object: sent}
 	write.Version.ClusterMinor = c.Minor
 	if c.Update {
 		write.OldObject = sent

@@ -60,7 +60,7 @@ func readPools(t *testing.T, catalog *kubeschema.Catalog) *pools {
 	for _, written := range readKinds(t) {
 		gvk := written.typeMeta().GroupVersionKind()
 		k := &kind{Kind: catalog.Kind(gvk.GroupKind())}
-		k.version = k.Versions[k.Version(gvk.Version)]
+		k.version = k.Version(gvk.Version)
 		k.manifest = "{apiVersion: " + written.APIVersion + ", kind: " + written.Kind + ", " + written.Manifest + "}"
 		for _, candidate := range topics {
 			switch {
