@@ -3,19 +3,17 @@ package registration
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/matchcel"
 )
 
 // conditionPrefix marks the matchConditions that the server owns.
@@ -47,16 +45,7 @@ func conditions(set *rule.Set, filterByLabels bool) []registrationv1.MatchCondit
 
 // lacks returns the test that an object does not have a mark.
 func lacks(mark exempt.Mark) string {
-	var value strings.Builder
-	value.WriteString("object")
-	for _, key := range mark.Path {
-		if validation.IsCIdentifier(key) == nil {
-			fmt.Fprintf(&value, ".?%s", key)
-		} else {
-			fmt.Fprintf(&value, "[?%q]", key)
-		}
-	}
-	test := "!" + value.String() + ".hasValue()"
+	test := matchcel.Lacks(celenv.Object, mark)
 	if mark.Kind.Empty() {
 		return test
 	}
@@ -84,11 +73,11 @@ func someRuleMayMatch(set *rule.Set, filterByLabels bool) string {
 	for _, filter := range slices.Sorted(maps.Keys(kindsByFilter)) {
 		kinds := slices.DeleteFunc(slices.Clone(kindsByFilter[filter]), func(kind string) bool { return slices.Contains(always, kind) })
 		if len(kinds) > 0 {
-			terms = append(terms, "(request.kind.kind in "+list(kinds)+" && "+filter+")")
+			terms = append(terms, "(request.kind.kind in "+matchcel.List(kinds)+" && "+filter+")")
 		}
 	}
 	if len(terms) > 0 && len(always) > 0 {
-		terms = append(terms, "request.kind.kind in "+list(always))
+		terms = append(terms, "request.kind.kind in "+matchcel.List(always))
 	}
 	return strings.Join(terms, termSeparator)
 }
@@ -116,73 +105,10 @@ func letsThrough(stored []registrationv1.MatchCondition, kind *kubeschema.Kind, 
 func filterOf(r *rule.Rule, kind *kubeschema.Kind, filterByLabels bool) string {
 	var tests []string
 	if kind.Scope == kubeschema.Namespaced {
-		tests = namespaceTests(r.Spec.Match)
+		tests = matchcel.NamespaceTests(matchcel.RequestNamespace, r.Match)
 	}
 	if filterByLabels {
-		tests = append(tests, labelTests(r.Spec.Match.ObjectSelector)...)
+		tests = append(tests, matchcel.LabelTests(celenv.Object, r.Spec.Match.ObjectSelector)...)
 	}
 	return strings.Join(tests, " && ")
-}
-
-func namespaceTests(match v1alpha1.Match) []string {
-	var tests []string
-	if len(match.Namespaces) > 0 {
-		tests = append(tests, namespaceIn(match.Namespaces))
-	}
-	if len(match.ExcludeNamespaces) > 0 {
-		tests = append(tests, "!("+namespaceIn(match.ExcludeNamespaces)+")")
-	}
-	return tests
-}
-
-func namespaceIn(globs rule.Globs) string {
-	// It is absent for a cluster-scoped kind of another group that has the same name.
-	const namespace = `request.?namespace.orValue("")`
-	if globs.Literal() {
-		return namespace + " in " + list(globs)
-	}
-	patterns := make([]string, len(globs))
-	for i, glob := range globs {
-		patterns[i] = strings.ReplaceAll(regexp.QuoteMeta(glob), `\*`, ".*")
-	}
-	return fmt.Sprintf("%s.matches(%q)", namespace, "^("+strings.Join(patterns, "|")+")$")
-}
-
-func labelTests(selector *metav1.LabelSelector) []string {
-	if selector == nil {
-		return nil
-	}
-	var tests []string
-	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
-		tests = append(tests, labelIn(key, []string{selector.MatchLabels[key]}))
-	}
-	for _, requirement := range selector.MatchExpressions {
-		switch requirement.Operator {
-		case metav1.LabelSelectorOpIn:
-			tests = append(tests, labelIn(requirement.Key, requirement.Values))
-		case metav1.LabelSelectorOpNotIn:
-			tests = append(tests, "!("+labelIn(requirement.Key, requirement.Values)+")")
-		case metav1.LabelSelectorOpExists:
-			tests = append(tests, label(requirement.Key)+".hasValue()")
-		case metav1.LabelSelectorOpDoesNotExist:
-			tests = append(tests, "!"+label(requirement.Key)+".hasValue()")
-		}
-	}
-	return tests
-}
-
-func label(key string) string { return fmt.Sprintf("object.?metadata.?labels[?%q]", key) }
-
-// labelIn reads an absent label as a value that no selector may hold.
-func labelIn(key string, values []string) string {
-	return label(key) + `.orValue("(none)") in ` + list(values)
-}
-
-// list returns a CEL list of distinct strings. CEL reads Go's quoting of valid UTF-8 as Go does.
-func list(values []string) string {
-	quoted := slices.Compact(slices.Sorted(slices.Values(values)))
-	for i, value := range quoted {
-		quoted[i] = strconv.Quote(value)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
 }
