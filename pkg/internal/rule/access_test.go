@@ -47,10 +47,30 @@ func TestReads(t *testing.T) {
 		"object: spec.template.spec.containers[*].image",
 		"object: spec.template.spec.containers[*].ports[name=web].hostPort",
 		"object: spec.template.spec.containers[*].ports[name=web].name",
-		"oldObject: spec.template.spec.containers",
+		"oldObject: spec.template.spec.containers[*].ports[*].containerPort",
 	}
 	if diff := cmp.Diff(wantOfStep, texts(plan.Steps[0].Reads)); diff != "" {
 		t.Errorf("step (-want +got):\n%s", diff)
+	}
+}
+
+func TestReadsThroughLoops(t *testing.T) {
+	for when, want := range map[string][]string{
+		"pod.spec.containers.all(c, c.name != 'a')":                                          {"spec.containers[*].name"},
+		"(pod.spec.containers + pod.spec.?initContainers.orValue([])).exists(c, has(c.tty))": {"spec.containers[*].tty", "spec.initContainers[*].tty"},
+		"pod.spec.containers.exists(c, c.env.exists(e, e.name == c.name))":                   {"spec.containers[*].env[*].name", "spec.containers[*].name"},
+		"pod.spec.containers.filter(c, has(c.tty))[0].name == 'a'":                           {"spec.containers[*]", "spec.containers[*].tty"},
+		"pod.spec.containers.exists(c, true)":                                                {"spec.containers"},
+		"pod.spec.containers.all(i, c, c.name != 'a')":                                       {"spec.containers"},
+		"pod.spec.?nodeSelector.orValue({'a': 'b'}).a == 'b'":                                {"spec.nodeSelector"},
+	} {
+		for i := range want {
+			want[i] = "object: " + want[i]
+		}
+		plan := planOf(t, `match: {kinds: [Pod], when: "`+when+`"}, steps: [{remove: [spec.hostname]}]`)
+		if diff := cmp.Diff(want, texts(plan.MatchReads)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", when, diff)
+		}
 	}
 }
 

@@ -39,6 +39,21 @@ func (r *Rule) reads(variable string, keys ...string) bool {
 // ReadsUser reports whether the rule's result may depend on who makes the request.
 func (r *Rule) ReadsUser() bool { return r.reads(celenv.Request, "userInfo") }
 
+// ReadsOf returns what one of a step's expressions reads through self, and what it reads otherwise.
+func (p *Plan) ReadsOf(step *Step, e *celenv.Expression) (ofSelf, others Reads) {
+	selfList, otherList := readList{kind: p.Kind}, readList{kind: p.Kind}
+	for _, read := range e.Reads {
+		if read.Variable != celenv.Self {
+			otherList.add(read.Variable, read.Path)
+			continue
+		}
+		for _, target := range step.Paths {
+			selfList.add(celenv.Object, step.SelfPath(target).Join(read.Path...))
+		}
+	}
+	return selfList.reads, otherList.reads
+}
+
 // readList collects the Reads of a match or a step, for one kind.
 type readList struct {
 	kind  *kubeschema.Kind

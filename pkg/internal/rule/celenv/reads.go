@@ -14,8 +14,8 @@ import (
 
 var variables = []string{Object, OldObject, Pod, Self, Request, NamespaceObject}
 
-// Read is a part of a variable on which a result may depend. Path goes as far as the
-// keys are written out, so object.spec.containers[0].image reads all of spec.containers.
+// Read is a part of a variable on which a result may depend. Path goes as far as the keys are
+// written out, and through list items: object.spec.containers[0].image reads spec.containers[*].image.
 type Read struct {
 	Variable string
 	Path     fieldpath.Path
@@ -28,35 +28,85 @@ func uses(reads []Read, variable string) bool {
 	return slices.ContainsFunc(reads, func(read Read) bool { return read.Variable == variable })
 }
 
-// readsOf returns a Read for each mention of a variable. A loop's own variable that has
+// readsOf returns the Reads of each mention of a variable. A loop's own variable that has
 // the name of one of ours is taken for ours, so there may be too many, but never too few.
 func readsOf(parsed *cel.Ast) []Read {
 	var reads []Read
 	for _, mention := range ast.MatchDescendants(ast.NavigateAST(parsed.NativeRep()), ast.KindMatcher(ast.IdentKind)) {
 		variable := strings.TrimPrefix(mention.AsIdent(), ".")
-		if slices.Contains(variables, variable) {
-			reads = append(reads, Read{Variable: variable, Path: selectedFrom(mention)})
+		if !slices.Contains(variables, variable) {
+			continue
+		}
+		for _, path := range partsRead(mention) {
+			reads = append(reads, Read{Variable: variable, Path: path})
 		}
 	}
 	return reads
 }
 
-// selectedFrom returns the keys that are selected, one after another, from a value.
-func selectedFrom(value ast.NavigableExpr) fieldpath.Path {
-	var keys []string
-	for {
-		parent, hasParent := value.Parent()
-		if !hasParent {
-			break
-		}
-		operand, key := Selection(parent)
-		if key == "" || operand.ID() != value.ID() {
-			break
-		}
-		keys = append(keys, key)
-		value = parent
+// partsRead returns the paths, below a value, that the expression around it depends on.
+func partsRead(value ast.NavigableExpr) []fieldpath.Path {
+	whole := []fieldpath.Path{{}}
+	parent, hasParent := value.Parent()
+	if !hasParent {
+		return whole
 	}
-	return fieldpath.Of(keys...)
+	operand, key := Selection(parent)
+	isSelectedFrom := operand != nil && operand.ID() == value.ID()
+	switch {
+	case isSelectedFrom && key != "":
+		return below(fieldpath.Segment{Key: key}, partsRead(parent))
+	case isSelectedFrom && isNumberedItem(parent):
+		return below(fieldpath.Segment{}, partsRead(parent))
+	case passesItemsOn(parent):
+		return partsRead(parent)
+	case parent.Kind() == ast.ComprehensionKind && parent.AsComprehension().IterRange().ID() == value.ID():
+		if parts := partsReadOfItems(parent); parts != nil {
+			return below(fieldpath.Segment{}, parts)
+		}
+	}
+	return whole
+}
+
+func below(segment fieldpath.Segment, paths []fieldpath.Path) []fieldpath.Path {
+	for i, path := range paths {
+		paths[i] = fieldpath.Path{segment}.Join(path...)
+	}
+	return paths
+}
+
+func isNumberedItem(selection ast.Expr) bool {
+	args := selection.AsCall().Args()
+	if len(args) != 2 {
+		return false
+	}
+	_, isNumber := args[1].AsLiteral().(types.Int)
+	return isNumber
+}
+
+// passesItemsOn reports whether an expression is a + b or a.orValue([]).
+func passesItemsOn(e ast.Expr) bool {
+	call := e.AsCall()
+	if call.FunctionName() == "orValue" && len(call.Args()) == 1 {
+		fallback := call.Args()[0]
+		return fallback.Kind() == ast.ListKind && fallback.AsList().Size() == 0
+	}
+	return call.FunctionName() == operators.Add
+}
+
+// partsReadOfItems returns what a loop reads of each item. It returns nil for a loop
+// with two variables, which may be over a map, and then sees the map's values too.
+func partsReadOfItems(loop ast.NavigableExpr) []fieldpath.Path {
+	if loop.AsComprehension().HasIterVar2() {
+		return nil
+	}
+	var parts []fieldpath.Path
+	for _, mention := range ast.MatchDescendants(loop, ast.KindMatcher(ast.IdentKind)) {
+		if mention.AsIdent() == loop.AsComprehension().IterVar() {
+			parts = append(parts, partsRead(mention)...)
+		}
+	}
+	return parts
 }
 
 // Selection takes apart a.b, a.?b, a[b] and a[?b]. The key is "" unless it is literal
