@@ -69,6 +69,7 @@ func overlay(crd, known *Type) *Type {
 		t.Keys = known.Keys
 		t.Model = known.Model
 		t.Unavailable = known.Unavailable
+		t.prerequisites = known.prerequisites
 		if t.Identity == nil {
 			t.Identity = known.Identity
 		}

@@ -39,7 +39,7 @@ var fieldEnums = map[structField][]string{
 
 // typeEnum returns the values of a string type of k8s.io/api, or nil if it may have any.
 func typeEnum(goType reflect.Type) []string {
-	return upstreamEnum(goType.PkgPath() + "." + goType.Name())
+	return upstreamEnum(qualifiedName(goType))
 }
 
 // fieldEnum returns the values that a field accepts, given those of its type.

@@ -49,6 +49,9 @@ var gatedFields = map[string][]gatedField{
 		{gate: "InPlacePodVerticalScaling", field: "resizePolicy"},
 		{gate: "SidecarContainers", field: "restartPolicy"},
 	},
+	"io.k8s.api.core.v1.ContainerRestartRule": {
+		{gate: "RestartAllContainersOnContainerExits", field: "action", values: []string{"RestartAllContainers"}},
+	},
 	"io.k8s.api.core.v1.SecurityContext": {
 		{gate: "AppArmorFields", field: "appArmorProfile"},
 		{gate: "ProcMountType", field: "procMount", values: []string{"Unmasked"}},
@@ -107,6 +110,57 @@ var gatedFields = map[string][]gatedField{
 	"io.k8s.api.autoscaling.v2.HorizontalPodAutoscalerSpec": {{gate: "HPAScaleToZero", field: "minReplicas", values: []string{"0"}}},
 	"io.k8s.api.autoscaling.v2.HPAScalingRules":             {{gate: "HPAConfigurableTolerance", field: "tolerance"}},
 	"io.k8s.api.policy.v1.PodDisruptionBudgetSpec":          {{gate: "PDBUnhealthyPodEvictionPolicy", field: "unhealthyPodEvictionPolicy"}},
+}
+
+// onByDefaultSince has the minor version since which a gate of gatedFields has been
+// on by default, counting from OldestKnownMinor. A gate that it lacks is off in every
+// known release. The defaults are in pkg/features/kube_features.go of Kubernetes.
+var onByDefaultSince = map[string]int{
+	"AppArmorFields":                         34,
+	"DynamicResourceAllocation":              34,
+	"InPlacePodVerticalScaling":              34,
+	"JobBackoffLimitPerIndex":                34,
+	"JobManagedBy":                           34,
+	"JobPodFailurePolicy":                    34,
+	"JobPodReplacementPolicy":                34,
+	"JobSuccessPolicy":                       34,
+	"MatchLabelKeysInPodAffinity":            34,
+	"MatchLabelKeysInPodTopologySpread":      34,
+	"NodeInclusionPolicyInPodTopologySpread": 34,
+	"PDBUnhealthyPodEvictionPolicy":          34,
+	"PodLevelResources":                      34,
+	"PodLifecycleSleepAction":                34,
+	"PreferSameTrafficDistribution":          34,
+	"ProcMountType":                          34,
+	"RecursiveReadOnlyMounts":                34,
+	"SELinuxChangePolicy":                    34,
+	"ServiceTrafficDistribution":             34,
+	"SidecarContainers":                      34,
+	"StatefulSetAutoDeletePVC":               34,
+	"StatefulSetStartOrdinal":                34,
+	"SupplementalGroupsPolicy":               34,
+	"UserNamespacesSupport":                  34,
+	"VolumeAttributesClass":                  34,
+
+	"ContainerRestartRules":    35,
+	"EnvFiles":                 35,
+	"HPAConfigurableTolerance": 35,
+	"HostnameOverride":         35,
+	"ImageVolume":              35,
+
+	"RestartAllContainersOnContainerExits": 36,
+
+	"ClusterTrustBundleProjection": 37,
+	"HPAScaleToZero":               37,
+	"PodCertificateRequest":        37,
+	"SELinuxMount":                 37,
+	// This gate was on in 1.35.0, but is off again in 1.36.
+	"MaxUnavailableStatefulSet": 37,
+}
+
+func isOnByDefault(gate string, minor int) bool {
+	since, known := onByDefaultSince[gate]
+	return known && minor >= since
 }
 
 // markGated marks what the disabled gates hold back in a Struct that is still being built.

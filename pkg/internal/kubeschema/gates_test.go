@@ -32,3 +32,18 @@ func TestEveryGatedFieldExists(t *testing.T) {
 		}
 	}
 }
+
+// A misspelt gate would count as off in every release.
+func TestEveryGateWithADefaultIsUsed(t *testing.T) {
+	used := map[string]bool{}
+	for _, fields := range gatedFields {
+		for _, gated := range fields {
+			used[gated.gate] = true
+		}
+	}
+	for gate := range onByDefaultSince {
+		if !used[gate] {
+			t.Errorf("no field has the gate %s", gate)
+		}
+	}
+}

@@ -44,6 +44,8 @@ func fromGo(goType reflect.Type) *Type {
 		t.Significant = ownFacts[goType].significant
 		addFields(t, goType, modelName(goType))
 		addDefaults(t)
+		addReleases(t, goType)
+		addGates(t)
 	case List:
 		t.Elem = fromGo(goType.Elem())
 		t.Identity = naturalIdentity(goType.Elem())
@@ -55,6 +57,7 @@ func fromGo(goType reflect.Type) *Type {
 	case Int, IntOrString, String:
 		if goType.Kind() == reflect.String {
 			t.Enum = typeEnum(goType)
+			addReleases(t, goType)
 		} else {
 			t.Go = goType
 		}
@@ -101,6 +104,9 @@ func modelName(goType reflect.Type) string {
 	}
 	return ""
 }
+
+// qualifiedName is how the generated tables name a Go type.
+func qualifiedName(goType reflect.Type) string { return goType.PkgPath() + "." + goType.Name() }
 
 // addFields adds the fields of a struct, and of those inlined in it, to t.
 func addFields(t *Type, goType reflect.Type, model string) {

@@ -92,6 +92,9 @@ type Type struct {
 	// cluster in use cannot store, each with the reason. They stay in Fields and
 	// Enum, so that a rule can still read or remove them.
 	Unavailable map[string]string
+	// prerequisites has the fields of a Struct, or the values of a scalar, that some
+	// release since OldestKnownMinor cannot store. It is the same for every cluster.
+	prerequisites map[string]prerequisite
 }
 
 // Discriminator is the field that chooses among a Type's Variants.

@@ -39,6 +39,13 @@ func generate() error {
 	if err := write("enums_generated.go", enumTable(enums)); err != nil {
 		return err
 	}
+	added, err := readAdditions(resources, enums)
+	if err != nil {
+		return err
+	}
+	if err := write("releases_generated.go", additionTable(added)); err != nil {
+		return err
+	}
 	seen, err := observeDefaults(context.Background(), resources, enums)
 	if err != nil {
 		return err
