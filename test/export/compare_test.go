@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	registrationv1beta1 "k8s.io/api/admissionregistration/v1beta1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -44,6 +43,7 @@ type pair struct {
 }
 
 // tally counts comparisons, so that a test can show that it compared something.
+// A write that is not valid without any rule is invalid, and is not compared.
 type tally struct{ changed, unchanged, failed, invalid, stoodBack int }
 
 var names atomic.Int64
@@ -97,18 +97,22 @@ func (e *engines) install(t *testing.T, rules string) *pair {
 	t.Helper()
 	p := &pair{engines: e, rules: rules, policy: uniqueName("policy-"), webhook: uniqueName(webhookLane)}
 	var err error
-	if p.exported, err = policies.Export(t.Context(), "--name", p.policy, "--crd", gadgetCRD, "--rules", writeRules(t, rules)); err != nil {
-		t.Errorf("%v\n%s", err, rules)
+	if p.exported, err = export(t, p.policy, rules); err != nil {
+		t.Fatal(err)
 	}
-	var libraries []library
+	var compiled library
 	for _, policy := range p.exported {
-		libraries = append(libraries, newLibrary(t, policy.Spec))
+		compiled = append(compiled, compilePolicy(t, policy.Spec))
 		policy.OnlyFor(p.policy)
-		policy.Spec.FailurePolicy = new(registrationv1beta1.Fail) // So that a failure shows.
 		testenv.Must(t, policy.Create(t.Context(), api))
 	}
-	p.lane = e.load(t, p.webhook, rules, libraries...)
+	p.lane = e.load(t, p.webhook, rules, compiled)
 	return p
+}
+
+func export(t *testing.T, name, rules string) ([]*policies.Policy, error) {
+	t.Helper()
+	return policies.Export(t.Context(), "--name", name, "--crd", gadgetCRD, "--rules", writeRules(t, rules))
 }
 
 // wantChanges fails a test whose comparisons were all of objects left alone.
@@ -122,7 +126,7 @@ func (p *pair) wantChanges(t *testing.T) {
 // optOutLabel is the default of export.
 const optOutLabel = "kubegraft.io/ignore"
 
-func (e *engines) load(t *testing.T, manager, rules string, libraries ...library) *lane {
+func (e *engines) load(t *testing.T, manager, rules string, compiled library) *lane {
 	t.Helper()
 	crd := &apiextensionsv1.CustomResourceDefinition{}
 	testenv.Must(t, yaml.Unmarshal([]byte(readFile(t, gadgetCRD)), crd))
@@ -130,7 +134,7 @@ func (e *engines) load(t *testing.T, manager, rules string, libraries ...library
 	if err != nil {
 		t.Fatalf("%v\n%s", err, rules)
 	}
-	l := &lane{engine: engine.New(parsed, engine.Options{Namespaces: e, OptOutLabel: optOutLabel}), libraries: libraries}
+	l := &lane{engine: engine.New(parsed, engine.Options{Namespaces: e, OptOutLabel: optOutLabel}), library: compiled}
 	e.lanes.Store(manager, l)
 	return l
 }
@@ -163,7 +167,10 @@ func write(ctx context.Context, manager string, o *object, dryRun ...string) (*o
 	})
 }
 
-var transitionTime = regexp.MustCompile(`"lastTransitionTime":"[^"]*"`)
+var (
+	transitionTime = regexp.MustCompile(`"lastTransitionTime":"[^"]*"`)
+	tokenVolume    = regexp.MustCompile(`kube-api-access-\w+`)
+)
 
 // try returns what would be stored, less what differs from write to write.
 func try(t *testing.T, manager string, o *object) (*object, error) {
@@ -172,7 +179,7 @@ func try(t *testing.T, manager string, o *object) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, field := range []string{"managedFields", "creationTimestamp"} {
+	for _, field := range []string{"managedFields", "creationTimestamp", "generation"} {
 		unstructured.RemoveNestedField(stored.Object, "metadata", field)
 	}
 	if stored.GetKind() == "Job" {
@@ -183,6 +190,7 @@ func try(t *testing.T, manager string, o *object) (*object, error) {
 	text, err := json.Marshal(stored)
 	testenv.Must(t, err)
 	text = transitionTime.ReplaceAll(text, []byte(`"lastTransitionTime":null`))
+	text = tokenVolume.ReplaceAll(text, []byte("kube-api-access-token"))
 	testenv.Must(t, stored.UnmarshalJSON([]byte(strings.ReplaceAll(string(text), string(stored.GetUID()), "uid"))))
 	return stored, nil
 }
@@ -200,59 +208,79 @@ func (p *pair) compare(t *testing.T, what string, o *object) {
 	t.Helper()
 	p.failure.Store(nil)
 	p.defaultStoodBack.Store(false)
+	plain, plainErr := try(t, unmutated, o)
+	if plainErr != nil {
+		p.invalid++
+		return
+	}
+	if o.GetKind() == pod.kind && o.GetResourceVersion() != "" && podEdit.MatchString(p.rules) {
+		p.wantSpecKept(t, o, plain)
+		return
+	}
 	want, wantErr := try(t, p.webhook, o)
 	got, err := try(t, p.policy, o)
+	if wantErr == nil {
+		takeOutTemplateEdits(t, want, plain)
+	}
 	failure, difference := p.failure.Load(), p.difference.Swap(nil)
-	policyFailed := err != nil && strings.Contains(err.Error(), "with binding")
 	report := func(format string, args ...any) {
 		t.Helper()
 		sent, _ := json.Marshal(o)
+		if failure != nil {
+			what += ", where a rule failed in the webhook (" + *failure + ")"
+		}
 		t.Fatalf("%s: %.3000s\nrules:\n%s\nsent: %.6000s", what, fmt.Sprintf(format, args...), p.rules, sent)
 	}
+	bothDeny := failure != nil && wantErr != nil && err != nil && strings.Contains(err.Error(), "with binding")
 	switch {
-	case difference != nil:
-		report("in the newer library: %s", shortened(*difference))
-	// A policy does not check its result, so the two can be compared only where that is valid.
-	case failure == nil && p.defaultStoodBack.Load():
-		p.stoodBack++
-	case failure != nil && !policyFailed && (apierrors.IsInvalid(err) || err == nil && makesInvalidPods(t, got)):
-		p.invalid++
-	case failure != nil && !policyFailed:
-		report("a rule failed (%s), but the policy gave %v", *failure, err)
-	case failure != nil:
-		p.failed++
-	case wantErr != nil && apierrors.IsInvalid(wantErr) && apierrors.IsInvalid(err) && !policyFailed:
-		p.invalid++
+	case bothDeny:
 	case wantErr != nil || err != nil:
 		report("the webhook gave %v, and the policy %s", wantErr, shortened(fmt.Sprint(err)))
 	case !cmp.Equal(want, got):
 		report("(-webhook +policy)\n%s", cmp.Diff(want, got))
+	case difference != nil:
+		report("in the newer library: %s", shortened(*difference))
+	}
+	switch {
+	case failure != nil:
+		p.failed++
+	case cmp.Equal(plain, want):
+		p.unchanged++
 	default:
-		if plain, _ := try(t, unmutated, o); cmp.Equal(plain, want) {
-			p.unchanged++
-		} else {
-			p.changed++
-			if o.GetResourceVersion() == "" {
-				p.wantSettled(t, got)
-			}
+		p.changed++
+		if o.GetResourceVersion() == "" {
+			p.wantSettled(t, got)
+		}
+	}
+	if p.defaultStoodBack.Load() {
+		p.stoodBack++
+	}
+}
+
+// takeOutTemplateEdits undoes what the webhook wrote into a pod template, which a policy must leave as it was sent.
+func takeOutTemplateEdits(t *testing.T, mutated, plain *object) {
+	t.Helper()
+	for _, path := range templatePaths {
+		if template, found, _ := unstructured.NestedFieldNoCopy(plain.Object, path...); found {
+			testenv.Must(t, unstructured.SetNestedField(mutated.Object, template, path...))
 		}
 	}
 }
 
-// makesInvalidPods is for the kinds whose template the API server does not validate.
-func makesInvalidPods(t *testing.T, workload *object) bool {
+// podEdit finds a step that edits a pod, in flow or in block style.
+var podEdit = regexp.MustCompile(`target: |(default|set):\s+\{?spec:|(each: |remove: \["?)spec\.`)
+
+// wantSpecKept is for an update of a Pod. The webhook makes the pod edits that it still can, and a policy makes none.
+func (p *pair) wantSpecKept(t *testing.T, o, plain *object) {
 	t.Helper()
-	template, found, _ := unstructured.NestedMap(workload.Object, "spec", "template")
-	if !found {
-		return false
+	got, err := try(t, p.policy, o)
+	if err != nil && strings.Contains(p.rules, "onError: Deny") && strings.Contains(err.Error(), "with binding") {
+		return
 	}
-	made := &object{Object: template}
-	made.SetAPIVersion("v1")
-	made.SetKind("Pod")
-	made.SetNamespace(workload.GetNamespace())
-	made.SetGenerateName("made-")
-	_, err := try(t, unmutated, made)
-	return apierrors.IsInvalid(err)
+	testenv.Must(t, err)
+	if diff := cmp.Diff(plain.Object["spec"], got.Object["spec"]); diff != "" {
+		t.Fatalf("an update changed the Pod's spec: %s\nrules:\n%s", diff, p.rules)
+	}
 }
 
 // wantSettled sends the policy's output again, which must change nothing.
@@ -287,7 +315,7 @@ func (p *pair) compareLife(t *testing.T, creators []string, manifest *object, la
 		first.SetName(uniqueName(manifest.GetName() + "-"))
 		stored, err := write(t.Context(), creator, first)
 		if err != nil {
-			continue // As compare has found for both.
+			continue // The manifest is not valid, or a rule denies it.
 		}
 		edited := stored.DeepCopy()
 		testenv.Must(t, unstructured.SetNestedField(edited.Object, "true", "metadata", "labels", "edited"))

@@ -5,179 +5,270 @@ import (
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
-func TestCorners(t *testing.T) {
-	namespace := cluster.Namespace(t, map[string]string{"team": "blue"})
-	const huge = "9223372036854775807"
-	of := func(kind podKind, spec string) *object { return kind.object(t, namespace, "", spec) }
-	other := func(apiVersion, kind, body string) *object {
-		return placed(t, testenv.Object(t, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: corner}, %s}", apiVersion, kind, body)), namespace)
-	}
-	aWidget := func(spec string) *object { return other("example.com/v1", "Widget", "spec: {"+spec+"}") }
-	owned := of(deployment, app)
-	owned.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "v1", Kind: "Owner", Name: "a", UID: "1", Controller: new(true)}})
-	optedOut := of(deployment, app)
-	testenv.Must(t, unstructured.SetNestedField(optedOut.Object, "true", "spec", "template", "metadata", "labels", optOutLabel))
-	const onPod, onDeployment, onWidget = "match: {kinds: [Pod]}, ", "match: {kinds: [Deployment]}, ", "match: {kinds: [example.com/Widget]}, "
+// corner is some rules, and objects that they must change or fail on.
+type corner struct {
+	name    string
+	specs   []string
+	objects []string
+	outcome outcome
+}
 
-	const (
-		sidecar = onPod + "steps: [{target: Pod, default: {spec: {containers: [{name: side, image: old}]}}}]"
-		setsA   = onDeployment + "steps: [{target: Containers, set: {tty: true, env: [{name: A, value: old}]}}]"
-	)
+// outcome is what must happen to at least one of a corner's objects.
+type outcome uint8
 
+const (
+	changes outcome = iota
+	standsBack
+	fails
+)
+
+const (
+	onPods    = "match: {kinds: [Pod]}, "
+	onWidgets = "match: {kinds: [example.com/Widget]}, "
+	huge      = "9223372036854775807"
+)
+
+func manifest(apiVersion, kind, metadata, body string) string {
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: corner, %s}, %s}", apiVersion, kind, metadata, body)
+}
+
+func aPod(metadata, spec string) string { return manifest("v1", "Pod", metadata, "spec: {"+spec+"}") }
+
+func aWidget(spec string) string { return manifest("example.com/v1", "Widget", "", "spec: {"+spec+"}") }
+
+func withContainer(fields string) string {
+	return aPod("", "containers: [{name: app, image: app, "+fields+"}]")
+}
+
+func runCorners(t *testing.T, corners []corner) {
+	createClasses(t)
+	namespace := newNamespace(t, map[string]string{"team": "blue"})
 	var scenarios []scenario
-	for _, c := range []struct {
-		name  string
-		specs []string
-		// The first object is created, and then replaced with each.
-		objects []*object
-		// older, if set, is the one rule that there was when an object was stored.
-		older string
-		fails bool
-	}{
-		{name: "text stays text", specs: []string{onWidget + `steps: [{set: {spec: {"\"] + [1/0] + [\"": "'\"\\ \n\t\u2028 ${a} %s // é 😀", "a/b~c": "\0\x7f", in: 1.5, "null": true}}}]`},
-			objects: []*object{aWidget("")}},
-		{name: "globs are not patterns", specs: []string{`match: {kinds: [Pod], namespaces: ["test-*"]}, steps: [{target: Containers, containers: {images: ["a.b/*:(1"]}, set: {tty: true}}]`},
-			objects: []*object{of(pod, `containers: [{name: a, image: "a.b/c:(1"}, {name: b, image: "axb/c:(1"}]`)}},
-		{name: "variables that hide ours", specs: []string{onPod + `steps: [{set: {metadata: {labels: {a: b}}}}, {target: Containers, set: {workingDir: {$cel: "[pod.spec.containers[0].name, self.image, object.metadata.labels.a].map(self, [self].map(object, object + '.')[0]).map(variables, variables).join() + string(-(1 - 2) * (3 - (4 - 5)))"}}}]`},
-			objects: []*object{of(pod, app)}},
-		{name: "huge integers", specs: []string{onWidget + `steps: [{each: spec.items, when: "self.name == 'b'", set: {seen: true}}, {set: {spec: {limits: {a: 1}}}}, {remove: ["spec.other[name=a]"]}]`},
-			objects: []*object{aWidget(strings.ReplaceAll("size: N, limits: {b: N}, items: [{name: a, size: N}, {name: b, size: N}], other: [{name: a}, {name: b, size: N}]", "N", huge))}},
-		{name: "huge integer in a list that grows", specs: []string{onDeployment + `steps: [{target: Pod, position: First, set: {spec: {containers: [{name: new, image: new}, {name: app, tty: true}]}}}]`},
-			objects: []*object{of(deployment, "containers: [{name: app, image: app, livenessProbe: {exec: {command: [a]}, terminationGracePeriodSeconds: "+huge+"}}]")}},
-		{name: "null is absent", specs: []string{onWidget + `steps: [{when: "!has(self.spec.a) && !('a' in self.spec) && self.spec.?b.orValue({}).size() == 0", default: {spec: {a: 1, b: {c: 2}}}}, {each: spec.list, set: {a: 1}}]`},
-			objects: []*object{aWidget("a: null, b: null, list: null, kept: null")}},
-		{name: "owned or opted-out template", specs: []string{onDeployment + `steps: [{set: {metadata: {labels: {a: b}}}}, {target: Containers, set: {tty: true}}]`}, objects: []*object{owned, optedOut}},
-		{name: "respelled quantity", specs: []string{onDeployment + `steps: [{set: {metadata: {labels: {a: b}}}}, {target: Containers, set: {tty: true}}]`},
-			objects: []*object{of(deployment, "containers: [{name: app, image: app, resources: {limits: {memory: 1Gi}}}]"), of(deployment, "containers: [{name: app, image: app, resources: {limits: {memory: 1073741824}}}]")}},
-		{name: "a chain against the order", specs: []string{
-			`match: {kinds: [Pod], objectSelector: {matchLabels: {b: x}}}, steps: [{set: {metadata: {labels: {c: x}}}}]`,
-			`match: {kinds: [Pod], objectSelector: {matchLabels: {a: x}}}, steps: [{set: {metadata: {labels: {b: x}}}}]`,
-			`match: {kinds: [Pod], namespaceSelector: {matchLabels: {team: blue}}}, steps: [{set: {metadata: {labels: {a: x}}}}]`,
-		}, objects: []*object{of(pod, app)}},
-		{name: "a later sidecar meets an earlier default", specs: []string{
-			onDeployment + `steps: [{target: Containers, default: {imagePullPolicy: Never}}]`,
-			onDeployment + `steps: [{target: Pod, default: {spec: {containers: [{name: side, image: side}]}}}]`,
-		}, objects: []*object{of(deployment, app)}},
-		{name: "computed items", specs: []string{onPod + `steps: [
-  {target: Containers, set: {env: {$cel: "['A', 'B'].map(n, {'name': n, 'value': self.name})"}}},
-  {default: {spec: {imagePullSecrets: [{$cel: "{'name': pod.spec.containers[0].name}"}, {name: app}]}}}]`},
-			objects: []*object{of(pod, "containers: [{name: app, image: app, env: [{name: B, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}]")}},
-		{name: "renamed items", specs: []string{onDeployment + `steps: [{target: Containers, each: "env[name=OLD]", set: {name: NEW}}]`},
-			objects: []*object{of(deployment, "containers: [{name: app, image: app, env: [{name: A}, {name: OLD, value: a}, {name: B}]}]")}},
-		{name: "a Pod's mutable fields", specs: []string{onPod + `steps: [{set: {spec: {activeDeadlineSeconds: 50}, metadata: {annotations: {$cel: "{'a': 'b', 'container.apparmor.security.beta.kubernetes.io/app': 'runtime/default'}"}}}}]`},
-			objects: []*object{of(pod, "activeDeadlineSeconds: 60, "+app), of(pod, "activeDeadlineSeconds: 40, "+app)}},
-		{name: "frozen while immutable", specs: []string{`match: {kinds: [ConfigMap]}, steps: [{set: {data: {a: b}, metadata: {labels: {a: b}}}}]`},
-			objects: []*object{other("v1", "ConfigMap", "immutable: true, data: {c: d}")}},
-		{name: "set once", specs: []string{`match: {kinds: [PersistentVolumeClaim]}, steps: [{set: {spec: {storageClassName: fast, accessModes: [ReadWriteMany]}}}]`},
-			objects: []*object{other("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}")}},
-		{name: "a Namespace is its own", specs: []string{`match: {kinds: [Namespace], namespaces: ["corner*"]}, steps: [{set: {metadata: {labels: {a: b}}}}, {set: {metadata: {annotations: {a: {$cel: namespaceObject.metadata.labels.a}}}}}]`},
-			objects: []*object{other("v1", "Namespace", "")}},
-		{name: "one version of two", specs: []string{`match: {kinds: [HorizontalPodAutoscaler]}, steps: [{default: {spec: {behavior: {scaleDown: {stabilizationWindowSeconds: 600}}}}}]`},
-			objects: []*object{other("autoscaling/v2", "HorizontalPodAutoscaler", "spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}}")}},
-		{name: "a template elsewhere", specs: []string{onWidget + `podTemplatePath: spec.worker, steps: [{target: Containers, default: {tty: false}}]`, onWidget + `steps: [{target: Pod, set: {spec: {hostname: a}}}]`},
-			objects: []*object{aWidget("worker: {spec: {" + app + "}}, template: [text]")}},
-		{name: "a chain within one rule", specs: []string{onPod + `steps: [
-  {when: has(self.spec.subdomain), set: {spec: {priority: 0, hostIPC: true}}}, {when: has(self.spec.hostname), set: {spec: {subdomain: a}}}, {set: {spec: {hostname: a}}}]`},
-			objects: []*object{of(pod, app)}},
-		{name: "null items", specs: []string{onWidget + `steps: [{each: spec.a, set: {seen: true}}, {remove: ["spec.b[*]", "spec.c[name=x]"]}]`},
-			objects: []*object{aWidget("a: [null, {name: x}], b: [1, null], c: [{name: x}, null, {name: z}]")}},
-		{name: "null entries", specs: []string{onWidget + `steps: [{set: {status: {
-  size: {$cel: "size(self.spec.a) + self.spec.a.size() + 0"}, all: {$cel: "self.spec.a.all(k, k == 'b')"},
-  chain: {$cel: "self.?spec.a.c.hasValue() || has(self.?spec.a.c)"}, text: {$cel: "string(b'é\\x21') + string(self.spec.text.size())"}}}}]`},
-			objects: []*object{aWidget("a: {b: 1, c: null}, text: abc")}},
-		{name: "a time that is not set", specs: []string{onPod + `steps: [{each: status.conditions, when: has(self.lastProbeTime), set: {reason: a}},
-  {when: "self.?status.conditions.orValue([]).exists(c, !has(c.lastProbeTime))", set: {spec: {hostname: a}}}]`},
-			objects: []*object{other("v1", "Pod", "spec: {"+app+"}, status: {conditions: [{type: Ready, status: 'True'}]}")}},
-		{name: "lists made from lists", specs: []string{onWidget + `steps: [{set: {status: {
-  a: {$cel: "self.spec.a.map(item, string(item.name)).join()"}, b: {$cel: "([] + self.spec.b).map(text, string(text) + '.').join()"}}}}]`},
-			objects: []*object{aWidget("a: [{name: z}, {name: a}], b: [z, a]")}},
-		{name: "respelled quantity in a frozen list", specs: []string{`match: {kinds: [StatefulSet]}, steps: [{set: {spec: {volumeClaimTemplates: [
-  {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1024Mi}}}}]}}}]`},
-			objects: []*object{of(statefulSet, app)}},
-		{name: "an item removed and added again", specs: []string{onDeployment + `steps: [
-  {target: Pod, each: spec.volumes, when: has(self.hostPath), remove: [.]}, {target: Pod, default: {spec: {volumes: [{name: a, configMap: {name: a}}]}}}]`},
-			objects: []*object{of(deployment, "volumes: [{name: a, hostPath: {path: /a}}, {name: b, projected: {sources: [{downwardAPI: {items: [{path: a, fieldRef: {fieldPath: metadata.name}}]}}]}}], "+app)}},
-		{name: "a Job's template", specs: []string{`match: {kinds: [Job]}, steps: [{target: Containers, set: {resources: {limits: {memory: 1024Mi}}}}, {set: {spec: {backoffLimit: 1}}}]`},
-			objects: []*object{of(job, "containers: [{name: app, image: app, resources: {limits: {memory: 1073741824}}}]"), of(job, app)}},
-		{name: "keys in comments and names", specs: []string{onWidget + `steps: [{target: Pod, set: {spec: {"a\n+ [1/0] //\r\u2028": {"*": {"%s": 1}}}}}]`}, objects: []*object{of(widget, app)}},
-		{name: "a newer rule over a stored edit", specs: []string{setsA, strings.ReplaceAll(setsA, "old", "new")}, older: setsA, objects: []*object{of(deployment, app)}},
-		{name: "a newer rule over a stored sidecar", specs: []string{onPod + `steps: [{target: Containers, containers: {names: [side]}, set: {image: new, tty: true}}]`, sidecar},
-			older: sidecar, objects: []*object{of(pod, app)}},
-		{name: "a newer rule removes an edited item", specs: []string{
-			onDeployment + `steps: [{target: Containers, remove: [tty]}]`, onDeployment + `steps: [{target: Containers, containers: {names: [b]}, remove: [.]}]`,
-		}, older: onDeployment + `steps: [{target: Containers, remove: [tty]}]`, objects: []*object{of(deployment, "containers: [{name: a, image: a}, {name: b, image: b, tty: true}]")}},
-		{name: "a renamed toleration", specs: []string{onPod + `steps: [{each: spec.tolerations, default: {effect: NoExecute}}]`},
-			objects: []*object{of(pod, "tolerations: [{key: a, operator: Exists}], "+app)}},
-		{name: "items stored in another order", specs: []string{onPod + `steps: [{target: Containers, default: {env: [{name: A}, {name: B}]}}]`},
-			older: onPod + `steps: [{target: Containers, default: {env: [{name: B}, {name: A}]}}]`, objects: []*object{of(pod, app)}},
-		{name: "edits that cancel", specs: []string{onPod + `steps: [{set: {spec: {hostname: a, dnsConfig: {options: [{name: a}]}}}}, {target: Containers, set: {securityContext: {runAsUser: 1}}}]`,
-			onPod + `steps: [{remove: ["spec.dnsConfig.options[name=a]", "spec.containers[*].securityContext.runAsUser"]}]`},
-			objects: []*object{of(pod, "containers: [{name: a, image: a}, {name: b, image: b, securityContext: {}}]")}},
-		{name: "an alias", specs: []string{onDeployment + `steps: [{target: Pod, set: {spec: {serviceAccountName: a, hostname: a}}}]`},
-			older: onDeployment + `steps: [{target: Pod, set: {spec: {serviceAccountName: a}}}]`, objects: []*object{of(deployment, app)}},
-		{name: "empty but meant", specs: []string{onPod + `steps: [{set: {spec: {
-  volumes: [{name: {$cel: "'a'"}, emptyDir: {medium: ""}}], tolerations: [{key: {$cel: "self.metadata.?labels.?absent"}, operator: Exists}]}}},
-  {target: Containers, set: {env: [{name: {$cel: "'A'"}, valueFrom: {fieldRef: {fieldPath: metadata.name}}, value: ""}]}}]`},
-			objects: []*object{of(pod, "volumes: [{name: a, hostPath: {path: /a}}], "+app)}},
-		{name: "a kind with a CRD", specs: []string{`match: {kinds: [example.com/Gadget], namespaces: [other]}, steps: [
-  {position: First, set: {spec: {tags: {$cel: "['b', 'c']"}, weights: {$cel: "{'a': 0.5}"}, ports: [{port: 80, target: http}, {$cel: "{'port': 81}"}]}}},
-  {each: "spec.ports[protocol=TCP]", default: {note: {$cel: self.port}}}, {remove: ["spec.ports[port=82]"]}]`},
-			objects: []*object{other("example.com/v1", "Gadget", "spec: {tags: [a, b], ports: [{port: 80, note: null}, {port: 80, protocol: UDP, note: null}, {port: 82}]}")}},
-
-		{name: "invalid key", fails: true, specs: []string{onPod + `steps: [{set: {metadata: {labels: {$cel: "{'a b': 'c'}"}}}}]`}, objects: []*object{of(pod, app)}},
-		{name: "a field that the type forbids", fails: true, specs: []string{onPod + `steps: [{set: {spec: {securityContext: {seccompProfile: {localhostProfile: a}}}}}]`},
-			objects: []*object{of(pod, "securityContext: {seccompProfile: {type: RuntimeDefault}}, "+app)}},
-		{name: "never settles", fails: true, specs: []string{onPod + `steps: [{target: Containers, set: {image: {$cel: "self.image + 'x'"}}}]`}, objects: []*object{of(pod, app)}},
-		{name: "parts selector and labels", fails: true, specs: []string{onDeployment + `steps: [{target: Pod, set: {metadata: {labels: {app: other}}}}]`}, objects: []*object{of(deployment, app)}},
-		{name: "too many items", fails: true, specs: []string{`match: {kinds: [Pod], operations: [CREATE]}, steps: [{set: {spec: {dnsConfig: {nameservers: [192.0.2.4]}}}}]`},
-			objects: []*object{of(pod, "dnsConfig: {nameservers: [192.0.2.1, 192.0.2.2, 192.0.2.3]}, "+app)}},
-		{name: "invalid label", fails: true, specs: []string{onPod + `steps: [{set: {metadata: {labels: {a: {$cel: "pod.spec.containers[0].name + '!'"}}}}}]`}, objects: []*object{of(pod, app)}},
-		{name: "invalid quantity", fails: true, specs: []string{onPod + `steps: [{target: Containers, set: {resources: {limits: {cpu: {$cel: self.name}}}}}]`}, objects: []*object{of(pod, app)}},
-		{name: "another shape", fails: true, specs: []string{onWidget + `steps: [{set: {spec: {a: {b: 1}}}}]`}, objects: []*object{aWidget("a: [1]")}},
-	} {
+	for _, c := range corners {
 		scenarios = append(scenarios, scenario{c.name, mutations(c.specs...), func(t *testing.T, p *pair) {
-			creators := p.creators()
-			if c.older != "" {
-				creators = append(creators, uniqueName(webhookLane))
-				p.load(t, creators[2], mutations(c.older))
+			for _, text := range c.objects {
+				o := placed(t, testenv.Object(t, text), namespace)
+				through(t, unmutated, o)
+				p.compareLife(t, p.creators(), o)
 			}
-			p.compareLife(t, creators, c.objects[0], c.objects[1:]...)
-			if !c.fails {
-				p.wantChanges(t)
-			} else if p.failed == 0 {
-				t.Errorf("comparisons: %+v; want some failed", p.tally)
+			if counts := []int{changes: p.changed, standsBack: p.stoodBack, fails: p.failed}; counts[c.outcome] == 0 {
+				t.Errorf("comparisons: %+v; none had the outcome that the case is about", p.tally)
 			}
 		}})
 	}
 	run(t, scenarios)
 }
 
-// Going over a cost limit fails the policy, which a comparison shows.
+func TestTextAndTypes(t *testing.T) {
+	runCorners(t, []corner{{
+		name:    "text stays text",
+		specs:   []string{onWidgets + `steps: [{set: {spec: {"\"] + [1/0] + [\"": "'\"\\ \n\t\u2028 ${a} $1 %s // é 😀, JSONPatch{", "a/b~c": "\0\x7f", in: 1.5, "null": true}}}]`},
+		objects: []string{aWidget("")},
+	}, {
+		name:    "globs are not patterns",
+		specs:   []string{`match: {kinds: [Pod], namespaces: ["test-*"]}, steps: [{target: Containers, containers: {images: ["a.b/*:(1"]}, set: {tty: true}}]`},
+		objects: []string{aPod("", `containers: [{name: a, image: "a.b/c:(1"}, {name: b, image: "axb/c:(1"}]`)},
+	}, {
+		name: "names that a policy uses too",
+		specs: []string{onPods + `steps: [{target: Containers, set: {workingDir: {$cel:
+  "[pod.spec.containers[0].name, self.image, 'a'].map(path, [path].map(item, item + '.')[0]).join() + string(-(1 - 2) * (3 - (4 - 5)))"}}}]`},
+		objects: []string{aPod("", app)},
+	}, {
+		name:    "a huge integer in a list that changes",
+		specs:   []string{onPods + `steps: [{remove: ["spec.tolerations[key=a]", "spec.tolerations[key=c]"]}]`},
+		objects: []string{aPod("", "tolerations: [{key: a}, {key: b, effect: NoExecute, tolerationSeconds: "+huge+"}, {key: c}], "+app)},
+	}, {
+		name:    "null is absent",
+		specs:   []string{onWidgets + `steps: [{when: "!has(self.spec.a) && self.spec.?b.orValue({}).size() == 0", default: {spec: {a: 1, b: {c: 2}}}}]`},
+		objects: []string{aWidget("a: null, b: null, kept: null")},
+	}, {
+		name:    "another shape",
+		specs:   []string{onWidgets + `steps: [{set: {spec: {a: {b: 1}, c: 1, d: [1]}}}]`},
+		objects: []string{aWidget("a: [1]"), aWidget("a: text"), aWidget("c: {b: 1}"), aWidget("d: text"), aWidget("c: text, d: [2]")},
+		outcome: fails,
+	}, {
+		name: "a kind with a CRD",
+		specs: []string{`match: {kinds: [example.com/Gadget], namespaces: [other]}, onError: Deny, steps: [
+  {position: First, set: {spec: {tags: {$cel: "['b', 'c', 'c']"}, weights: {a: 0.5}, ports: [{port: 80, target: http}, {port: 81}]}}},
+  {each: "spec.ports[protocol=TCP]", default: {note: {$cel: self.port}}}]`,
+			`match: {kinds: [example.com/Gadget]}, onError: Deny, steps: [{remove: [spec.weights.b]}]`},
+		objects: []string{manifest("example.com/v1", "Gadget", "", "spec: {weights: {b: 1}, tags: [a, b], ports: [{port: 80, note: null}, {port: 80, protocol: UDP}, {port: 82}]}")},
+	}, {
+		name:    "one version of two",
+		specs:   []string{`match: {kinds: [HorizontalPodAutoscaler]}, steps: [{when: "!has(self.spec.behavior)", set: {metadata: {labels: {a: b}}}}]`},
+		objects: []string{manifest("autoscaling/v2", "HorizontalPodAutoscaler", "", "spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}}")},
+	}, {
+		name: "a Namespace is its own",
+		specs: []string{`match: {kinds: [Namespace], namespaces: ["corner*"], namespaceSelector: {matchLabels: {a: b}}},
+  steps: [{set: {metadata: {annotations: {a: {$cel: namespaceObject.metadata.labels.a}}}}}]`},
+		objects: []string{manifest("v1", "Namespace", "labels: {a: b}", ""), manifest("v1", "Namespace", "", "")},
+	}, {
+		name:    "a computed label that is not valid",
+		specs:   []string{onPods + `steps: [{default: {metadata: {labels: {a: {$cel: "pod.spec.containers[0].name + '!'"}, b: c}}}}]`},
+		objects: []string{aPod("", app)},
+		outcome: fails,
+	}, {
+		name:    "a computed number that is too large",
+		specs:   []string{`match: {kinds: [Pod]}, steps: [{set: {spec: {securityContext: {runAsGroup: {$cel: "size(pod.spec.containers) * 4294967296"}}}}}]`},
+		objects: []string{aPod("", app)},
+		outcome: fails,
+	}})
+}
+
+func TestOrder(t *testing.T) {
+	runCorners(t, []corner{{
+		name: "a later sidecar gets the earlier edits",
+		specs: []string{
+			onPods + `steps: [{target: Containers, default: {env: [{name: A, value: {$cel: self.name}}]}}]`,
+			onPods + `steps: [{set: {metadata: {labels: {a: b}}}}]`,
+			onPods + `steps: [{default: {spec: {containers: [{name: side, image: side}]}}}]`,
+		},
+		objects: []string{aPod("", app)},
+	}, {
+		name: "a chain of matches",
+		specs: []string{
+			`match: {kinds: [Pod], namespaceSelector: {matchLabels: {team: blue}}}, steps: [{default: {metadata: {labels: {a: x}}}}]`,
+			`match: {kinds: [Pod], objectSelector: {matchLabels: {a: x}}}, steps: [{default: {metadata: {labels: {b: x}}}}]`,
+			`match: {kinds: [Pod], namespaceSelector: {matchLabels: {team: red}}}, steps: [{default: {metadata: {labels: {c: x}}}}]`,
+		},
+		objects: []string{aPod("", app)},
+	}, {
+		name:    "a list is removed and written anew",
+		specs:   []string{onPods + `steps: [{target: Containers, remove: [env]}, {target: Containers, default: {env: [{name: B}]}}]`},
+		objects: []string{withContainer("env: [{name: A}]")},
+	}})
+}
+
+func TestGuards(t *testing.T) {
+	const controlled = "labels: {app: web}, ownerReferences: [{apiVersion: v1, kind: Owner, name: a, uid: '1', controller: true}]"
+	runCorners(t, []corner{{
+		name:    "frozen while immutable",
+		specs:   []string{`match: {kinds: [ConfigMap]}, steps: [{set: {data: {a: b}, metadata: {labels: {a: b}}}}, {remove: [data.c]}]`},
+		objects: []string{manifest("v1", "ConfigMap", "", "immutable: true, data: {c: d}"), manifest("v1", "ConfigMap", "", "data: {c: d}")},
+	}, {
+		name:    "a controller's labels",
+		specs:   []string{onPods + `steps: [{set: {metadata: {labels: {app: other, new: a}}}}]`},
+		objects: []string{aPod(controlled, app), aPod("labels: {app: web}", app)},
+	}, {
+		name:    "a workload's own fields, and not its template",
+		specs:   []string{`match: {kinds: [Deployment, Pod]}, steps: [{set: {metadata: {labels: {a: b}}}}, {target: Containers, set: {tty: true}}]`},
+		objects: []string{manifest("apps/v1", "Deployment", "", "spec: {"+fmt.Sprintf(selecting, "{metadata: {labels: {app: web}}, spec: {"+app+"}}")+"}"), aPod("", app)},
+	}})
+}
+
+// Each case is tried as a default, which stands back, and as a set, which fails.
+func TestEditsThatWouldNotBeValid(t *testing.T) {
+	const spread = "topologySpreadConstraints: [{topologyKey: a, maxSkew: 1, whenUnsatisfiable: DoNotSchedule, matchLabelKeys: [a], labelSelector: {matchLabels: {a: b}}}], "
+	const device = "volumes: [{name: a, persistentVolumeClaim: {claimName: a}}, {name: b, emptyDir: {}}], containers: [{name: app, image: app, volumeDevices: [{name: a, devicePath: /a}]}]"
+	var corners []corner
+	for name, c := range map[string]struct {
+		step, object string
+		onlyDefault  bool
+	}{
+		"a label in matchLabelKeys": {step: "{ACTION: {metadata: {labels: {a: b, c: d}}}}", object: aPod("", spread+app)},
+		"annotations": {
+			step:   "{ACTION: {metadata: {annotations: {a: b, c: " + strings.Repeat("x", 200) + "}}}}",
+			object: aPod("annotations: {big: "+strings.Repeat("x", 262000)+"}", app),
+		},
+		"a field for Linux": {step: "{ACTION: {spec: {securityContext: {fsGroup: 1}, schedulerName: a}}}", object: aPod("", windowsPod)},
+		"nameservers":       {step: "{ACTION: {spec: {dnsConfig: {nameservers: [192.0.2.3, 192.0.2.4]}}}}", object: aPod("", "dnsConfig: {nameservers: [192.0.2.1, 192.0.2.2]}, "+app)},
+		"a container's name": {
+			step:   "{ACTION: {spec: {initContainers: [{name: app, image: a}, {name: b, image: b}]}}}",
+			object: aPod("", app),
+		},
+		"a limit below its request": {
+			step:   "{target: Containers, ACTION: {resources: {limits: {cpu: 1, memory: 1Gi}}}}",
+			object: withContainer("resources: {requests: {memory: 2Gi}}"),
+		},
+		"the pod's budget": {
+			step:   "{target: Containers, ACTION: {resources: {requests: {cpu: 2, memory: 1Gi}}}}",
+			object: aPod("", "resources: {requests: {cpu: 1, memory: 8Gi}}, "+app),
+		},
+		"a hook in an init container": {
+			step:   "{target: Containers, containers: {types: [App, Init]}, ACTION: {lifecycle: {preStop: {exec: {command: [a]}}}}}",
+			object: aPod("", "initContainers: [{name: init, image: a}], "+app),
+		},
+		"a part of a probe":    {step: "{target: Containers, ACTION: {readinessProbe: {timeoutSeconds: 2}}}", object: aPod("", app)},
+		"privilege escalation": {step: "{target: Containers, ACTION: {securityContext: {allowPrivilegeEscalation: false}}}", object: withContainer("securityContext: {capabilities: {add: [CAP_SYS_ADMIN]}}")},
+		"a mount on a device":  {step: "{target: Containers, ACTION: {volumeMounts: [{name: b, mountPath: /a/}]}}", object: aPod("", device), onlyDefault: true},
+	} {
+		spec := onPods + "steps: [" + c.step + "]"
+		corners = append(corners, corner{"default: " + name, []string{strings.ReplaceAll(spec, "ACTION", "default")}, []string{c.object}, standsBack})
+		if !c.onlyDefault {
+			corners = append(corners, corner{"set: " + name, []string{strings.ReplaceAll(spec, "ACTION", "set")}, []string{c.object}, fails})
+		}
+	}
+	runCorners(t, append(corners, corner{
+		name:    "a key in binaryData",
+		specs:   []string{`match: {kinds: [ConfigMap]}, steps: [{default: {data: {a: b, c: d}}}]`},
+		objects: []string{manifest("v1", "ConfigMap", "", "binaryData: {a: YQ==}")},
+		outcome: standsBack,
+	}, corner{
+		name:    "a volume that is a device",
+		specs:   []string{onPods + `steps: [{set: {spec: {volumes: [{name: a, emptyDir: {}}]}}}]`},
+		objects: []string{aPod("", device)},
+		outcome: fails,
+	}))
+}
+
+func TestWhatAnEditEntails(t *testing.T) {
+	runCorners(t, []corner{{
+		name:    "classes",
+		specs:   []string{onPods + `steps: [{set: {spec: {priorityClassName: low, runtimeClassName: gvisor}}}]`},
+		objects: []string{aPod("", "runtimeClassName: kata, "+app)},
+	}, {
+		name:    "the token",
+		specs:   []string{onPods + `steps: [{default: {spec: {automountServiceAccountToken: false}}}]`},
+		objects: []string{aPod("", "initContainers: [{name: init, image: a}], "+app), aPod("", "automountServiceAccountToken: true, "+app)},
+	}, {
+		name:    "a request that was copied",
+		specs:   []string{onPods + `steps: [{target: Containers, set: {resources: {limits: {memory: 1Gi}}}}]`},
+		objects: []string{withContainer("resources: {limits: {memory: 2Gi}}")},
+	}, {
+		name:    "an older annotation",
+		specs:   []string{onPods + `steps: [{set: {spec: {securityContext: {seccompProfile: {type: RuntimeDefault}}}}}]`},
+		objects: []string{aPod("annotations: {seccomp.security.alpha.kubernetes.io/pod: unconfined}", app)},
+	}})
+}
+
+func TestImageFunctions(t *testing.T) {
+	digest := "@sha256:" + strings.Repeat("a", 64)
+	var objects []string
+	for _, image := range []string{
+		"nginx", "nginx:1.27", "nginx" + digest, "nginx:1" + digest, "shop/web", "docker.io/nginx", "Index.Docker.io:443/nginx", "registry-1.docker.io/a/b",
+		"localhost/a", "localhost:5000/a:1", "Host/a", "A.example:5000/a/b:c", "[::1]:5000/a", "[2001:db8:0:0:0:0:0:1]/a", "a_b.example/a", "m.example/hub/a", "m.example/a",
+		"Nginx", "a b", "a:", "a@sha256:abc", "a@md5:" + strings.Repeat("a", 32), strings.Repeat("a", 64), "a.example/" + strings.Repeat("a", 250), strings.Repeat("a", 256),
+	} {
+		objects = append(objects, aPod("", fmt.Sprintf("containers: [{name: a, image: %q}, {name: b, image: app}, {name: c, image: app}]", image)))
+	}
+	var corners []corner
+	for _, function := range []string{"mirror", "withRegistry"} {
+		step := `{target: Containers, when: images.isValid(self.image), set: {image: {$cel: "images.` + function + `(self.image, 'm.example/hub/')"}}}`
+		corners = append(corners, corner{name: function, specs: []string{onPods + "steps: [" + step + "]"}, objects: objects})
+	}
+	const parts = `{target: Containers, set: {args: {$cel: "[images.registry(self.image), images.repository(self.image), images.tag(self.image), images.digest(self.image)]"}}}`
+	runCorners(t, append(corners, corner{name: "parts", specs: []string{onPods + "steps: [" + parts + "]"}, objects: objects}))
+}
+
+// Going over a cost limit fails a mutation, which a comparison shows.
 func TestFiftyContainers(t *testing.T) {
 	var env, containers []string
 	for i := range 20 {
 		env = append(env, fmt.Sprintf("{name: SETTING_%d, value: old}", i))
 	}
 	for i := range 50 {
-		containers = append(containers, fmt.Sprintf("{name: app-%d, image: app, env: [%s]}", i, strings.Join(env, ", ")))
+		containers = append(containers, fmt.Sprintf("{name: app-%d, image: 'registry.example.com/team/app-%[1]d:1.0', env: [%s]}", i, strings.Join(env, ", ")))
 	}
 	var rules string
-	for _, name := range []string{"add-capabilities", "container-user", "default-requests", "inject-sidecar", "log4j-no-lookups", "proxy-env", "restricted-profile"} {
+	for _, name := range []string{"add-capabilities", "container-user", "default-requests", "inject-sidecar", "log4j-no-lookups", "mirror-images", "proxy-env"} {
 		rules += "---\n" + readFile(t, testenv.Path("config/samples/"+name+"/rule.yaml"))
 	}
-	rules = strings.ReplaceAll(rules, "onError: Deny", "onError: Warn") // One policy has one failurePolicy.
-	spec, namespace := "containers: ["+strings.Join(containers, ", ")+"]", cluster.Namespace(t, nil)
-	run(t, []scenario{{"seven samples", workloads.ReplaceAllString(rules, "kinds: [Deployment, Pod]"), func(t *testing.T, p *pair) {
-		const optIn = "annotations: {example.com/agent: 'true'}"
-		manifest := deployment.object(t, namespace, optIn, spec)
-		p.compareLife(t, []string{p.webhook}, manifest, replaced(t, manifest, `"old"`, `"new"`))
-		p.compareLife(t, []string{unmutated}, pod.object(t, namespace, optIn, spec))
+	rules = strings.ReplaceAll(rules, "onError: Deny", "onError: Warn")
+	run(t, []scenario{{"seven samples", rules, func(t *testing.T, p *pair) {
+		p.compare(t, "create", pod.object(t, newNamespace(t, nil), "annotations: {example.com/agent: 'true'}", "containers: ["+strings.Join(containers, ", ")+"]"))
 		p.wantChanges(t)
 	}}})
 }

@@ -17,9 +17,9 @@ var generatedJobLabels = []string{batchv1.ControllerUidLabel, batchv1.JobNameLab
 // A Job with no labels shares one map with its template, and so gains the labels
 // that the API server generates for that. Any policy or patch ends the sharing.
 func TestJobLabels(t *testing.T) {
-	rules := mutations(`match: {kinds: [Job], names: [other]}, steps: [{set: {spec: {backoffLimit: 1}}}]`)
+	rules := mutations(`match: {kinds: [Job]}, steps: [{when: "false", set: {spec: {ttlSecondsAfterFinished: 1}}}]`)
 	run(t, []scenario{{"no change", rules, func(t *testing.T, p *pair) {
-		manifest := podKind{"batch/v1", "Job", "template: %s"}.object(t, cluster.Namespace(t, nil), "", app)
+		manifest := podKind{"batch/v1", "Job", "template: %s"}.object(t, newNamespace(t, nil), "", app)
 		for manager, want := range map[string]int{p.webhook: 1 + len(generatedJobLabels), p.policy: 1} {
 			stored, err := write(t.Context(), manager, manifest, "All")
 			testenv.Must(t, err)
@@ -31,17 +31,17 @@ func TestJobLabels(t *testing.T) {
 	}}})
 }
 
-// The API server always runs a policy again on its own output, with defaults
-// filled in. It calls a webhook again only if something else changed the object.
+// The API server fills in its defaults after each mutation, and always runs a policy
+// again on its own output. It calls a webhook again only if something else changed the object.
 func TestSecondCall(t *testing.T) {
-	rules := mutations(`match: {kinds: [Deployment]}, steps: [
-  {target: Pod, default: {spec: {containers: [{name: side, image: side}]}}},
+	rules := mutations(`match: {kinds: [Pod]}, steps: [
+  {default: {spec: {containers: [{name: side, image: side}]}}},
   {target: Containers, when: has(self.imagePullPolicy), set: {tty: true}}]`)
 	run(t, []scenario{{"a rule reads a default", rules, func(t *testing.T, p *pair) {
-		manifest := deployment.object(t, cluster.Namespace(t, nil), "", app)
+		manifest := pod.object(t, newNamespace(t, nil), "", "automountServiceAccountToken: false, "+app)
 		once, got := through(t, p.webhook, manifest), through(t, p.policy, manifest)
 		if cmp.Equal(once, got) {
-			t.Error("the policy ran only once")
+			t.Error("the policy did not see the default")
 		}
 		if diff := cmp.Diff(through(t, p.webhook, once), got); diff != "" {
 			t.Errorf("(-webhook twice +policy)\n%s", diff)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,17 +35,17 @@ func create(t *testing.T, rules string, flags ...string) {
 	t.Helper()
 	var out, notes strings.Builder
 	name := uniqueName("installed-")
-	args := append([]string{"export", "--api-version=v1beta1", "--name", name, "--rules", writeRules(t, rules)}, flags...)
+	args := append([]string{"export", "--kubernetes-version=1.34", "--name", name, "--rules", writeRules(t, rules)}, flags...)
 	testenv.Must(t, cli.Run(t.Context(), args, cli.Streams{Out: &out, Err: &notes}))
 	t.Cleanup(func() {
 		kubectl(t, "", "delete", "mutatingadmissionpolicybindings,mutatingadmissionpolicies", "-l", "kubegraft.io/export="+name)
 	})
-	kubectl(t, out.String(), "create", "-f", "-")
+	kubectl(t, out.String(), "apply", "--server-side", "-f", "-")
 }
 
 func TestWhatIsLeftAlone(t *testing.T) {
 	optOut := map[string]string{optOutLabel: "true"}
-	namespace, excluded := cluster.Namespace(t, nil), cluster.Namespace(t, nil)
+	namespace, excluded := newNamespace(t, nil), newNamespace(t, nil)
 	podIn := func(namespace, metadata string) *object {
 		return pod.object(t, namespace, metadata, "nodeName: a, "+app)
 	}
@@ -58,19 +57,23 @@ func TestWhatIsLeftAlone(t *testing.T) {
 	replacement := podIn(namespace, "finalizers: [example.com/a]")
 	replacement.SetResourceVersion(deleted.GetResourceVersion())
 	replacement.Object["spec"] = deleted.Object["spec"]
-	older, err := write(t.Context(), unmutated, podIn(cluster.Namespace(t, nil), ""))
+	older, err := write(t.Context(), unmutated, podIn(newNamespace(t, nil), ""))
 	testenv.Must(t, err)
 
 	create(t, mutations("match: {kinds: [Pod]}, steps: [{set: {metadata: {labels: {seen: 'true'}}}}]"), "--exclude-namespace", excluded)
-	elsewhere := cluster.Namespace(t, nil)
+	elsewhere := newNamespace(t, nil)
+	testenv.Must(t, api.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "default", Namespace: metav1.NamespaceSystem}}))
+	optingOut := older.DeepCopy()
+	optingOut.SetLabels(optOut)
 	optedOut := podIn(elsewhere, "")
 	optedOut.SetLabels(optOut)
 	for name, o := range map[string]*object{
 		"":                    podIn(elsewhere, ""),
 		"kube-system":         podIn(metav1.NamespaceSystem, ""),
 		"excluded namespace":  podIn(excluded, ""),
-		"opted-out namespace": podIn(cluster.Namespace(t, optOut), ""),
+		"opted-out namespace": podIn(newNamespace(t, optOut), ""),
 		"opted-out object":    optedOut,
+		"opting out":          optingOut,
 		"mirror pod":          podIn(elsewhere, "annotations: {"+corev1.MirrorPodAnnotationKey+": a}"),
 		"being deleted":       deleted,
 		"replaced meanwhile":  replacement,
@@ -87,44 +90,53 @@ func TestWhatIsLeftAlone(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	const (
-		works = "steps: [{set: {metadata: {labels: {seen: 'true'}}}}]"
-		fails = "steps: [{set: {metadata: {labels: {a: {$cel: self.metadata.labels.absent}}}}}]"
+		first = "steps: [{set: {metadata: {labels: {first: 'true'}}}}]"
+		fails = "steps: [{set: {metadata: {labels: {a: b}, annotations: {a: {$cel: self.metadata.labels.absent}}}}}]"
+		last  = "steps: [{set: {metadata: {labels: {last: 'true'}}}}]"
 	)
-	namespace := cluster.Namespace(t, nil)
+	namespace := newNamespace(t, nil)
 	create(t, mutations(
-		"match: {kinds: [ConfigMap]}, "+works, "match: {kinds: [ConfigMap]}, "+fails,
+		"match: {kinds: [ConfigMap]}, "+first, "match: {kinds: [ConfigMap]}, "+fails, "match: {kinds: [ConfigMap]}, "+last,
 		"match: {kinds: [Secret]}, onError: Deny, "+fails,
-		"match: {kinds: [Pod]}, steps: [{target: Pod, set: {spec: {evictionResponders: [{name: example.com/a}]}}}]",
-		`match: {kinds: [example.com/Widget]}, onError: Deny, steps: [{remove: ["spec.a[*].b[name=x]"]}]`,
+		"match: {kinds: [Pod]}, onError: Deny, steps: [{set: {spec: {securityContext: {runAsNonRoot: true}}}}]",
 	))
-	named := func(apiVersion, kind, rest string) *object {
-		return placed(t, testenv.Object(t, "{apiVersion: "+apiVersion+", kind: "+kind+", metadata: {name: a, labels: {b: c}}, "+rest+"}"), namespace)
+	named := func(kind string) *object {
+		return placed(t, testenv.Object(t, "{apiVersion: v1, kind: "+kind+", metadata: {name: a}}"), namespace)
 	}
-	if labels := through(t, unmutated, named("v1", "ConfigMap", "")).GetLabels(); len(labels) != 1 {
-		t.Errorf("under Warn, got the labels %v; want no rule's change", labels)
+	if diff := cmp.Diff(map[string]string{"first": "true", "last": "true"}, through(t, unmutated, named("ConfigMap")).GetLabels()); diff != "" {
+		t.Errorf("under Warn, want the labels of the other rules:\n%s", diff)
 	}
-	if _, err := try(t, unmutated, named("v1", "Secret", "")); err == nil || !strings.Contains(shortened(err.Error()), "absent") {
+	if _, err := try(t, unmutated, named("Secret")); err == nil || !strings.Contains(shortened(err.Error()), "no such key") {
 		t.Errorf("under Deny, got %v; want the cause", err)
 	}
-	if _, err := try(t, unmutated, pod.object(t, namespace, "", app)); !apierrors.IsInternalError(err) || !strings.Contains(err.Error(), "unknown field") {
-		t.Errorf("for a field that the cluster lacks, got %v; want the write refused", err)
+	root := pod.object(t, namespace, "", "securityContext: {runAsUser: 0}, "+app)
+	const reason = "rule rule-4: spec.securityContext.runAsNonRoot: the kubelet does not start user 0"
+	if _, err := try(t, unmutated, root); err == nil || !strings.Contains(shortened(err.Error()), reason) {
+		t.Errorf("for a set that is not valid, got %v; want %q", err, reason)
 	}
-	huge := named("example.com/v1", "Widget", "spec: {a: [{b: [{name: x}, {size: 9007199254740993}]}]}")
-	if _, err := try(t, unmutated, huge); err == nil || !strings.Contains(shortened(err.Error()), "beyond 2^53") {
-		t.Errorf("for an integer that a patch would damage, got %v; want a failure", err)
+}
+
+// A policy that wrote a field which the cluster lacks would block the write, whatever its failurePolicy.
+func TestFieldThatTheClusterLacks(t *testing.T) {
+	create(t, mutations(
+		"match: {kinds: [Pod]}, steps: [{target: Containers, default: {readinessProbe: {grpc: {port: 80, mode: TLS}}}}]",
+		"match: {kinds: [Pod]}, steps: [{set: {metadata: {labels: {seen: 'true'}}}}]",
+	), "--skip-unsupported")
+	if stored := through(t, unmutated, pod.object(t, newNamespace(t, nil), "", app)); stored.GetLabels()["seen"] == "" {
+		t.Errorf("the other rule did not run: %v", stored.GetLabels())
 	}
 }
 
 // Every stage of a move, in either direction, stores what the webhook alone does.
 func TestBesideTheWebhook(t *testing.T) {
 	const (
-		env     = "match: {kinds: [Deployment]}, steps: [{target: Containers, default: {env: [{name: A, value: {$cel: self.name}}]}}]"
-		sidecar = `order: 1, match: {kinds: [Deployment]}, steps: [{target: Pod, default: {spec: {containers: [{name: side, image: {$cel: "images.mirror('side', 'm.example')"}}]}}}]`
+		env     = "match: {kinds: [Pod]}, steps: [{target: Containers, default: {env: [{name: A, value: {$cel: self.name}}]}}]"
+		sidecar = `order: 1, match: {kinds: [Pod]}, steps: [{target: Pod, default: {spec: {containers: [{name: side, image: {$cel: "images.mirror('side', 'm.example')"}}]}}}]`
 	)
 	webhook, all, rest := serveEngines(t), uniqueName(webhookLane), uniqueName(webhookLane)
-	webhook.load(t, all, mutations(env, sidecar))
-	webhook.load(t, rest, mutations(sidecar))
-	manifest := deployment.object(t, cluster.Namespace(t, nil), "", app)
+	webhook.load(t, all, mutations(env, sidecar), nil)
+	webhook.load(t, rest, mutations(sidecar), nil)
+	manifest := pod.object(t, newNamespace(t, nil), "", app)
 	want := through(t, all, manifest)
 
 	create(t, mutations(env, sidecar), "--skip-unsupported")

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
@@ -26,22 +28,12 @@ var (
 	statefulSet = podKind{"apps/v1", "StatefulSet", selecting}
 	job         = podKind{"batch/v1", "Job", "manualSelector: true, " + selecting}
 	cronJob     = podKind{"batch/v1", "CronJob", "schedule: '@daily', jobTemplate: {spec: {template: %s}}"}
-	knative     = podKind{"serving.knative.dev/v1", "Service", "template: %s"}
-	widget      = podKind{"example.com/v1", "Widget", selecting}
 	podKinds    = []podKind{
 		pod, deployment, job, cronJob,
 		statefulSet, {"apps/v1", "DaemonSet", selecting}, {"apps/v1", "ReplicaSet", selecting},
 		{"v1", "ReplicationController", "selector: {app: web}, template: %s"},
 	}
 )
-
-// name is as a rule writes it.
-func (k podKind) name() string {
-	if group, _, _ := strings.Cut(k.apiVersion, "/"); strings.Contains(group, ".") {
-		return group + "/" + k.kind
-	}
-	return k.kind
-}
 
 // object makes one from the fields of its pod's metadata and spec.
 func (k podKind) object(t *testing.T, namespace, metadata, spec string) *object {
@@ -58,6 +50,24 @@ func (k podKind) object(t *testing.T, namespace, metadata, spec string) *object 
 	o.SetNamespace(namespace)
 	return o
 }
+
+// podOf returns the Pod that a workload's controller would make, or nil if the object has no pod template.
+func podOf(t *testing.T, workload *object) *object {
+	t.Helper()
+	for _, path := range templatePaths {
+		if template, found, _ := unstructured.NestedMap(workload.Object, path...); found {
+			made := &object{Object: template}
+			made.SetAPIVersion(pod.apiVersion)
+			made.SetKind(pod.kind)
+			made.SetNamespace(workload.GetNamespace())
+			made.SetName(workload.GetName())
+			return made
+		}
+	}
+	return nil
+}
+
+var templatePaths = [][]string{{"spec", "template"}, {"spec", "jobTemplate", "spec", "template"}}
 
 // replaced returns a copy of the object with some of its JSON text replaced.
 func replaced(t *testing.T, o *object, from, to string) *object {

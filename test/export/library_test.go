@@ -13,6 +13,8 @@ import (
 	registrationv1beta1 "k8s.io/api/admissionregistration/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/admission"
@@ -28,13 +30,15 @@ import (
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
-// library runs a policy in the admission code of go.mod's k8s.io/apiserver. That
+// library runs policies in the admission code of go.mod's k8s.io/apiserver. That
 // is newer than the cluster, and shows built-in kinds to CEL in another way.
-type library struct {
+type library []compiledPolicy
+
+type compiledPolicy struct {
 	*plugincel.CompositedCompiler
-	rules      []registrationv1beta1.NamedRuleWithOperations
-	conditions plugincel.ConditionEvaluator
-	patcher    patch.Patcher
+	constraints *registrationv1beta1.MatchResources
+	conditions  plugincel.ConditionEvaluator
+	patchers    []patch.Patcher
 }
 
 type expression struct{ name, text string }
@@ -43,7 +47,7 @@ func (e expression) GetName() string          { return e.name }
 func (e expression) GetExpression() string    { return e.text }
 func (expression) ReturnTypes() []*celgo.Type { return []*celgo.Type{celgo.AnyType} }
 
-func newLibrary(t *testing.T, spec registrationv1beta1.MutatingAdmissionPolicySpec) library {
+func compilePolicy(t *testing.T, spec registrationv1beta1.MutatingAdmissionPolicySpec) compiledPolicy {
 	t.Helper()
 	compiler, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
 	testenv.Must(t, err)
@@ -55,23 +59,36 @@ func newLibrary(t *testing.T, spec registrationv1beta1.MutatingAdmissionPolicySp
 	for _, c := range spec.MatchConditions {
 		conditions = append(conditions, expression{c.Name, c.Expression})
 	}
-	mutation := &patch.JSONPatchCondition{Expression: spec.Mutations[0].JSONPatch.Expression}
-	return library{
-		compiler, spec.MatchConstraints.ResourceRules, compiler.CompileCondition(conditions, plugincel.OptionalVariableDeclarations{}, mode),
-		patch.NewJSONPatcher(compiler.CompileMutatingEvaluator(mutation, plugincel.OptionalVariableDeclarations{HasPatchTypes: true}, mode)),
+	p := compiledPolicy{CompositedCompiler: compiler, constraints: spec.MatchConstraints}
+	p.conditions = compiler.CompileCondition(conditions, plugincel.OptionalVariableDeclarations{}, mode)
+	for _, m := range spec.Mutations {
+		mutation := &patch.JSONPatchCondition{Expression: m.JSONPatch.Expression}
+		evaluator := compiler.CompileMutatingEvaluator(mutation, plugincel.OptionalVariableDeclarations{HasPatchTypes: true}, mode)
+		p.patchers = append(p.patchers, patch.NewJSONPatcher(evaluator))
 	}
+	return p
 }
 
-func (l library) covers(r *admissionv1.AdmissionRequest) bool {
-	return scheme.Scheme.Recognizes(schema.GroupVersionKind(r.Kind)) && slices.ContainsFunc(l.rules, func(rule registrationv1beta1.NamedRuleWithOperations) bool {
+func (p compiledPolicy) covers(r *admissionv1.AdmissionRequest, namespace *corev1.Namespace) bool {
+	selector, _ := metav1.LabelSelectorAsSelector(p.constraints.NamespaceSelector) // The API server has accepted it.
+	if namespace != nil && !selector.Matches(labels.Set(namespace.Labels)) {
+		return false
+	}
+	return slices.ContainsFunc(p.constraints.ResourceRules, func(rule registrationv1beta1.NamedRuleWithOperations) bool {
 		return rule.APIGroups[0] == r.Resource.Group && rule.Resources[0] == r.Resource.Resource &&
 			(rule.APIVersions[0] == "*" || slices.Contains(rule.APIVersions, r.Resource.Version)) &&
 			slices.Contains(rule.Operations, registrationv1beta1.OperationType(r.Operation))
 	})
 }
 
-// compare returns an error unless the policy makes of the request what the engine did.
+// compare returns an error unless the policies make of the request what the engine did. It
+// passes over the requests in which the webhook makes pod edits and a policy does not.
 func (l library) compare(ctx context.Context, r *admissionv1.AdmissionRequest, result engine.Result) error {
+	holdsPod := slices.ContainsFunc(podKinds, func(kind podKind) bool { return kind.kind == r.Kind.Kind })
+	createsPod := r.Kind.Kind == pod.kind && r.Operation == admissionv1.Create
+	if len(l) == 0 || holdsPod && !createsPod || !scheme.Scheme.Recognizes(schema.GroupVersionKind(r.Kind)) {
+		return nil
+	}
 	if result.Object == nil {
 		result.Object = r.Object.Raw
 	}
@@ -102,19 +119,40 @@ func (l library) mutate(ctx context.Context, r *admissionv1.AdmissionRequest) (r
 			nil, *r.DryRun, &user.DefaultInfo{Name: r.UserInfo.Username, Groups: r.UserInfo.Groups}),
 		VersionedKind: kind, VersionedObject: admission.NewLazyObject(sent), VersionedOldObject: admission.NewLazyObject(stored),
 	}
-	results, _, err := l.conditions.ForInput(ctx, attributes, r, plugincel.OptionalVariableBindings{}, nil, celconfig.RuntimeCELCostBudgetMatchConditions)
+	request := patch.Request{
+		MatchedResource: resource, VersionedAttributes: attributes, Namespace: namespace,
+		ObjectInterfaces: admission.NewObjectInterfacesFromScheme(scheme.Scheme),
+	}
+	// As in the API server, the policies run a second time on their own result.
+	for _, p := range slices.Concat(l, l) {
+		if p.covers(r, namespace) {
+			if err := p.mutate(ctx, r, request); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return attributes.VersionedObject.Object(), nil
+}
+
+func (p compiledPolicy) mutate(ctx context.Context, r *admissionv1.AdmissionRequest, request patch.Request) error {
+	attributes := request.VersionedAttributes
+	results, _, err := p.conditions.ForInput(ctx, attributes, r, plugincel.OptionalVariableBindings{}, nil, celconfig.RuntimeCELCostBudgetMatchConditions)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, result := range results {
 		if result.EvalResult != types.True {
-			return sent, result.Error
+			return result.Error
 		}
 	}
-	return l.patcher.Patch(l.CreateContext(ctx), patch.Request{
-		MatchedResource: resource, VersionedAttributes: attributes, Namespace: namespace,
-		ObjectInterfaces: admission.NewObjectInterfacesFromScheme(scheme.Scheme),
-	}, celconfig.RuntimeCELCostBudget)
+	for _, patcher := range p.patchers {
+		patched, err := patcher.Patch(p.CreateContext(ctx), request, celconfig.RuntimeCELCostBudget)
+		if err != nil {
+			return err
+		}
+		attributes.UpdateObject(patched)
+	}
+	return nil
 }
 
 func typed(text []byte) (runtime.Object, error) {

@@ -8,9 +8,9 @@ import (
 	"context"
 	"encoding/json"
 	"log"
+	"maps"
 	"net/http/httptest"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -37,10 +37,12 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	flags := maps.Clone(policies.APIServerFlags)
+	flags["disable-admission-plugins"] = "" // So that Pods get a token, as they do in a real cluster.
 	var err error
 	cluster, err = testenv.NewCluster(context.Background(), testenv.Options{
-		APIServerFlags: policies.APIServerFlags,
-		CRDs:           []string{testenv.KnativeCRD, testenv.Path("test/export/testdata/crds.yaml"), gadgetCRD},
+		APIServerFlags: flags,
+		CRDs:           []string{testenv.Path("test/export/testdata/crds.yaml"), gadgetCRD},
 	})
 	if err != nil {
 		log.Fatal(err)
@@ -56,15 +58,23 @@ func TestMain(m *testing.M) {
 	}
 }
 
+// newNamespace returns one that Pods can be created in.
+func newNamespace(t *testing.T, labels map[string]string) string {
+	t.Helper()
+	name := cluster.Namespace(t, labels)
+	testenv.Must(t, api.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "default", Namespace: name}}))
+	return name
+}
+
 const webhookLane = "webhook-"
 
 // engines is a webhook with one lane for each field manager.
 type engines struct{ lanes sync.Map }
 
 type lane struct {
-	engine    *engine.Engine
-	libraries []library
-	// Since they were last cleared: why a rule failed, how a library differed, and whether a default stood back.
+	engine  *engine.Engine
+	library library
+	// Since they were last cleared: why a rule failed, how the library differed, and whether a default stood back.
 	failure, difference atomic.Pointer[string]
 	defaultStoodBack    atomic.Bool
 }
@@ -96,18 +106,14 @@ func (e *engines) Mutate(ctx context.Context, request *admissionv1.AdmissionRequ
 	for _, trace := range result.Trace {
 		if trace.Outcome == engine.Failed {
 			l.failure.Store(&trace.Reason)
-			return result, err
+		}
+		if trace.StoodBack != nil {
+			l.defaultStoodBack.Store(true)
 		}
 	}
-	if slices.ContainsFunc(result.Trace, func(trace engine.RuleTrace) bool { return trace.StoodBack != nil }) {
-		l.defaultStoodBack.Store(true)
-		return result, err
-	}
-	for _, library := range l.libraries {
-		if library.covers(request) {
-			if err := library.compare(ctx, request, result); err != nil {
-				l.difference.Store(new(err.Error()))
-			}
+	if l.failure.Load() == nil {
+		if err := l.library.compare(ctx, request, result); err != nil {
+			l.difference.Store(new(err.Error()))
 		}
 	}
 	return result, err

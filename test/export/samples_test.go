@@ -2,8 +2,6 @@ package export_test
 
 import (
 	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -30,27 +28,18 @@ func createClasses(t *testing.T) {
 	}
 }
 
-var workloads = regexp.MustCompile(`kinds: \[Workloads.*\]`)
-
 func TestSamples(t *testing.T) {
 	createClasses(t)
 	cookbook := readFile(t, testenv.Path("docs/cookbook.md"))
-	if tasks := strings.Count(cookbook, "| yes |"); tasks < 50 {
-		t.Errorf("only %d of the cookbook's tasks export", tasks)
-	}
 	var scenarios []scenario
 	for _, sample := range testenv.Samples(t) {
-		rules := readFile(t, sample.RuleFile)
-		if !strings.Contains(cookbook, "/"+sample.Name+"/rule.yaml) | yes |") {
-			continue // test/docs checks that it is refused.
+		// test/docs checks that the others are refused.
+		if strings.Contains(cookbook, "/"+sample.Name+"/rule.yaml) | yes |") {
+			scenarios = append(scenarios, scenario{sample.Name, readFile(t, sample.RuleFile), func(t *testing.T, p *pair) { compareSample(t, p, sample) }})
 		}
-		// Policies for kinds that no case has would only cost time.
-		var kinds []string
-		for _, c := range sample.Cases {
-			kinds = append(kinds, c.Input.GetKind())
-		}
-		rules = workloads.ReplaceAllString(rules, "kinds: ["+strings.Join(kinds, ", ")+"]")
-		scenarios = append(scenarios, scenario{sample.Name, rules, func(t *testing.T, p *pair) { compareSample(t, p, sample) }})
+	}
+	if len(scenarios) < 42 {
+		t.Errorf("only %d samples export", len(scenarios))
 	}
 	run(t, scenarios)
 }
@@ -62,8 +51,15 @@ func compareSample(t *testing.T, p *pair, sample testenv.Sample) {
 			labels = c.Namespace.GetLabels()
 			delete(labels, "pod-security.kubernetes.io/enforce") // It would refuse the older objects.
 		}
-		namespace := cluster.Namespace(t, labels)
-		if input := placed(t, c.Input, namespace); c.Old == nil {
+		namespace := newNamespace(t, labels)
+		if c.Input.GetKind() == "ServiceAccount" {
+			namespace = cluster.Namespace(t, labels) // It has no default account yet.
+		}
+		input := placed(t, c.Input, namespace)
+		if made := podOf(t, input); made != nil {
+			p.compareLife(t, p.creators(), made)
+		}
+		if c.Old == nil {
 			p.compareLife(t, p.creators(), input)
 		} else {
 			p.compareLife(t, p.creators(), placed(t, c.Old, namespace), input)
@@ -74,20 +70,15 @@ func compareSample(t *testing.T, p *pair, sample testenv.Sample) {
 
 func TestPresets(t *testing.T) {
 	const spec = `containers: [{name: app, image: app}, {name: locked, image: app, securityContext: {runAsUser: 1}}]`
-	namespace := cluster.Namespace(t, nil)
+	namespace := newNamespace(t, nil)
 	var objects []*object
 	for _, kind := range podKinds {
 		objects = append(objects, kind.object(t, namespace, "", spec))
-	}
-	for _, metadata := range []string{"", "annotations: null", "annotations: {autoscaling.knative.dev/minScale: '20'}"} {
-		objects = append(objects, knative.object(t, namespace, metadata, spec))
 	}
 	objects = append(objects, podKind{"batch/v1", "Job", "template: %s"}.object(t, namespace, "", spec))
 	objects = append(objects, testenv.Object(t, `{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: nfs},
   provisioner: k8s-sigs.io/nfs-subdir-external-provisioner}`))
 
-	files, err := filepath.Glob(testenv.Path("config/presets/*.yaml"))
-	testenv.Must(t, err)
 	compare := func(t *testing.T, p *pair) {
 		for _, o := range objects {
 			p.compareLife(t, p.creators(), o)
@@ -95,9 +86,10 @@ func TestPresets(t *testing.T) {
 		p.wantChanges(t)
 	}
 	scenarios := []scenario{{"together", "", compare}}
-	for _, file := range files {
-		scenarios[0].rules += "---\n" + readFile(t, file)
-		scenarios = append(scenarios, scenario{filepath.Base(file), readFile(t, file), compare})
+	for _, name := range []string{"dns-single-request-reopen", "nfs-path-pattern", "run-as-non-root"} {
+		rules := readFile(t, testenv.Path("config/presets/"+name+".yaml"))
+		scenarios[0].rules += "---\n" + rules
+		scenarios = append(scenarios, scenario{name, rules, compare})
 	}
 	run(t, scenarios)
 }

@@ -19,7 +19,7 @@ spec:
     - target: Containers
       containers:
         types: [App, Init, Sidecar]
-      when: pod.spec.volumes.exists(v, v.name == 'ca-bundle' && v.?configMap.?name.orValue('') == 'ca-bundle')
+      when: pod.spec.?volumes.orValue([]).exists(v, v.name == 'ca-bundle' && v.?configMap.?name.orValue('') == 'ca-bundle')
       default:
         volumeMounts:
           - name: ca-bundle

@@ -60,7 +60,7 @@ func (t *Type) SameField(key string, value, stored *jsontree.Node) bool {
 func (f *Field) mayBeFilledWith(stored *jsontree.Node) bool {
 	switch {
 	case !f.Defaulted:
-		return f.FillsZero && isZero(stored)
+		return f.FillsZero && IsZero(stored)
 	case f.Default != nil:
 		return f.Type.Same(f.Default, stored)
 	default:

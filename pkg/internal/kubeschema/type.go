@@ -205,10 +205,11 @@ func (t *Type) Drops(key string, value *jsontree.Node) bool {
 		return true
 	}
 	field := t.Fields[key]
-	return field != nil && field.OmitsZero && isZero(value)
+	return field != nil && field.OmitsZero && IsZero(value)
 }
 
-func isZero(value *jsontree.Node) bool {
+// IsZero reports whether a value is false, 0, "", {} or [].
+func IsZero(value *jsontree.Node) bool {
 	switch value.Kind() {
 	case jsontree.Bool:
 		return value.Text() == "false"

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"iter"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -38,6 +39,20 @@ func (r *Rule) reads(variable string, keys ...string) bool {
 
 // ReadsUser reports whether the rule's result may depend on who makes the request.
 func (r *Rule) ReadsUser() bool { return r.reads(celenv.Request, "userInfo") }
+
+// Expressions yields the step's condition, if it has one, and each expression that computes a value.
+func (s *Step) Expressions() iter.Seq[*celenv.Expression] {
+	return func(yield func(*celenv.Expression) bool) {
+		if s.When != nil && !yield(s.When) {
+			return
+		}
+		for write := range s.Writes[0].All() {
+			if write.Value != nil && write.Value.Expr != nil && !yield(write.Value.Expr) {
+				return
+			}
+		}
+	}
+}
 
 // ReadsOf returns what one of a step's expressions reads through self, and what it reads otherwise.
 func (p *Plan) ReadsOf(step *Step, e *celenv.Expression) (ofSelf, others Reads) {

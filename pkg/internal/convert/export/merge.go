@@ -6,226 +6,225 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule"
-	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
-// part is one field of what is being merged.
-type part struct {
-	key   string
-	merge func(current place) value
-	// zero is set if the result may be a value that the API server stores as absent.
-	zero bool
-	// besideRival tests whether a field that this one excludes is merged too.
-	besideRival value
-}
-
-func (c *compiler) overwrites() bool { return c.step.Action == rule.ActionSet }
-
-// merge is merge.Merger.Merge.
-func (c *compiler) merge(f *merge.Fragment, current place, at jsontree.Pointer) value {
-	c.noteWrite(current)
-	if f.Literal != nil && f.Scalar == nil && len(f.Fields)+len(f.Items) == 0 {
-		current.reach.effects |= blank
-	}
+// merge adds the operations that write a fragment. It returns the test
+// that they would write anything if the place were absent.
+func (c *compiler) merge(f *merge.Fragment, at place) (creates expr) {
+	identity := f.Type.Identity
 	switch {
-	case f.Expr != nil:
-		return c.mergeExpression(f.Expr, current, at)
-	case f.Kind == jsontree.Object:
-		return c.orFresh(f, current, func() value { return current.expect(current.is("map"), c.mergeFields(f, current, at)) })
-	case f.Kind == jsontree.Array && f.Type.Identity != nil:
-		return c.orFresh(f, current, func() value { return c.mergeItems(f, current, at) })
-	case f.Kind == jsontree.Array:
-		return current.expect(current.is("list"), c.replace(current, c.plainList(f, current, at)))
+	case f.Kind == jsontree.Object && f.Expr == nil && !at.support.whole:
+		return c.mergeFields(f, at)
+	case identity != nil && len(identity.Keys) == 0:
+		return c.mergeSet(f, at)
+	case identity != nil && f.Expr == nil:
+		return c.mergeItems(f, at)
 	default:
-		c.checkScalar(f.Scalar, at)
-		return current.expect(isScalar(current.value), c.replace(current, literal(f.Scalar)))
+		return c.mergeValue(f, at)
 	}
 }
 
-func (c *compiler) noteWrite(p place) {
-	p.reach.effects |= written
-	// A pod always has its spec, and so the defaults in that.
-	if !p.present && (!c.kind.HasPod || !slices.Equal(p.path, slices.Concat(c.kind.PodPath, []string{"spec"}))) {
-		p.reach.effects |= fresh
+// mergeValue writes a scalar, or a list without an identity.
+func (c *compiler) mergeValue(f *merge.Fragment, at place) (creates expr) {
+	c.requireComplete(f, at)
+	value := c.build(f, &at)
+	c.holdIfFrozen(&at, value)
+	creates = and(at.allowed, c.isStored(f, at))
+
+	changes := and(not(at.current.has()), c.isStored(f, at))
+	if c.overwrites() {
+		changes = not(at.current.is(value))
+		if c.isStored(f, at) == no {
+			changes = and(at.current.has(), changes)
+		}
+	} else if at.field.Defaulted {
+		c.step.defaulted = append(c.step.defaulted, at.keys...)
 	}
+	if at.t.Shape == kubeschema.Any {
+		c.requireSameShape(f, at)
+	}
+	c.emit(writesValue, at, and(changes, at.allowed, at.provided), value)
+	if at.entails != nil {
+		at.entails(and(changes, at.allowed))
+	}
+	return creates
 }
 
-// orFresh lets the engine's own merge say what a literal makes of nothing.
-func (c *compiler) orFresh(f *merge.Fragment, current place, general func() value) value {
-	merged := general() // Even if unused, it records the reach and the refusals.
-	if f.Literal == nil || current.value != null {
-		return merged
+// requireSameShape fails the rule where an object with no schema has a map or a list in place of the rule's value.
+func (c *compiler) requireSameShape(f *merge.Fragment, at place) {
+	fits := code("!(type($1) in [dyn(map), dyn(list)])", at.current.or("null"))
+	if f.Kind == jsontree.Array {
+		fits = code("type($1) == list", at.current.or(emptyList))
 	}
-	if node, err := c.fresh(f); err == nil {
-		return literal(node)
-	}
-	return merged
+	c.emit(writesValue, at, not(c.must(fits, at, "the object has another type of value here")), "null")
 }
 
-func (c *compiler) fresh(f *merge.Fragment) (*jsontree.Node, error) {
-	return (&merge.Merger{Overwrite: c.overwrites()}).Merge(f, nil)
-}
-
-func isScalar(v value) value { return not(or(v.is("map"), v.is("list"))) }
-
-// largestExact is the last integer that survives the API server's JSONPatch values.
-const largestExact = 1<<53 - 1
-
-func (c *compiler) checkScalar(scalar *jsontree.Node, at jsontree.Pointer) {
-	if n, _ := strconv.ParseInt(scalar.Text(), 10, 64); scalar.IsInteger() && (n > largestExact || n < -largestExact) {
-		c.refuse(at, "the API server turns an integer beyond 2^53 in a patch into a string")
+func (c *compiler) mergeFields(f *merge.Fragment, at place) (creates expr) {
+	if at.t.Model == containerModel {
+		at.container.current, at.container.keys, at.container.fragment = at.current, at.keys, f
 	}
+	creates = no
+	isWrittenEmpty := len(f.Fields) == 0 && !at.field.OmitsZero || f.Type.Significant && f.Literal != nil
+	if isWrittenEmpty {
+		c.holdIfFrozen(&at, "")
+		creates = at.allowed
+	}
+	// What would be incomplete by itself can only be merged into what is there.
+	isIncomplete := at.current.has() != yes && !validity.StandsAlone(c.plan.Kind, f)
+	if isIncomplete && c.overwrites() {
+		at.provided = and(at.provided, c.must(at.current.has(), at, "is absent, and the rule gives only a part of it"))
+	} else if isIncomplete {
+		at.provided = and(at.provided, at.current.has())
+	}
+
+	start := len(c.step.operations)
+	for _, field := range f.Fields {
+		child := c.enter(at, field.Key, f)
+		c.makeRoom(f, field.Key, at, &child)
+		creates = or(creates, c.merge(field.Value, child))
+	}
+	if isIncomplete && !c.overwrites() {
+		return no
+	}
+	c.addParent(start, at, creates, "{}")
+	if isWrittenEmpty && len(c.step.operations) == start+1 {
+		c.step.operations[start].effect = writesValue
+	}
+	return creates
 }
 
-// replace writes a scalar, or a list without an identity, unless it is null.
-func (c *compiler) replace(current place, v value) value {
+// addParent puts an operation that adds an empty map or list before those, from start on, that write into it.
+func (c *compiler) addParent(start int, at place, needed, empty expr) {
+	inner := slices.Clone(c.step.operations[start:])
+	c.step.operations = c.step.operations[:start]
+	c.emit(addsParent, at, and(not(at.current.has()), needed, at.provided), empty)
+	c.step.operations = append(c.step.operations, inner...)
+}
+
+// makeRoom deals with the fields that exclude the one at key. A default stands back from them, and a set removes them.
+func (c *compiler) makeRoom(f *merge.Fragment, key string, parent place, child *place) {
+	rivals := slices.DeleteFunc(slices.Clone(parent.t.Rivals(key)), func(rival string) bool { return rival == key })
+	if len(rivals) == 0 {
+		return
+	}
+	value := f.Get(key)
+	if slices.ContainsFunc(rivals, func(rival string) bool { return f.Get(rival) != nil }) || c.isOptional(value) {
+		c.refuse(child.source, "a policy cannot tell which of %s and the fields that it excludes is meant", key)
+	}
+	rival := parent.child(rivals[0])
+	present := rival.current.has()
+	if len(rivals) > 1 {
+		present = code("$1[?rival].hasValue()", parent.current.optional())
+		rival.loops = append(slices.Clip(parent.loops), loop{over: listOf(rivals), key: "n", item: "rival", filter: yes})
+		rival.pointer = parent.pointer.below("rival")
+		for _, other := range rivals[1:] {
+			rival.keys = append(rival.keys, parent.keys.child(other)...)
+		}
+	}
 	switch {
-	case current.value == null:
-		return v
-	case !c.overwrites():
-		return choose(current.isNull(), v, current.known())
-	case v.present && !holds(current.t, kubeschema.Quantity, kubeschema.Struct):
-		return v
-	}
-	return c.let("new", v, func(v value) value {
-		kept := choose(or(v.isNull(), c.same(current.t, current.reach, v, current.value)), current.value, v)
-		kept.present = v.present || current.present
-		return kept
-	})
-}
-
-// replacesItems records that a list without an identity may be written.
-func (c *compiler) replacesItems(current place) {
-	if current.reach.effects |= grown; c.overwrites() && current.value != null {
-		current.reach.effects |= shrunk
+	case c.overwrites():
+		c.holdIfFrozen(&rival, "")
+		c.emit(removesValue, rival, and(present, child.allowed, child.provided), "")
+	case len(rivals) > 1:
+		child.provided = and(child.provided, not(exists(listOf(rivals), "rival", present)))
+	default:
+		child.provided = and(child.provided, not(present))
 	}
 }
 
-func (c *compiler) plainList(f *merge.Fragment, current place, at jsontree.Pointer) value {
-	c.replacesItems(current)
-	items := make([]value, len(f.Items))
+// mergeSet adds scalars to a list that has each only once. It writes the whole list, which keeps them in order.
+func (c *compiler) mergeSet(f *merge.Fragment, at place) (creates expr) {
+	if f.Type.Item().Shape.IsCollection() {
+		c.refuse(at.source, "a policy cannot compare the items of this list")
+	}
+	c.holdIfFrozen(&at, "")
+	wanted := c.build(f, &at)
+	current := at.current.or(emptyList)
+	added := code("$1.filter(value, !(value in $2))", wanted, current)
+	if f.Literal == nil {
+		added = code("[$1].map(all, all.transformList(n, value, all.indexOf(value) == n, value))[0]", added)
+	}
+	if most := number(f.Type.MaxItems); f.Type.MaxItems > 0 && c.overwrites() {
+		fits := code("size($1) + size($2) <= $3", current, added, most)
+		at.provided = and(at.provided, c.must(fits, at, "would have more items than Kubernetes allows"))
+	} else if f.Type.MaxItems > 0 {
+		added = code("$1.transformList(n, value, size($2) + n < $3, value)", added, current, most)
+	}
+	whole := code("$1 + $2", current, added)
+	if c.written.Prepend {
+		whole = code("$1 + $2", added, current)
+	}
+	c.emit(addsItem, at, and(at.allowed, code("size($1) > 0", added), at.provided), whole)
+	return and(at.allowed, c.isStored(f, at))
+}
+
+// mergeItems merges a list whose items have keys. It adds new items last of all, since that can move the others.
+func (c *compiler) mergeItems(f *merge.Fragment, at place) (creates expr) {
+	c.holdIfFrozen(&at, "")
+	start := len(c.step.operations)
+	var additions []func()
+	creates = no
 	for i, item := range f.Items {
-		if items[i] = c.merge(item, current.enter("", null), below(at, strconv.Itoa(i))); item.Literal != nil {
-			items[i] = literal(item.Literal)
+		list := at
+		list.source = below(at.source, strconv.Itoa(i))
+		same := c.sameItem(item, list)
+		if c.overwrites() {
+			c.mergeExisting(item, at.t.Identity, list.items(list.itemName(), same))
 		}
+		added := c.newItem(item, list)
+		value := c.build(item, &added)
+		if c.overwrites() && !validity.StandsAlone(c.plan.Kind, item) {
+			added.provided = and(added.provided, c.must(no, at, "lacks the item, and the rule gives only a part of it"))
+		} else {
+			c.requireComplete(item, added)
+		}
+		missing := not(exists(at.current.or(emptyList), "item", same(ref{root: "item", nulls: at.current.nulls})))
+		additions = append(additions, func() { c.emit(addsItem, added, and(missing, added.allowed, added.provided), value) })
+		creates = or(creates, added.allowed)
 	}
-	if len(items) == 0 || slices.ContainsFunc(items, func(item value) bool { return item.present }) {
-		return list(items...)
+	if c.written.Prepend {
+		slices.Reverse(additions)
 	}
-	return c.unlessEmpty(list(items...), null)
+	for _, add := range additions {
+		add()
+	}
+	c.addParent(start, at, creates, "dyn([])")
+	return creates
 }
 
-// unlessEmpty returns a map or list, or instead the other value if it is empty.
-func (c *compiler) unlessEmpty(v, instead value) value {
-	if instead.present {
-		return v
+// sameItem returns the test that an item of the list has the identity of one in the fragment.
+func (c *compiler) sameItem(item *merge.Fragment, list place) func(other ref) expr {
+	identity := list.t.Identity
+	keys, known := item.LiteralKeys(identity)
+	if !known || identity.MayRepeat {
+		c.refuse(list.source, "a policy cannot tell which item of the list this is")
 	}
-	return c.let("all", v, func(v value) value { return choose(and(instead.isNull(), code("%s.size() == 0", v)), null, v) })
-}
-
-func (c *compiler) mergeFields(f *merge.Fragment, current place, at jsontree.Pointer) value {
-	if len(f.Fields) == 0 {
-		return current.or(emptyMap)
-	}
-	if f.Type.Significant && f.Literal != nil {
-		current = current.holding(current.or(emptyMap))
-	}
-	parts := make([]part, len(f.Fields))
-	for i, field := range f.Fields {
-		at := below(at, field.Key)
-		c.checkKey(field.Key, at)
-		parts[i] = part{field.Key, func(p place) value { return c.merge(field.Value, p, at) }, c.mayBeZero(f.Type, field), no}
-		for _, rival := range rivals(f.Type, field.Key) {
-			if other := f.Get(rival); other != nil && (other.Literal == nil || !f.Type.Drops(rival, other.Literal)) {
-				parts[i].besideRival = yes
+	return func(other ref) expr {
+		var tests []expr
+		for _, key := range identity.Keys {
+			field, t, wanted := other.get(key.Path...), item.Type.Child(key.Path...), keys.Get(key.Path...)
+			switch {
+			case !t.Shape.IsCollection():
+				tests = append(tests, hasText(field, t, key.Of(keys), key.Default))
+			case len(wanted.Items())+len(wanted.Members()) == 0:
+				tests = append(tests, not(field.has()))
+			default:
+				tests = append(tests, field.is(c.literal(wanted, list.source)))
 			}
 		}
+		return and(tests...)
 	}
-	return c.mergeParts(parts, current)
 }
 
-func (c *compiler) mayBeZero(t *kubeschema.Type, field merge.Field) bool {
-	if field.Value.Literal == nil {
-		return field.Value.Expr != nil
-	}
-	node, _ := c.fresh(field.Value) // A failure is the policy's too.
-	return t.Drops(field.Key, node)
-}
-
-// mergeParts writes the fields that exclude others last, and one by one.
-func (c *compiler) mergeParts(parts []part, current place) value {
-	return c.let("old", current.value, func(old value) value {
-		current := current.holding(old)
-		var plain []entry
-		var exclusive []part
-		for _, p := range parts {
-			if rivals(current.t, p.key) != nil || current.t.Variants[p.key] != "" || p.key == kubeschema.Discriminator && current.t.Variants != nil {
-				exclusive = append(exclusive, p)
-			} else {
-				plain = append(plain, entry{p.key, c.mergePart(p, current)})
-			}
-		}
-		merged := old
-		if plain != nil {
-			merged = old.with(plain...)
-		}
-		for _, p := range exclusive {
-			merged = c.let("old", merged, func(v value) value { return c.mergeExclusive(p, current.holding(v)) })
-		}
-		for _, p := range exclusive {
-			if needs := current.t.Variants[p.key]; needs != "" && c.overwrites() {
-				merged = c.let("new", merged, func(v value) value {
-					forbidden := and(not(v.get(p.key).isNull()), c.hasRival(p.key, current.holding(v)))
-					return choose(forbidden, failure("%s needs %s %s", current.field(p.key).name(), kubeschema.Discriminator, needs), v)
-				})
-			}
-		}
-		if slices.ContainsFunc(plain, func(e entry) bool { return e.value.present }) {
-			return merged
-		}
-		return c.unlessEmpty(merged, old)
+// mergeExisting merges all of an item but its keys, which the existing item has already.
+func (c *compiler) mergeExisting(item *merge.Fragment, identity *kubeschema.Identity, at place) {
+	rest := *item
+	rest.Fields = slices.DeleteFunc(slices.Clone(item.Fields), func(field merge.Field) bool {
+		return slices.ContainsFunc(identity.Keys, func(key kubeschema.Key) bool { return slices.Equal(key.Path, []string{field.Key}) })
 	})
-}
-
-func (c *compiler) mergePart(p part, parent place) value {
-	merged := p.merge(parent.field(p.key))
-	if !p.zero || zeroOf(parent.t, p.key) == null {
-		return merged
+	if len(rest.Fields) > 0 {
+		c.mergeFields(&rest, at)
 	}
-	return c.let("new", merged, func(v value) value { return unlessDropped(p, parent, v) })
-}
-
-// unlessDropped does not add a value that the API server would store as absent.
-func unlessDropped(p part, parent place, v value) value {
-	current, zero := parent.field(p.key), zeroOf(parent.t, p.key)
-	if !p.zero || zero == null {
-		return v
-	}
-	current.reach.effects |= zeroed
-	return choose(and(current.isNull(), equal(v, zero)), null, v)
-}
-
-// zeroOf returns the value of a field that the API server stores as absent, or null.
-func zeroOf(t *kubeschema.Type, key string) value {
-	zero := map[kubeschema.Shape]*jsontree.Node{
-		kubeschema.Bool: jsontree.NewBool(false), kubeschema.Int: jsontree.NewInt(0), kubeschema.Float: jsontree.NewInt(0),
-		kubeschema.String: jsontree.NewString(""), kubeschema.List: jsontree.NewArray(), kubeschema.Map: jsontree.NewObject(),
-	}[t.Child(key).Shape]
-	if !t.Drops(key, zero) {
-		return null
-	}
-	return literal(zero)
-}
-
-func (c *compiler) mergeExpression(e *celenv.Expression, current place, at jsontree.Pointer) value {
-	at = below(at, merge.ComputedKey)
-	result := resultOf(e, c.evaluate(e, at), at)
-	merged := c.let("result", result.value, func(v value) value { return c.mergeResult(result.holding(v), current) })
-	if t := current.t; !c.overwrites() && (t.Shape < kubeschema.List || t.Shape == kubeschema.List && t.Identity == nil) {
-		// The expression must not run, and so perhaps fail, where it has nothing to fill in.
-		return choose(current.isNull(), merged, current.known())
-	}
-	return merged
 }

@@ -1,152 +1,173 @@
 package export
 
 import (
-	"cmp"
-	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/matchcel"
 )
 
-// The marks on what is exported.
-const (
-	NameLabel        = "kubegraft.io/export"
-	rulesAnnotation  = "kubegraft.io/rules"
-	passesAnnotation = "kubegraft.io/passes"
-)
-
-// policy is one program, and the others that are equal to it.
+// policy is the rules for one version of one kind that have the same onError.
 type policy struct {
-	*program
-	covers []*program
-	spec   registrationv1.MutatingAdmissionPolicySpec
+	kind    *kubeschema.Kind
+	version string
+	// rules are in the order that they run.
+	rules []*compiled
+	// requests are the operations on which any of them runs.
+	requests []v1alpha1.Operation
+	// spec has no resource rules, so that it can be compared with that of another kind.
+	spec registrationv1.MutatingAdmissionPolicySpec
 }
 
-// build fills in the policy's expressions, and returns what is wrong with them.
-func (s sources) build(p *policy) (problems []problem) {
-	source := func(v variable) string {
-		text, err := s.of(v)
-		if err != nil {
-			problems = append(problems, problem{v.origin, err.Error()})
+// newPolicy refuses any of the rules whose CEL the API server would not take.
+func newPolicy(rules []*compiled, exclusions exempt.Exclusions) *policy {
+	p := &policy{kind: rules[0].plan.Kind, version: rules[0].plan.Version.Name, rules: rules}
+	for _, r := range rules {
+		for _, s := range r.steps {
+			p.requests = append(p.requests, s.requests...)
 		}
-		return text
 	}
-	for _, condition := range p.conditions() {
-		p.spec.MatchConditions = append(p.spec.MatchConditions, registrationv1.MatchCondition{Name: condition.key, Expression: source(variable{value: condition.value})})
-	}
-	for _, v := range p.variables {
-		p.spec.Variables = append(p.spec.Variables, registrationv1.Variable{Name: v.name, Expression: source(v)})
-	}
-	p.spec.Mutations = []registrationv1.Mutation{{
-		PatchType: registrationv1.PatchTypeJSONPatch,
-		JSONPatch: &registrationv1.JSONPatch{Expression: source(p.patch)},
-	}}
-	// Policies run before webhooks, and so see a container that one injects only if they run again.
-	p.spec.ReinvocationPolicy = registrationv1.IfNeededReinvocationPolicy
+	p.requests = slices.Compact(slices.Sorted(slices.Values(p.requests)))
+
 	p.spec.FailurePolicy = new(registrationv1.Ignore)
-	if p.rules[0].Denies() {
+	if rules[0].rule.Denies() {
 		p.spec.FailurePolicy = new(registrationv1.Fail)
 	}
-	return problems
-}
-
-func (p *policy) kinds() []*kubeschema.Kind {
-	var kinds []*kubeschema.Kind
-	for _, covered := range p.covers {
-		kinds = append(kinds, covered.kind)
-	}
-	return slices.Compact(kinds)
-}
-
-// versions returns the kind's versions that the policy covers, or nil for all.
-func (p *policy) versions(kind *kubeschema.Kind) (names []string) {
-	for _, covered := range p.covers {
-		if covered.kind == kind {
-			names = append(names, covered.version.Name)
-		}
-	}
-	if len(names) == len(kind.Versions) {
-		return nil
-	}
-	return names
-}
-
-func (p *policy) constraints(options Options) *registrationv1.MatchResources {
-	match := &registrationv1.MatchResources{
+	// Policies run before webhooks, and so see a container that one injects only if they run again.
+	p.spec.ReinvocationPolicy = registrationv1.IfNeededReinvocationPolicy
+	p.spec.MatchConstraints = &registrationv1.MatchResources{
 		// Under Equivalent a request would also meet the policies for other versions.
 		MatchPolicy:       new(registrationv1.Exact),
-		NamespaceSelector: options.Exclusions.NamespaceSelector(),
-		ObjectSelector:    options.Exclusions.ObjectSelector(),
+		NamespaceSelector: exclusions.NamespaceSelector(),
+		ObjectSelector:    exclusions.ObjectSelector(),
 	}
-	for _, kind := range p.kinds() {
-		var rule registrationv1.NamedRuleWithOperations
-		rule.APIGroups, rule.Resources = []string{kind.Group}, []string{cmp.Or(kind.Resource, "*")}
-		if rule.APIVersions = p.versions(kind); rule.APIVersions == nil {
-			rule.APIVersions = []string{"*"}
-		}
-		for _, operation := range p.operations {
-			rule.Operations = append(rule.Operations, registrationv1.OperationType(operation))
-		}
-		match.ResourceRules = append(match.ResourceRules, rule)
-	}
-	return match
+	p.addExemptions(exclusions)
+	p.addMutations(p.hoistMatches())
+	p.addVariables()
+	return p
 }
 
-// name ends in the first kind that the policy covers.
-func (p *policy) name(prefix string) string {
-	parts := slices.Concat([]string{prefix, p.kind.Kind}, p.versions(p.kind))
-	name := strings.ToLower(strings.Join(parts, "-"))
-	if p.kind.String() != p.kind.Kind {
-		name += "." + p.kind.Group
+func (p *policy) addCondition(name string, test expr) {
+	if test != yes {
+		p.spec.MatchConditions = append(p.spec.MatchConditions, registrationv1.MatchCondition{Name: name, Expression: p.rules[0].source(test)})
 	}
-	return name
 }
 
-// largestPolicy leaves room, below etcd's 1.5 MiB, for what the API server adds.
-const largestPolicy = 1 << 20
+func (p *policy) addExemptions(exclusions exempt.Exclusions) {
+	if p.kind.Resource == "" {
+		// Without the CRD, the policy is given every resource of the group.
+		p.addCondition("is-the-kind", equal("request.kind.kind", quote(p.kind.Kind)))
+	}
+	updates := slices.Contains(p.requests, v1alpha1.OperationUpdate)
+	for _, mark := range exempt.Marks {
+		if !mark.AppliesTo(p.kind.GroupKind) || !updates && !mark.OnNewObjects {
+			continue
+		}
+		lacks := []string{matchcel.Lacks(celenv.Object, mark)}
+		if updates {
+			// A replacement may leave out a mark that the API server then puts back.
+			lacks = append(lacks, matchcel.Lacks(celenv.OldObject, mark))
+		}
+		p.addCondition(mark.Condition, allOf(lacks))
+	}
+	if updates {
+		// The object selector also passes an update that adds the label, since the old object satisfies it.
+		p.addCondition("not-opted-out", allOf(matchcel.LabelTests(celenv.Object, exclusions.ObjectSelector())))
+	}
+}
 
-// manifest returns the policy and its binding. v1beta1 has the same fields as v1.
-func (p *policy) manifest(options Options) ([]byte, error) {
-	meta := metav1.ObjectMeta{
-		Name:        p.name(options.Name),
-		Labels:      map[string]string{NameLabel: options.Name},
-		Annotations: map[string]string{rulesAnnotation: strings.Join(p.ruleNames(), ","), passesAnnotation: strconv.Itoa(p.passes)},
+// hoistMatches has the policy itself test what all its rules ask, which spares a request that does
+// not match the cost of the mutations. It returns the tests that are left for each rule.
+func (p *policy) hoistMatches() map[*compiled]expr {
+	first := p.rules[0].match
+	common := match{namespace: yes, namespaceLabels: yes, object: yes, when: yes}
+	allHave := func(test func(match) expr) bool {
+		return !slices.ContainsFunc(p.rules, func(r *compiled) bool { return test(r.match) != test(first) })
 	}
-	if problems := validation.IsDNS1123Subdomain(meta.Name); problems != nil {
-		return nil, fmt.Errorf("policy name %q: %s", meta.Name, problems[0])
+	if allHave(func(m match) expr { return m.namespace }) {
+		common.namespace = first.namespace
+		p.addCondition("namespace-matches", first.namespace)
 	}
-	typed := func(kind string) metav1.TypeMeta {
-		return metav1.TypeMeta{APIVersion: registrationv1.GroupName + "/" + options.APIVersion, Kind: kind}
+	if allHave(func(m match) expr { return m.namespaceLabels }) && first.namespaceLabels != yes {
+		common.namespaceLabels = first.namespaceLabels
+		selector, own := p.spec.MatchConstraints.NamespaceSelector, p.rules[0].rule.Spec.Match.NamespaceSelector
+		selector.MatchLabels = own.MatchLabels
+		selector.MatchExpressions = append(selector.MatchExpressions, own.MatchExpressions...)
 	}
-	p.spec.MatchConstraints = p.constraints(options)
-	policy, err := yaml.Marshal(registrationv1.MutatingAdmissionPolicy{TypeMeta: typed("MutatingAdmissionPolicy"), ObjectMeta: meta, Spec: p.spec})
+	// A later rule must see the earlier ones' edits, and a condition has neither variables nor the namespace.
+	when := p.rules[0].plan.When
+	needsMore := when != nil && (when.Uses(celenv.NamespaceObject) || strings.Contains(string(first.when), "variables."))
+	testsObject := len(p.rules) == 1 && !needsMore
+	if testsObject {
+		p.addCondition("object-matches", first.ofObject())
+	}
+
+	rest := map[*compiled]expr{}
+	for _, r := range p.rules {
+		tests := []expr{r.match.namespace, r.match.namespaceLabels}
+		if !testsObject {
+			tests = append(tests, r.match.ofObject())
+		}
+		rest[r] = and(slices.DeleteFunc(tests, func(test expr) bool { return test == common.namespace || test == common.namespaceLabels })...)
+	}
+	return rest
+}
+
+func (p *policy) addMutations(matches map[*compiled]expr) {
+	for _, m := range mutationsOf(p.rules) {
+		var sources []string
+		for _, part := range m {
+			source, err := part.source(matches[part.compiled], p.requests)
+			sources = append(sources, source)
+			if err == nil {
+				_, err = parse(expr(strings.Join(sources, "\n+\n")))
+			}
+			part.refuseSource(err)
+		}
+		p.spec.Mutations = append(p.spec.Mutations, registrationv1.Mutation{
+			PatchType: registrationv1.PatchTypeJSONPatch,
+			JSONPatch: &registrationv1.JSONPatch{Expression: strings.Join(sources, "\n+\n")},
+		})
+	}
+}
+
+// addVariables adds those that the mutations use, directly or through others.
+func (p *policy) addVariables() {
+	var all []registrationv1.Variable
+	for _, r := range p.rules {
+		for _, v := range r.variables {
+			if !slices.ContainsFunc(all, func(other registrationv1.Variable) bool { return other.Name == v.name }) {
+				all = append(all, registrationv1.Variable{Name: v.name, Expression: r.source(v.value)})
+			}
+		}
+	}
+	var users []string
+	for _, m := range p.spec.Mutations {
+		users = append(users, m.JSONPatch.Expression)
+	}
+	for _, v := range slices.Backward(all) {
+		if slices.ContainsFunc(users, regexp.MustCompile(`\bvariables\.`+v.Name+`\b`).MatchString) {
+			p.spec.Variables = slices.Insert(p.spec.Variables, 0, v)
+			users = append(users, v.Expression)
+		}
+	}
+}
+
+func (r *compiled) source(text expr) string {
+	source, err := format(text)
+	r.refuseSource(err)
+	return source + "\n" // YAML then shows it as a block, and does not fold it.
+}
+
+func (r *compiled) refuseSource(err error) {
 	if err != nil {
-		return nil, err
+		r.refuse(atSteps, "the API server could not parse its CEL: %v; split the rule", err)
 	}
-	if len(policy) > largestPolicy {
-		return nil, fmt.Errorf("the policy for %s would take %d bytes, and at most %d are sure to be stored; export fewer rules", p.kind, len(policy), largestPolicy)
-	}
-	meta.Annotations = nil
-	binding, err := yaml.Marshal(registrationv1.MutatingAdmissionPolicyBinding{
-		TypeMeta: typed("MutatingAdmissionPolicyBinding"), ObjectMeta: meta,
-		Spec: registrationv1.MutatingAdmissionPolicyBindingSpec{PolicyName: meta.Name},
-	})
-	const header = "---\n# Made by kubegraft export. Change the rules and export again; do not edit.\n# Kinds: %s\n# Rules, in order: %s\n"
-	kinds := strings.Trim(fmt.Sprint(p.kinds()), "[]")
-	return fmt.Appendf(nil, header+"%s---\n%s", kinds, strings.Join(p.ruleNames(), " "), policy, binding), err
-}
-
-func onError(denies bool) v1alpha1.OnError {
-	if denies {
-		return v1alpha1.OnErrorDeny
-	}
-	return v1alpha1.OnErrorWarn
 }

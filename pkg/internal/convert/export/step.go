@@ -12,217 +12,196 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/matchcel"
 )
 
-// place is a value in the object that a step is working on.
-type place struct {
-	value
-	t     *kubeschema.Type
-	reach *reach
-	// path leads to the value, with "" for the items of a list.
-	path []string
+// step is one step of a rule as operations, with all that decides its place among the others.
+type step struct {
+	*rule.Step
+	at         jsontree.Pointer
+	requests   []v1alpha1.Operation
+	operations []operation
+
+	// lists are those that the step goes through to find its targets.
+	lists footprint
+	// checks are what it reads to keep the object valid.
+	checks footprint
+	// defaulted are the fields that it defaults, and that the API server fills in after each mutation.
+	// copied are the limits that the API server then copies to the requests that it writes.
+	defaulted, copied footprint
+	// claimed are the labels that it leaves alone if the object came with them.
+	claimed footprint
+
+	hasExpressions, mayFail bool
 }
 
-// enter returns a field or, if key is "", an item, whose value is v.
-func (p place) enter(key string, v value) place {
-	t := p.t.Child(key)
-	if key == "" {
-		t = p.t.Item()
+// changes returns the places of the operations that have one of some effects.
+func (s *step) changes(effects ...effect) footprint {
+	var places footprint
+	for _, o := range s.operations {
+		if slices.Contains(effects, o.effect) {
+			places = append(places, o.changes...)
+		}
 	}
-	return place{v, t, p.reach.enter(key), slices.Concat(p.path, []string{key})}
+	return places
 }
 
-func (p place) field(key string) place { return p.enter(key, p.get(key)) }
+func (s *step) writes() footprint   { return s.changes(writesValue, addsItem) }
+func (s *step) removals() footprint { return s.changes(removesValue, removesItems) }
+func (s *step) edits() footprint    { return slices.Concat(s.writes(), s.removals()) }
 
-func (p place) holding(v value) place {
-	p.value = v
-	return p
-}
+func (c *compiler) overwrites() bool { return c.written.Action == rule.ActionSet }
 
-// unsure reports whether no schema vouches for the value's shape.
-func (p place) unsure() bool { return p.value != null && (p.t.Shape == kubeschema.Any || p.t.Guess) }
-
-// expect fails the policy if the value is there and has another shape.
-func (p place) expect(fits value, then value) value {
-	if !p.unsure() {
-		return then
+func (c *compiler) emit(effect effect, at place, condition, value expr) {
+	if condition != no {
+		c.step.operations = append(c.step.operations, operation{
+			effect: effect, gate: c.gate, loops: at.loops, condition: condition, pointer: at.pointer, value: value, changes: at.keys,
+		})
 	}
-	return choose(or(p.isNull(), fits), then, failure("%s does not have the shape that the rule expects", p.name()))
 }
 
-func (p place) name() fieldpath.Path { return fieldpath.Of(p.path...) }
-
-// apply returns the object after a step.
-func (c *compiler) apply(step *rule.Step, at jsontree.Pointer, object value) value {
-	c.step = step
-	act := func(self place) value { return c.act(self, at) }
-	each := func(target place) value { return c.walk(target, step.Each, false, act) }
-	root := place{value: object, t: c.t, reach: c.writes}
-	var edited value
-	if step.Containers == nil {
-		edited = c.walk(root, step.Paths[0].Path, false, each)
+// compileStep fills in the operations of c.step.
+func (c *compiler) compileStep() {
+	self, list := c.targets()
+	if c.written.Action != rule.ActionRemove {
+		self = c.keepTargets(self)
+		self.source = below(c.step.at, "default")
+		if c.overwrites() {
+			self.source = below(c.step.at, "set")
+		}
+		if len(c.written.Each) > 0 && !c.written.Self.Shape.IsCollection() || c.written.Fragment.Expr != nil {
+			c.refuse(self.source, "a policy cannot replace a whole target")
+		}
+		c.merge(c.written.Fragment, self)
 	} else {
-		spec := fieldpath.Of(slices.Concat(c.kind.PodPath, []string{"spec"})...)
-		edited = c.walk(root, spec, false, func(spec place) value { return c.eachContainer(spec, each) })
+		c.removals(self, list)
 	}
-	edited = c.withVariables(object, edited)
-	if step.Target != v1alpha1.TargetObject && !c.kind.Builtin {
-		return choose(c.hasPod(object), edited, object)
-	}
-	return edited
-}
-
-func keysOf(path fieldpath.Path) []string {
-	keys := make([]string, len(path))
-	for i, segment := range path {
-		keys[i] = segment.Key
-	}
-	return keys
-}
-
-func (c *compiler) eachContainer(spec place, visit func(place) value) value {
-	return c.eachEntry(spec.value, "transformMap", func(key, v value) value {
-		var cases []entry
-		for _, target := range c.step.Paths {
-			containers := spec.enter(target.List, v)
-			containers.t = &kubeschema.Type{Shape: kubeschema.List, Elem: target.Type, Identity: containers.t.Identity}
-			cases = append(cases, entry{target.List, c.walk(containers, fieldpath.Path{{}}, false, func(container place) value {
-				return choose(c.selectsContainer(target.List, container), visit(container), container.value)
-			})})
-		}
-		return dispatch(key, cases, v)
-	})
-}
-
-// selectsContainer is rule.ContainerFilter.Selects.
-func (c *compiler) selectsContainer(list string, container place) value {
-	filter := c.step.Containers
-	role, sidecars := yes, slices.Contains(filter.Types, v1alpha1.ContainerSidecar)
-	if list == kubeschema.InitContainers && sidecars != slices.Contains(filter.Types, v1alpha1.ContainerInit) {
-		role = equal(c.text(container.value, "restartPolicy"), quote(string(corev1.ContainerRestartPolicyAlways)))
-		if !sidecars {
-			role = not(role)
+	if len(c.written.Each) > 0 && list.t.Identity != nil {
+		for _, key := range list.t.Identity.Keys {
+			if self.keys.child(key.Path[0]).holds(c.step.edits()) {
+				c.refuse(c.step.at, "%s tells the list's items apart, and a policy cannot check that they stay distinct", key.Path[0])
+			}
 		}
 	}
-	name, image := c.text(container.value, "name"), c.text(container.value, "image")
-	return and(role, allows(filter.Names, name), not(matches(filter.ExcludeNames, name)), allows(filter.Images, image))
 }
 
-func (c *compiler) act(self place, at jsontree.Pointer) value {
-	when := yes
-	if c.step.When != nil {
-		when = c.evaluate(c.step.When, below(at, "when"))
+func (c *compiler) removals(self, list place) {
+	kept := self
+	if slices.ContainsFunc(c.written.Remove, func(path fieldpath.Path) bool { return len(path) > 0 }) {
+		kept = c.keepTargets(self)
 	}
-	var edited value
-	switch c.step.Action {
-	case rule.ActionRemove:
-		edited = c.remove(self, c.step.Remove)
-	case rule.ActionSet:
-		edited = c.merge(c.step.Fragment, self, below(at, "set"))
+	for i, path := range c.written.Remove {
+		source := below(c.step.at, "remove", strconv.Itoa(i))
+		earlier, count := c.step.edits(), len(c.step.operations)
+		if len(path) == 0 {
+			self.source = source
+			c.remove(self, list, "")
+		} else {
+			kept.source = source
+			at, parent := c.follow(kept, path, "")
+			c.remove(at, parent, path[len(path)-1].Key)
+		}
+		if len(c.step.operations) > count && c.step.operations[count].changes.meets(earlier) {
+			c.refuse(source, "this overlaps another path of the step; remove it in a step of its own")
+		}
+	}
+}
+
+// targets returns the place of self and, under each, that of the list that it is in.
+func (c *compiler) targets() (self, list place) {
+	self = c.top()
+	if filter := c.written.Containers; filter != nil {
+		var lists []string
+		for _, path := range c.written.Paths {
+			lists = append(lists, path.List)
+		}
+		self = c.containers(lists...)
+		if len(c.written.Each) == 0 {
+			self.current.root, self.loops[0].item = celenv.Self, celenv.Self
+		}
+		self.container.current = self.current
+		self.loops[0].filter = selects(filter, self.container)
+		c.step.lists = self.keys
+	}
+	self.source = below(c.step.at, "each")
+	self, list = c.follow(self, c.written.Each, celenv.Self)
+	if len(c.written.Each) > 0 {
+		c.step.lists = self.keys
+	}
+
+	c.self = self.current.root
+	if c.written.When == nil {
+		return self, list
+	}
+	when := c.translate(c.written.When, below(c.step.at, "when"))
+	if len(self.loops) == 0 {
+		c.gate = and(c.gate, c.define("When", when))
+	} else {
+		last := &self.loops[len(self.loops)-1]
+		last.filter = and(last.filter, when)
+	}
+	return self, list
+}
+
+// keepTargets puts the targets that need any choosing in a variable, by their pointers, so that all operations can share that.
+func (c *compiler) keepTargets(self place) place {
+	switch {
+	case len(self.loops) == 0, len(self.loops) == 1 && self.loops[0].key == "path" && self.loops[0].filter == yes:
+		return self
+	case len(self.loops) == 1 && self.loops[0].key == "path":
+		self.loops = []loop{byPointer(c.define("Targets", self.loops[0].transform("transformMap", celenv.Self)), celenv.Self)}
 	default:
-		edited = c.merge(c.step.Fragment, self, below(at, "default"))
+		self.loops = []loop{byPointer(c.define("Targets", gather(self.loops, self.pointer, celenv.Self)), celenv.Self)}
+		self.pointer = pointer{start: "path"}
 	}
-	if edited = choose(when, edited, self.value); c.uses(celenv.Self) {
-		return bind(celenv.Self, self.value, edited)
-	}
-	return edited
+	return self
 }
 
-func (c *compiler) remove(self place, paths []fieldpath.Path) value {
-	if len(paths) == 0 {
-		return self.value
-	}
-	rest := c.walk(self, paths[0], true, func(p place) value {
-		if p.path[len(p.path)-1] != "" {
-			p.reach.effects |= cleared | removed
-		}
-		return null
-	})
-	if len(paths) == 1 {
-		return rest
-	}
-	return c.let("rest", rest, func(rest value) value { return c.remove(self.holding(rest), paths[1:]) })
+func byPointer(targets, name expr) loop {
+	return loop{over: targets, key: "path", item: name, filter: yes}
 }
 
-// walk is merge.Visit or, if lenient, the walk of merge.Remove.
-func (c *compiler) walk(p place, path fieldpath.Path, lenient bool, visit func(place) value) value {
-	absent, there := p.isNull(), p.holding(p.known())
-	if len(path) == 0 {
-		if edited := visit(there); edited != null {
-			return choose(absent, p.value, edited)
-		}
-		return null
+// containers returns the place of each container in some of the Pod's lists.
+func (c *compiler) containers(lists ...string) place {
+	spec := c.top().child("spec")
+	at := c.pass(spec, lists[0])
+	name, each, isInit := lists[0], at.items("c", everyItem), at.container.isInit
+	if len(lists) > 1 {
+		at.loops = []loop{{over: listOf(lists), key: "n", item: "name", filter: yes}}
+		at.current = ref{root: code("$1[?name].orValue([])", spec.current.value())}
+		at.pointer = spec.pointer.below("name")
+		at.keys = append(at.keys, spec.child(lists[1]).keys...)
+		name, each = "containersAndInitContainers", at.items("c", everyItem)
+		isInit = code("path.startsWith($1)", spec.child(kubeschema.InitContainers).pointer.cel())
 	}
-	rest := func(next place) value { return c.walk(next, path[1:], lenient, visit) }
-	shape, walkOne := "map", c.walkField
-	if path[0].Items() {
-		shape, walkOne = "list", c.walkItems
-	}
-	edited := walkOne(there, path[0], rest)
-	if lenient && p.unsure() {
-		return choose(p.is(shape), edited, p.value)
-	}
-	return choose(absent, p.value, there.expect(p.is(shape), edited))
+	each.loops = []loop{byPointer(c.share(name, gather(each.loops, each.pointer, "c")), "container")}
+	each.pointer = pointer{start: "path"}
+	each.current = c.named("container")
+	each.container = container{current: each.current, keys: each.keys, isInit: isInit}
+	return each
 }
 
-func (c *compiler) walkField(p place, segment fieldpath.Segment, rest func(place) value) value {
-	c.checkKey(segment.Key, nil)
-	var edited value
-	all := c.eachEntry(p.value, "transformMap", func(key, v value) value {
-		v.present = !c.nulls.Has(segment.Key)
-		edited = rest(p.enter(segment.Key, v))
-		return choose(not(equal(key, quote(segment.Key))), v, edited)
-	})
-	if edited == null {
-		return p.without(segment.Key)
-	}
-	return all
+func everyItem(ref) expr { return yes }
+
+// allContainers returns a list of the Pod's containers, its init containers included.
+func (c *compiler) allContainers() expr {
+	spec := c.object().get("spec")
+	return c.share("allContainers", code("$1 + $2", spec.get(kubeschema.AppContainers).or(emptyList), spec.get(kubeschema.InitContainers).or(emptyList)))
 }
 
-func (c *compiler) walkItems(p place, segment fieldpath.Segment, rest func(place) value) value {
-	mapItems := c.mapItems
-	if c.nulls == nil {
-		mapItems = c.mapItemsButNulls
-	}
-	return mapItems(p.value, func(item value) value {
-		next := p.enter("", item)
-		edited := choose(c.passes(segment.Tests, p.t, next), rest(next), item)
-		if !edited.present {
-			p.reach.effects |= shrunk | removed
-		}
-		if next.reach.renames(p.t.Identity) {
-			next.reach.effects |= rewritten
-		}
-		return edited
-	})
-}
+// selects is rule.ContainerFilter.Selects, for a container in one of the filter's lists.
+func selects(filter *rule.ContainerFilter, in container) expr {
+	name, image := in.current.get("name").or(emptyText), in.current.get("image").or(emptyText)
+	tests := slices.Concat(matchcel.NameTests(string(name), filter.Names, filter.ExcludeNames), matchcel.NameTests(string(image), filter.Images, nil))
 
-// passes is fieldpath.Segment.Matches, with the defaults of the list's keys.
-func (c *compiler) passes(tests []fieldpath.Test, list *kubeschema.Type, item place) value {
-	all := make([]value, len(tests))
-	for i, test := range tests {
-		field, shape := item.get(test.Field...), item.t.Child(test.Field...).Shape
-		all[i] = equal(field, quote(test.Value))
-		if shape != kubeschema.String && spellsNumberOrBool(test.Value) {
-			all[i] = or(all[i], equal(field, value{text: test.Value, present: true}))
-		}
-		if list.Identity != nil && slices.ContainsFunc(list.Identity.Keys, func(key kubeschema.Key) bool {
-			return key.Default != "" && key.Default == test.Value && slices.Equal(key.Path, test.Field)
-		}) {
-			all[i] = or(all[i], equal(c.text(item.value, test.Field...), quote("")))
-		}
+	isSidecar := in.current.get("restartPolicy").is(quote(string(corev1.ContainerRestartPolicyAlways)))
+	takesInit, takesSidecar := slices.Contains(filter.Types, v1alpha1.ContainerInit), slices.Contains(filter.Types, v1alpha1.ContainerSidecar)
+	switch {
+	case takesInit == takesSidecar:
+		return allOf(tests)
+	case takesInit:
+		return and(or(not(in.isInit), not(isSidecar)), allOf(tests))
+	default:
+		return and(or(not(in.isInit), isSidecar), allOf(tests))
 	}
-	return and(all...)
-}
-
-// spellsNumberOrBool reports whether the API server would write some value so.
-func spellsNumberOrBool(text string) bool {
-	integer, err := strconv.ParseInt(text, 10, 64)
-	if err == nil {
-		return strconv.FormatInt(integer, 10) == text
-	}
-	node, err := jsontree.Parse([]byte(text))
-	float, _ := strconv.ParseFloat(text, 64)
-	return text == "true" || text == "false" ||
-		err == nil && node.Kind() == jsontree.Number && float != float64(int64(float)) && strconv.FormatFloat(float, 'f', -1, 64) == text
 }

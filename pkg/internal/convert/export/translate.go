@@ -4,137 +4,176 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/overloads"
 	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/parser"
+	"k8s.io/apiserver/pkg/cel/environment"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 )
 
-// translate returns a rule's expression as the API server must be given it,
-// where objects have no types and a null entry is there to be seen.
-func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) value {
-	tree, err := parse(e.Source)
-	if err != nil {
-		c.refuse(at, "the API server cannot parse this: %v", err)
-		return named("null")
+// nativeNames are the variables that a translated expression can use.
+var nativeNames = []string{celenv.Object, celenv.OldObject, celenv.Request, celenv.NamespaceObject, celenv.Self, "variables"}
+
+// nativeEnv is the environment in which an API server compiles a policy. Objects have no types there.
+var nativeEnv = sync.OnceValues(func() (*cel.Env, error) {
+	var options []cel.EnvOption
+	for _, name := range nativeNames {
+		options = append(options, cel.Variable(name, cel.DynType))
 	}
+	return environment.MustBaseEnvSet(celenv.Compatibility).NewExpressionsEnv().Extend(options...)
+})
+
+// translate returns one of the rule's expressions as the API server must be given it.
+func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) expr {
+	c.step.hasExpressions = true
+	c.step.mayFail = c.step.mayFail || !isTotal(e)
 	c.checkPortable(e, at)
-	t := translation{nulls: c.nulls, chained: map[int64]bool{}, wrappers: map[int64]string{}}
-	ast.PreOrderVisit(tree, ast.NewExprVisitor(t.survey))
-	return code("%s", printer{rewrite: t.rewrite}.print(tree))
+	text, err := c.rewrite(e, at)
+	if err != nil {
+		c.refuse(at, "the API server would not compile this: %v", err)
+		return "null"
+	}
+	return text
 }
 
 func (c *compiler) checkPortable(e *celenv.Expression, at jsontree.Pointer) {
 	checked := e.Checked.NativeRep()
 	ast.PreOrderVisit(checked.Expr(), ast.NewExprVisitor(func(node ast.Expr) {
-		switch name := node.AsCall().FunctionName(); {
-		case strings.HasPrefix(name, celenv.OwnFunctions):
-			c.refuse(at, "%s is kubegraft's own function, which the API server does not have", name)
-		case node.Kind() == ast.ComprehensionKind && checked.GetType(node.ID()).Kind() == types.ListKind:
-			const random = "whose keys the API server visits in random order"
-			loop := node.AsComprehension()
-			if over := checked.GetType(loop.IterRange().ID()).Kind(); over == types.MapKind {
-				c.refuse(at, "this makes a list from a map, %s", random)
-			} else if over == types.DynKind && !selectsFromItems(loop) {
-				c.refuse(at, "this makes a list from what may be a map, %s; if x is a list, write ([] + x) or give the CRD with --crd", random)
+		if strings.HasPrefix(node.AsCall().FunctionName(), celenv.OwnFunctions) {
+			c.checkImageCall(e, node.AsCall(), at)
+		}
+		if node.Kind() != ast.ComprehensionKind {
+			return
+		}
+		loop := node.AsComprehension()
+		for _, name := range []string{loop.IterVar(), loop.IterVar2()} {
+			if name == celenv.Pod || slices.Contains(nativeNames, name) {
+				c.refuse(at, "a loop's variable cannot be called %s in a policy", name)
 			}
+		}
+		over := checked.GetType(loop.IterRange().ID()).Kind()
+		if checked.GetType(node.ID()).Kind() == types.ListKind && over != types.ListKind {
+			c.refuse(at, "this makes a list from what may be a map, whose keys the API server visits in random order; "+
+				"if x is a list, write ([] + x) or give the CRD with --crd")
 		}
 	}))
 }
 
-// selectsFromItems reports whether a loop reads fields of its one variable, which is then no key.
-func selectsFromItems(loop ast.ComprehensionExpr) (found bool) {
-	ast.PreOrderVisit(loop.LoopStep(), ast.NewExprVisitor(func(e ast.Expr) {
-		operand, key := celenv.Selection(e)
-		found = found || key != "" && operand.AsIdent() == loop.IterVar()
+func (c *compiler) rewrite(e *celenv.Expression, at jsontree.Pointer) (expr, error) {
+	tree, err := parse(expr(e.Source))
+	if err != nil {
+		return "", err
+	}
+	r := &rewriter{compiler: c, at: at, selectedFrom: map[int64]bool{}}
+	ast.PreOrderVisit(tree, ast.NewExprVisitor(func(node ast.Expr) {
+		if operand, _ := celenv.Selection(node); operand != nil {
+			r.selectedFrom[operand.ID()] = true
+		}
 	}))
-	return found && !loop.HasIterVar2()
+	ast.PostOrderVisit(tree, ast.NewExprVisitor(r.rewrite))
+	text := r.text(tree)
+	if r.err != nil {
+		return "", r.err
+	}
+	env, err := nativeEnv()
+	if err != nil {
+		return "", err
+	}
+	if _, issues := env.Compile(string(text)); issues.Err() != nil {
+		return "", fmt.Errorf("%s", issues.Errors()[0].Message)
+	}
+	return text, nil
 }
 
-type translation struct {
-	nulls kubeschema.NullableFields
-	// chained has the selections that another follows, or that has tests.
-	chained map[int64]bool
-	// wrappers has a format for each operand that needs one.
-	wrappers map[int64]string
+// rewriter replaces the parts of an expression that the API server would read in another way.
+type rewriter struct {
+	*compiler
+	at jsontree.Pointer
+	// selectedFrom has the nodes that a selection follows.
+	selectedFrom map[int64]bool
+	err          error
 }
 
-func isOptionalSelection(e ast.Expr) bool {
-	name := e.AsCall().FunctionName()
-	return name == operators.OptSelect || name == operators.OptIndex
+func (r *rewriter) text(node ast.Expr) expr {
+	text, err := parser.Unparse(node, nil)
+	if err != nil {
+		r.err = err
+	}
+	return code("$1", expr(text))
+}
+
+func (r *rewriter) replace(node ast.Expr, text expr) {
+	replacement, err := parse(text)
+	if err != nil {
+		r.err = err
+		return
+	}
+	node.SetKindCase(replacement)
+}
+
+func (r *rewriter) rewrite(node ast.Expr) {
+	_, key := celenv.Selection(node)
+	switch call := node.AsCall(); {
+	case node.Kind() == ast.IdentKind:
+		r.replace(node, r.variable(strings.TrimPrefix(node.AsIdent(), ".")))
+	case call.IsMemberFunction() && call.Target().AsIdent()+"." == celenv.OwnFunctions:
+		r.replace(node, r.imageCall(call.FunctionName(), r.text(call.Args()[0]), call.Args()[1:], r.at))
+	case call.FunctionName() == operators.Has && r.nulls.Has(call.Args()[0].AsSelect().FieldName()):
+		selection := call.Args()[0].AsSelect()
+		r.replace(node, r.named(r.text(selection.Operand())).get(selection.FieldName()).has())
+	case inOptionalChain(node) && !r.selectedFrom[node.ID()] && r.nulls.Has(key):
+		r.replace(node, code("$1.optFlatMap(v, dyn(v) == null ? optional.none() : optional.of(v))", r.text(node)))
+	case node.Kind() == ast.ListKind:
+		list := node.AsList()
+		r.loosen(list.Elements(), func(i int) bool { return list.IsOptional(int32(i)) })
+	case node.Kind() == ast.MapKind:
+		var keys, values []ast.Expr
+		entries := node.AsMap().Entries()
+		for _, entry := range entries {
+			keys, values = append(keys, entry.AsMapEntry().Key()), append(values, entry.AsMapEntry().Value())
+		}
+		r.loosen(keys, func(int) bool { return false })
+		r.loosen(values, func(i int) bool { return entries[i].AsMapEntry().IsOptional() })
+	}
+}
+
+func (r *rewriter) variable(name string) expr {
+	switch {
+	case name == celenv.Self:
+		return r.self
+	case name == celenv.Pod:
+		return r.object().get(r.plan.Kind.PodPath...).or("null")
+	case name == celenv.NamespaceObject && r.plan.Kind.GroupKind == kubeschema.NamespaceKind:
+		return celenv.Object
+	default:
+		return expr(name)
+	}
 }
 
 // inOptionalChain reports whether a selection gives an optional, as both do in a.?b.c.
-func inOptionalChain(e ast.Expr) bool {
-	operand, _ := celenv.Selection(e)
-	return operand != nil && (isOptionalSelection(e) || inOptionalChain(operand))
+func inOptionalChain(node ast.Expr) bool {
+	operand, _ := celenv.Selection(node)
+	name := node.AsCall().FunctionName()
+	return operand != nil && (name == operators.OptSelect || name == operators.OptIndex || inOptionalChain(operand))
 }
 
-// seeEntries are the macros and functions to which a map's null entries would matter.
-var seeEntries = []string{
-	overloads.Size, operators.All, operators.Exists, operators.ExistsOne, "existsOne", "transformMap", "transformMapEntry",
-}
-
-func (t translation) survey(e ast.Expr) {
-	switch call := e.AsCall(); {
-	case inOptionalChain(e):
-		operand, _ := celenv.Selection(e)
-		t.chained[operand.ID()] = true
-	case call.FunctionName() == operators.Has:
-		t.chained[call.Args()[0].ID()] = true
-	case t.nulls == nil && slices.Contains(seeEntries, call.FunctionName()):
-		operand := call.Target()
-		if !call.IsMemberFunction() {
-			operand = call.Args()[0]
-		}
-		t.wrappers[operand.ID()] = "[dyn(%s)].map(m, type(m) == type({}) ? dyn(m.transformMap(k, v, v != null, v)) : m)[0]"
-	case e.Kind() == ast.ListKind:
-		t.loosen(e.AsList().Elements(), func(i int) bool { return e.AsList().IsOptional(int32(i)) })
-	case e.Kind() == ast.MapKind:
-		var keys, values []ast.Expr
-		entries := e.AsMap().Entries()
-		for _, each := range entries {
-			keys, values = append(keys, each.AsMapEntry().Key()), append(values, each.AsMapEntry().Value())
-		}
-		t.loosen(keys, func(int) bool { return false })
-		t.loosen(values, func(i int) bool { return entries[i].AsMapEntry().IsOptional() })
-	}
-}
-
-// loosen makes the parts of a literal all dyn, since some now are and they must be alike.
-func (t translation) loosen(parts []ast.Expr, optional func(int) bool) {
-	if len(parts) < 2 || !slices.ContainsFunc(parts, func(e ast.Expr) bool { return e.Kind() != ast.LiteralKind }) {
+// loosen makes the parts of a literal all dyn. They must be of one type, and those that come from the object are dyn now.
+func (r *rewriter) loosen(parts []ast.Expr, isOptional func(int) bool) {
+	if len(parts) < 2 || !slices.ContainsFunc(parts, func(part ast.Expr) bool { return part.Kind() != ast.LiteralKind }) {
 		return
 	}
 	for i, part := range parts {
-		if t.wrappers[part.ID()] = "dyn(%s)"; optional(i) {
-			t.wrappers[part.ID()] = "(%s).optMap(v, dyn(v))"
+		template := "dyn($1)"
+		if isOptional(i) {
+			template = "$1.optMap(v, dyn(v))"
 		}
+		r.replace(part, code(template, r.text(part)))
 	}
-}
-
-func (t translation) rewrite(e ast.Expr, text string) string {
-	_, key := celenv.Selection(e)
-	switch call := e.AsCall(); {
-	case e.Kind() == ast.IdentKind:
-		text = strings.TrimPrefix(text, ".")
-	case inOptionalChain(e) && !t.chained[e.ID()] && t.nulls.Has(key):
-		text += ".optFlatMap(v, dyn(v) == null ? optional.none() : optional.of(v))"
-	case call.FunctionName() == operators.Has && t.nulls.Has(call.Args()[0].AsSelect().FieldName()):
-		selection := call.Args()[0].AsSelect()
-		operand := code("%s", printer{rewrite: t.rewrite}.print(selection.Operand()))
-		text = not(operand.get(selection.FieldName()).isNull()).text
-	case call.FunctionName() == operators.In && t.nulls == nil && call.Args()[1].Kind() != ast.ListKind:
-		show := printer{rewrite: t.rewrite}.print
-		text = fmt.Sprintf("[[dyn(%s), dyn(%s)]].all(p, p[0] in p[1] && (type(p[1]) != type({}) || p[1][p[0]] != null))", show(call.Args()[0]), show(call.Args()[1]))
-	}
-	if wrapper := t.wrappers[e.ID()]; wrapper != "" {
-		return fmt.Sprintf(wrapper, text)
-	}
-	return text
 }

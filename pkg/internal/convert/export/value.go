@@ -1,340 +1,201 @@
 package export
 
 import (
-	"fmt"
-	"regexp"
+	"math"
+	"reflect"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/google/cel-go/common/types"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
-// value is a CEL expression that can be an operand as it stands. An absent
-// value is null. Text from a rule enters one only through quote and translate.
-type value struct {
-	text string
-	// chain, if set, is the same value as an optional, so that get can extend it.
-	chain string
-	// opposite, if set, is the test that this one negates.
-	opposite string
-	// dynamic is set if the checker takes the value for dyn.
-	dynamic bool
-	// present is set if the value is never null.
-	present bool
-}
+// largestExact is the largest integer that keeps its value in a patch, which the API server builds with floats.
+const largestExact = 1<<53 - 1
 
-func (v value) String() string { return v.text }
-
-var (
-	null      = value{text: "null"}
-	yes       = value{text: "true", present: true}
-	no        = value{text: "false", present: true}
-	emptyMap  = value{text: "{}", present: true}
-	emptyList = value{text: "[]", present: true}
-)
-
-// code makes a value that is never null. format drops the needless brackets.
-func code(format string, args ...any) value {
-	return value{text: "(" + fmt.Sprintf(format, args...) + ")", present: true}
-}
-
-func named(name string) value { return value{text: name, dynamic: true, present: true} }
-
-func (v value) nullable() value {
-	v.present = false
-	return v
-}
-
-// known is the value in a branch that has ruled out null.
-func (v value) known() value {
-	v.present = true
-	return v
-}
-
-// dyn lets a value stand beside one of another type, or be compared with null.
-func (v value) dyn() value {
-	if v.dynamic {
-		return v
+// build returns a value that is written whole. It adds the conditions on all its parts to those of the place.
+func (c *compiler) build(f *merge.Fragment, at *place) expr {
+	if f.Expr != nil {
+		return c.computed(f, at)
 	}
-	return value{text: "dyn(" + v.text + ")", dynamic: true, present: v.present}
-}
-
-// quote relies on CEL having all of Go's escapes.
-func quote(text string) value { return value{text: strconv.Quote(text), present: true} }
-
-func quoteAll(texts []string) value {
-	items := make([]value, len(texts))
-	for i, text := range texts {
-		items[i] = quote(text)
-	}
-	return code("[%s]", join(items, ", "))
-}
-
-func literal(node *jsontree.Node) value {
-	switch node.Kind() {
-	case jsontree.Null:
-		return null
-	case jsontree.String:
-		return quote(node.Text())
-	case jsontree.Array:
-		var items []value
-		for _, item := range node.Items() {
-			items = append(items, literal(item))
+	if f.Scalar != nil {
+		if err := f.Type.CheckRelease(f.Scalar.Text(), c.options.Minor); err != nil {
+			c.refuse(at.source, "%v", err)
 		}
-		return list(items...)
-	case jsontree.Object:
-		var entries []entry
-		for _, m := range node.Members() {
-			entries = append(entries, entry{m.Key, literal(m.Value)})
+		if at.demands.Required && f.Scalar.Text() == "" {
+			c.refuse(at.source, "this cannot be empty")
 		}
-		return mapOf(entries)
-	default:
-		return value{text: node.Text(), present: true}
+		return c.literal(f.Scalar, at.source)
+	}
+
+	whole := *at
+	whole.isNew, whole.current = true, ref{}
+	if f.Type.Model == containerModel {
+		whole.container.current, whole.container.keys, whole.container.fragment = ref{}, at.keys, f
+	}
+	var keys, values []expr
+	add := func(part *merge.Fragment, partAt place) {
+		values = append(values, c.build(part, &partAt))
+		whole.allowed, whole.provided = partAt.allowed, partAt.provided
+	}
+	for _, field := range f.Fields {
+		keys = append(keys, quote(field.Key))
+		add(field.Value, c.enter(whole, field.Key, f))
+	}
+	for i, item := range f.Items {
+		list := whole
+		list.source = below(at.source, strconv.Itoa(i))
+		add(item, c.newItem(item, list))
+	}
+	at.allowed, at.provided = whole.allowed, whole.provided
+	return collection(f.Kind, keys, values)
+}
+
+// requireComplete refuses a value that is written whole, but is valid only once another step has added to it.
+func (c *compiler) requireComplete(f *merge.Fragment, at place) {
+	if !validity.StandsAlone(c.plan.Kind, f) {
+		c.refuse(at.source, "this is not valid by itself; write all of it in one step")
 	}
 }
 
-// alike returns values that the API server accepts in one literal.
-func alike(values []value) []value {
-	texts := !slices.ContainsFunc(values, func(v value) bool { return v.text[0] != '"' || v.chain != "" })
-	if texts || len(values) == 1 && values[0].present {
-		return values
+func (c *compiler) literal(value *jsontree.Node, source jsontree.Pointer) expr {
+	if value.Kind() == jsontree.String {
+		return quote(value.Text())
 	}
-	dynamic := make([]value, len(values))
-	for i, v := range values {
-		dynamic[i] = v.dyn()
+	if value.IsScalar() {
+		if size, _ := strconv.ParseFloat(value.Text(), 64); value.IsInteger() && math.Abs(size) > largestExact {
+			c.refuse(source, "the API server would damage an integer beyond 2^53 in a patch")
+		}
+		return expr(value.Text())
 	}
-	return dynamic
-}
-
-func anyAbsent(values []value) bool {
-	return slices.ContainsFunc(values, func(v value) bool { return !v.present })
-}
-
-// list leaves out the items that are null.
-func list(items ...value) value {
-	all := code("[%s]", join(alike(items), ", "))
-	if anyAbsent(items) {
-		return withoutNulls(all)
+	var keys, values []expr
+	for _, m := range value.Members() {
+		keys, values = append(keys, quote(m.Key)), append(values, c.literal(m.Value, source))
 	}
-	return all
-}
-
-func withoutNulls(items value) value { return code("%s.filter(e, e != null)", items) }
-
-type entry struct {
-	key   string
-	value value
-}
-
-// mapOf leaves out the entries that are null.
-func mapOf(entries []entry) value {
-	all, sparse := mapLiteral(entries)
-	if sparse {
-		return withoutNullEntries(all)
+	for _, item := range value.Items() {
+		values = append(values, c.literal(item, source))
 	}
-	return all
+	return collection(value.Kind(), keys, values)
 }
 
-func mapLiteral(entries []entry) (all value, sparse bool) {
-	var keys, values []value
-	for _, e := range entries {
-		if e.value != null {
-			keys, values = append(keys, quote(e.key)), append(values, e.value)
+// collection returns a map or a list. The API server wants all the values in one to be of one type.
+func collection(kind jsontree.Kind, keys, values []expr) expr {
+	isMixed := len(values) > 1 && slices.ContainsFunc(values, func(value expr) bool { return value[0] != '"' })
+	for i := range values {
+		if isMixed {
+			values[i] = code("dyn($1)", values[i])
+		}
+		if kind == jsontree.Object {
+			values[i] = keys[i] + ": " + values[i]
 		}
 	}
-	if keys == nil {
-		return emptyMap, false
-	}
-	for i, v := range alike(values) {
-		keys[i].text += ": " + v.text
-	}
-	return code("{%s}", join(keys, ", ")), anyAbsent(values)
-}
-
-func withoutNullEntries(m value) value { return code("%s.transformMap(k, v, v != null, v)", m) }
-
-func (v value) without(keys ...string) value {
-	if v == null {
-		return emptyMap
-	}
-	return code("%s.transformMap(k, v, %s, v)", v.or(emptyMap), not(oneOf(named("k"), keys)))
-}
-
-// with replaces entries of a map, which may be absent, or removes them if null.
-func (v value) with(entries ...entry) value {
-	keys := make([]string, len(entries))
-	for i, e := range entries {
-		keys[i] = e.key
-	}
-	changes, sparse := mapLiteral(entries)
 	switch {
-	case v == null:
-		return mapOf(entries)
-	case changes == emptyMap:
-		return v.without(keys...)
+	case kind == jsontree.Object:
+		return "{" + join(values, ", ") + "}"
+	case len(values) == 0:
+		return "dyn([])"
 	default:
-		return v.overlay(changes, not(oneOf(named("k"), keys)), sparse)
+		return "[" + join(values, ", ") + "]"
 	}
 }
 
-// overlay joins the entries whose key k passes a test with those of changes,
-// which may be null if it is sparse. CEL has no shorter way to write to a map.
-func (v value) overlay(changes, keeps value, sparse bool) value {
-	filter, test := "", code("i == 1 || %s", keeps)
-	if !v.present {
-		filter = "m != null, "
-	}
-	if sparse {
-		test = code("i == 1 ? v != null : %s", keeps)
-	}
-	return code("[%s, %s].transformMapEntry(i, m, %sm.transformMap(k, v, %s, v))", v.dyn(), changes.dyn(), filter, test)
+func (c *compiler) isOptional(f *merge.Fragment) bool {
+	return f.Expr != nil && f.Expr.Checked.OutputType().TypeName() == types.OptionalType.TypeName()
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
-func isField(key string) bool {
-	return identifier.MatchString(key) && !slices.Contains([]string{"in", "null", "true", "false"}, key)
+func (c *compiler) resultType(f *merge.Fragment) *types.Type {
+	if c.isOptional(f) {
+		return f.Expr.Checked.OutputType().Parameters()[0]
+	}
+	return f.Expr.Checked.OutputType()
 }
 
-// get follows keys through maps, and is null if one is missing.
-func (v value) get(keys ...string) value {
-	for _, key := range keys {
-		if isField(key) {
-			v = v.follow(".?" + key)
-		} else {
-			v = v.at(quote(key))
-		}
+// result returns a scalar or a list of scalars, and the test that there is one.
+func (c *compiler) result(f *merge.Fragment, source jsontree.Pointer) (value, present expr) {
+	if f.Literal != nil {
+		return c.literal(f.Literal, source), yes
 	}
-	return v
+	if f.Expr == nil {
+		c.refuse(source, "a policy cannot check this if only a part of it is computed")
+		return "null", yes
+	}
+	value, present = c.translate(f.Expr, below(source, merge.ComputedKey)), yes
+	if c.isOptional(f) {
+		value, present = code("$1.value()", value), code("$1.hasValue()", value)
+	}
+	if f.Type.Shape == kubeschema.String && c.resultType(f).Kind() != types.StringKind {
+		value = code("string($1)", value)
+	}
+	return value, present
 }
 
-// at is get for one key, or index, that is computed.
-func (v value) at(key value) value { return v.follow("[?" + key.text + "]") }
-
-func (v value) follow(selector string) value {
-	if v == null {
-		return null
-	}
-	if v.chain == "" {
-		v.chain = v.dyn().text
-	}
-	absent := null
-	if selector[0] == '[' {
-		absent = null.dyn() // Or the checker would take the result's type from it.
-	}
-	return value{text: v.chain + selector + ".orValue(" + absent.text + ")", chain: v.chain + selector, dynamic: true}
-}
-
-// or replaces null.
-func (v value) or(fallback value) value {
-	if v.present {
-		return v
-	}
-	return choose(v.isNull(), fallback, v.known())
-}
-
-// orNone is or for a value that is never an explicit null.
-func (v value) orNone(fallback value) value {
-	if v.chain == "" || v.present {
-		return v.or(fallback)
-	}
-	if strings.HasSuffix(v.chain, "]") {
-		fallback = fallback.dyn()
-	}
-	return named(fmt.Sprintf("%s.orValue(%s)", v.chain, fallback))
-}
-
-func (v value) isNull() value { return equal(v, null) }
-
-func (v value) is(celType string) value { return code("type(%s) == %s", v.dyn(), celType) }
-
-func equal(a, b value) value {
+// computed returns an expression's result, and has the rule fail where the webhook's would.
+func (c *compiler) computed(f *merge.Fragment, at *place) expr {
+	source := below(at.source, merge.ComputedKey)
 	switch {
-	case a.text == b.text:
-		return yes
-	case a == null && b.present, b == null && a.present:
-		return no
-	case !a.dynamic && !b.dynamic:
-		a = a.dyn()
+	case !isPlain(f.Type, c.resultType(f)):
+		c.refuse(source, "a policy can compute only a string, an integer, a boolean or a list of strings, and must know which; "+
+			"string(), int() or bool() says so")
+	case (at.demands.Formatted || at.demands.Required) && !at.support.computable:
+		c.refuse(source, "only some values are valid here, and a policy cannot check a computed one")
+	case at.isNew && c.isOptional(f):
+		c.refuse(source, "a policy cannot leave out a part of a new item; test for the value with when")
 	}
-	return code("%s == %s", a, b)
+	value, present := c.result(f, at.source)
+	valid := yes
+	switch {
+	case f.Type.Label:
+		valid = code("!format.labelValue().validate($1).hasValue()", value)
+	case f.Type.Shape != kubeschema.String && c.resultType(f).Kind() == types.IntKind:
+		most := number(largestExact)
+		if f.Type.Go != nil && f.Type.Go.Kind() == reflect.Int32 {
+			most = number(math.MaxInt32)
+		}
+		valid = code("$1 >= -$2 && $1 <= $2", value, most)
+	}
+	at.allowed = and(at.allowed, present)
+	at.provided = and(at.provided, c.must(valid, *at, "the computed value is not valid here"))
+	return value
 }
 
-func oneOf(v value, texts []string) value {
-	switch len(texts) {
-	case 0:
-		return no
-	case 1:
-		return equal(v, quote(texts[0]))
+// isPlain reports whether a result can be written as it is, with no check but those in computed.
+func isPlain(want *kubeschema.Type, result *types.Type) bool {
+	if want.Enum != nil || want.Go != nil && want.Shape == kubeschema.String && want.Go.Kind() != reflect.String {
+		return false
+	}
+	switch result.Kind() {
+	case types.StringKind, types.IntKind, types.BoolKind:
+		return want.Shape != kubeschema.Quantity && want.Shape != kubeschema.IntOrString
+	case types.ListKind:
+		item := result.Parameters()[0]
+		return item.Kind() == types.StringKind && isPlain(want.Item(), item)
 	default:
-		return code("%s in %s", v, quoteAll(texts))
+		return false
 	}
 }
 
-func not(test value) value {
-	switch test {
-	case yes:
-		return no
-	case no:
+// isStored tests that a value is not a zero which the API server drops, and so is worth adding.
+func (c *compiler) isStored(f *merge.Fragment, at place) expr {
+	if !at.field.OmitsZero || f.Expr == nil && f.Literal == nil {
 		return yes
 	}
-	if test.opposite != "" {
-		return value{text: test.opposite, present: true}
+	if f.Literal != nil {
+		if kubeschema.IsZero(f.Literal) {
+			return no
+		}
+		return yes
 	}
-	negated := code("!%s", test)
-	negated.opposite = test.text
-	return negated
-}
-
-func and(tests ...value) value { return connect(" && ", yes, no, tests) }
-func or(tests ...value) value  { return connect(" || ", no, yes, tests) }
-
-func connect(operator string, neutral, decisive value, tests []value) value {
-	switch tests = slices.DeleteFunc(slices.Clone(tests), func(v value) bool { return v == neutral }); {
-	case slices.Contains(tests, decisive):
-		return decisive
-	case len(tests) == 0:
-		return neutral
-	case len(tests) == 1:
-		return tests[0]
+	value, _ := c.result(f, at.source)
+	switch f.Type.Shape {
+	case kubeschema.Bool:
+		return value
+	case kubeschema.Int:
+		return code("$1 != 0", value)
 	default:
-		return code("%s", join(tests, operator))
+		return code("size($1) > 0", value)
 	}
-}
-
-func concat(lists ...value) value { return connect(" + ", emptyList, null, lists) }
-
-func choose(test, then, otherwise value) value {
-	switch {
-	case test == yes:
-		return then
-	case test == no || then == otherwise:
-		return otherwise
-	case !then.dynamic && !otherwise.dynamic && len(then.text) < len(otherwise.text):
-		then = then.dyn()
-	case !then.dynamic && !otherwise.dynamic:
-		otherwise = otherwise.dyn()
-	}
-	chosen := code("%s ? %s : %s", test, then, otherwise)
-	chosen.dynamic, chosen.present = true, then.present && otherwise.present
-	return chosen
-}
-
-// failure makes the policy fail, with "no such key: " and the message.
-func failure(format string, args ...any) value {
-	return named(fmt.Sprintf("dyn({})[%s]", quote("kubegraft: "+fmt.Sprintf(format, args...))))
-}
-
-// bind gives a value a name within body. The API server has no cel.bind.
-func bind(name string, v, body value) value {
-	return value{text: fmt.Sprintf("[%s].map(%s, %s)[0]", v.dyn(), name, body), dynamic: body.dynamic, present: body.present}
-}
-
-func join(values []value, separator string) string {
-	texts := make([]string, len(values))
-	for i, v := range values {
-		texts[i] = v.text
-	}
-	return strings.Join(texts, separator)
 }

@@ -36,14 +36,14 @@ func mirroredPath(image reference.Named) string {
 	return hostAsPath.Replace(host) + "/" + reference.Path(image)
 }
 
-// dockerHubHosts are all names of the one registry.
-var dockerHubHosts = []string{"docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com"}
+// DockerHubHosts are all names of the one registry.
+var DockerHubHosts = []string{"docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com"}
 
 // parseImage gives every spelling of a Docker Hub image the same name, so that none gets past a rule.
 func parseImage(text string) (reference.Named, error) {
 	host, path, hasHost := strings.Cut(text, "/")
-	if hasHost && slices.Contains(dockerHubHosts, strings.TrimSuffix(strings.ToLower(host), ":443")) {
-		text = dockerHubHosts[0] + "/" + path
+	if hasHost && slices.Contains(DockerHubHosts, strings.TrimSuffix(strings.ToLower(host), ":443")) {
+		text = DockerHubHosts[0] + "/" + path
 	}
 	return reference.ParseNormalizedNamed(text)
 }

@@ -79,8 +79,11 @@ func (p *provider) declare(t *kubeschema.Type) *types.Type {
 	return types.DynType
 }
 
-// name returns the name by which CEL knows a struct. No expression can spell it, since
+// TypeName returns the name by which CEL knows a struct. No expression can spell it, since
 // no expression may build such a struct.
+func TypeName(structName string) string { return "object(" + structName + ")" }
+
+// name is TypeName, made distinct where two structs have one name.
 func (p *provider) name(t *kubeschema.Type) string {
 	// Copies of a built-in struct differ only in their defaults. They must be one
 	// type here, or a Pod's containers could not be joined with its initContainers.
@@ -91,7 +94,7 @@ func (p *provider) name(t *kubeschema.Type) string {
 		t = p.byModel[t.Model]
 	}
 	if p.names[t] == "" {
-		name := "object(" + t.Name + ")"
+		name := TypeName(t.Name)
 		for p.byName[name] != nil {
 			name += "'"
 		}

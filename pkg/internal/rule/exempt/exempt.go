@@ -22,6 +22,8 @@ type Mark struct {
 	Reason string
 	// Condition names the matchCondition that an object does not have the mark.
 	Condition string
+	// OnNewObjects is set if an object can be created with the mark.
+	OnNewObjects bool
 
 	// nullCounts is set for an entry of a map, where the API server reads null as "".
 	nullCounts bool
@@ -33,11 +35,12 @@ var Marks = []Mark{{
 	Reason:    "the object is being deleted",
 	Condition: "not-being-deleted",
 }, {
-	Kind:       kubeschema.PodKind,
-	Path:       []string{"metadata", "annotations", corev1.MirrorPodAnnotationKey},
-	Reason:     "the object is a mirror pod",
-	Condition:  "not-a-mirror-pod",
-	nullCounts: true,
+	Kind:         kubeschema.PodKind,
+	Path:         []string{"metadata", "annotations", corev1.MirrorPodAnnotationKey},
+	Reason:       "the object is a mirror pod",
+	Condition:    "not-a-mirror-pod",
+	OnNewObjects: true,
+	nullCounts:   true,
 }}
 
 // AppliesTo reports whether an object of a kind can have the mark.

@@ -121,8 +121,8 @@ func refillPluginValues(w *Write, original, spec *jsontree.Node) *jsontree.Node 
 	return spec
 }
 
-// tokenVolume matches the name that the ServiceAccount plugin generates for its volume.
-var tokenVolume = regexp.MustCompile(`^kube-api-access-[a-z0-9]{1,5}$`)
+// TokenVolume matches the name that the ServiceAccount plugin generates for its volume.
+var TokenVolume = regexp.MustCompile(`^kube-api-access-[a-z0-9]{1,5}$`)
 
 // dropToken removes a Pod's token volume and its mounts when a rule turns automounting
 // off. The ServiceAccount plugin has added them by then, and never takes them out.
@@ -149,7 +149,7 @@ func dropToken(w *Write, original, spec *jsontree.Node) *jsontree.Node {
 }
 
 func isTokenVolume(volume *jsontree.Node) bool {
-	return tokenVolume.MatchString(volume.Get("name").Text()) && volume.Get("projected") != nil
+	return TokenVolume.MatchString(volume.Get("name").Text()) && volume.Get("projected") != nil
 }
 
 // withoutItemsNamed removes the items that have a name from the list at a key of parent.

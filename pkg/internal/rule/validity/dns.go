@@ -49,6 +49,9 @@ func olderClustersWantPlainDomains(config *value) {
 	}
 }
 
+// LongestSearchLine limits the search domains, which are written on one line with a space between each two.
+const LongestSearchLine = 2048
+
 func resolverListsFit(config *value) {
 	for _, list := range []*value{config.get("nameservers"), config.get("searches")} {
 		most := list.t.MaxItems
@@ -59,11 +62,9 @@ func resolverListsFit(config *value) {
 			item.refuse(fmt.Sprintf("the list would have more than the %d items that Kubernetes allows", most))
 		}
 	}
-	// The domains are written on one line, with a space between each two.
-	const longestLine = 2048
 	withSpace := func(domain *value) int64 { return int64(len(domain.text()) + 1) }
-	for _, domain := range overflow(config.get("searches").items(), longestLine+1, withSpace) {
-		domain.refuse(fmt.Sprintf("the search domains would be more than %d characters in all", longestLine))
+	for _, domain := range overflow(config.get("searches").items(), LongestSearchLine+1, withSpace) {
+		domain.refuse(fmt.Sprintf("the search domains would be more than %d characters in all", LongestSearchLine))
 	}
 }
 

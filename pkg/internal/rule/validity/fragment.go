@@ -33,11 +33,20 @@ type FragmentCheck struct {
 	// InPod is set if the fragment is known to land in a pod. Elsewhere, what
 	// looks like one in a custom kind need not be.
 	InPod bool
+
+	// checksLiteralPart has a struct judged by its literal fields, even if others are computed.
+	checksLiteralPart bool
 }
 
 // Mistakes returns the mistakes in a fragment, which must have passed the checks of its types.
 func (c FragmentCheck) Mistakes(f *merge.Fragment) []Mistake {
 	return c.find(part{Fragment: f})
+}
+
+// StandsAlone reports whether a fragment is valid as it is written, with nothing that
+// the object or another step must add. What it computes is for the caller to check.
+func StandsAlone(kind *kubeschema.Kind, f *merge.Fragment) bool {
+	return FragmentCheck{Kind: kind, checksLiteralPart: true}.find(part{Fragment: f, whole: true}) == nil
 }
 
 // part is a part of a fragment.
@@ -121,7 +130,8 @@ func (c FragmentCheck) breaksConstraints(p part) []Mistake {
 		}
 	}
 	// The checks need every value to be known, and valid by itself.
-	if p.Literal == nil || mistakes != nil {
+	allKnown := p.Literal != nil || c.checksLiteralPart
+	if !allKnown || mistakes != nil {
 		return mistakes
 	}
 	for _, check := range rules.checks {

@@ -12,6 +12,7 @@ var wellKnownKeys = []string{
 	corev1.AnnotationLoadBalancerSourceRangesKey,
 	corev1.AnnotationTopologyMode,
 	corev1.BasicAuthUsernameKey,
+	corev1.DeprecatedAnnotationTopologyAwareHints,
 	corev1.DockerConfigJsonKey,
 	corev1.DockerConfigKey,
 	corev1.MirrorPodAnnotationKey,

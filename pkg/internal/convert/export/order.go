@@ -1,0 +1,112 @@
+package export
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+// all joins a footprint of each of the rule's steps.
+func (r *compiled) all(of func(*step) footprint) footprint {
+	var places footprint
+	for _, s := range r.steps {
+		places = append(places, of(s)...)
+	}
+	return places
+}
+
+// dependencies are all that the rule reads, to match, to compute and to keep the object valid.
+func (r *compiled) dependencies() footprint {
+	return r.all(func(s *step) footprint { return slices.Concat(r.reads(s), s.checks, s.copied) })
+}
+
+// addsTargetsFor reports whether the rule adds items to a list that another goes through.
+func (r *compiled) addsTargetsFor(other *compiled) bool {
+	return r.all((*step).writes).holds(other.all(func(s *step) footprint { return s.lists }))
+}
+
+// canOvertake reports whether a rule can run before an earlier one, with no other effect than
+// that its new items get that one's edits. In the webhook, they get them in the second pass.
+func (r *compiled) canOvertake(earlier *compiled) bool {
+	lists := r.all(func(s *step) footprint { return s.changes(addsItem) })
+	reads := footprintOf(earlier.plan.MatchReads)
+	for _, s := range earlier.steps {
+		reads = slices.Concat(reads, footprintOf(s.Reads).outside(lists), s.checks.outside(lists), s.copied)
+		for e := range s.Expressions() {
+			_, others := earlier.plan.ReadsOf(s.Step, e)
+			reads = append(reads, footprintOf(others)...)
+		}
+	}
+	edits := earlier.all((*step).edits)
+	return !edits.meets(r.dependencies()) && !r.all((*step).edits).meets(reads, edits.outside(lists))
+}
+
+// inOnePass puts the rules of one policy in an order that needs no second pass, and refuses those for which there is none.
+func inOnePass(rules []*compiled) []*compiled {
+	var ordered []*compiled
+	for _, r := range rules {
+		place := slices.IndexFunc(ordered, r.addsTargetsFor)
+		if place < 0 || slices.ContainsFunc(ordered[place:], func(earlier *compiled) bool { return !r.canOvertake(earlier) }) {
+			place = len(ordered)
+		}
+		for _, earlier := range ordered[:place] {
+			r.refuseClash(earlier, earlier, r)
+		}
+		for _, later := range ordered[place:] {
+			r.refuseClash(later, r, later)
+		}
+		if r.problems == nil {
+			ordered = slices.Insert(ordered, place, r)
+		}
+	}
+	return ordered
+}
+
+// refuseClash refuses the rule if it and the other cannot run as first and second.
+func (r *compiled) refuseClash(other, first, second *compiled) {
+	for _, earlier := range first.steps {
+		for _, later := range second.steps {
+			reason := clash(earlier, first.reads(earlier), later)
+			switch {
+			case reason == "":
+			case second == r:
+				r.refuse(later.at, "%s rule %q, and a policy makes one pass; if this may run first, give it a lower order", reason, other.rule.Name)
+			default:
+				r.refuse(atOrder, "it and rule %q need a second pass, and a policy makes one", other.rule.Name)
+			}
+		}
+	}
+}
+
+// checkAcrossPolicies refuses the rule if its result depends on an earlier one that its policy does not have.
+func (r *compiled) checkAcrossPolicies(earlier *compiled, isExported bool) {
+	if isExported {
+		// An item that one policy adds gets the other's edits, at the latest when the API server runs that again.
+		if r.rule.Denies() != earlier.rule.Denies() && !r.canOvertake(earlier) && !earlier.canOvertake(r) {
+			r.refuse(jsontree.Pointer{"spec", "onError"}, "it touches the same fields as rule %q, whose onError puts it in another policy, "+
+				"and policies run in no promised order; give both the same onError", earlier.rule.Name)
+		}
+		return
+	}
+	if earlier.rule.Audits() {
+		return
+	}
+	edits := r.all((*step).edits)
+	touched := slices.Concat(edits, r.all(r.reads))
+	for _, s := range earlier.plan.Steps {
+		changesIt := slices.ContainsFunc(touched, s.MayChange)
+		if changesIt || edits.meets(footprintOf(s.Reads), footprintOf(earlier.plan.MatchReads)) {
+			r.refuse(atOrder, "it must run after rule %q, which touches the same fields and stays with the webhook", earlier.rule.Name)
+		}
+	}
+}
+
+// checkTemplateReads refuses the rule if it reads a part of a pod template that another edits, since no policy makes that edit.
+func (r *compiled) checkTemplateReads(other *compiled) {
+	for _, written := range other.plan.Steps {
+		isLeftOut := !slices.ContainsFunc(other.steps, func(s *step) bool { return s.Step == written })
+		if isLeftOut && slices.ContainsFunc(r.all(r.reads), written.MayChange) {
+			r.refuse(atSteps, "it reads what rule %q writes into the pod template of a %s, and a policy makes that edit only in Pods", other.rule.Name, r.plan.Kind)
+		}
+	}
+}

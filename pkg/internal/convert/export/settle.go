@@ -1,0 +1,86 @@
+package export
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+)
+
+// The webhook runs its rules again until they settle. A policy has no such loop, so no step
+// may change what an earlier one went by. This file finds the steps that could.
+
+// reads returns all that decides what a step does.
+func (r *compiled) reads(s *step) footprint {
+	return slices.Concat(footprintOf(r.plan.MatchReads), footprintOf(s.Reads))
+}
+
+// checkSettles refuses a rule that could do more if it ran again on its own result.
+func (c *compiler) checkSettles() {
+	for i, later := range c.steps {
+		c.checkStepSettles(later)
+		for _, earlier := range c.steps[:i] {
+			// The match is left out: if the rule's own edits end it, the rule only stops running.
+			if reason := clash(earlier, footprintOf(earlier.Reads), later); reason != "" {
+				c.refuse(later.at, "%s an earlier step, and a policy makes one pass", reason)
+			}
+		}
+	}
+}
+
+func (c *compiler) checkStepSettles(s *step) {
+	check := func(e *celenv.Expression, mayReadSelf bool) {
+		ofSelf, others := c.plan.ReadsOf(s.Step, e)
+		reads := footprintOf(others)
+		if !mayReadSelf {
+			reads = append(reads, footprintOf(ofSelf)...)
+		}
+		if place := s.edits().overlap(reads); place != "" {
+			c.refuse(s.at, "this reads %s and changes it, and a policy cannot run it again until it settles", place)
+		}
+	}
+	// A target that when passes over stays as it is, unless when looks at another target.
+	if s.When != nil && len(s.lists) > 0 {
+		check(s.When, true)
+	}
+	for _, top := range s.Writes {
+		for write := range top.All() {
+			value := write.Value
+			if value == nil || value.Expr == nil || movesImage(value.Expr) {
+				continue
+			}
+			// A default that always gives a value writes it once, and is then not run again.
+			isFinal := s.Action == rule.ActionDefault && !c.isOptional(value) && value.Type.Identity == nil
+			if !isFinal {
+				check(value.Expr, false)
+			}
+		}
+	}
+}
+
+// clash says why a later step's result would differ from the webhook's, or returns "". The earlier step depends on reads.
+func clash(earlier *step, reads footprint, later *step) string {
+	// Of two defaults that are not valid together, the later stands back in a policy as it does in the webhook.
+	if earlier.Action != rule.ActionDefault || later.Action != rule.ActionDefault {
+		reads = slices.Concat(reads, earlier.checks)
+	}
+	if place := later.edits().overlap(reads); place != "" {
+		return "this changes " + place + ", which is read by"
+	}
+	if later.writes().holds(earlier.lists) {
+		return "this adds to " + earlier.lists.overlap(later.writes()) + ", whose items are edited by"
+	}
+	if later.removals().holds(earlier.writes()) {
+		return "this removes " + earlier.writes().overlap(later.removals()) + ", which is written by"
+	}
+	if place := later.claimed.overlap(earlier.edits()); place != "" {
+		return "this cannot tell the object's own " + place + " from one that is written by"
+	}
+	if place := later.defaulted.overlap(earlier.edits()); place != "" {
+		return "the API server would fill in " + place + " before this, after the edit of"
+	}
+	if earlier.Action != rule.ActionRemove && slices.ContainsFunc(later.copied, earlier.MayChange) {
+		return "the API server would fill in the request before this, from the limit that is written by"
+	}
+	return ""
+}

@@ -1,0 +1,49 @@
+package export
+
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/overloads"
+	"github.com/google/cel-go/common/types"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
+)
+
+// totalFunctions have a result for all arguments of the right types.
+var totalFunctions = []string{
+	operators.LogicalAnd, operators.LogicalOr, operators.LogicalNot, operators.Conditional, operators.NotStrictlyFalse,
+	operators.Equals, operators.NotEquals, operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals,
+	operators.In, operators.OptSelect, operators.OptIndex, "hasValue", "or", "orValue",
+	overloads.Size, overloads.Contains, overloads.StartsWith, overloads.EndsWith,
+}
+
+// isTotal reports whether an expression is sure to have a result for any valid object.
+func isTotal(e *celenv.Expression) bool {
+	checked := e.Checked.NativeRep()
+	isPartial := func(node ast.NavigableExpr) bool { return !hasResult(node) }
+	return !e.Uses(celenv.OldObject) && len(ast.MatchDescendants(ast.NavigateAST(checked), isPartial)) == 0
+}
+
+func hasResult(node ast.NavigableExpr) bool {
+	operand, key := celenv.Selection(node)
+	switch call := node.AsCall(); {
+	case node.Kind() != ast.LiteralKind && node.Type().Kind() == types.DynKind:
+		return false
+	case node.Type().TypeName() == types.OptionalType.TypeName() && operand != nil:
+		return true
+	case node.Kind() == ast.SelectKind:
+		// A list item has a name. An object's metadata may have only a generateName.
+		isItemName := key == "name" && operand.Kind() != ast.SelectKind
+		return node.AsSelect().IsTestOnly() || isItemName || slices.Contains([]string{"metadata", "spec", kubeschema.AppContainers}, key)
+	case call.FunctionName() == operators.Index:
+		_, list := celenv.Selection(operand)
+		return list == kubeschema.AppContainers && call.Args()[1].AsLiteral() == types.IntZero
+	case call.FunctionName() == operators.Add:
+		return node.Type().Kind() == types.StringKind || node.Type().Kind() == types.ListKind
+	default:
+		return node.Kind() != ast.CallKind || slices.Contains(totalFunctions, call.FunctionName())
+	}
+}
