@@ -187,6 +187,10 @@ func TestEditsThatWouldNotBeValid(t *testing.T) {
 			step:   "{target: Containers, ACTION: {resources: {requests: {cpu: 2, memory: 1Gi}}}}",
 			object: aPod("", "resources: {requests: {cpu: 1, memory: 8Gi}}, "+app),
 		},
+		"a limit that would be copied over the pod's budget": {
+			step:   "{target: Containers, ACTION: {resources: {requests: {memory: 2Gi}, limits: {memory: 3Gi}}}}",
+			object: aPod("", "resources: {requests: {memory: 1Gi}}, "+app),
+		},
 		"a hook in an init container": {
 			step:   "{target: Containers, containers: {types: [App, Init]}, ACTION: {lifecycle: {preStop: {exec: {command: [a]}}}}}",
 			object: aPod("", "initContainers: [{name: init, image: a}], "+app),

@@ -37,10 +37,21 @@ func onlyNewSidecarsRestart(e *edit) {
 	}
 }
 
+// inSidecar tests whether the edit is in a sidecar, given that it is in an init container.
+func (e *edit) inSidecar() expr {
+	if e.container.fragment.Get("restartPolicy") != nil {
+		return yes
+	}
+	return isSidecar(e.container.current)
+}
+
+func isSidecar(container ref) expr {
+	return container.get("restartPolicy").is(quote(string(corev1.ContainerRestartPolicyAlways)))
+}
+
 func containerCanHaveHandlers(e *edit) {
 	if e.value != nil {
-		isSidecar := equal(e.containerAfter(emptyText, "restartPolicy"), quote(string(corev1.ContainerRestartPolicyAlways)))
-		e.avoid(and(e.container.isInit, not(isSidecar)), "an init container can have this only if it is a sidecar")
+		e.avoid(and(e.container.isInit, not(e.inSidecar())), "an init container can have this only if it is a sidecar")
 	}
 }
 
@@ -94,83 +105,4 @@ func isNamed(name string) func(*merge.Fragment) bool {
 	return func(item *merge.Fragment) bool {
 		return item.Get("name") != nil && item.Get("name").Literal.Text() == name
 	}
-}
-
-// resourcesFit checks one request or limit against the other, and against what the whole pod may use.
-func resourcesFit(e *edit) {
-	name := corev1.ResourceName(e.key)
-	if name != corev1.ResourceCPU && name != corev1.ResourceMemory && name != corev1.ResourceEphemeralStorage {
-		e.unsupported("the resource " + e.key)
-	}
-	keys := e.keys[0]
-	isLimit := keys[len(keys)-2] == "limits"
-	if e.value == nil {
-		if !isLimit {
-			e.unsupported("removing a request")
-		}
-		return
-	}
-	amount := asQuantity(e.newValue())
-	request := e.inContainer("resources", "requests", e.key)
-	limit := e.inContainer("resources", "limits", e.key)
-	if !isLimit {
-		e.step.copied = append(e.step.copied, e.container.keys.child("resources", "limits", e.key)...)
-		e.avoid(exceeds(amount, asQuantity(e.containerAfter(e.newValue(), "resources", "limits", e.key))), "cannot be more than its limit")
-		e.avoid(e.overBudget(), "the containers would request more than the whole pod")
-		return
-	}
-
-	isTooLow := exceeds(asQuantity(request.or(e.newValue())), amount)
-	hasOwnRequest := partOf(e.container.fragment, "resources", "requests", e.key) != nil
-	switch {
-	case e.overwrites() && hasOwnRequest:
-		isTooLow = no // The request is checked where it is written.
-	case e.overwrites() && !e.isNew:
-		// The API server has copied the limit to a missing request, and copies the new one once that is gone.
-		wasCopied := and(isTooLow, request.is(limit.or(emptyText)))
-		isTooLow = and(isTooLow, not(request.is(limit.or(emptyText))))
-		copied := *e.place
-		copied.pointer.rest = strings.TrimSuffix(e.pointer.rest, "limits/"+e.key) + "requests/" + e.key
-		copied.keys = e.container.keys.child("resources", "requests", e.key)
-		e.entails = func(changes expr) { e.emit(removesValue, copied, and(changes, wasCopied), "") }
-	}
-	e.avoid(isTooLow, "cannot be less than its request")
-	podLimit := asQuantity(e.pod("spec", "resources", "limits", e.key).or(e.newValue()))
-	e.avoid(and(not(e.container.isInit), exceeds(amount, podLimit)), "cannot be more than the pod's limit")
-	if !hasOwnRequest {
-		e.avoid(and(not(request.has()), e.overBudget()), "the containers would request more than the whole pod")
-	}
-}
-
-// overBudget tests whether the pod's own request could be exceeded, if the amount went to every container that has less.
-func (e *edit) overBudget() expr {
-	budget := e.pod("spec", "resources", "requests", e.key)
-	if e.key == string(corev1.ResourceEphemeralStorage) {
-		return no // A whole pod has only cpu and memory.
-	}
-	amount := asQuantity(e.newValue())
-	own := asQuantity(e.inEachContainer("resources", "requests", e.key).or(e.newValue()))
-	if e.overwrites() {
-		own = choose(exceeds(own, amount), own, amount)
-	}
-	total := code("$1.map(c, $2.asApproximateFloat()).sum()", e.allContainers(), own)
-	if e.container.current.has() == no {
-		total = code("$1 + $2.asApproximateFloat()", total, amount)
-	}
-	return e.define("OverBudget", and(budget.has(), code("$1 > $2.asApproximateFloat()", total, asQuantity(budget.value()))))
-}
-
-// asQuantity reads text, or a number that a rule gave for a quantity.
-func asQuantity(value expr) expr {
-	if value[0] != '"' {
-		value = code("string($1)", value)
-	}
-	return code("quantity($1)", value)
-}
-
-func exceeds(a, b expr) expr {
-	if a == b {
-		return no
-	}
-	return code("$1.isGreaterThan($2)", a, b)
 }

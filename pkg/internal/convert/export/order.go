@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
 // all joins a footprint of each of the rule's steps.
@@ -28,7 +29,13 @@ func (r *compiled) addsTargetsFor(other *compiled) bool {
 // canOvertake reports whether a rule can run before an earlier one, with no other effect than
 // that its new items get that one's edits. In the webhook, they get them in the second pass.
 func (r *compiled) canOvertake(earlier *compiled) bool {
-	lists := r.all(func(s *step) footprint { return s.changes(addsItem) })
+	// A set also writes into the items that it has added, and so would undo the other's edits.
+	lists := r.all(func(s *step) footprint {
+		if s.Action == rule.ActionSet {
+			return nil
+		}
+		return s.changes(addsItem)
+	})
 	reads := footprintOf(earlier.plan.MatchReads)
 	for _, s := range earlier.steps {
 		reads = slices.Concat(reads, footprintOf(s.Reads).outside(lists), s.checks.outside(lists), s.copied)

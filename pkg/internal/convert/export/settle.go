@@ -19,6 +19,10 @@ func (r *compiled) reads(s *step) footprint {
 func (c *compiler) checkSettles() {
 	for i, later := range c.steps {
 		c.checkStepSettles(later)
+		// The webhook would fail the rule in its second pass, when the value is gone.
+		if place := later.changes(removesValue).overlap(c.fallibleReads(later)); place != "" {
+			c.refuse(later.at, "this removes %s, which a condition needs; read it with .? and orValue()", place)
+		}
 		for _, earlier := range c.steps[:i] {
 			// The match is left out: if the rule's own edits end it, the rule only stops running.
 			if reason := clash(earlier, footprintOf(earlier.Reads), later); reason != "" {
@@ -26,6 +30,18 @@ func (c *compiler) checkSettles() {
 			}
 		}
 	}
+}
+
+// fallibleReads returns what is read by those conditions of a step that may fail.
+func (c *compiler) fallibleReads(s *step) footprint {
+	var reads footprint
+	if c.plan.When != nil && !isTotal(c.plan.When) {
+		reads = footprintOf(c.plan.MatchReads)
+	}
+	if s.When != nil && !isTotal(s.When) {
+		reads = append(reads, footprintOf(s.Reads)...)
+	}
+	return reads
 }
 
 func (c *compiler) checkStepSettles(s *step) {

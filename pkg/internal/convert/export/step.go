@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -194,14 +192,13 @@ func selects(filter *rule.ContainerFilter, in container) expr {
 	name, image := in.current.get("name").or(emptyText), in.current.get("image").or(emptyText)
 	tests := slices.Concat(matchcel.NameTests(string(name), filter.Names, filter.ExcludeNames), matchcel.NameTests(string(image), filter.Images, nil))
 
-	isSidecar := in.current.get("restartPolicy").is(quote(string(corev1.ContainerRestartPolicyAlways)))
 	takesInit, takesSidecar := slices.Contains(filter.Types, v1alpha1.ContainerInit), slices.Contains(filter.Types, v1alpha1.ContainerSidecar)
 	switch {
 	case takesInit == takesSidecar:
 		return allOf(tests)
 	case takesInit:
-		return and(or(not(in.isInit), not(isSidecar)), allOf(tests))
+		return and(or(not(in.isInit), not(isSidecar(in.current))), allOf(tests))
 	default:
-		return and(or(not(in.isInit), isSidecar), allOf(tests))
+		return and(or(not(in.isInit), isSidecar(in.current)), allOf(tests))
 	}
 }

@@ -43,7 +43,6 @@ func supportedFields() map[reflect.Type]fields {
 	handler := support{check: containerCanHaveHandlers, removable: true}
 	source := support{check: volumeIsNoDevice}
 	variableSource := support{check: variableSourceIsComplete}
-	resources := support{check: resourcesFit, removable: true}
 
 	return map[reflect.Type]fields{
 		metadataModel: {
@@ -119,7 +118,7 @@ func supportedFields() map[reflect.Type]fields {
 			"configMapKeyRef": variableSource, "fieldRef": variableSource, "resourceFieldRef": variableSource, "secretKeyRef": variableSource,
 		},
 		reflect.TypeFor[corev1.EnvFromSource]():        {"configMapRef": plain, "prefix": plain, "secretRef": plain},
-		reflect.TypeFor[corev1.ResourceRequirements](): {"limits": resources, "requests": resources},
+		reflect.TypeFor[corev1.ResourceRequirements](): {"limits": {check: limitFits, removable: true}, "requests": {check: requestFits}},
 		reflect.TypeFor[corev1.Lifecycle]():            {"postStart": removable, "preStop": removable},
 		reflect.TypeFor[corev1.LifecycleHandler]():     {"exec": plain, "httpGet": plain, "sleep": {check: sleepFitsTheGracePeriod}},
 		reflect.TypeFor[corev1.Probe](): {
