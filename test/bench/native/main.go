@@ -1,11 +1,13 @@
-// Command native compares the latency of writes to a real API server with no
-// mutation, with an exported policy and with the webhook, and prints a table.
+// Command native measures what it costs a real API server to create a Pod with no mutation, a
+// policy that does nothing, a hand-written policy, an exported one and the webhook. It prints two tables.
 //
 //	go run ./test/bench/native [-each DURATION]
 package main
 
 import (
+	"bytes"
 	"context"
+	_ "embed"
 	"flag"
 	"fmt"
 	"os"
@@ -20,7 +22,6 @@ import (
 	registrationv1beta1 "k8s.io/api/admissionregistration/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/kubegraft/kubegraft/test/helpers/policies"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
@@ -28,109 +29,80 @@ import (
 
 var rules = []string{"--preset", "dns-single-request-reopen,run-as-non-root", "--rules", testenv.Path("config/samples/proxy-env/rule.yaml")}
 
-const (
-	podText        = "{apiVersion: v1, kind: Pod, metadata: {generateName: web-}, spec: {containers: [%s]}}"
-	deploymentText = `{apiVersion: apps/v1, kind: Deployment, metadata: {generateName: web-},
-  spec: {selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [%s]}}}}`
-)
+//go:embed handwritten.yaml
+var handwritten []byte
 
-var writes = []struct {
-	name, text string
-	containers int
-	update     bool
-}{
-	{"Create a Pod, 2 containers", podText, 2, false},
-	{"Create a Deployment, 2 containers", deploymentText, 2, false},
-	{"Relabel a Deployment, nothing to change", deploymentText, 2, true},
-	{"Create a Pod, 50 containers", podText, 50, false},
+// way is one way to mutate a Pod. Each has a namespace of its own.
+type way struct {
+	name, namespace string
+	mutates         bool
 }
 
 func main() {
-	each := flag.Duration("each", 12*time.Second, "how long to measure each row")
+	each := flag.Duration("each", time.Minute, "how long to measure each row")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	failed := outsideTest(ctx, func(tb testing.TB) { measure(tb, *each) })
+	failed := outsideTest(ctx, func(tb testing.TB) { run(tb, *each) })
 	stop()
 	if failed {
 		os.Exit(1)
 	}
 }
 
-func measure(tb testing.TB, each time.Duration) {
+func run(tb testing.TB, each time.Duration) {
 	cluster := testenv.StartCluster(tb, testenv.Options{APIServerFlags: policies.APIServerFlags})
-	// Each way to mutate has a namespace, and the first has none.
-	namespaces := []string{cluster.Namespace(tb, nil), cluster.Namespace(tb, nil), cluster.Namespace(tb, nil)}
-	installPolicies(tb, cluster, namespaces[1])
-	cluster.Register(tb, testenv.Serve(tb, rules...).Endpoint, testenv.InNamespace(namespaces[2]), withoutConditions)
+	ways := install(tb, cluster)
 
-	fmt.Println("| Median / 95th percentile, ms | No mutation | Exported policy | Webhook | Writes each |\n| --- | ---: | ---: | ---: | ---: |")
-	for _, w := range writes {
-		var containers []string
-		for i := range w.containers {
-			containers = append(containers, fmt.Sprintf("{name: app-%d, image: app, env: [{name: MODE, value: live}]}", i))
-		}
-		manifest := testenv.Object(tb, fmt.Sprintf(w.text, strings.Join(containers, ", ")))
-		var writers []func() time.Duration
-		for i, namespace := range namespaces {
-			manifest.SetNamespace(namespace)
-			writers = append(writers, newWriter(tb, cluster, manifest.DeepCopy(), w.update, i > 0))
-		}
-		alternate(writers, each/10) // To warm up.
-		times := alternate(writers, each)
-		fmt.Printf("| %s | %s | %s | %s | %d |\n", w.name, summary(times[0]), summary(times[1]), summary(times[2]), len(times[0]))
+	heading := " |"
+	for _, w := range ways {
+		heading += " " + w.name + " |"
 	}
+	heading += "\n| --- |" + strings.Repeat(" ---: |", len(ways))
+	cpu := "| API server's CPU for a Pod, ms" + heading
+	latency := "| Median / 95th percentile, ms" + heading
+	for _, containers := range []int{2, 10, 50} {
+		measure(tb, cluster, ways, containers, each/10) // To warm up.
+		label := fmt.Sprintf("\n| %d containers |", containers)
+		cpu += label
+		latency += label
+		for _, cost := range measure(tb, cluster, ways, containers, each) {
+			times := slices.Sorted(slices.Values(cost.latencies))
+			cpu += fmt.Sprintf(" %.2f |", cost.cpuSeconds*1000/float64(len(times)))
+			latency += fmt.Sprintf(" %.1f / %.1f |", times[len(times)/2].Seconds()*1000, times[len(times)*95/100].Seconds()*1000)
+		}
+	}
+	fmt.Printf("%s\n\n%s\n", cpu, latency)
 }
 
-func installPolicies(tb testing.TB, cluster *testenv.Cluster, namespace string) {
+func install(tb testing.TB, cluster *testenv.Cluster) []way {
 	exported, err := policies.Export(tb.Context(), rules...)
 	testenv.Must(tb, err)
-	for _, policy := range exported {
+	byHand, err := policies.Decode(bytes.NewReader(handwritten))
+	testenv.Must(tb, err)
+	idle := &policies.Policy{MutatingAdmissionPolicy: *byHand[0].DeepCopy(), Binding: *byHand[0].Binding.DeepCopy()}
+	idle.Name, idle.Binding.Name, idle.Binding.Spec.PolicyName = "idle", "idle", "idle"
+	idle.Spec.Mutations[0].JSONPatch.Expression = "true ? [] : [JSONPatch{}]"
+
+	bind := func(policy *policies.Policy) (namespace string) {
+		namespace = cluster.Namespace(tb, nil)
 		policy.Binding.Spec.MatchResources = &registrationv1beta1.MatchResources{
 			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: namespace}},
 		}
 		testenv.Must(tb, policy.Create(tb.Context(), cluster.Client))
+		return namespace
+	}
+	webhook := way{"Webhook", cluster.Namespace(tb, nil), true}
+	ways := []way{
+		{"No mutation", cluster.Namespace(tb, nil), false},
+		{"A policy that does nothing", bind(idle), false},
+		{"Hand-written policy", bind(byHand[0]), true},
+		{"Exported policy", bind(exported[0]), true},
+		webhook,
 	}
 	testenv.Must(tb, policies.Await(tb.Context(), cluster.Client))
+	cluster.Register(tb, testenv.Serve(tb, rules...).Endpoint, testenv.InNamespace(webhook.namespace), withoutConditions)
+	return ways
 }
 
 // withoutConditions spares the webhook the CEL that only tests need.
 func withoutConditions(webhook *registrationv1.MutatingWebhook) { webhook.MatchConditions = nil }
-
-// newWriter returns a function that makes one write, checks that the rules ran, and gives its time.
-func newWriter(tb testing.TB, cluster *testenv.Cluster, manifest *unstructured.Unstructured, update, mutated bool) func() time.Duration {
-	if update {
-		testenv.Must(tb, cluster.Client.Create(tb.Context(), manifest))
-	}
-	return func() time.Duration {
-		object, start := manifest, time.Now()
-		if update {
-			object.SetLabels(map[string]string{"after": object.GetResourceVersion()})
-			testenv.Must(tb, cluster.Client.Update(tb.Context(), object))
-		} else {
-			object = manifest.DeepCopy()
-			testenv.Must(tb, cluster.Client.Create(tb.Context(), object))
-		}
-		elapsed := time.Since(start)
-		if strings.Contains(fmt.Sprint(object.Object["spec"]), "HTTP_PROXY") != mutated {
-			tb.Fatalf("in namespace %s, mutated is not %v", object.GetNamespace(), mutated)
-		}
-		return elapsed
-	}
-}
-
-// alternate has the writers take turns, so that noise falls on all alike.
-func alternate(writers []func() time.Duration, duration time.Duration) [][]time.Duration {
-	times := make([][]time.Duration, len(writers))
-	for round, start := 0, time.Now(); time.Since(start) < duration; round++ {
-		for turn := range writers {
-			i := (round + turn) % len(writers)
-			times[i] = append(times[i], writers[i]())
-		}
-	}
-	return times
-}
-
-func summary(times []time.Duration) string {
-	slices.Sort(times)
-	return fmt.Sprintf("%.1f / %.1f", times[len(times)/2].Seconds()*1000, times[len(times)*95/100].Seconds()*1000)
-}

@@ -41,8 +41,13 @@ func Export(ctx context.Context, args ...string) ([]*Policy, error) {
 	if err := cli.Run(ctx, append([]string{"export", "--api-version=v1beta1"}, args...), cli.Streams{Out: &out, Err: io.Discard}); err != nil {
 		return nil, err
 	}
+	return Decode(&out)
+}
+
+// Decode reads YAML in which each policy is followed by its binding.
+func Decode(text io.Reader) ([]*Policy, error) {
 	var all []*Policy
-	for decoder := yaml.NewYAMLToJSONDecoder(&out); ; {
+	for decoder := yaml.NewYAMLToJSONDecoder(text); ; {
 		p := &Policy{}
 		if err := decoder.Decode(&p.MutatingAdmissionPolicy); errors.Is(err, io.EOF) {
 			return all, nil
