@@ -15,6 +15,8 @@ func TestExportPrintsNothingOnError(t *testing.T) {
 		"no rules":      {exit: 2, notes: []string{"--rules or --preset"}},
 		"preset none":   {args: "--preset none", exit: 2, notes: []string{"no rules"}},
 		"wrong version": {args: "--rules r.yaml --api-version v1alpha1", exit: 2, notes: []string{`"v1alpha1"`, "v1 or v1beta1"}},
+		"no release":    {args: "--rules r.yaml --kubernetes-version latest", exit: 2, notes: []string{`"latest"`, "such as 1.35"}},
+		"old release":   {args: "--rules r.yaml --kubernetes-version 1.33", exit: 2, notes: []string{"1.34 or later"}},
 		"refused": {
 			files: withRule(auditedRule), args: "--rules r.yaml --preset nfs-path-pattern", exit: 2,
 			notes: []string{`r.yaml:4: rule "mine": spec.mode: `, "--skip-unsupported"},
@@ -40,12 +42,14 @@ func TestExportSkipsUnsupported(t *testing.T) {
 
 func TestExportFlags(t *testing.T) {
 	for flags, want := range map[string]struct{ has, lacks string }{
-		"":                            {"apiVersion: admissionregistration.k8s.io/v1\n", "v1beta1"},
-		"--api-version v1beta1":       {"apiVersion: admissionregistration.k8s.io/v1beta1\n", "k8s.io/v1\n"},
-		"--name blue":                 {"kubegraft.io/export: blue name: blue-storageclass", "kubegraft-"},
-		"--exclude-namespace z,a,z":   {"values: - a - kube-system - z - key", "- z - z"},
-		"--opt-out-label example/out": {"key: example/out", "kubegraft.io/ignore"},
-		"--opt-out-label=":            {"objectSelector: {}", "kubegraft.io/ignore"},
+		"":                                   {"apiVersion: admissionregistration.k8s.io/v1\n", "v1beta1"},
+		"--api-version v1beta1":              {"apiVersion: admissionregistration.k8s.io/v1beta1\n", "k8s.io/v1\n"},
+		"--kubernetes-version v1.35.2-eks-1": {"k8s.io/v1beta1\n", "k8s.io/v1\n"},
+		"--kubernetes-version 1.37":          {"k8s.io/v1\n", "v1beta1"},
+		"--name blue":                        {"kubegraft.io/export: blue name: blue-storageclass", "kubegraft-"},
+		"--exclude-namespace z,a,z":          {"values: - a - kube-system - z - key", "- z - z"},
+		"--opt-out-label example/out":        {"key: example/out", "kubegraft.io/ignore"},
+		"--opt-out-label=":                   {"objectSelector: {}", "kubegraft.io/ignore"},
 	} {
 		got := printed(t, strings.Fields("export --preset nfs-path-pattern "+flags)...)
 		if got += strings.Join(strings.Fields(got), " "); !strings.Contains(got, want.has) || strings.Contains(got, want.lacks) {
