@@ -85,6 +85,15 @@ func TestTextAndTypes(t *testing.T) {
 		specs:   []string{onWidgets + `steps: [{when: "!has(self.spec.a) && self.spec.?b.orValue({}).size() == 0", default: {spec: {a: 1, b: {c: 2}}}}]`},
 		objects: []string{aWidget("a: null, b: null, kept: null")},
 	}, {
+		name:    "a path through another shape",
+		specs:   []string{onWidgets + `onError: Deny, steps: [{remove: [spec.a.b.c]}]`},
+		objects: []string{aWidget("a: [1]"), aWidget("a: {b: text}"), aWidget("a: {b: {c: 1, d: 2}}")},
+	}, {
+		name: "typed variables and numbers in a custom kind",
+		specs: []string{onWidgets + `onError: Deny, steps: [{set: {spec: {large: true}},
+  when: "has(namespaceObject.metadata.labels.team) && has(request.name) && quantity(self.spec.size).isGreaterThan(quantity('1'))"}]`},
+		objects: []string{aWidget("size: 5"), aWidget("size: 500m")},
+	}, {
 		name:    "another shape",
 		specs:   []string{onWidgets + `steps: [{set: {spec: {a: {b: 1}, c: 1, d: [1]}}}]`},
 		objects: []string{aWidget("a: [1]"), aWidget("a: text"), aWidget("c: {b: 1}"), aWidget("d: text"), aWidget("c: text, d: [2]")},
@@ -135,6 +144,13 @@ func TestOrder(t *testing.T) {
 			`match: {kinds: [Pod], namespaceSelector: {matchLabels: {team: red}}}, steps: [{default: {metadata: {labels: {c: x}}}}]`,
 		},
 		objects: []string{aPod("", app)},
+	}, {
+		name: "a condition that only an update can meet",
+		specs: []string{
+			`match: {kinds: [ConfigMap], operations: [UPDATE], when: "oldObject.metadata.name != ''"}, onError: Deny, steps: [{set: {data: {a: b}}}]`,
+			`match: {kinds: [ConfigMap]}, onError: Deny, steps: [{set: {metadata: {labels: {a: b}}}}]`,
+		},
+		objects: []string{manifest("v1", "ConfigMap", "", "")},
 	}, {
 		name:    "a list is removed and written anew",
 		specs:   []string{onPods + `steps: [{target: Containers, remove: [env]}, {target: Containers, default: {env: [{name: B}]}}]`},
@@ -190,6 +206,11 @@ func TestEditsThatWouldNotBeValid(t *testing.T) {
 		"a limit that would be copied over the pod's budget": {
 			step:   "{target: Containers, ACTION: {resources: {requests: {memory: 2Gi}, limits: {memory: 3Gi}}}}",
 			object: aPod("", "resources: {requests: {memory: 1Gi}}, "+app),
+		},
+		"two containers over the pod's budget": {
+			step:        "{ACTION: {spec: {containers: [{name: a, image: a, resources: {requests: {cpu: 2}}}, {name: b, image: b, resources: {requests: {cpu: 2}}}]}}}",
+			object:      aPod("", "resources: {requests: {cpu: 1}}, "+app),
+			onlyDefault: true,
 		},
 		"a hook in an init container": {
 			step:   "{target: Containers, containers: {types: [App, Init]}, ACTION: {lifecycle: {preStop: {exec: {command: [a]}}}}}",

@@ -68,13 +68,3 @@ func podOf(t *testing.T, workload *object) *object {
 }
 
 var templatePaths = [][]string{{"spec", "template"}, {"spec", "jobTemplate", "spec", "template"}}
-
-// replaced returns a copy of the object with some of its JSON text replaced.
-func replaced(t *testing.T, o *object, from, to string) *object {
-	t.Helper()
-	text, err := o.MarshalJSON()
-	testenv.Must(t, err)
-	edited := &object{}
-	testenv.Must(t, edited.UnmarshalJSON([]byte(strings.ReplaceAll(string(text), from, to))))
-	return edited
-}

@@ -53,25 +53,34 @@ func run(tb testing.TB, each time.Duration) {
 	cluster := testenv.StartCluster(tb, testenv.Options{APIServerFlags: policies.APIServerFlags})
 	ways := install(tb, cluster)
 
-	heading := " |"
+	var names []string
 	for _, w := range ways {
-		heading += " " + w.name + " |"
+		names = append(names, w.name)
 	}
-	heading += "\n| --- |" + strings.Repeat(" ---: |", len(ways))
-	cpu := "| API server's CPU for a Pod, ms" + heading
-	latency := "| Median / 95th percentile, ms" + heading
+	rule := append([]string{"---"}, slices.Repeat([]string{"---:"}, len(ways))...)
+	cpu := [][]string{append([]string{"API server's CPU for a Pod, ms"}, names...), rule}
+	latency := [][]string{append([]string{"Median / 95th percentile, ms"}, names...), rule}
 	for _, containers := range []int{2, 10, 50} {
 		measure(tb, cluster, ways, containers, each/10) // To warm up.
-		label := fmt.Sprintf("\n| %d containers |", containers)
-		cpu += label
-		latency += label
+		label := fmt.Sprint(containers, " containers")
+		cpuRow, latencyRow := []string{label}, []string{label}
 		for _, cost := range measure(tb, cluster, ways, containers, each) {
 			times := slices.Sorted(slices.Values(cost.latencies))
-			cpu += fmt.Sprintf(" %.2f |", cost.cpuSeconds*1000/float64(len(times)))
-			latency += fmt.Sprintf(" %.1f / %.1f |", times[len(times)/2].Seconds()*1000, times[len(times)*95/100].Seconds()*1000)
+			median, high := times[len(times)/2], times[len(times)*95/100]
+			cpuRow = append(cpuRow, fmt.Sprintf("%.2f", cost.cpuSeconds*1000/float64(len(times))))
+			latencyRow = append(latencyRow, fmt.Sprintf("%.1f / %.1f", median.Seconds()*1000, high.Seconds()*1000))
 		}
+		cpu, latency = append(cpu, cpuRow), append(latency, latencyRow)
 	}
-	fmt.Printf("%s\n\n%s\n", cpu, latency)
+	printTable(cpu)
+	printTable(latency)
+}
+
+func printTable(rows [][]string) {
+	for _, row := range rows {
+		fmt.Println("|", strings.Join(row, " | "), "|")
+	}
+	fmt.Println()
 }
 
 func install(tb testing.TB, cluster *testenv.Cluster) []way {

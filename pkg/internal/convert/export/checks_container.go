@@ -8,14 +8,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
 // containerFitsThePod is called with the name of a new container.
 func containerFitsThePod(e *edit) {
-	if !e.isNew {
-		e.unsupported("renaming a container")
+	namesakes := slices.DeleteFunc(e.newContainers(), func(other *merge.Fragment) bool { return !isNamed(e.value.Literal.Text())(other) })
+	if !e.isNew || len(namesakes) > 1 {
+		e.unsupported("renaming a container, or giving two the same name")
 	}
 	e.avoid(e.anyContainer(e.inEachContainer("name").is(e.newValue())), "another container has this name")
 	keys := []string{securityContext, "windowsOptions", "hostProcess"}
@@ -25,10 +27,20 @@ func containerFitsThePod(e *edit) {
 	// A user or runAsNonRoot that the container gives itself is checked where it is written.
 	context := e.siblings.Get(securityContext)
 	if partOf(context, runAsUser) == nil && partOf(context, runAsNonRoot) == nil {
-		_, user := e.effective(runAsUser, anyUser)
-		_, nonRoot := e.effective(runAsNonRoot, no)
-		e.avoid(and(nonRoot, equal(user, rootUser)), rootBesideNonRoot)
+		user := e.podAfter(anyUser, "spec", securityContext, runAsUser)
+		e.avoid(and(e.podAfter(no, "spec", securityContext, runAsNonRoot), equal(user, rootUser)), rootBesideNonRoot)
 	}
+}
+
+// newContainers returns the containers that the step's fragment has, in both lists.
+func (e *edit) newContainers() []*merge.Fragment {
+	var containers []*merge.Fragment
+	for _, key := range []string{kubeschema.AppContainers, kubeschema.InitContainers} {
+		if list := partOf(e.podFragment(), "spec", key); list != nil {
+			containers = append(containers, list.Items...)
+		}
+	}
+	return containers
 }
 
 func onlyNewSidecarsRestart(e *edit) {
@@ -97,7 +109,7 @@ func mountFits(e *edit) {
 	directory := strings.Trim(path.Join("/", e.text("mountPath")), "/")
 	pattern := quote("^/*" + strings.ReplaceAll(regexp.QuoteMeta(directory), "/", "/+") + "/*$")
 	byMount := exists(e.container.current.get("volumeMounts").or(emptyList), "m", code("m.mountPath.matches($1)", pattern))
-	byDevice := exists(e.inContainer("volumeDevices").or(emptyList), "d", code("d.name == $1 || d.devicePath.matches($2)", quote(volume), pattern))
+	byDevice := exists(e.container.current.get("volumeDevices").or(emptyList), "d", code("d.name == $1 || d.devicePath.matches($2)", quote(volume), pattern))
 	e.avoid(or(byMount, byDevice), "the container has another volume there, or uses this one as a device")
 }
 

@@ -28,6 +28,7 @@ func tokenGoes(e *edit) {
 	if e.writes(no) == no {
 		return
 	}
+	e.refuseBeside("volumes", kubeschema.AppContainers, kubeschema.InitContainers)
 	volumes := e.top().child("spec", "volumes")
 	isToken := code("has(v.projected) && v.name.matches($1)", quote(validity.TokenVolume.String()))
 	names := e.share("tokenVolumes", code("$1.map(v, $2, v.name)", volumes.current.or(emptyList), isToken))
@@ -61,9 +62,7 @@ func sleepsFitTheGracePeriod(e *edit) {
 		tooLong = append(tooLong, code("$1 > $2", e.inEachContainer("lifecycle", hook, "sleep", "seconds").or("0"), e.newValue()))
 	}
 	e.avoid(e.anyContainer(or(tooLong...)), "cannot be less than a hook's sleep")
-	if partOf(e.siblings, kubeschema.AppContainers) != nil || partOf(e.siblings, kubeschema.InitContainers) != nil {
-		e.unsupported("writing the grace period and containers in one step")
-	}
+	e.refuseBeside(kubeschema.AppContainers, kubeschema.InitContainers)
 }
 
 func valuesAreLabels(e *edit) {

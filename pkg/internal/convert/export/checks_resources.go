@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,6 +37,7 @@ func (e *edit) writesRequest(request, _ ref) expr {
 func limitFits(e *edit) {
 	e.checkResource()
 	if e.value == nil {
+		e.step.copied = append(e.step.copied, e.keys...)
 		return
 	}
 	podLimit := e.pod("spec", "resources", "limits", e.key).or(e.newValue())
@@ -73,7 +75,7 @@ func limitFits(e *edit) {
 // fitsThePod checks the containers' requests, as the step will leave them, against the Pod's own. App containers and
 // sidecars run together, and an init container beside the sidecars. takes tests whether a target will request the new amount.
 func (e *edit) fitsThePod(newAmount expr, takes func(request, limit ref) expr) {
-	if e.key == string(corev1.ResourceEphemeralStorage) {
+	if e.problems != nil || e.key == string(corev1.ResourceEphemeralStorage) {
 		return // A whole pod has only cpu and memory.
 	}
 	request := e.inEachContainer("resources", "requests", e.key)
@@ -92,8 +94,11 @@ func (e *edit) fitsThePod(newAmount expr, takes func(request, limit ref) expr) {
 	// Sums of floats are not exact, and amounts are whole thousandths.
 	budget := e.pod("spec", "resources", "requests", e.key)
 	room := code("$1 + 0.0005", asFloat(budget.value()))
-	if e.isNew {
-		room = code("$1 - $2", room, asFloat(newAmount))
+	for _, added := range e.newContainers() {
+		if own := cmp.Or(partOf(added, "resources", "requests", e.key), partOf(added, "resources", "limits", e.key)); own != nil {
+			amount, _ := e.result(own, e.source)
+			room = code("$1 - $2", room, asFloat(amount))
+		}
 	}
 	grows := takes(e.inContainer("resources", "requests", e.key), e.inContainer("resources", "limits", e.key))
 	runsLong := or(not(e.container.isInit), e.inSidecar())

@@ -42,7 +42,7 @@ type variable struct {
 }
 
 func (r *compiled) refuse(at jsontree.Pointer, format string, args ...any) {
-	// The first problem of a step mostly explains the others.
+	// Only the first problem is kept, since the others mostly follow from it.
 	if len(r.problems) == 0 {
 		r.problems = append(r.problems, r.rule.Definition.Problem(at, fmt.Sprintf(format, args...)))
 	}
@@ -51,7 +51,9 @@ func (r *compiled) refuse(at jsontree.Pointer, format string, args ...any) {
 // compiler makes a compiled rule.
 type compiler struct {
 	*compiled
-	options   Options
+	options Options
+	// kinds are the kind as each rule sees it. Rules may disagree on where a custom kind has its pod template.
+	kinds     []*kubeschema.Kind
 	nulls     kubeschema.NullableFields
 	supported map[reflect.Type]fields
 
@@ -75,8 +77,9 @@ var unlikeKinds = map[kubeschema.GroupKind]string{
 	{Group: registrationv1.GroupName, Kind: "ValidatingWebhookConfiguration"}: noWebhookOn,
 }
 
-func compile(r *rule.Rule, plan *rule.Plan, options Options) *compiled {
-	c := &compiler{compiled: &compiled{rule: r, plan: plan}, options: options, nulls: plan.Version.Nullable(), supported: supportedFields()}
+func compile(r *rule.Rule, plan *rule.Plan, kinds []*kubeschema.Kind, options Options) *compiled {
+	c := &compiler{compiled: &compiled{rule: r, plan: plan}, options: options, kinds: kinds}
+	c.nulls, c.supported = plan.Version.Nullable(), supportedFields()
 	delete(c.nulls, kubeschema.AppContainers) // They are null only in a pod that is not valid.
 	switch {
 	case r.Audits():
@@ -89,7 +92,7 @@ func compile(r *rule.Rule, plan *rule.Plan, options Options) *compiled {
 	for i, written := range plan.Steps {
 		c.addStep(written, below(atSteps, strconv.Itoa(i)))
 	}
-	if len(c.steps) > 0 {
+	if len(c.steps) > 0 && c.problems == nil {
 		c.step = &step{}
 		c.match = c.compileMatch()
 		c.checkSettles()
@@ -108,19 +111,26 @@ func (c *compiler) addStep(written *rule.Step, at jsontree.Pointer) {
 		c.checkRunsOnPods(written, at)
 		c.step.requests = []v1alpha1.Operation{v1alpha1.OperationCreate}
 	}
+	isTemplate := func(kind *kubeschema.Kind) bool {
+		return kind.HasPod && !isPod && (written.MayChange(kind.PodPath) || written.MayChange(kind.SelectorPath()))
+	}
 	switch {
 	case editsPod && !isPod:
 		return
-	case kind.HasPod && !isPod && (written.MayChange(kind.PodPath) || written.MayChange(kind.SelectorPath())):
+	case written.Fragment != nil && written.Fragment.Expr != nil:
+		c.refuse(at, "a policy cannot compute a whole target or item; write out its fields")
+	case slices.ContainsFunc(c.kinds, isTemplate):
 		c.refuse(at, "a policy never writes into a pod template or its selector; use target: Pod, and match Pods")
 	case written.MayChange([]string{"status"}):
 		c.refuse(at, "a policy does not write a status")
-	}
-	if written.Fragment != nil {
+	case written.Fragment != nil:
 		check := validity.FragmentCheck{Kind: kind, Overwrites: c.overwrites(), InPod: editsPod}
 		if mistakes := check.Mistakes(written.Fragment); mistakes != nil {
 			c.refuse(at, "this is not valid by itself, and a policy cannot tell that another step mends it: %s", mistakes[0].Reason)
 		}
+	}
+	if c.problems != nil {
+		return
 	}
 	c.compileStep()
 	if len(c.step.operations) > 0 {

@@ -16,9 +16,15 @@ type edit struct {
 	value, siblings *merge.Fragment
 }
 
+// check runs the field's check. One that finds nothing to test leaves no trace of what it read.
 func (e *edit) check() {
-	if e.support.check != nil {
-		e.support.check(e)
+	if e.support.check == nil || e.problems != nil {
+		return
+	}
+	allowed, provided, checks := e.allowed, e.provided, e.step.validityReads
+	e.support.check(e)
+	if e.allowed == allowed && e.provided == provided {
+		e.step.validityReads = checks
 	}
 }
 
@@ -35,7 +41,16 @@ func (e *edit) avoid(invalid expr, reason string) {
 }
 
 func (e *edit) unsupported(what string) {
-	e.refuse(e.source, "%s: %s", what, staysWithTheWebhook)
+	e.refuse(e.source, "%s: %s", what, cannotCheck)
+}
+
+// refuseBeside is for a check that reads or edits some other fields, and would not see what its own step writes there.
+func (e *edit) refuseBeside(keys ...string) {
+	for _, key := range keys {
+		if e.siblings.Get(key) != nil {
+			e.refuse(e.source, "a policy cannot write this together with %s; give each a step of its own", key)
+		}
+	}
 }
 
 // newValue returns the scalar, or list of scalars, that is written.
@@ -67,21 +82,19 @@ func (e *edit) text(key string) string {
 // The methods below read other parts of the object, and note that the step depends on them.
 
 func (e *edit) pod(keys ...string) ref {
-	e.step.checks = append(e.step.checks, keys)
+	e.step.validityReads = append(e.step.validityReads, keys)
 	return e.object().get(keys...)
 }
 
 func (e *edit) inContainer(keys ...string) ref {
-	if e.container.current.has() != no {
-		e.step.checks = append(e.step.checks, e.container.keys.child(keys...)...)
-	}
+	e.step.validityReads = append(e.step.validityReads, e.container.keys.child(keys...)...)
 	return e.container.current.get(keys...)
 }
 
 // inEachContainer reads a field of the container that anyContainer tests.
 func (e *edit) inEachContainer(keys ...string) ref {
 	for _, list := range []string{kubeschema.AppContainers, kubeschema.InitContainers} {
-		e.step.checks = append(e.step.checks, footprint{{"spec", list}}.child(keys...)...)
+		e.step.validityReads = append(e.step.validityReads, footprint{{"spec", list}}.child(keys...)...)
 	}
 	return e.named("c").get(keys...)
 }

@@ -2,9 +2,14 @@
 // makes the webhook's changes itself.
 //
 // Each step becomes JSON Patch operations, each under the condition in which it is needed
-// (step.go, merge.go, remove.go). A policy cannot validate its result, so it edits only the
-// fields of which supported.go knows what could go wrong, and tests for that first. It
-// makes one pass, so settle.go and order.go refuse the rules that would need another.
+// (step.go, merge.go, remove.go). The step default: {spec: {nodeSelector: {pool: a}}} becomes
+//
+//	(!has(object.spec.nodeSelector) ? [JSONPatch{op: "add", path: "/spec/nodeSelector", value: {}}] : [])
+//	+ (!object.spec.?nodeSelector.?pool.hasValue() ? [JSONPatch{op: "add", path: "/spec/nodeSelector/pool", value: "a"}] : [])
+//
+// A policy cannot validate its result, so it edits only the fields of which supported.go
+// knows what could go wrong, and tests for that first (the checks_ files). It makes one
+// pass, so settle.go and order.go refuse the rules that would need another.
 package export
 
 import (
@@ -29,7 +34,7 @@ func Export(set *rule.Set, options Options) (Result, error) {
 		return Result{}, err
 	}
 	e := exporter{options: options, refused: map[*rule.Rule]rule.Problems{}}
-	e.compile(set.Rules())
+	e.compile(set)
 
 	var result Result
 	for _, m := range manifestsOf(e.policies()) {
@@ -52,13 +57,13 @@ type exporter struct {
 	refused map[*rule.Rule]rule.Problems
 }
 
-func (e *exporter) compile(rules []*rule.Rule) {
+func (e *exporter) compile(set *rule.Set) {
 	type groupKey struct {
 		kind    kubeschema.GroupKind
 		version string
 	}
 	positions := map[groupKey]int{}
-	for _, r := range rules {
+	for _, r := range set.Rules() {
 		for _, kind := range r.Kinds {
 			for _, plan := range r.Plans(kind.GroupKind) {
 				key := groupKey{kind.GroupKind, plan.Version.Name}
@@ -66,7 +71,7 @@ func (e *exporter) compile(rules []*rule.Rule) {
 					positions[key] = len(e.groups)
 					e.groups = append(e.groups, nil)
 				}
-				e.groups[positions[key]] = append(e.groups[positions[key]], compile(r, plan, e.options))
+				e.groups[positions[key]] = append(e.groups[positions[key]], compile(r, plan, set.Kinds(kind.GroupKind), e.options))
 			}
 		}
 	}

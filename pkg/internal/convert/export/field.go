@@ -1,6 +1,7 @@
 package export
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
@@ -9,20 +10,23 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
-const staysWithTheWebhook = "whether this edit is valid depends on more than a policy checks"
+const cannotCheck = "a policy cannot check whether the result would be valid"
 
-// pass returns the place of a map's entry, and refuses the rule if a policy cannot edit it safely.
-func (c *compiler) pass(parent place, key string) place {
+// editableChild returns the place of a map's entry, and refuses the rule if a policy cannot edit it safely.
+func (c *compiler) editableChild(parent place, key string) place {
 	at := parent.child(key)
 	if !isPrintable(key) {
 		c.refuse(at.source, "the API server would damage a key with control characters in a patch")
+	}
+	if parent.identity != nil && slices.ContainsFunc(parent.identity.Keys, func(k kubeschema.Key) bool { return k.Path[0] == key }) {
+		c.refuse(at.source, "%s tells the list's items apart, and a policy cannot check that they stay distinct", key)
 	}
 	at.field = kubeschema.Field{}
 	if field := parent.t.Fields[key]; field != nil {
 		at.field = *field
 	}
 	if parent.t.Shape == kubeschema.Map {
-		at.demands.Required = false
+		at.demands.Required = validity.DemandsOn(parent.t, key).Required
 		return at
 	}
 
@@ -41,10 +45,10 @@ func (c *compiler) pass(parent place, key string) place {
 	case at.t.Model == metadataModel || isSupported:
 		at.demands.Related = false
 	case isListed, c.hasTwoForms(parent.t, key):
-		c.refuse(at.source, "%s: %s", key, staysWithTheWebhook)
+		c.refuse(at.source, "%s is validated together with other fields, and %s", key, cannotCheck)
 	// A built-in value that is written whole has been checked as a whole.
 	case at.demands.Related && (!at.isNew || parent.t.OpenAPI != nil):
-		c.refuse(at.source, "%s: %s", key, staysWithTheWebhook)
+		c.refuse(at.source, "%s is validated together with other fields, and %s", key, cannotCheck)
 	}
 	return at
 }
@@ -55,16 +59,16 @@ func (c *compiler) hasTwoForms(t *kubeschema.Type, key string) bool {
 	return c.plan.Kind.Builtin && (isVariant || kubeschema.IsSpelling(key) || strings.HasSuffix(key, "atchLabelKeys"))
 }
 
-// enter is pass for an entry of a fragment, which is about to be written.
-func (c *compiler) enter(parent place, key string, f *merge.Fragment) place {
+// childToWrite is editableChild for an entry of a fragment, which is about to be written.
+func (c *compiler) childToWrite(parent place, key string, f *merge.Fragment) place {
 	parent.source = below(parent.source, key)
-	at := c.pass(parent, key)
+	at := c.editableChild(parent, key)
 	if err := parent.t.CheckRelease(key, c.options.Minor); err != nil {
 		c.refuse(at.source, "%v", err)
 	}
 	e := &edit{compiler: c, place: &at, key: key, value: f.Get(key), siblings: f}
 	if at.support.refilled || at.demands.Related && e.value.Expr != nil {
-		c.refuse(at.source, "%s: %s", key, staysWithTheWebhook)
+		c.refuse(at.source, "%s is validated together with other fields, and %s", key, cannotCheck)
 	}
 	if validity.IsForLinuxOnly(parent.t, key) && c.rule.Match.OS != v1alpha1.OSLinux {
 		e.avoid(e.pod("spec", "os", "name").is(quote(string(v1alpha1.OSWindows))), "cannot be set in a pod for Windows")

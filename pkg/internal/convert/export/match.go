@@ -1,6 +1,8 @@
 package export
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
@@ -17,6 +19,8 @@ type match struct {
 	object expr
 	// when is tested last, since it can fail.
 	when expr
+	// needsMutation is set if when reads the namespace or a variable, which a policy's matchConditions cannot.
+	needsMutation bool
 }
 
 func (c *compiler) compileMatch() match {
@@ -45,6 +49,7 @@ func (c *compiler) compileMatch() match {
 	}
 	if c.plan.When != nil {
 		tests.when = c.translate(c.plan.When, below(atMatch, "when"))
+		tests.needsMutation = c.plan.When.Uses(celenv.NamespaceObject) || strings.Contains(string(tests.when), "variables.")
 	}
 	return tests
 }

@@ -48,6 +48,8 @@ func (c *compiler) mergeValue(f *merge.Fragment, at place) (creates expr) {
 	c.emit(writesValue, at, and(changes, at.allowed, at.provided), value)
 	if at.entails != nil {
 		at.entails(and(changes, at.allowed))
+		// The webhook goes by the value that all rules leave.
+		c.step.validityReads = append(c.step.validityReads, at.keys...)
 	}
 	return creates
 }
@@ -76,12 +78,13 @@ func (c *compiler) mergeFields(f *merge.Fragment, at place) (creates expr) {
 	if isIncomplete && c.overwrites() {
 		at.provided = and(at.provided, c.must(at.current.has(), at, "is absent, and the rule gives only a part of it"))
 	} else if isIncomplete {
+		c.requireSoleGap(f, at)
 		at.provided = and(at.provided, at.current.has())
 	}
 
 	start := len(c.step.operations)
 	for _, field := range f.Fields {
-		child := c.enter(at, field.Key, f)
+		child := c.childToWrite(at, field.Key, f)
 		c.makeRoom(f, field.Key, at, &child)
 		creates = or(creates, c.merge(field.Value, child))
 	}
@@ -93,6 +96,16 @@ func (c *compiler) mergeFields(f *merge.Fragment, at place) (creates expr) {
 		c.step.operations[start].effect = writesValue
 	}
 	return creates
+}
+
+// requireSoleGap refuses a default with an incomplete part beside other parts. Where
+// their parent is absent, the webhook writes those others if they are valid without it.
+func (c *compiler) requireSoleGap(f *merge.Fragment, at place) {
+	for _, field := range f.Fields {
+		if len(f.Fields) > 1 && field.Value.Kind == jsontree.Object && !validity.StandsAlone(c.plan.Kind, field.Value) {
+			c.refuse(below(at.source, field.Key), "this is not valid by itself; give it a step of its own")
+		}
+	}
 }
 
 // addParent puts an operation that adds an empty map or list before those, from start on, that write into it.
@@ -136,8 +149,8 @@ func (c *compiler) makeRoom(f *merge.Fragment, key string, parent place, child *
 
 // mergeSet adds scalars to a list that has each only once. It writes the whole list, which keeps them in order.
 func (c *compiler) mergeSet(f *merge.Fragment, at place) (creates expr) {
-	if f.Type.Item().Shape.IsCollection() {
-		c.refuse(at.source, "a policy cannot compare the items of this list")
+	if f.Type.Item().Shape != kubeschema.String && !c.plan.Kind.Builtin {
+		c.refuse(at.source, "a policy can add to a custom kind's set only if that holds strings")
 	}
 	c.holdIfFrozen(&at, "")
 	wanted := c.build(f, &at)
@@ -171,7 +184,7 @@ func (c *compiler) mergeItems(f *merge.Fragment, at place) (creates expr) {
 		list.source = below(at.source, strconv.Itoa(i))
 		same := c.sameItem(item, list)
 		if c.overwrites() {
-			c.mergeExisting(item, at.t.Identity, list.items(list.itemName(), same))
+			c.mergeExisting(item, list.items(list.itemName(), same))
 		}
 		added := c.newItem(item, list)
 		value := c.build(item, &added)
@@ -219,7 +232,9 @@ func (c *compiler) sameItem(item *merge.Fragment, list place) func(other ref) ex
 }
 
 // mergeExisting merges all of an item but its keys, which the existing item has already.
-func (c *compiler) mergeExisting(item *merge.Fragment, identity *kubeschema.Identity, at place) {
+func (c *compiler) mergeExisting(item *merge.Fragment, at place) {
+	identity := at.identity
+	at.identity = nil // A key that lies deeper is written again as it is.
 	rest := *item
 	rest.Fields = slices.DeleteFunc(slices.Clone(item.Fields), func(field merge.Field) bool {
 		return slices.ContainsFunc(identity.Keys, func(key kubeschema.Key) bool { return slices.Equal(key.Path, []string{field.Key}) })

@@ -34,7 +34,9 @@ func (r *compiled) parts() []part {
 
 // affects reports whether a later step must see the part's edits.
 func (p part) affects(r *compiled, later *step) bool {
-	return slices.ContainsFunc(p.steps, func(s *step) bool { return s.edits().meets(r.reads(later), later.checks, later.edits()) })
+	return slices.ContainsFunc(p.steps, func(s *step) bool {
+		return s.edits().meets(r.reads(later), later.validityReads, later.edits())
+	})
 }
 
 // checkFailsAsOne refuses a rule that takes several mutations, if some of them could run without the others.
@@ -54,33 +56,52 @@ func (c *compiler) checkFailsAsOne() {
 	}
 }
 
+// requests returns the operations, CREATE or UPDATE, on which any of the rule's steps runs.
+func (r *compiled) requests() []v1alpha1.Operation {
+	var requests []v1alpha1.Operation
+	for _, s := range r.steps {
+		requests = append(requests, s.requests...)
+	}
+	return distinct(requests)
+}
+
+func distinct(requests []v1alpha1.Operation) []v1alpha1.Operation {
+	return slices.Compact(slices.Sorted(slices.Values(requests)))
+}
+
+// isAmong tests that a request, which is one of all, is one of some.
+func isAmong(some, all []v1alpha1.Operation) expr {
+	if slices.Equal(distinct(some), all) {
+		return yes
+	}
+	return equal("request.operation", quote(string(some[0])))
+}
+
 // operations returns those of all the part's steps. Two steps may add the
 // same parent, so all parents come first, before anything is written into them.
-func (p part) operations(requests []v1alpha1.Operation) []operation {
-	var operations []operation
+func (p part) operations() []operation {
+	var parents, edits []operation
 	for _, s := range p.steps {
 		for _, o := range s.operations {
-			if slices.ContainsFunc(requests, func(request v1alpha1.Operation) bool { return !slices.Contains(s.requests, request) }) {
-				o.gate = and(equal("request.operation", quote(string(s.requests[0]))), o.gate)
+			o.gate = and(isAmong(s.requests, p.requests()), o.gate)
+			if o.effect == addsParent {
+				parents = append(parents, o)
+			} else {
+				edits = append(edits, o)
 			}
-			operations = append(operations, o)
 		}
 	}
-	depth := func(o operation) int {
-		if o.effect == addsParent {
-			return len(o.changes[0])
-		}
-		return mostOperations
-	}
-	slices.SortStableFunc(operations, func(a, b operation) int { return cmp.Compare(depth(a), depth(b)) })
-	return operations
+	outerFirst := func(a, b operation) int { return cmp.Compare(len(a.changes[0]), len(b.changes[0])) }
+	slices.SortStableFunc(parents, outerFirst)
+	return append(parents, edits...)
 }
 
 // mutation is parts of different rules that are sent as one patch.
 type mutation []part
 
-// mostOperations keeps a mutation that rules share well within the depth that the API server parses.
-const mostOperations = 100
+// mostOperations keeps a mutation that rules share far below the API server's limit on
+// cost. Each operation goes through a list at most once, for about ten units an item.
+const mostOperations = 12
 
 func mutationsOf(rules []*compiled) []mutation {
 	var mutations []mutation
@@ -104,7 +125,7 @@ func (m mutation) canTake(next part) bool {
 		if p.plan.When != nil || slices.ContainsFunc(p.steps, func(s *step) bool { return s.mayFail || s.hasExpressions }) {
 			return false
 		}
-		count += len(p.operations(nil))
+		count += len(p.operations())
 	}
 	return count <= mostOperations && !slices.ContainsFunc(m, func(p part) bool {
 		return p.touches().meets(next.touches()) || slices.ContainsFunc(next.steps, func(s *step) bool { return p.affects(next.compiled, s) })
@@ -114,24 +135,25 @@ func (m mutation) canTake(next part) bool {
 // touches returns the places of all the part's operations, its parents included.
 func (p part) touches() footprint {
 	var places footprint
-	for _, o := range p.operations(nil) {
+	for _, o := range p.operations() {
 		places = append(places, o.changes...)
 	}
 	return places
 }
 
 // source returns the text of the part's patch, under the rule's name, with each operation on a line of its own.
-func (p part) source(matches expr, requests []v1alpha1.Operation) (string, error) {
-	lines := []string{string(emptyList)}
-	for i, o := range p.operations(requests) {
+func (p part) source(matches expr) (string, error) {
+	var lines []string
+	for _, o := range p.operations() {
 		line, err := format(o.cel())
 		if err != nil {
 			return "", err
 		}
-		if o.gate != yes || len(o.loops) == 0 && o.condition != yes {
+		isConditional := o.gate != yes || len(o.loops) == 0 && o.condition != yes
+		if isConditional {
 			line = "(" + line + ")"
 		}
-		lines = append(lines[:i], line)
+		lines = append(lines, line)
 	}
 	text := strings.Join(lines, "\n+ ")
 	if matches != yes {

@@ -5,6 +5,8 @@ import "slices"
 // loop goes through a list or a map, and passes over the entries that fail its filter.
 type loop struct {
 	over, key, item, filter expr
+	// isByPointer is set for a map whose keys are the pointers to its values.
+	isByPointer bool
 }
 
 // pointer is a JSON Pointer whose start, if it has one, is only known when the policy runs.
@@ -44,7 +46,8 @@ const (
 )
 
 // operation is one JSON Patch operation, sent once for each turn of its loops in which
-// its condition holds. All the operations of a mutation are worked out from the same object.
+// its condition holds. All the operations of a mutation are worked out from the same object. So one
+// that adds or removes a list's items must come after those that find an item by its index.
 type operation struct {
 	effect effect
 	// gate is tested first, and outside the loops.

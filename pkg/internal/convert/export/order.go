@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -18,7 +19,7 @@ func (r *compiled) all(of func(*step) footprint) footprint {
 
 // dependencies are all that the rule reads, to match, to compute and to keep the object valid.
 func (r *compiled) dependencies() footprint {
-	return r.all(func(s *step) footprint { return slices.Concat(r.reads(s), s.checks, s.copied) })
+	return r.all(func(s *step) footprint { return slices.Concat(r.reads(s), s.validityReads, s.copied) })
 }
 
 // addsTargetsFor reports whether the rule adds items to a list that another goes through.
@@ -38,14 +39,15 @@ func (r *compiled) canOvertake(earlier *compiled) bool {
 	})
 	reads := footprintOf(earlier.plan.MatchReads)
 	for _, s := range earlier.steps {
-		reads = slices.Concat(reads, footprintOf(s.Reads).outside(lists), s.checks.outside(lists), s.copied)
+		reads = slices.Concat(reads, footprintOf(s.Reads).outside(lists), s.validityReads.outside(lists), s.copied)
 		for e := range s.Expressions() {
 			_, others := earlier.plan.ReadsOf(s.Step, e)
 			reads = append(reads, footprintOf(others)...)
 		}
 	}
 	edits := earlier.all((*step).edits)
-	return !edits.meets(r.dependencies()) && !r.all((*step).edits).meets(reads, edits.outside(lists))
+	// A rule that ends its own match does not run in the second pass.
+	return !edits.meets(r.dependencies(), footprintOf(earlier.plan.MatchReads)) && !r.all((*step).edits).meets(reads, edits.outside(lists))
 }
 
 // inOnePass puts the rules of one policy in an order that needs no second pass, and refuses those for which there is none.
@@ -57,10 +59,14 @@ func inOnePass(rules []*compiled) []*compiled {
 			place = len(ordered)
 		}
 		for _, earlier := range ordered[:place] {
-			r.refuseClash(earlier, earlier, r)
+			if at, reason := conflict(earlier, r); reason != "" {
+				r.refuse(at, "%s; if this rule may run first, give it a lower order", reason)
+			}
 		}
 		for _, later := range ordered[place:] {
-			r.refuseClash(later, r, later)
+			if _, reason := conflict(r, later); reason != "" {
+				r.refuse(atOrder, "it and rule %q need a second pass, and a policy makes one", later.rule.Name)
+			}
 		}
 		if r.problems == nil {
 			ordered = slices.Insert(ordered, place, r)
@@ -69,27 +75,24 @@ func inOnePass(rules []*compiled) []*compiled {
 	return ordered
 }
 
-// refuseClash refuses the rule if it and the other cannot run as first and second.
-func (r *compiled) refuseClash(other, first, second *compiled) {
+// conflict finds a step of the second rule that cannot run after the first rule, and says why.
+func conflict(first, second *compiled) (at jsontree.Pointer, reason string) {
 	for _, earlier := range first.steps {
 		for _, later := range second.steps {
-			reason := clash(earlier, first.reads(earlier), later)
-			switch {
-			case reason == "":
-			case second == r:
-				r.refuse(later.at, "%s rule %q, and a policy makes one pass; if this may run first, give it a lower order", reason, other.rule.Name)
-			default:
-				r.refuse(atOrder, "it and rule %q need a second pass, and a policy makes one", other.rule.Name)
+			if reason := clash(earlier, later, first.reads(earlier), fmt.Sprintf("rule %q", first.rule.Name)); reason != "" {
+				return later.at, reason
 			}
 		}
 	}
+	return nil, ""
 }
 
 // checkAcrossPolicies refuses the rule if its result depends on an earlier one that its policy does not have.
 func (r *compiled) checkAcrossPolicies(earlier *compiled, isExported bool) {
 	if isExported {
-		// An item that one policy adds gets the other's edits, at the latest when the API server runs that again.
-		if r.rule.Denies() != earlier.rule.Denies() && !r.canOvertake(earlier) && !earlier.canOvertake(r) {
+		edits, earlierEdits := r.all((*step).edits), earlier.all((*step).edits)
+		interacts := edits.meets(earlierEdits, earlier.dependencies()) || earlierEdits.meets(r.dependencies())
+		if r.rule.Denies() != earlier.rule.Denies() && interacts {
 			r.refuse(jsontree.Pointer{"spec", "onError"}, "it touches the same fields as rule %q, whose onError puts it in another policy, "+
 				"and policies run in no promised order; give both the same onError", earlier.rule.Name)
 		}

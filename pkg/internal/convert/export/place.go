@@ -25,11 +25,14 @@ type place struct {
 	source jsontree.Pointer
 	// isNew is set in a value that is written whole, such as a new list item.
 	isNew bool
+	// identity is that of the list, if the value is an item that exists.
+	identity *kubeschema.Identity
 	// container is the one that the value is in, if any.
 	container container
 
-	// An edit here or below is made only if both of these hold. Where allowed does
-	// not hold, no missing parent is added either.
+	// An edit here or below is made only if both of these hold. They differ in what they mean for missing
+	// parents. A default that stands back is not allowed, and must leave no empty parent behind. provided is
+	// tested only at the edit itself: it is about values that are there already, or it fails the whole rule.
 	allowed, provided expr
 
 	// The rest comes from the field that the value is in.
@@ -57,7 +60,7 @@ func (p place) child(keys ...string) place {
 	p.current = p.current.get(keys...)
 	p.pointer.rest += jsontree.Pointer(keys).String()
 	p.keys = p.keys.child(keys...)
-	p.entails = nil
+	p.identity, p.entails = nil, nil
 	return p
 }
 
@@ -66,7 +69,7 @@ func (p place) items(name expr, filter func(item ref) expr) place {
 	index := expr(fmt.Sprint("i", len(p.loops)))
 	item := ref{root: name, nulls: p.current.nulls}
 	p.loops = append(slices.Clip(p.loops), loop{over: p.current.or(emptyList), key: index, item: name, filter: filter(item)})
-	p.t = p.t.Item()
+	p.t, p.identity = p.t.Item(), p.t.Identity
 	p.current = item
 	p.pointer = p.pointer.below(code("string($1)", index))
 	return p

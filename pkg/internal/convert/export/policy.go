@@ -30,11 +30,8 @@ type policy struct {
 func newPolicy(rules []*compiled, exclusions exempt.Exclusions) *policy {
 	p := &policy{kind: rules[0].plan.Kind, version: rules[0].plan.Version.Name, rules: rules}
 	for _, r := range rules {
-		for _, s := range r.steps {
-			p.requests = append(p.requests, s.requests...)
-		}
+		p.requests = distinct(append(p.requests, r.requests()...))
 	}
-	p.requests = slices.Compact(slices.Sorted(slices.Values(p.requests)))
 
 	p.spec.FailurePolicy = new(registrationv1.Ignore)
 	if rules[0].rule.Denies() {
@@ -86,36 +83,36 @@ func (p *policy) addExemptions(exclusions exempt.Exclusions) {
 // hoistMatches has the policy itself test what all its rules ask, which spares a request that does
 // not match the cost of the mutations. It returns the tests that are left for each rule.
 func (p *policy) hoistMatches() map[*compiled]expr {
-	first := p.rules[0].match
-	common := match{namespace: yes, namespaceLabels: yes, object: yes, when: yes}
-	allHave := func(test func(match) expr) bool {
-		return !slices.ContainsFunc(p.rules, func(r *compiled) bool { return test(r.match) != test(first) })
+	first := p.rules[0]
+	sameNames := !slices.ContainsFunc(p.rules, func(r *compiled) bool { return r.match.namespace != first.match.namespace })
+	if sameNames {
+		p.addCondition("namespace-matches", first.match.namespace)
 	}
-	if allHave(func(m match) expr { return m.namespace }) {
-		common.namespace = first.namespace
-		p.addCondition("namespace-matches", first.namespace)
-	}
-	if allHave(func(m match) expr { return m.namespaceLabels }) && first.namespaceLabels != yes {
-		common.namespaceLabels = first.namespaceLabels
-		selector, own := p.spec.MatchConstraints.NamespaceSelector, p.rules[0].rule.Spec.Match.NamespaceSelector
+	sameLabels := !slices.ContainsFunc(p.rules, func(r *compiled) bool { return r.match.namespaceLabels != first.match.namespaceLabels })
+	if sameLabels && first.match.namespaceLabels != yes {
+		selector, own := p.spec.MatchConstraints.NamespaceSelector, first.rule.Spec.Match.NamespaceSelector
 		selector.MatchLabels = own.MatchLabels
 		selector.MatchExpressions = append(selector.MatchExpressions, own.MatchExpressions...)
 	}
-	// A later rule must see the earlier ones' edits, and a condition has neither variables nor the namespace.
-	when := p.rules[0].plan.When
-	needsMore := when != nil && (when.Uses(celenv.NamespaceObject) || strings.Contains(string(first.when), "variables."))
-	testsObject := len(p.rules) == 1 && !needsMore
+	// A later rule must see the earlier ones' edits, so only a rule that is alone can have the object tested first.
+	testsObject := len(p.rules) == 1 && !first.match.needsMutation
 	if testsObject {
-		p.addCondition("object-matches", first.ofObject())
+		p.addCondition("object-matches", first.match.ofObject())
 	}
 
 	rest := map[*compiled]expr{}
 	for _, r := range p.rules {
-		tests := []expr{r.match.namespace, r.match.namespaceLabels}
+		tests := []expr{isAmong(r.requests(), p.requests)}
+		if !sameNames {
+			tests = append(tests, r.match.namespace)
+		}
+		if !sameLabels {
+			tests = append(tests, r.match.namespaceLabels)
+		}
 		if !testsObject {
 			tests = append(tests, r.match.ofObject())
 		}
-		rest[r] = and(slices.DeleteFunc(tests, func(test expr) bool { return test == common.namespace || test == common.namespaceLabels })...)
+		rest[r] = and(tests...)
 	}
 	return rest
 }
@@ -124,7 +121,7 @@ func (p *policy) addMutations(matches map[*compiled]expr) {
 	for _, m := range mutationsOf(p.rules) {
 		var sources []string
 		for _, part := range m {
-			source, err := part.source(matches[part.compiled], p.requests)
+			source, err := part.source(matches[part.compiled])
 			sources = append(sources, source)
 			if err == nil {
 				_, err = parse(expr(strings.Join(sources, "\n+\n")))

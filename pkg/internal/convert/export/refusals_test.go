@@ -28,11 +28,11 @@ func TestRefusals(t *testing.T) {
 		{`match: {kinds: [Job, Pod], when: "request.userInfo.username == 'a'"}, ` + setsTTY, "spec.steps[0]", "request.userInfo.username of a Job"},
 		{"match: {kinds: [Deployment]}, steps: [{set: {spec: {template: {spec: {hostname: a}}}}}]", "spec.steps[0]", "never writes into a pod template"},
 
-		{onPod + "steps: [{set: {spec: {hostNetwork: true}}}]", "spec.steps[0].set.spec.hostNetwork", "more than a policy checks"},
-		{"match: {kinds: [Deployment]}, steps: [{set: {spec: {minReadySeconds: 9}}}]", "spec.steps[0].set.spec.minReadySeconds", "more than a policy checks"},
+		{onPod + "steps: [{set: {spec: {hostNetwork: true}}}]", "spec.steps[0].set.spec.hostNetwork", "together with other fields"},
+		{"match: {kinds: [Deployment]}, steps: [{set: {spec: {minReadySeconds: 9}}}]", "spec.steps[0].set.spec.minReadySeconds", "together with other fields"},
 		{onPod + "steps: [{target: Containers, remove: [securityContext]}]", "spec.steps[0].remove[0]", "removing this"},
 		{onPod + "steps: [{target: Containers, default: {env: [{name: A, value: $(B)}]}}]", "spec.steps[0].default.env[0].value", "another variable"},
-		{onPod + "steps: [{target: Containers, each: env, set: {name: A}}]", "spec.steps[0]", "tells the list's items apart"},
+		{onPod + "steps: [{target: Containers, each: env, set: {name: A}}]", "spec.steps[0].set.name", "tells the list's items apart"},
 		{"match: {kinds: [Ingress]}, steps: [{set: {metadata: {annotations: {kubernetes.io/ingress.class: a}}}}]", `spec.steps[0].set.metadata.annotations["kubernetes.io/ingress.class"]`, "the API server reads"},
 		{"match: {kinds: [Node]}, steps: [{set: {spec: {providerID: a}}}]", "spec.steps[0].set.spec.providerID", "immutable field"},
 		{onPod + "steps: [{target: Containers, default: {readinessProbe: {grpc: {port: 80, mode: TLS}}}}]", "spec.steps[0].default.readinessProbe.grpc.mode", "Kubernetes 1.36"},
@@ -49,6 +49,16 @@ func TestRefusals(t *testing.T) {
 		{onPod + `steps: [{when: has(self.spec.tolerations), set: {spec: {dnsPolicy: Default}}}, {set: {spec: {tolerations: [{key: a}]}}}]`, "spec.steps[1]", "one pass"},
 		{onPod + `steps: [{when: "self.spec.nodeSelector.a == 'b'", remove: [spec.nodeSelector.a]}]`, "spec.steps[0]", "which a condition needs"},
 		{onPod + `steps: [{remove: [spec.nodeSelector.a]}, {set: {spec: {nodeSelector: {a: {$cel: self.metadata.name}}}}}]`, "spec.steps[1]", "could not take back"},
+
+		{onPod + "steps: [{default: {spec: {resources: {limits: {memory: 1Gi}}}}}]", "spec.steps[0].default.spec.resources", "together with other fields"},
+		{"match: {kinds: [Deployment]}, steps: [{default: {spec: {template: {spec: {containers: [{name: a, image: b}]}}}}}]", "spec.steps[0]", "pod template"},
+		{onPod + "steps: [{default: {spec: {volumes: [{name: a, emptyDir: {}}], automountServiceAccountToken: false}}}]", "spec.steps[0].default.spec.automountServiceAccountToken", "together with volumes"},
+		{onPod + "steps: [{default: {spec: {containers: [{name: a, image: a}], initContainers: [{name: a, image: a}]}}}]", "spec.steps[0].default.spec.containers[0].name", "the same name"},
+		{onPod + "steps: [{target: Containers, default: {readinessProbe: {httpGet: {path: /a}, periodSeconds: 1}}}]", "spec.steps[0].default.readinessProbe.httpGet", "a step of its own"},
+		{onPod + `steps: [{remove: ["spec.tolerations[*].effect"]}]`, "spec.steps[0].remove[0]", "items apart"},
+		{"match: {kinds: [PodDisruptionBudget]}, steps: [{remove: [spec]}]", "spec.steps[0].remove[0]", "removing this"},
+		{`match: {kinds: [example.com/Widget], when: "pod != null"}, ` + setsLabel, "spec.match.when", "no pod for a custom kind"},
+		{onPod + `steps: [{remove: [spec.nodeSelector.a]}, {when: "self.metadata.?labels.orValue({}).name == 'a'", set: {spec: {nodeSelector: {a: b}}}}]`, "spec.steps[1]", "could not take back"},
 
 		{onWidget + "steps: [{set: {spec: {a: 9007199254740992}}}]", "spec.steps[0].set.spec.a", "beyond 2^53"},
 		{onWidget + `steps: [{set: {spec: {"\a": 1}}}]`, `spec.steps[0].set.spec["\u0007"]`, "control characters"},
@@ -74,6 +84,7 @@ func TestRulesThatDependOnEachOther(t *testing.T) {
 		readsTTY   = "steps: [{target: Containers, when: has(self.tty), set: {workingDir: /a}}]"
 		setsLimit  = "steps: [{target: Containers, default: {resources: {limits: {cpu: 1}}}}]"
 		setsAsk    = "steps: [{target: Containers, default: {resources: {requests: {cpu: 100m}}}}]"
+		injects    = "steps: [{default: {spec: {containers: [{name: side, image: side, resources: {limits: {cpu: 1}}}]}}}]"
 		onBoth     = "match: {kinds: [Deployment, Pod]}, "
 	)
 	for name, test := range map[string]struct {
@@ -90,6 +101,19 @@ func TestRulesThatDependOnEachOther(t *testing.T) {
 		"Deny that reads what Warn wrote": {[]string{onPod + setsImage, "onError: Deny, " + onPod + readsImage}, "b spec.onError", "a"},
 		"a request after its limit":       {[]string{onPod + setsLimit, onPod + setsAsk}, "b spec.steps[0]", "a"},
 		"a request before its limit":      {[]string{onPod + setsAsk, onPod + setsLimit}, "", "a,b"},
+		"a sidecar that Deny would edit":  {[]string{onPod + injects, "onError: Deny, " + onPod + setsImage}, "b spec.onError", "a"},
+		"a sidecar after a rule that runs once": {
+			[]string{`match: {kinds: [Pod], when: "!has(pod.spec.tolerations)"}, steps: [{target: Containers, set: {tty: true}}, {set: {spec: {tolerations: [{key: a}]}}}]`, onPod + injects},
+			"b spec.steps[0]", "a",
+		},
+		"a token that is turned on again": {
+			[]string{onPod + "steps: [{set: {spec: {automountServiceAccountToken: false}}}]", onPod + "steps: [{set: {spec: {automountServiceAccountToken: true}}}]"},
+			"b spec.steps[0]", "a",
+		},
+		"a limit that is removed again": {[]string{onPod + injects, onPod + "steps: [{target: Containers, remove: [resources.limits.cpu]}]"}, "b spec.steps[0]", "a"},
+		"a template that another rule names": {
+			[]string{onWidget + "podTemplatePath: spec.pod, " + setsLabel, onWidget + "steps: [{set: {spec: {pod: {spec: {hostname: a}}}}}]"}, "b spec.steps[0]", "a",
+		},
 		"a workload's rule reads its template": {
 			[]string{onBoth + setsImage, `match: {kinds: [Deployment], when: "pod.spec.containers[0].image == 'a'"}, ` + setsLabel}, "b spec.steps", "a",
 		},

@@ -14,7 +14,10 @@ func (c *compiler) follow(at place, path fieldpath.Path, name expr) (end, parent
 		parent = at
 		switch {
 		case !segment.Items():
-			at = c.pass(at, segment.Key)
+			at = c.editableChild(at, segment.Key)
+			if parent.t.Shape == kubeschema.Any {
+				at.provided = and(at.provided, code("type($1) == map", parent.current.or("{}")))
+			}
 		case at.t.Shape != kubeschema.List:
 			c.refuse(at.source, "a policy must know that this is a list; give the kind's CRD with --crd")
 		case i == len(path)-1 && name != "":
@@ -31,8 +34,10 @@ func (c *compiler) remove(at, parent place, key string) {
 	if at.support.refilled {
 		return
 	}
-	if !at.support.removable || at.demands.Required || isCheckedByParts(at.t) && at.support.check != nil {
-		c.refuse(at.source, "removing this: %s", staysWithTheWebhook)
+	isWholeSpec := len(at.keys[0]) == 1 && at.t.Shape == kubeschema.Struct
+	skipsItsCheck := isCheckedByParts(at.t) && at.support.check != nil
+	if !at.support.removable || at.demands.Required || isWholeSpec || skipsItsCheck {
+		c.refuse(at.source, "removing this: %s", cannotCheck)
 		return
 	}
 	(&edit{compiler: c, place: &at, key: key}).check()

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
@@ -20,13 +21,13 @@ func (c *compiler) checkSettles() {
 	for i, later := range c.steps {
 		c.checkStepSettles(later)
 		// The webhook would fail the rule in its second pass, when the value is gone.
-		if place := later.changes(removesValue).overlap(c.fallibleReads(later)); place != "" {
+		if place := later.changes(removesValue).overlap(c.fallibleReads(later)); place != "" && later.Action == rule.ActionRemove {
 			c.refuse(later.at, "this removes %s, which a condition needs; read it with .? and orValue()", place)
 		}
 		for _, earlier := range c.steps[:i] {
 			// The match is left out: if the rule's own edits end it, the rule only stops running.
-			if reason := clash(earlier, footprintOf(earlier.Reads), later); reason != "" {
-				c.refuse(later.at, "%s an earlier step, and a policy makes one pass", reason)
+			if reason := clash(earlier, later, footprintOf(earlier.Reads), "an earlier step"); reason != "" {
+				c.refuse(later.at, "%s", reason)
 			}
 		}
 	}
@@ -35,10 +36,10 @@ func (c *compiler) checkSettles() {
 // fallibleReads returns what is read by those conditions of a step that may fail.
 func (c *compiler) fallibleReads(s *step) footprint {
 	var reads footprint
-	if c.plan.When != nil && !isTotal(c.plan.When) {
+	if c.plan.When != nil && !c.isTotal(c.plan.When) {
 		reads = footprintOf(c.plan.MatchReads)
 	}
-	if s.When != nil && !isTotal(s.When) {
+	if s.When != nil && !c.isTotal(s.When) {
 		reads = append(reads, footprintOf(s.Reads)...)
 	}
 	return reads
@@ -74,29 +75,28 @@ func (c *compiler) checkStepSettles(s *step) {
 	}
 }
 
-// clash says why a later step's result would differ from the webhook's, or returns "". The earlier step depends on reads.
-func clash(earlier *step, reads footprint, later *step) string {
+// clash says why a later step's result would differ from the webhook's, or returns "". The
+// earlier step depends on reads, and the message calls it by name.
+func clash(earlier, later *step, reads footprint, name string) string {
+	const onePass = ", and a policy makes one pass"
 	// Of two defaults that are not valid together, the later stands back in a policy as it does in the webhook.
-	if earlier.Action != rule.ActionDefault || later.Action != rule.ActionDefault {
-		reads = slices.Concat(reads, earlier.checks)
+	areDefaults := earlier.Action == rule.ActionDefault && later.Action == rule.ActionDefault
+	switch edits := later.edits(); {
+	case edits.meets(reads):
+		return fmt.Sprintf("this changes %s, which %s reads"+onePass, edits.overlap(reads), name)
+	case edits.meets(earlier.validityReads) && !areDefaults:
+		return fmt.Sprintf("this changes %s, which decides whether the edit of %s is valid"+onePass, edits.overlap(earlier.validityReads), name)
+	case later.writes().holds(earlier.lists):
+		return fmt.Sprintf("this adds to %s, whose items %s edits"+onePass, earlier.lists.overlap(edits), name)
+	case later.removals().holds(earlier.writes()):
+		return fmt.Sprintf("this removes %s, which %s writes"+onePass, earlier.writes().overlap(edits), name)
+	case later.claimed.meets(earlier.edits()):
+		return fmt.Sprintf("a policy cannot tell the object's own %s from the one that %s writes", later.claimed.overlap(earlier.edits()), name)
+	case later.defaulted.meets(earlier.edits()):
+		return fmt.Sprintf("the API server would fill in %s between %s and this", later.defaulted.overlap(earlier.edits()), name)
+	case earlier.Action != rule.ActionRemove && slices.ContainsFunc(later.copied, earlier.MayChange):
+		return fmt.Sprintf("the API server would copy the limit that %s writes to the request before this runs", name)
+	default:
+		return ""
 	}
-	if place := later.edits().overlap(reads); place != "" {
-		return "this changes " + place + ", which is read by"
-	}
-	if later.writes().holds(earlier.lists) {
-		return "this adds to " + earlier.lists.overlap(later.writes()) + ", whose items are edited by"
-	}
-	if later.removals().holds(earlier.writes()) {
-		return "this removes " + earlier.writes().overlap(later.removals()) + ", which is written by"
-	}
-	if place := later.claimed.overlap(earlier.edits()); place != "" {
-		return "this cannot tell the object's own " + place + " from one that is written by"
-	}
-	if place := later.defaulted.overlap(earlier.edits()); place != "" {
-		return "the API server would fill in " + place + " before this, after the edit of"
-	}
-	if earlier.Action != rule.ActionRemove && slices.ContainsFunc(later.copied, earlier.MayChange) {
-		return "the API server would fill in the request before this, from the limit that is written by"
-	}
-	return ""
 }

@@ -22,12 +22,13 @@ type step struct {
 
 	// lists are those that the step goes through to find its targets.
 	lists footprint
-	// checks are what it reads to keep the object valid.
-	checks footprint
+	// validityReads are what it reads to keep the object valid.
+	validityReads footprint
 	// defaulted are the fields that it defaults, and that the API server fills in after each mutation.
-	// copied are the limits that the API server then copies to the requests that it writes.
-	defaulted, copied footprint
-	// claimed are the labels that it leaves alone if the object came with them.
+	defaulted footprint
+	// copied are the limits that must not have been copied to their requests yet, as they are after each mutation.
+	copied footprint
+	// claimed are the labels that it leaves alone if a controller's object came with them.
 	claimed footprint
 
 	hasExpressions, mayFail bool
@@ -61,26 +62,19 @@ func (c *compiler) emit(effect effect, at place, condition, value expr) {
 // compileStep fills in the operations of c.step.
 func (c *compiler) compileStep() {
 	self, list := c.targets()
-	if c.written.Action != rule.ActionRemove {
-		self = c.keepTargets(self)
-		self.source = below(c.step.at, "default")
-		if c.overwrites() {
-			self.source = below(c.step.at, "set")
-		}
-		if len(c.written.Each) > 0 && !c.written.Self.Shape.IsCollection() || c.written.Fragment.Expr != nil {
-			c.refuse(self.source, "a policy cannot replace a whole target")
-		}
-		c.merge(c.written.Fragment, self)
-	} else {
+	if c.written.Action == rule.ActionRemove {
 		c.removals(self, list)
+		return
 	}
-	if len(c.written.Each) > 0 && list.t.Identity != nil {
-		for _, key := range list.t.Identity.Keys {
-			if self.keys.child(key.Path[0]).holds(c.step.edits()) {
-				c.refuse(c.step.at, "%s tells the list's items apart, and a policy cannot check that they stay distinct", key.Path[0])
-			}
-		}
+	self = c.keepTargets(self)
+	self.source = below(c.step.at, "default")
+	if c.overwrites() {
+		self.source = below(c.step.at, "set")
 	}
+	if c.written.Fragment.Kind != jsontree.Object {
+		c.refuse(self.source, "a policy cannot replace a whole item")
+	}
+	c.merge(c.written.Fragment, self)
 }
 
 func (c *compiler) removals(self, list place) {
@@ -144,9 +138,9 @@ func (c *compiler) targets() (self, list place) {
 // keepTargets puts the targets that need any choosing in a variable, by their pointers, so that all operations can share that.
 func (c *compiler) keepTargets(self place) place {
 	switch {
-	case len(self.loops) == 0, len(self.loops) == 1 && self.loops[0].key == "path" && self.loops[0].filter == yes:
+	case len(self.loops) == 0, len(self.loops) == 1 && self.loops[0].isByPointer && self.loops[0].filter == yes:
 		return self
-	case len(self.loops) == 1 && self.loops[0].key == "path":
+	case len(self.loops) == 1 && self.loops[0].isByPointer:
 		self.loops = []loop{byPointer(c.define("Targets", self.loops[0].transform("transformMap", celenv.Self)), celenv.Self)}
 	default:
 		self.loops = []loop{byPointer(c.define("Targets", gather(self.loops, self.pointer, celenv.Self)), celenv.Self)}
@@ -156,13 +150,13 @@ func (c *compiler) keepTargets(self place) place {
 }
 
 func byPointer(targets, name expr) loop {
-	return loop{over: targets, key: "path", item: name, filter: yes}
+	return loop{over: targets, key: "path", item: name, filter: yes, isByPointer: true}
 }
 
 // containers returns the place of each container in some of the Pod's lists.
 func (c *compiler) containers(lists ...string) place {
 	spec := c.top().child("spec")
-	at := c.pass(spec, lists[0])
+	at := c.editableChild(spec, lists[0])
 	name, each, isInit := lists[0], at.items("c", everyItem), at.container.isInit
 	if len(lists) > 1 {
 		at.loops = []loop{{over: listOf(lists), key: "n", item: "name", filter: yes}}

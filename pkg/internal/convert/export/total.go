@@ -21,10 +21,10 @@ var totalFunctions = []string{
 }
 
 // isTotal reports whether an expression is sure to have a result for any valid object.
-func isTotal(e *celenv.Expression) bool {
+func (c *compiler) isTotal(e *celenv.Expression) bool {
 	checked := e.Checked.NativeRep()
 	isPartial := func(node ast.NavigableExpr) bool { return !hasResult(node) }
-	return !e.Uses(celenv.OldObject) && len(ast.MatchDescendants(ast.NavigateAST(checked), isPartial)) == 0
+	return c.plan.Kind.Builtin && !e.Uses(celenv.OldObject) && len(ast.MatchDescendants(ast.NavigateAST(checked), isPartial)) == 0
 }
 
 func hasResult(node ast.NavigableExpr) bool {
@@ -37,7 +37,8 @@ func hasResult(node ast.NavigableExpr) bool {
 	case node.Kind() == ast.SelectKind:
 		// A list item has a name. An object's metadata may have only a generateName.
 		isItemName := key == "name" && operand.Kind() != ast.SelectKind
-		return node.AsSelect().IsTestOnly() || isItemName || slices.Contains([]string{"metadata", "spec", kubeschema.AppContainers}, key)
+		isAlwaysThere := isItemName || slices.Contains([]string{"metadata", "spec", kubeschema.AppContainers}, key)
+		return node.AsSelect().IsTestOnly() || isAlwaysThere && node.Children()[0].Type().Kind() == types.StructKind
 	case call.FunctionName() == operators.Index:
 		_, list := celenv.Selection(operand)
 		return list == kubeschema.AppContainers && call.Args()[1].AsLiteral() == types.IntZero

@@ -33,7 +33,7 @@ var nativeEnv = sync.OnceValues(func() (*cel.Env, error) {
 // translate returns one of the rule's expressions as the API server must be given it.
 func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) expr {
 	c.step.hasExpressions = true
-	c.step.mayFail = c.step.mayFail || !isTotal(e)
+	c.step.mayFail = c.step.mayFail || !c.isTotal(e)
 	c.checkPortable(e, at)
 	text, err := c.rewrite(e, at)
 	if err != nil {
@@ -44,6 +44,9 @@ func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) expr {
 }
 
 func (c *compiler) checkPortable(e *celenv.Expression, at jsontree.Pointer) {
+	if e.Uses(celenv.Pod) && !c.plan.Kind.Builtin {
+		c.refuse(at, "a policy has no pod for a custom kind; read its template through object")
+	}
 	checked := e.Checked.NativeRep()
 	ast.PreOrderVisit(checked.Expr(), ast.NewExprVisitor(func(node ast.Expr) {
 		if strings.HasPrefix(node.AsCall().FunctionName(), celenv.OwnFunctions) {
@@ -127,7 +130,10 @@ func (r *rewriter) rewrite(node ast.Expr) {
 		r.replace(node, r.imageCall(call.FunctionName(), r.text(call.Args()[0]), call.Args()[1:], r.at))
 	case call.FunctionName() == operators.Has && r.nulls.Has(call.Args()[0].AsSelect().FieldName()):
 		selection := call.Args()[0].AsSelect()
-		r.replace(node, r.named(r.text(selection.Operand())).get(selection.FieldName()).has())
+		r.replace(node, r.named(code("dyn($1)", r.text(selection.Operand()))).get(selection.FieldName()).has())
+	case call.FunctionName() == "quantity" && call.Args()[0].Kind() != ast.LiteralKind:
+		// A rule's quantity() also takes a number.
+		r.replace(node, asQuantity(r.text(call.Args()[0])))
 	case inOptionalChain(node) && !r.selectedFrom[node.ID()] && r.nulls.Has(key):
 		r.replace(node, code("$1.optFlatMap(v, dyn(v) == null ? optional.none() : optional.of(v))", r.text(node)))
 	case node.Kind() == ast.ListKind:

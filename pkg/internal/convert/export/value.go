@@ -44,7 +44,7 @@ func (c *compiler) build(f *merge.Fragment, at *place) expr {
 	}
 	for _, field := range f.Fields {
 		keys = append(keys, quote(field.Key))
-		add(field.Value, c.enter(whole, field.Key, f))
+		add(field.Value, c.childToWrite(whole, field.Key, f))
 	}
 	for i, item := range f.Items {
 		list := whole
@@ -57,7 +57,11 @@ func (c *compiler) build(f *merge.Fragment, at *place) expr {
 
 // requireComplete refuses a value that is written whole, but is valid only once another step has added to it.
 func (c *compiler) requireComplete(f *merge.Fragment, at place) {
-	if !validity.StandsAlone(c.plan.Kind, f) {
+	switch {
+	case validity.StandsAlone(c.plan.Kind, f):
+	case f.Literal == nil:
+		c.refuse(at.source, "this needs a part that is computed, and %s", cannotCheck)
+	default:
 		c.refuse(at.source, "this is not valid by itself; write all of it in one step")
 	}
 }
@@ -137,11 +141,10 @@ func (c *compiler) result(f *merge.Fragment, source jsontree.Pointer) (value, pr
 func (c *compiler) computed(f *merge.Fragment, at *place) expr {
 	source := below(at.source, merge.ComputedKey)
 	switch {
-	case !isPlain(f.Type, c.resultType(f)):
-		c.refuse(source, "a policy can compute only a string, an integer, a boolean or a list of strings, and must know which; "+
-			"string(), int() or bool() says so")
-	case (at.demands.Formatted || at.demands.Required) && !at.support.computable:
+	case isRestricted(f.Type) || (at.demands.Formatted || at.demands.Required) && !at.support.computable:
 		c.refuse(source, "only some values are valid here, and a policy cannot check a computed one")
+	case !isPlain(c.resultType(f)):
+		c.refuse(source, "a policy can compute only a string, an integer, a boolean or a list of strings, and must know which")
 	case at.isNew && c.isOptional(f):
 		c.refuse(source, "a policy cannot leave out a part of a new item; test for the value with when")
 	}
@@ -162,20 +165,20 @@ func (c *compiler) computed(f *merge.Fragment, at *place) expr {
 	return value
 }
 
-// isPlain reports whether a result can be written as it is, with no check but those in computed.
-func isPlain(want *kubeschema.Type, result *types.Type) bool {
-	if want.Enum != nil || want.Go != nil && want.Shape == kubeschema.String && want.Go.Kind() != reflect.String {
-		return false
+// isRestricted reports whether a type, or that of its items, takes only some strings, as an enum or a time does.
+func isRestricted(t *kubeschema.Type) bool {
+	if t.Shape == kubeschema.List {
+		t = t.Elem
 	}
-	switch result.Kind() {
-	case types.StringKind, types.IntKind, types.BoolKind:
-		return want.Shape != kubeschema.Quantity && want.Shape != kubeschema.IntOrString
-	case types.ListKind:
-		item := result.Parameters()[0]
-		return item.Kind() == types.StringKind && isPlain(want.Item(), item)
-	default:
-		return false
+	isParsed := t.Shape == kubeschema.String && t.Go != nil && t.Go.Kind() != reflect.String
+	return t.Enum != nil || isParsed || t.Shape == kubeschema.Quantity || t.Shape == kubeschema.IntOrString
+}
+
+func isPlain(result *types.Type) bool {
+	if result.Kind() == types.ListKind {
+		return result.Parameters()[0].Kind() == types.StringKind
 	}
+	return slices.Contains([]types.Kind{types.StringKind, types.IntKind, types.BoolKind}, result.Kind())
 }
 
 // isStored tests that a value is not a zero which the API server drops, and so is worth adding.
