@@ -152,6 +152,15 @@ func TestOrder(t *testing.T) {
 		},
 		objects: []string{manifest("v1", "ConfigMap", "", "")},
 	}, {
+		name: "steps that see each other's fields",
+		specs: []string{onPods + `steps: [
+  {target: Containers, default: {readinessProbe: {exec: {command: [a]}}}},
+  {target: Containers, default: {readinessProbe: {tcpSocket: {port: 80}}}}]`,
+			onPods + `steps: [
+  {target: Containers, default: {livenessProbe: {exec: {command: [a]}}}},
+  {target: Containers, default: {livenessProbe: {initialDelaySeconds: 9}}}]`},
+		objects: []string{aPod("", app)},
+	}, {
 		name:    "a list is removed and written anew",
 		specs:   []string{onPods + `steps: [{target: Containers, remove: [env]}, {target: Containers, default: {env: [{name: B}]}}]`},
 		objects: []string{withContainer("env: [{name: A}]")},

@@ -106,11 +106,13 @@ const anyMatch = `«os: linux|operations: [«CREATE|UPDATE»]|objectSelector: {m
 
 // rules draws rules one at a time, and keeps each with which the whole set still exports.
 func (d dice) rules(t *testing.T) string {
-	var specs []string
-	for wanted := 1 + d.IntN(4); len(specs) < wanted; {
+	// Drawing on only a few sorts of step makes them meet.
+	sorts := []string{d.pick(anySteps...), d.pick(anySteps...), d.pick(anySteps...)}
+	specs := []string{onPods + "steps: [{default: {metadata: {labels: {seen: 'true'}}}}]"}
+	for range 5 {
 		steps := make([]string, 1+d.IntN(2))
 		for i := range steps {
-			steps[i] = "{" + d.pick(anySteps...) + "}"
+			steps[i] = "{" + d.pick(sorts...) + "}"
 		}
 		spec := d.expand(fmt.Sprintf("«onError: Deny||||», match: {kinds: [Pod, «Deployment»], %s}, steps: [%s]", anyMatch, strings.Join(steps, ", ")))
 		more := append(slices.Clip(specs), strings.Join(strings.Fields(spec), " "))

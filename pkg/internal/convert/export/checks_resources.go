@@ -37,6 +37,8 @@ func (e *edit) writesRequest(request, _ ref) expr {
 func limitFits(e *edit) {
 	e.checkResource()
 	if e.value == nil {
+		// Whether a request is a copy of the old limit can no longer be seen, so no later step may write a new one.
+		e.step.validityReads = append(e.step.validityReads, e.keys...)
 		e.step.copied = append(e.step.copied, e.keys...)
 		return
 	}

@@ -16,14 +16,14 @@ type edit struct {
 	value, siblings *merge.Fragment
 }
 
-// check runs the field's check. One that finds nothing to test leaves no trace of what it read.
+// check runs the field's check. If that finds nothing to test about a value, the step does not depend on what it read.
 func (e *edit) check() {
 	if e.support.check == nil || e.problems != nil {
 		return
 	}
 	allowed, provided, checks := e.allowed, e.provided, e.step.validityReads
 	e.support.check(e)
-	if e.allowed == allowed && e.provided == provided {
+	if e.value != nil && e.allowed == allowed && e.provided == provided {
 		e.step.validityReads = checks
 	}
 }

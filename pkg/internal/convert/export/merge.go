@@ -73,13 +73,9 @@ func (c *compiler) mergeFields(f *merge.Fragment, at place) (creates expr) {
 		c.holdIfFrozen(&at, "")
 		creates = at.allowed
 	}
-	// What would be incomplete by itself can only be merged into what is there.
 	isIncomplete := at.current.has() != yes && !validity.StandsAlone(c.plan.Kind, f)
-	if isIncomplete && c.overwrites() {
-		at.provided = and(at.provided, c.must(at.current.has(), at, "is absent, and the rule gives only a part of it"))
-	} else if isIncomplete {
-		c.requireSoleGap(f, at)
-		at.provided = and(at.provided, at.current.has())
+	if isIncomplete {
+		at.provided = and(at.provided, c.isThere(f, at))
 	}
 
 	start := len(c.step.operations)
@@ -98,14 +94,19 @@ func (c *compiler) mergeFields(f *merge.Fragment, at place) (creates expr) {
 	return creates
 }
 
-// requireSoleGap refuses a default with an incomplete part beside other parts. Where
-// their parent is absent, the webhook writes those others if they are valid without it.
-func (c *compiler) requireSoleGap(f *merge.Fragment, at place) {
+// isThere is the test for a fragment that is not valid by itself, and so can only be merged into what the object has.
+func (c *compiler) isThere(f *merge.Fragment, at place) expr {
+	c.step.validityReads = append(c.step.validityReads, at.keys...)
+	if c.overwrites() {
+		return c.must(at.current.has(), at, "is absent, and the rule gives only a part of it")
+	}
+	// The webhook would leave out an incomplete field alone, and write the others if they are valid without it.
 	for _, field := range f.Fields {
 		if len(f.Fields) > 1 && field.Value.Kind == jsontree.Object && !validity.StandsAlone(c.plan.Kind, field.Value) {
 			c.refuse(below(at.source, field.Key), "this is not valid by itself; give it a step of its own")
 		}
 	}
+	return at.current.has()
 }
 
 // addParent puts an operation that adds an empty map or list before those, from start on, that write into it.
@@ -136,15 +137,16 @@ func (c *compiler) makeRoom(f *merge.Fragment, key string, parent place, child *
 			rival.keys = append(rival.keys, parent.keys.child(other)...)
 		}
 	}
-	switch {
-	case c.overwrites():
+	if c.overwrites() {
 		c.holdIfFrozen(&rival, "")
 		c.emit(removesValue, rival, and(present, child.allowed, child.provided), "")
-	case len(rivals) > 1:
-		child.provided = and(child.provided, not(exists(listOf(rivals), "rival", present)))
-	default:
-		child.provided = and(child.provided, not(present))
+		return
 	}
+	if len(rivals) > 1 {
+		present = exists(listOf(rivals), "rival", present)
+	}
+	child.provided = and(child.provided, not(present))
+	c.step.validityReads = append(c.step.validityReads, rival.keys...)
 }
 
 // mergeSet adds scalars to a list that has each only once. It writes the whole list, which keeps them in order.

@@ -111,6 +111,7 @@ func TestRulesThatDependOnEachOther(t *testing.T) {
 			"b spec.steps[0]", "a",
 		},
 		"a limit that is removed again": {[]string{onPod + injects, onPod + "steps: [{target: Containers, remove: [resources.limits.cpu]}]"}, "b spec.steps[0]", "a"},
+		"a limit that is written anew":  {[]string{onPod + "steps: [{target: Containers, remove: [resources.limits.cpu]}]", onPod + setsLimit}, "b spec.steps[0]", "a"},
 		"a template that another rule names": {
 			[]string{onWidget + "podTemplatePath: spec.pod, " + setsLabel, onWidget + "steps: [{set: {spec: {pod: {spec: {hostname: a}}}}}]"}, "b spec.steps[0]", "a",
 		},
