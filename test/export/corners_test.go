@@ -81,6 +81,10 @@ func TestTextAndTypes(t *testing.T) {
 		specs:   []string{onPods + `steps: [{remove: ["spec.tolerations[key=a]", "spec.tolerations[key=c]"]}]`},
 		objects: []string{aPod("", "tolerations: [{key: a}, {key: b, effect: NoExecute, tolerationSeconds: "+huge+"}, {key: c}], "+app)},
 	}, {
+		name:    "a condition that is a field",
+		specs:   []string{`match: {kinds: [Pod], when: "pod.spec.?hostIPC.orValue(false)"}, steps: [{target: Containers, set: {tty: true}}]`},
+		objects: []string{aPod("", "hostIPC: true, "+app), aPod("", app)},
+	}, {
 		name:    "null is absent",
 		specs:   []string{onWidgets + `steps: [{when: "!has(self.spec.a) && self.spec.?b.orValue({}).size() == 0", default: {spec: {a: 1, b: {c: 2}}}}]`},
 		objects: []string{aWidget("a: null, b: null, kept: null")},

@@ -59,7 +59,7 @@ func (e *edit) newValue() expr {
 	return value
 }
 
-// writes tests whether the value is a given boolean or number.
+// writes tests whether the value is a given scalar.
 func (e *edit) writes(literal expr) expr {
 	if e.value.Literal != nil && e.newValue() != literal {
 		return no

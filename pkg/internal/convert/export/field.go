@@ -2,7 +2,6 @@ package export
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -41,22 +40,25 @@ func (c *compiler) editableChild(parent place, key string) place {
 	if !isListed {
 		at.support.removable = parent.support.removable
 	}
+	// A built-in value that is written whole has been checked as a whole.
+	isCheckedWhole := at.isNew && parent.t.OpenAPI == nil
 	switch {
 	case at.t.Model == metadataModel || isSupported:
 		at.demands.Related = false
-	case isListed, c.hasTwoForms(parent.t, key):
-		c.refuse(at.source, "%s is validated together with other fields, and %s", key, cannotCheck)
-	// A built-in value that is written whole has been checked as a whole.
-	case at.demands.Related && (!at.isNew || parent.t.OpenAPI != nil):
-		c.refuse(at.source, "%s is validated together with other fields, and %s", key, cannotCheck)
+	case isListed, c.hasTwoForms(parent.t, key), at.demands.Related && !isCheckedWhole:
+		c.refuseRelated(at, key)
 	}
 	return at
+}
+
+func (c *compiler) refuseRelated(at place, key string) {
+	c.refuse(at.source, "%s is validated together with other fields, and %s", key, cannotCheck)
 }
 
 // hasTwoForms reports whether a field's meaning depends on a type beside it, on another spelling, or on the pod's labels.
 func (c *compiler) hasTwoForms(t *kubeschema.Type, key string) bool {
 	isVariant := t.Variants != nil && t.Model != seccompModel && (key == kubeschema.Discriminator || t.Variants[key] != "")
-	return c.plan.Kind.Builtin && (isVariant || kubeschema.IsSpelling(key) || strings.HasSuffix(key, "atchLabelKeys"))
+	return c.plan.Kind.Builtin && (isVariant || kubeschema.IsSpelling(key) || key == "matchLabelKeys" || key == "mismatchLabelKeys")
 }
 
 // childToWrite is editableChild for an entry of a fragment, which is about to be written.
@@ -68,7 +70,7 @@ func (c *compiler) childToWrite(parent place, key string, f *merge.Fragment) pla
 	}
 	e := &edit{compiler: c, place: &at, key: key, value: f.Get(key), siblings: f}
 	if at.support.refilled || at.demands.Related && e.value.Expr != nil {
-		c.refuse(at.source, "%s is validated together with other fields, and %s", key, cannotCheck)
+		c.refuseRelated(at, key)
 	}
 	if validity.IsForLinuxOnly(parent.t, key) && c.rule.Match.OS != v1alpha1.OSLinux {
 		e.avoid(e.pod("spec", "os", "name").is(quote(string(v1alpha1.OSWindows))), "cannot be set in a pod for Windows")

@@ -1,7 +1,7 @@
 package export
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -89,8 +89,13 @@ func (c *compiler) rewrite(e *celenv.Expression, at jsontree.Pointer) (expr, err
 	if err != nil {
 		return "", err
 	}
-	if _, issues := env.Compile(string(text)); issues.Err() != nil {
-		return "", fmt.Errorf("%s", issues.Errors()[0].Message)
+	native, issues := env.Compile(string(text))
+	if issues.Err() != nil {
+		return "", errors.New(issues.Errors()[0].Message)
+	}
+	// The API server must be able to see that a match condition is a boolean.
+	if e == c.plan.When && native.OutputType() != types.BoolType {
+		return code("bool($1)", text), nil
 	}
 	return text, nil
 }
