@@ -127,6 +127,18 @@ func TestFieldThatTheClusterLacks(t *testing.T) {
 	}
 }
 
+func TestWhatACRDValidatesIsRefused(t *testing.T) {
+	for fragment, want := range map[string]string{
+		"range: {min: 5}":            "validated together with other fields",
+		"code: {$cel: request.name}": "cannot check a computed one",
+	} {
+		rules := mutations("match: {kinds: [example.com/Gadget]}, steps: [{default: {spec: {" + fragment + "}}}]")
+		if _, err := export(t, "refused", rules); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", fragment, err, want)
+		}
+	}
+}
+
 // Every stage of a move, in either direction, stores what the webhook alone does.
 func TestBesideTheWebhook(t *testing.T) {
 	const (

@@ -31,3 +31,10 @@ spec:
                       protocol: {type: string, default: TCP, enum: [TCP, UDP]}
                       target: {x-kubernetes-int-or-string: true}
                       note: {type: string, nullable: true}
+                code: {type: string, pattern: "^[a-z]+$"}
+                range:
+                  type: object
+                  x-kubernetes-validations: [{rule: self.min <= self.max}]
+                  properties:
+                    min: {type: integer}
+                    max: {type: integer}
