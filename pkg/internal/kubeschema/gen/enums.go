@@ -146,12 +146,3 @@ func stringConstants(pkg *types.Package) map[string]sets.Set[string] {
 	}
 	return constants
 }
-
-// enumTable is a function rather than a map, so that it costs nothing at start-up.
-func enumTable(enums enumValues) string {
-	var cases []string
-	for name, values := range enums {
-		cases = append(cases, fmt.Sprintf("case %q:\nreturn %#v\n", name, values))
-	}
-	return fmt.Sprintf("func upstreamEnum(goType string) []string {\nswitch goType {\n%s}\nreturn nil\n}\n", sorted(cases))
-}

@@ -7,6 +7,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"go/format"
 	"log"
 	"os"
@@ -36,14 +37,14 @@ func generate() error {
 	if err != nil {
 		return err
 	}
-	if err := write("enums_generated.go", enumTable(enums)); err != nil {
+	if err := write("enums_generated.go", lookupTable("upstreamEnum", enums)); err != nil {
 		return err
 	}
 	added, err := readAdditions(resources, enums)
 	if err != nil {
 		return err
 	}
-	if err := write("releases_generated.go", additionTable(added)); err != nil {
+	if err := write("releases_generated.go", lookupTable("upstreamAdditions", added)); err != nil {
 		return err
 	}
 	seen, err := observeDefaults(context.Background(), resources, enums)
@@ -68,3 +69,14 @@ func write(file string, declarations ...string) error {
 }
 
 func sorted(rows []string) string { return strings.Join(slices.Sorted(slices.Values(rows)), "") }
+
+// lookupTable writes a table, whose keys are the qualified names of types, as a
+// function. Unlike a map, that costs nothing at start-up.
+func lookupTable[Value []string | map[string]int](function string, table map[string]Value) string {
+	var cases []string
+	for goType, value := range table {
+		// fmt prints a map in the order of its keys.
+		cases = append(cases, fmt.Sprintf("case %q:\nreturn %#v\n", goType, value))
+	}
+	return fmt.Sprintf("func %s(goType string) %T {\nswitch goType {\n%s}\nreturn nil\n}\n", function, Value(nil), sorted(cases))
+}

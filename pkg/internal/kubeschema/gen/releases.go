@@ -202,13 +202,3 @@ func unquote(literal *ast.BasicLit) string {
 	text, _ := strconv.Unquote(literal.Value) // The parser has accepted it.
 	return text
 }
-
-// additionTable is a function rather than a map, so that it costs nothing at start-up.
-func additionTable(added additions) string {
-	var cases []string
-	for goType, minors := range added {
-		// fmt prints a map in the order of its keys.
-		cases = append(cases, fmt.Sprintf("case %q:\nreturn %#v\n", goType, minors))
-	}
-	return fmt.Sprintf("func upstreamAdditions(goType string) map[string]int {\nswitch goType {\n%s}\nreturn nil\n}\n", sorted(cases))
-}
