@@ -14,7 +14,7 @@ func (e *edit) checkResource() {
 	if name := corev1.ResourceName(e.key); name != corev1.ResourceCPU && name != corev1.ResourceMemory && name != corev1.ResourceEphemeralStorage {
 		e.unsupported("the resource " + e.key)
 	}
-	if e.value != nil && !e.isNew && e.written.Containers == nil {
+	if e.value != nil && !e.isNew && e.step.Containers == nil {
 		e.unsupported("editing resources without target: Containers")
 	}
 }

@@ -58,8 +58,7 @@ type compiler struct {
 	supported map[reflect.Type]fields
 
 	// The rest is about the step that is being compiled.
-	written *rule.Step
-	step    *step
+	step *step
 	// gate is the test that the step runs at all, and self is what it calls its target.
 	gate, self expr
 }
@@ -93,7 +92,7 @@ func compile(r *rule.Rule, plan *rule.Plan, kinds []*kubeschema.Kind, options Op
 		c.addStep(written, below(atSteps, strconv.Itoa(i)))
 	}
 	if len(c.steps) > 0 && c.problems == nil {
-		c.step = &step{}
+		c.step = &step{translations: map[*celenv.Expression]expr{}}
 		c.match = c.compileMatch()
 		c.checkSettles()
 		c.checkFailsAsOne()
@@ -104,8 +103,8 @@ func compile(r *rule.Rule, plan *rule.Plan, kinds []*kubeschema.Kind, options Op
 func (c *compiler) addStep(written *rule.Step, at jsontree.Pointer) {
 	kind := c.plan.Kind
 	isPod := kind.GroupKind == kubeschema.PodKind
-	c.written, c.gate = written, yes
-	c.step = &step{Step: written, at: at, requests: c.rule.Match.Operations}
+	c.gate = yes
+	c.step = &step{Step: written, at: at, requests: c.rule.Match.Operations, translations: map[*celenv.Expression]expr{}}
 	editsPod := written.Target != v1alpha1.TargetObject || isPod && written.MayChange([]string{"spec"})
 	if editsPod {
 		c.checkRunsOnPods(written, at)

@@ -33,7 +33,7 @@ func (e *edit) avoid(invalid expr, reason string) {
 	if len(e.loops) == 0 && len(invalid) > lineWidth {
 		invalid = e.define("WouldBeInvalid", invalid)
 	}
-	if e.written.Action == rule.ActionDefault {
+	if e.step.Action == rule.ActionDefault {
 		e.allowed = and(e.allowed, not(invalid))
 	} else {
 		e.provided = and(e.provided, e.must(not(invalid), *e.place, reason))
@@ -123,10 +123,10 @@ func (e *edit) after(before ref, written *merge.Fragment, fallback expr) expr {
 
 // podFragment returns the step's fragment if that starts at the top of the Pod.
 func (e *edit) podFragment() *merge.Fragment {
-	if len(e.written.SelfPath(e.written.Paths[0])) > 0 {
+	if len(e.step.SelfPath(e.step.Paths[0])) > 0 {
 		return nil
 	}
-	return e.written.Fragment
+	return e.step.Fragment
 }
 
 // partOf returns the part of a fragment that keys lead to, or nil.

@@ -112,8 +112,10 @@ func (e *exporter) policiesOf(group []*compiled) []*policy {
 			continue
 		}
 		for j, other := range group {
-			if j < i {
-				r.checkAcrossPolicies(other, e.isExported(other))
+			if j < i && e.isExported(other) {
+				r.checkOtherPolicy(other)
+			} else if j < i {
+				r.checkWebhookRule(other)
 			}
 			if e.isExported(other) {
 				r.checkTemplateReads(other)

@@ -86,7 +86,7 @@ func (c *compiler) newItem(item *merge.Fragment, list place) place {
 	at := list
 	at.t, at.current, at.isNew = item.Type, ref{}, true
 	at.pointer.rest += "/-"
-	if c.written.Prepend {
+	if c.step.Prepend {
 		at.pointer.rest = list.pointer.rest + "/0"
 	}
 	if isCheckedByParts(list.t) {

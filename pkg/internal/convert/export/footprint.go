@@ -27,8 +27,9 @@ func startsWith(keys, start []string) bool {
 
 // overlap names a place that is in the footprint and in one of the others, or returns "".
 func (f footprint) overlap(others ...footprint) string {
+	all := slices.Concat(others...)
 	for _, keys := range f {
-		for _, other := range slices.Concat(others...) {
+		for _, other := range all {
 			if startsWith(keys, other) || startsWith(other, keys) {
 				return fieldpath.Of(keys...).String()
 			}

@@ -27,7 +27,7 @@ func (c *compiler) holdIfFrozen(at *place, value expr) {
 		c.refuse(at.source, "a policy cannot tell what an update may do to this immutable field; match only the operation CREATE")
 		return
 	}
-	oldObject := ref{root: celenv.OldObject, nulls: at.current.nulls}
+	oldObject := c.named(celenv.OldObject)
 	isMutable := no
 	if while := freeze.While; while != nil {
 		isMutable = hasText(oldObject.get(while.Path...), c.plan.Version.Type.Child(while.Path...), while.Value, "")
@@ -67,7 +67,7 @@ func (e *edit) holdIfClaimed() {
 	if e.value != nil {
 		value = e.newValue()
 	}
-	isStored := and(not(isCreate), ref{root: celenv.OldObject, nulls: e.current.nulls}.get(e.keys[0]...).is(value))
+	isStored := and(not(isCreate), e.named(celenv.OldObject).get(e.keys[0]...).is(value))
 	e.allowed = and(e.allowed, or(not(e.current.has()), not(controlled), isStored))
 	e.step.claimed = append(e.step.claimed, e.keys...)
 }

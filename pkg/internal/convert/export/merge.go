@@ -31,12 +31,13 @@ func (c *compiler) mergeValue(f *merge.Fragment, at place) (creates expr) {
 	c.requireComplete(f, at)
 	value := c.build(f, &at)
 	c.holdIfFrozen(&at, value)
-	creates = and(at.allowed, c.isStored(f, at))
+	isStored := c.isStored(f, at)
+	creates = and(at.allowed, isStored)
 
-	changes := and(not(at.current.has()), c.isStored(f, at))
+	changes := and(not(at.current.has()), isStored)
 	if c.overwrites() {
 		changes = not(at.current.is(value))
-		if c.isStored(f, at) == no {
+		if isStored == no {
 			changes = and(at.current.has(), changes)
 		}
 	} else if at.field.Defaulted {
@@ -87,10 +88,11 @@ func (c *compiler) mergeFields(f *merge.Fragment, at place) (creates expr) {
 	if isIncomplete && !c.overwrites() {
 		return no
 	}
-	c.addParent(start, at, creates, "{}")
-	if isWrittenEmpty && len(c.step.operations) == start+1 {
-		c.step.operations[start].effect = writesValue
+	effect := addsParent
+	if isWrittenEmpty && len(c.step.operations) == start {
+		effect = writesValue
 	}
+	c.addEmpty(effect, at, creates, "{}")
 	return creates
 }
 
@@ -109,12 +111,9 @@ func (c *compiler) isThere(f *merge.Fragment, at place) expr {
 	return at.current.has()
 }
 
-// addParent puts an operation that adds an empty map or list before those, from start on, that write into it.
-func (c *compiler) addParent(start int, at place, needed, empty expr) {
-	inner := slices.Clone(c.step.operations[start:])
-	c.step.operations = c.step.operations[:start]
-	c.emit(addsParent, at, and(not(at.current.has()), needed, at.provided), empty)
-	c.step.operations = append(c.step.operations, inner...)
+// addEmpty adds an empty map or list where there is none. A parent is later moved before the operations that write into it.
+func (c *compiler) addEmpty(effect effect, at place, needed, empty expr) {
+	c.emit(effect, at, and(not(at.current.has()), needed, at.provided), empty)
 }
 
 // makeRoom deals with the fields that exclude the one at key. A default stands back from them, and a set removes them.
@@ -124,7 +123,7 @@ func (c *compiler) makeRoom(f *merge.Fragment, key string, parent place, child *
 		return
 	}
 	value := f.Get(key)
-	if slices.ContainsFunc(rivals, func(rival string) bool { return f.Get(rival) != nil }) || c.isOptional(value) {
+	if slices.ContainsFunc(rivals, func(rival string) bool { return f.Get(rival) != nil }) || value.Expr.IsOptional() {
 		c.refuse(child.source, "a policy cannot tell which of %s and the fields that it excludes is meant", key)
 	}
 	rival := parent.child(rivals[0])
@@ -168,7 +167,7 @@ func (c *compiler) mergeSet(f *merge.Fragment, at place) (creates expr) {
 		added = code("$1.transformList(n, value, size($2) + n < $3, value)", added, current, most)
 	}
 	whole := code("$1 + $2", current, added)
-	if c.written.Prepend {
+	if c.step.Prepend {
 		whole = code("$1 + $2", added, current)
 	}
 	c.emit(addsItem, at, and(at.allowed, code("size($1) > 0", added), at.provided), whole)
@@ -178,7 +177,6 @@ func (c *compiler) mergeSet(f *merge.Fragment, at place) (creates expr) {
 // mergeItems merges a list whose items have keys. It adds new items last of all, since that can move the others.
 func (c *compiler) mergeItems(f *merge.Fragment, at place) (creates expr) {
 	c.holdIfFrozen(&at, "")
-	start := len(c.step.operations)
 	var additions []func()
 	creates = no
 	for i, item := range f.Items {
@@ -195,17 +193,17 @@ func (c *compiler) mergeItems(f *merge.Fragment, at place) (creates expr) {
 		} else {
 			c.requireComplete(item, added)
 		}
-		missing := not(exists(at.current.or(emptyList), "item", same(ref{root: "item", nulls: at.current.nulls})))
+		missing := not(exists(at.current.or(emptyList), "item", same(c.named("item"))))
 		additions = append(additions, func() { c.emit(addsItem, added, and(missing, added.allowed, added.provided), value) })
 		creates = or(creates, added.allowed)
 	}
-	if c.written.Prepend {
+	if c.step.Prepend {
 		slices.Reverse(additions)
 	}
 	for _, add := range additions {
 		add()
 	}
-	c.addParent(start, at, creates, "dyn([])")
+	c.addEmpty(addsParent, at, creates, "dyn([])")
 	return creates
 }
 

@@ -122,7 +122,7 @@ func mutationsOf(rules []*compiled) []mutation {
 func (m mutation) canTake(next part) bool {
 	count := 0
 	for _, p := range append(slices.Clip(m), next) {
-		if p.plan.When != nil || slices.ContainsFunc(p.steps, func(s *step) bool { return s.mayFail || s.hasExpressions }) {
+		if p.plan.When != nil || slices.ContainsFunc(p.steps, func(s *step) bool { return s.mayFail || len(s.translations) > 0 }) {
 			return false
 		}
 		count += len(p.operations())

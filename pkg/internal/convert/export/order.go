@@ -87,17 +87,20 @@ func conflict(first, second *compiled) (at jsontree.Pointer, reason string) {
 	return nil, ""
 }
 
-// checkAcrossPolicies refuses the rule if its result depends on an earlier one that its policy does not have.
-func (r *compiled) checkAcrossPolicies(earlier *compiled, isExported bool) {
-	if isExported {
-		edits, earlierEdits := r.all((*step).edits), earlier.all((*step).edits)
-		interacts := edits.meets(earlierEdits, earlier.dependencies()) || earlierEdits.meets(r.dependencies())
-		if r.rule.Denies() != earlier.rule.Denies() && interacts {
-			r.refuse(jsontree.Pointer{"spec", "onError"}, "it touches the same fields as rule %q, whose onError puts it in another policy, "+
-				"and policies run in no promised order; give both the same onError", earlier.rule.Name)
-		}
+// checkOtherPolicy refuses the rule if its result depends on an earlier one that is exported into another policy.
+func (r *compiled) checkOtherPolicy(earlier *compiled) {
+	if r.rule.Denies() == earlier.rule.Denies() {
 		return
 	}
+	edits, earlierEdits := r.all((*step).edits), earlier.all((*step).edits)
+	if edits.meets(earlierEdits, earlier.dependencies()) || earlierEdits.meets(r.dependencies()) {
+		r.refuse(jsontree.Pointer{"spec", "onError"}, "it touches the same fields as rule %q, whose onError puts it in another policy, "+
+			"and policies run in no promised order; give both the same onError", earlier.rule.Name)
+	}
+}
+
+// checkWebhookRule refuses the rule if its result depends on an earlier one that stays with the webhook.
+func (r *compiled) checkWebhookRule(earlier *compiled) {
 	if earlier.rule.Audits() {
 		return
 	}

@@ -67,7 +67,7 @@ func (c *compiler) checkStepSettles(s *step) {
 				continue
 			}
 			// A default that always gives a value writes it once, and is then not run again.
-			isFinal := s.Action == rule.ActionDefault && !c.isOptional(value) && value.Type.Identity == nil
+			isFinal := s.Action == rule.ActionDefault && !value.Expr.IsOptional() && value.Type.Identity == nil
 			if !isFinal {
 				check(value.Expr, false)
 			}

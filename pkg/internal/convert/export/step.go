@@ -8,6 +8,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 )
 
 // step is one step of a rule as operations, with all that decides its place among the others.
@@ -28,7 +29,9 @@ type step struct {
 	// claimed are the labels that it leaves alone if a controller's object came with them.
 	claimed footprint
 
-	hasExpressions, mayFail bool
+	// translations has each of the step's expressions as the API server is given it.
+	translations map[*celenv.Expression]expr
+	mayFail      bool
 }
 
 // changes returns the places of the operations that have one of some effects.
@@ -46,7 +49,7 @@ func (s *step) writes() footprint   { return s.changes(writesValue, addsItem) }
 func (s *step) removals() footprint { return s.changes(removesValue, removesItems) }
 func (s *step) edits() footprint    { return slices.Concat(s.writes(), s.removals()) }
 
-func (c *compiler) overwrites() bool { return c.written.Action == rule.ActionSet }
+func (c *compiler) overwrites() bool { return c.step.Action == rule.ActionSet }
 
 func (c *compiler) emit(effect effect, at place, condition, value expr) {
 	if condition != no {
@@ -59,7 +62,7 @@ func (c *compiler) emit(effect effect, at place, condition, value expr) {
 // compileStep fills in the operations of c.step.
 func (c *compiler) compileStep() {
 	self, list := c.targets()
-	if c.written.Action == rule.ActionRemove {
+	if c.step.Action == rule.ActionRemove {
 		c.removals(self, list)
 		return
 	}
@@ -68,18 +71,18 @@ func (c *compiler) compileStep() {
 	if c.overwrites() {
 		self.source = below(c.step.at, "set")
 	}
-	if c.written.Fragment.Kind != jsontree.Object {
+	if c.step.Fragment.Kind != jsontree.Object {
 		c.refuse(self.source, "a policy cannot replace a whole item")
 	}
-	c.merge(c.written.Fragment, self)
+	c.merge(c.step.Fragment, self)
 }
 
 func (c *compiler) removals(self, list place) {
 	kept := self
-	if slices.ContainsFunc(c.written.Remove, func(path fieldpath.Path) bool { return len(path) > 0 }) {
+	if slices.ContainsFunc(c.step.Remove, func(path fieldpath.Path) bool { return len(path) > 0 }) {
 		kept = c.keepTargets(self)
 	}
-	for i, path := range c.written.Remove {
+	for i, path := range c.step.Remove {
 		source := below(c.step.at, "remove", strconv.Itoa(i))
 		earlier, count := c.step.edits(), len(c.step.operations)
 		if len(path) == 0 {

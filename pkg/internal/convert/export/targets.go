@@ -13,13 +13,13 @@ import (
 // targets returns the place of self and, under each, that of the list that it is in.
 func (c *compiler) targets() (self, list place) {
 	self = c.top()
-	if filter := c.written.Containers; filter != nil {
+	if filter := c.step.Containers; filter != nil {
 		var lists []string
-		for _, path := range c.written.Paths {
+		for _, path := range c.step.Paths {
 			lists = append(lists, path.List)
 		}
 		self = c.containers(lists...)
-		if len(c.written.Each) == 0 {
+		if len(c.step.Each) == 0 {
 			self.current.root, self.loops[0].item = celenv.Self, celenv.Self
 		}
 		self.container.current = self.current
@@ -27,16 +27,16 @@ func (c *compiler) targets() (self, list place) {
 		c.step.lists = self.keys
 	}
 	self.source = below(c.step.at, "each")
-	self, list = c.follow(self, c.written.Each, celenv.Self)
-	if len(c.written.Each) > 0 {
+	self, list = c.follow(self, c.step.Each, celenv.Self)
+	if len(c.step.Each) > 0 {
 		c.step.lists = self.keys
 	}
 
 	c.self = self.current.root
-	if c.written.When == nil {
+	if c.step.When == nil {
 		return self, list
 	}
-	when := c.translate(c.written.When, below(c.step.at, "when"))
+	when := c.translate(c.step.When, below(c.step.at, "when"))
 	if len(self.loops) == 0 {
 		c.gate = and(c.gate, c.define("When", when))
 	} else {

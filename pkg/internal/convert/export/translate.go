@@ -32,14 +32,18 @@ var nativeEnv = sync.OnceValues(func() (*cel.Env, error) {
 
 // translate returns one of the rule's expressions as the API server must be given it.
 func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) expr {
-	c.step.hasExpressions = true
+	// The checks ask for a computed value many times.
+	if text, done := c.step.translations[e]; done {
+		return text
+	}
 	c.step.mayFail = c.step.mayFail || !c.isTotal(e)
 	c.checkPortable(e, at)
 	text, err := c.rewrite(e, at)
 	if err != nil {
 		c.refuse(at, "the API server would not compile this: %v", err)
-		return "null"
+		text = "null"
 	}
+	c.step.translations[e] = text
 	return text
 }
 

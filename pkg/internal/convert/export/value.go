@@ -107,17 +107,6 @@ func collection(kind jsontree.Kind, keys, values []expr) expr {
 	}
 }
 
-func (c *compiler) isOptional(f *merge.Fragment) bool {
-	return f.Expr != nil && f.Expr.Checked.OutputType().TypeName() == types.OptionalType.TypeName()
-}
-
-func (c *compiler) resultType(f *merge.Fragment) *types.Type {
-	if c.isOptional(f) {
-		return f.Expr.Checked.OutputType().Parameters()[0]
-	}
-	return f.Expr.Checked.OutputType()
-}
-
 // result returns a scalar or a list of scalars, and the test that there is one.
 func (c *compiler) result(f *merge.Fragment, source jsontree.Pointer) (value, present expr) {
 	if f.Literal != nil {
@@ -128,10 +117,10 @@ func (c *compiler) result(f *merge.Fragment, source jsontree.Pointer) (value, pr
 		return "null", yes
 	}
 	value, present = c.translate(f.Expr, below(source, merge.ComputedKey)), yes
-	if c.isOptional(f) {
+	if f.Expr.IsOptional() {
 		value, present = code("$1.value()", value), code("$1.hasValue()", value)
 	}
-	if f.Type.Shape == kubeschema.String && c.resultType(f).Kind() != types.StringKind {
+	if f.Type.Shape == kubeschema.String && f.Expr.ResultType().Kind() != types.StringKind {
 		value = code("string($1)", value)
 	}
 	return value, present
@@ -143,9 +132,9 @@ func (c *compiler) computed(f *merge.Fragment, at *place) expr {
 	switch {
 	case isRestricted(f.Type) || (at.demands.Formatted || at.demands.Required) && !at.support.computable:
 		c.refuse(source, "only some values are valid here, and a policy cannot check a computed one")
-	case !isPlain(c.resultType(f)):
+	case !isPlain(f.Expr.ResultType()):
 		c.refuse(source, "a policy can compute only a string, an integer, a boolean or a list of strings, and must know which")
-	case at.isNew && c.isOptional(f):
+	case at.isNew && f.Expr.IsOptional():
 		c.refuse(source, "a policy cannot leave out a part of a new item; test for the value with when")
 	}
 	value, present := c.result(f, at.source)
@@ -153,7 +142,7 @@ func (c *compiler) computed(f *merge.Fragment, at *place) expr {
 	switch {
 	case f.Type.Label:
 		valid = code("!format.labelValue().validate($1).hasValue()", value)
-	case f.Type.Shape != kubeschema.String && c.resultType(f).Kind() == types.IntKind:
+	case f.Type.Shape != kubeschema.String && f.Expr.ResultType().Kind() == types.IntKind:
 		most := number(largestExact)
 		if f.Type.Go != nil && f.Type.Go.Kind() == reflect.Int32 {
 			most = number(math.MaxInt32)

@@ -53,6 +53,19 @@ type Expression struct {
 	program cel.Program
 }
 
+// IsOptional reports whether the expression gives an optional. A nil Expression does not.
+func (e *Expression) IsOptional() bool {
+	return e != nil && e.Checked.OutputType().TypeName() == types.OptionalType.TypeName()
+}
+
+// ResultType returns the type of the expression's result or, if that is an optional, of its value.
+func (e *Expression) ResultType() *types.Type {
+	if e.IsOptional() {
+		return e.Checked.OutputType().Parameters()[0]
+	}
+	return e.Checked.OutputType()
+}
+
 // A rule for Workloads compiles each expression for seven kinds, and rules are
 // compiled again on every reload. Most of that work is the same.
 var (
@@ -72,11 +85,7 @@ func Compile(source string, scope Scope, want *kubeschema.Type) (*Expression, er
 	if err != nil {
 		return nil, err
 	}
-	result := e.Checked.OutputType()
-	if result.TypeName() == types.OptionalType.TypeName() {
-		result = result.Parameters()[0]
-	}
-	if !fits(result, want) {
+	if result := e.ResultType(); !fits(result, want) {
 		return nil, fmt.Errorf("want %s, but %q gives %s", want.Shape, source, cel.FormatCELType(result))
 	}
 	return e, nil
