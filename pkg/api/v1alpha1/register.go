@@ -17,6 +17,9 @@ var GroupVersion = schema.GroupVersion{Group: "kubegraft.io", Version: "v1alpha1
 // has it set to "true", unless the installation names another label or none.
 const DefaultOptOutLabel = "kubegraft.io/ignore"
 
+// EditsAnnotation holds the record of what rules have written into an object or a pod template.
+const EditsAnnotation = "kubegraft.io/edits"
+
 // AddToScheme registers the types in this package.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &Mutation{}, &MutationList{})
