@@ -3,6 +3,8 @@ package kubeschema
 import (
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // The annotations of a pod template that bound a Knative revision's scale.
@@ -75,4 +77,72 @@ func (k *Kind) KnativeRefusal(keys []string) string {
 	default:
 		return "Knative forbids this field unless " + feature + " is enabled; match its Pods instead"
 	}
+}
+
+// knativeDefaults has the fields of a pod template that Knative's webhook writes
+// under some setting of its config-defaults and config-features.
+//
+// Some are no defaults by intent. The webhook decodes the template into Go structs and
+// encodes it again, so a field that is not omitted when empty appears with its zero value.
+var knativeDefaults = sets.New(
+	"metadata",
+	"spec.containerConcurrency",
+	"spec.enableServiceLinks",
+	"spec.idleTimeoutSeconds",
+	"spec.responseStartTimeoutSeconds",
+	"spec.timeoutSeconds",
+)
+
+// knativeContainerDefaults is like knativeDefaults, for containers and init containers.
+var knativeContainerDefaults = sets.New(
+	"env.valueFrom.resourceFieldRef.divisor",
+	"name",
+	"resources",
+
+	"securityContext",
+	"securityContext.allowPrivilegeEscalation",
+	"securityContext.capabilities",
+	"securityContext.capabilities.add",
+	"securityContext.capabilities.drop",
+	"securityContext.runAsNonRoot",
+	"securityContext.seccompProfile",
+	"securityContext.seccompProfile.type",
+)
+
+// knativeAppContainerDefaults has the fields that init containers do not get.
+var knativeAppContainerDefaults = sets.New(
+	"ports.containerPort",
+	"volumeMounts.readOnly",
+
+	"resources.limits",
+	"resources.limits.cpu",
+	"resources.limits.ephemeral-storage",
+	"resources.limits.memory",
+	"resources.requests",
+	"resources.requests.cpu",
+	"resources.requests.ephemeral-storage",
+	"resources.requests.memory",
+
+	"readinessProbe",
+	"readinessProbe.failureThreshold",
+	"readinessProbe.successThreshold",
+	"readinessProbe.tcpSocket",
+	"readinessProbe.timeoutSeconds",
+
+	"livenessProbe.grpc.port", "livenessProbe.grpc.service", "livenessProbe.httpGet.port", "livenessProbe.tcpSocket.port",
+	"readinessProbe.grpc.port", "readinessProbe.grpc.service", "readinessProbe.httpGet.port", "readinessProbe.tcpSocket.port",
+	"startupProbe.grpc.port", "startupProbe.grpc.service", "startupProbe.httpGet.port", "startupProbe.tcpSocket.port",
+)
+
+// KnativeFillsIn reports whether Knative's own webhook gives a pod template the field
+// at keys if it lacks it. The keys start at the template, and pass over list items.
+func KnativeFillsIn(keys []string) bool {
+	field := strings.Join(keys, ".")
+	if inContainer, ok := strings.CutPrefix(field, "spec.containers."); ok {
+		return knativeContainerDefaults.Has(inContainer) || knativeAppContainerDefaults.Has(inContainer)
+	}
+	if inContainer, ok := strings.CutPrefix(field, "spec.initContainers."); ok {
+		return knativeContainerDefaults.Has(inContainer)
+	}
+	return knativeDefaults.Has(field)
 }
