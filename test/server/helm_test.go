@@ -48,6 +48,9 @@ func TestInstallUpgradeAndReinstall(t *testing.T) {
 				if diff := cmp.Diff(want, &registration(t).Webhooks[0], byName); diff != "" {
 					t.Errorf("after %s (-want +got):\n%s", when, diff)
 				}
+				if got := registration(t).Annotations[retainedResources]; !strings.Contains(got, "configmaps") {
+					t.Errorf("after %s, the retained resources are %q", when, got)
+				}
 			}
 			own := registrationv1.MatchCondition{Name: "own", Expression: `object.metadata.name != "skipped"`}
 			r.upgrade(rules + fmt.Sprintf("\nwebhook: {objectSelector: {matchLabels: {a: b}}, matchConditions: [{name: own, expression: %q}]}", own.Expression))

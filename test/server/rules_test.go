@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
@@ -37,9 +38,15 @@ func registered(t *testing.T, want ...string) error {
 	return nil
 }
 
-func awaitRegistered(t *testing.T, want ...string) {
+// awaitOnlyRegistered first drops the resources that earlier rules have left in the registration.
+// It does so again and again, since the leader puts back those whose rules it still has.
+func awaitOnlyRegistered(t *testing.T, want ...string) {
 	t.Helper()
-	testenv.Eventually(t, func() error { return registered(t, want...) })
+	drop := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata": {"annotations": {%q: null}}}`, retainedResources))
+	testenv.Eventually(t, func() error {
+		testenv.Must(t, cluster.Client.Patch(t.Context(), registration(t), drop))
+		return registered(t, want...)
+	})
 }
 
 func TestMutations(t *testing.T) {
@@ -53,7 +60,7 @@ func TestMutations(t *testing.T) {
 			p.awaitMetric(t, series, want)
 		}
 	}
-	const secrets = "[] [secrets] [CREATE]"
+	const secrets = "[] [secrets] [CREATE UPDATE]"
 	probe := configMap("default", nil)
 
 	t.Run("a bad rule that got in says why, runs nowhere and harms no other", func(t *testing.T) {
@@ -63,7 +70,7 @@ func TestMutations(t *testing.T) {
 		}
 		awaitEveryReplica(t, loadErrors, 1)
 		awaitEveryReplica(t, rulesLoaded, 1)
-		awaitRegistered(t, secrets)
+		awaitOnlyRegistered(t, secrets)
 		awaitAdmitted(t, &corev1.Secret{ObjectMeta: probe.ObjectMeta}, "by", "chart")
 		label := client.RawPatch("application/merge-patch+json", []byte(`{"metadata":{"labels":{"a":"b"}}}`))
 		testenv.Must(t, cluster.Client.Patch(t.Context(), mutation(t, "early", misspelt), label))
@@ -73,19 +80,19 @@ func TestMutations(t *testing.T) {
 		testenv.Must(t, apply(t, mutation(t, "stamp", stamp(configMaps, "edit", "1"))))
 		awaitReason(t, "stamp", "Running")
 		// Ready comes after the registration, so there is nothing more to wait for.
-		testenv.Must(t, registered(t, "[] [configmaps] [CREATE UPDATE]", secrets))
+		testenv.Must(t, registered(t, "[] [configmaps secrets] [CREATE UPDATE]"))
 		awaitEveryReplica(t, rulesLoaded, 2)
 		awaitAdmitted(t, probe, "edit", "1")
 
 		testenv.Must(t, apply(t, mutation(t, "stamp", stamp("{kinds: [ConfigMap, Deployment], operations: [CREATE]}", "edit", "2"))))
 		awaitReason(t, "stamp", "Running")
-		testenv.Must(t, registered(t, "[] [configmaps secrets] [CREATE]", "[apps] [deployments] [CREATE]"))
+		testenv.Must(t, registered(t, "[] [configmaps secrets] [CREATE UPDATE]", "[apps] [deployments] [CREATE UPDATE]"))
 		awaitAdmitted(t, probe, "edit", "2")
 
 		remove(t, mutation(t, "stamp", "{}"))
 		awaitEveryReplica(t, rulesLoaded, 1)
 		awaitEveryReplica(t, loadErrors, 0)
-		awaitRegistered(t, secrets)
+		awaitOnlyRegistered(t, secrets)
 		awaitAdmitted(t, probe, "edit", "")
 	})
 
@@ -122,12 +129,12 @@ schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, prope
 		if message := awaitReason(t, "shade", "Running").Message; !strings.Contains(message, "No CRD defines test.example.com/Mouse") {
 			t.Errorf("the message does not say that the kind is unknown: %s", message)
 		}
-		awaitRegistered(t, secrets)
+		awaitOnlyRegistered(t, secrets)
 
 		testenv.Must(t, apply(t, testenv.Object(t, crd("color"))))
 		awaitReason(t, "shade", "Invalid")
 		awaitReason(t, "color", "Running")
-		awaitRegistered(t, secrets, "[test.example.com] [mice] [CREATE UPDATE]")
+		awaitOnlyRegistered(t, secrets, "[test.example.com] [mice] [CREATE UPDATE]")
 		awaitAdmitted(t, testenv.Object(t, "{apiVersion: test.example.com/v1, kind: Mouse, metadata: {name: a, namespace: default}}"), "seen", "it")
 		awaitEveryReplica(t, loadErrors, 1)
 		if err := apply(t, mutation(t, "size", sets("size"))); err == nil {
@@ -141,7 +148,7 @@ schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, prope
 
 	t.Run("a kind that no CRD defines is found by discovery", func(t *testing.T) {
 		testenv.Must(t, apply(t, mutation(t, "api", stamp("{kinds: [apiregistration.k8s.io/APIService], operations: [CREATE]}", "a", "b"))))
-		awaitRegistered(t, secrets, "[apiregistration.k8s.io] [apiservices] [CREATE]")
+		awaitOnlyRegistered(t, secrets, "[apiregistration.k8s.io] [apiservices] [CREATE UPDATE]")
 	})
 
 	t.Run("a kind that is never sent is named", func(t *testing.T) {

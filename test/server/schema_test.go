@@ -93,7 +93,7 @@ func TestAFieldThatTheClusterLacks(t *testing.T) {
 metadata: {name: widgets.test.example.com}, spec: {group: test.example.com, scope: Namespaced, names: {kind: Widget, plural: widgets},
 versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)))
 		wantPhrases(t, awaitReason(t, "both", "Unsupported").Message, "does not run on Pod.", "It runs on test.example.com/Widget.")
-		awaitRegistered(t, "[test.example.com] [widgets] [CREATE UPDATE]")
+		awaitOnlyRegistered(t, "[test.example.com] [widgets] [CREATE UPDATE]")
 		testenv.Eventually(t, func() error {
 			widget := testenv.Object(t, "{apiVersion: test.example.com/v1, kind: Widget, metadata: {name: a, namespace: default}}")
 			if err := cluster.Client.Create(t.Context(), widget, client.DryRunAll); err != nil {

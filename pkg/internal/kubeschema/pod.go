@@ -2,6 +2,7 @@ package kubeschema
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -119,4 +120,11 @@ func (r ContainerRole) List() string {
 // SelectorPath returns where a workload keeps its selector: beside its template.
 func (k *Kind) SelectorPath() []string {
 	return slices.Concat(k.PodPath[:len(k.PodPath)-1], []string{"selector"})
+}
+
+// BuiltinPodPaths returns each place where some built-in kind keeps a pod's metadata and
+// spec, in a stable order. The first is empty, for Pod itself. The place where a custom
+// kind usually keeps its template is among them.
+func BuiltinPodPaths() [][]string {
+	return slices.CompactFunc(slices.SortedFunc(maps.Values(podPaths), slices.Compare), slices.Equal)
 }

@@ -5,7 +5,8 @@
 {{- with $webhook.optOutLabel }}
 {{- $notOptedOut = list (dict "key" . "operator" "NotIn" "values" (list "true")) }}
 {{- end -}}
-# The server writes rules, caBundle, and the matchConditions named kubegraft.io/*.
+# The server writes rules, caBundle, the matchConditions named kubegraft.io/*, and
+# the annotation kubegraft.io/retained-resources.
 # They are left out here so that no upgrade conflicts with them or wipes them.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration

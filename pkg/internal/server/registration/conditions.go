@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
@@ -19,25 +21,31 @@ import (
 // conditionPrefix marks the matchConditions that the server owns.
 const conditionPrefix = "kubegraft.io/"
 
-// The condition that someRuleMayMatch writes, and the text between its terms.
+// The condition that needsWebhook writes, and the text between its terms.
 const (
-	mayMatchCondition = conditionPrefix + "some-rule-may-match"
+	mayMatchCondition = conditionPrefix + "may-match-or-has-record"
 	termSeparator     = " ||\n"
 )
+
+// earlierCondition is what releases without a record wrote instead. During an upgrade it
+// stays in the registration until a new replica leads. It lists kinds without their groups.
+const earlierCondition = conditionPrefix + "some-rule-may-match"
+
+// requestKind is the CEL for what qualifiedName returns.
+const requestKind = `request.kind.group + "/" + request.kind.kind`
 
 // maxExpression is the length past which a condition might cost the API server
 // more than the call that it saves. It is far inside the API server's budget.
 const maxExpression = 8 << 10
 
-// conditions returns matchConditions that hold for every request that the set
-// could change, warn of or deny.
-func conditions(set *rule.Set, filterByLabels bool) []registrationv1.MatchCondition {
+// conditions returns matchConditions that hold for every request that the set could
+// change, warn of or deny, and for every write of an object that has a record.
+func conditions(set *rule.Set, retained sets.Set[retainedResource], filterByLabels bool) []registrationv1.MatchCondition {
 	var derived []registrationv1.MatchCondition
 	for _, mark := range exempt.Marks {
 		derived = append(derived, registrationv1.MatchCondition{Name: conditionPrefix + mark.Condition, Expression: lacks(mark)})
 	}
-	expression := someRuleMayMatch(set, filterByLabels)
-	if expression != "" && len(expression) <= maxExpression {
+	if expression := needsWebhook(set, retained, filterByLabels); expression != "" {
 		derived = append(derived, registrationv1.MatchCondition{Name: mayMatchCondition, Expression: expression})
 	}
 	return derived
@@ -52,53 +60,102 @@ func lacks(mark exempt.Mark) string {
 	return fmt.Sprintf("request.kind.kind != %q || request.kind.group != %q || %s", mark.Kind.Kind, mark.Kind.Group, test)
 }
 
-// someRuleMayMatch returns a CEL test that a request passes if any rule could match it.
-// It returns "" if no rule has a filter, since the registration's rules then say as much.
+// needsWebhook returns a CEL test that a request passes if some rule may match it, or if
+// its object has a record. It returns "" if it cannot make the test short enough.
+func needsWebhook(set *rule.Set, retained sets.Set[retainedResource], filterByLabels bool) string {
+	record := hasRecord(recordPaths(retained))
+	byMatch := func(r *rule.Rule, kind *kubeschema.Kind) string { return filterOf(r, kind, filterByLabels) }
+	// Lists of namespaces and labels are what make the test long. Without them it still
+	// spares the kinds that are registered only for the sake of their records.
+	byKindAlone := func(*rule.Rule, *kubeschema.Kind) string { return "" }
+	for _, filter := range []filterFunc{byMatch, byKindAlone} {
+		terms := append(ruleTerms(set, filter), record)
+		expression := strings.Join(terms, termSeparator)
+		if len(expression) <= maxExpression {
+			return expression
+		}
+	}
+	return ""
+}
+
+// filterFunc returns a test that an object must pass for a rule to match it, or "".
+type filterFunc func(*rule.Rule, *kubeschema.Kind) string
+
+// ruleTerms returns CEL tests, of which a request passes one if any rule could match it.
 //
-// It has a term for each rule that asks no more than the rule does, so it is
+// There is a term for each rule that asks no more than the rule does, so all are
 // false only if no rule matches the object as sent. Then no rule changes it, and
 // so none comes to match later: that one rule may set the label that another
 // selects on does not matter. For the same reason no term may be left out.
-func someRuleMayMatch(set *rule.Set, filterByLabels bool) string {
-	kindsByFilter := map[string][]string{}
+func ruleTerms(set *rule.Set, filter filterFunc) []string {
+	kindsByTests := map[string][]string{}
 	for _, r := range set.Rules() {
 		for _, kind := range r.Kinds {
-			filter := filterOf(r, kind, filterByLabels)
-			kindsByFilter[filter] = append(kindsByFilter[filter], kind.Kind)
+			tests := andAlso(operationTest(r.Match.Operations...)) + andAlso(filter(r, kind))
+			kindsByTests[tests] = append(kindsByTests[tests], qualifiedName(kind))
 		}
 	}
-	// A kind that some rule matches with no filter is always sent, and needs no other term.
-	always := kindsByFilter[""]
+	// A kind that some rule matches with no test is always sent, and needs no other term.
+	always := kindsByTests[""]
 	var terms []string
-	for _, filter := range slices.Sorted(maps.Keys(kindsByFilter)) {
-		kinds := slices.DeleteFunc(slices.Clone(kindsByFilter[filter]), func(kind string) bool { return slices.Contains(always, kind) })
+	if len(always) > 0 {
+		terms = append(terms, requestKind+" in "+matchcel.List(always))
+	}
+	for _, tests := range slices.Sorted(maps.Keys(kindsByTests)) {
+		kinds := slices.DeleteFunc(slices.Clone(kindsByTests[tests]), func(kind string) bool { return slices.Contains(always, kind) })
 		if len(kinds) > 0 {
-			terms = append(terms, "(request.kind.kind in "+matchcel.List(kinds)+" && "+filter+")")
+			terms = append(terms, "("+requestKind+" in "+matchcel.List(kinds)+tests+")")
 		}
 	}
-	if len(terms) > 0 && len(always) > 0 {
-		terms = append(terms, "request.kind.kind in "+matchcel.List(always))
-	}
-	return strings.Join(terms, termSeparator)
+	return terms
 }
 
-// letsThrough reports whether stored conditions, which someRuleMayMatch may have
-// written for other rules, hold for every object of a kind that passes filter.
-func letsThrough(stored []registrationv1.MatchCondition, kind *kubeschema.Kind, filter string) bool {
-	i := slices.IndexFunc(stored, func(c registrationv1.MatchCondition) bool { return c.Name == mayMatchCondition })
+// letsThrough reports whether stored conditions, which needsWebhook may have written for
+// other rules, hold for one operation on every object of a kind that passes filter.
+func letsThrough(stored []registrationv1.MatchCondition, kind *kubeschema.Kind, operation v1alpha1.Operation, filter string) bool {
+	i := slices.IndexFunc(stored, func(c registrationv1.MatchCondition) bool {
+		return c.Name == mayMatchCondition || c.Name == earlierCondition
+	})
 	if i < 0 {
 		return true
 	}
+	name := qualifiedName(kind)
+	if stored[i].Name == earlierCondition {
+		name = kind.Kind
+	}
+	sameOperation := andAlso(operationTest(operation))
+	sameFilter := andAlso(filter)
 	for term := range strings.SplitSeq(stored[i].Expression, termSeparator) {
-		// A term is `request.kind.kind in [KINDS]` or `(request.kind.kind in [KINDS] && FILTER)`.
+		// A rule's term is `KIND in [KINDS]` or `(KIND in [KINDS] && OPERATION && FILTER)`,
+		// in which either test may be absent.
 		kinds, rest, _ := strings.Cut(term, "]")
-		hasKind := strings.Contains(kinds, strconv.Quote(kind.Kind))
-		asksNoMore := rest == "" || rest == " && "+filter+")"
+		hasKind := strings.Contains(kinds, strconv.Quote(name))
+		tests := strings.TrimSuffix(rest, ")")
+		asksNoMore := slices.Contains([]string{"", sameOperation, sameFilter, sameOperation + sameFilter}, tests)
 		if hasKind && asksNoMore {
 			return true
 		}
 	}
 	return false
+}
+
+// qualifiedName tells apart kinds of the same name, such as Knative's Service and the core one.
+func qualifiedName(kind *kubeschema.Kind) string { return kind.Group + "/" + kind.Kind }
+
+// operationTest returns the test that a request has one of some operations, or "" if both will do.
+func operationTest(operations ...v1alpha1.Operation) string {
+	if slices.Contains(operations, v1alpha1.OperationCreate) && slices.Contains(operations, v1alpha1.OperationUpdate) {
+		return ""
+	}
+	return fmt.Sprintf("request.operation == %q", operations[0])
+}
+
+// andAlso returns the text that adds a test, if there is one, to a term.
+func andAlso(test string) string {
+	if test == "" {
+		return ""
+	}
+	return " && " + test
 }
 
 // filterOf returns a test that an object must pass for a rule to match it, or "" if there is none.

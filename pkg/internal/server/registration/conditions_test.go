@@ -22,50 +22,72 @@ func TestTheConditionThatSomeRuleMayMatch(t *testing.T) {
 		filterByLabels bool
 		wantTerms      []string
 	}{
-		"there is none if no rule has a filter": {matches: []string{"kinds: [Pod]"}},
+		"with no rules, only a record counts": {},
+		"kinds have their groups":             {matches: []string{"kinds: [Pod, Job]"}, wantTerms: []string{requestKind + ` in ["/Pod", "batch/Job"]`}},
+		"one operation": {
+			matches:   []string{"kinds: [Pod], operations: [CREATE]"},
+			wantTerms: []string{`(` + requestKind + ` in ["/Pod"] && request.operation == "CREATE")`},
+		},
 		"namespaces by name": {
 			matches:   []string{"kinds: [Pod, ConfigMap], namespaces: [shop, bank]"},
-			wantTerms: []string{`(request.kind.kind in ["ConfigMap", "Pod"] && ` + namespace + ` in ["bank", "shop"])`},
+			wantTerms: []string{`(` + requestKind + ` in ["/ConfigMap", "/Pod"] && ` + namespace + ` in ["bank", "shop"])`},
 		},
 		"namespaces by pattern, less those excluded": {
 			matches:   []string{`kinds: [Pod], namespaces: ["team-*"], excludeNamespaces: [team-a]`},
-			wantTerms: []string{`(request.kind.kind in ["Pod"] && ` + namespace + `.matches("^(team-.*)$") && !(` + namespace + ` in ["team-a"]))`},
+			wantTerms: []string{`(` + requestKind + ` in ["/Pod"] && ` + namespace + `.matches("^(team-.*)$") && !(` + namespace + ` in ["team-a"]))`},
 		},
 		"a kind that one rule matches everywhere is always sent": {
 			matches:   []string{"kinds: [Pod, ConfigMap], namespaces: [shop]", "kinds: [Pod]"},
-			wantTerms: []string{`(request.kind.kind in ["ConfigMap"] && ` + namespace + ` in ["shop"])`, `request.kind.kind in ["Pod"]`},
+			wantTerms: []string{requestKind + ` in ["/Pod"]`, `(` + requestKind + ` in ["/ConfigMap"] && ` + namespace + ` in ["shop"])`},
 		},
 		"so is a kind that is in no namespace": {
 			matches:   []string{"kinds: [Pod, Node], excludeNamespaces: [shop]"},
-			wantTerms: []string{`(request.kind.kind in ["Pod"] && !(` + namespace + ` in ["shop"]))`, `request.kind.kind in ["Node"]`},
+			wantTerms: []string{requestKind + ` in ["/Node"]`, `(` + requestKind + ` in ["/Pod"] && !(` + namespace + ` in ["shop"]))`},
 		},
-		"labels count for nothing by default": {matches: []string{selector}},
+		"labels count for nothing by default": {matches: []string{selector}, wantTerms: []string{requestKind + ` in ["/Pod"]`}},
 		"labels, if they are allowed": {
 			matches: []string{selector}, filterByLabels: true,
-			wantTerms: []string{`(request.kind.kind in ["Pod"] && object.?metadata.?labels[?"app"].orValue("(none)") in ["web"] && ` +
+			wantTerms: []string{`(` + requestKind + ` in ["/Pod"] && object.?metadata.?labels[?"app"].orValue("(none)") in ["web"] && ` +
 				`!object.?metadata.?labels[?"skip"].hasValue())`},
 		},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			got := someRuleMayMatch(matching(t, test.matches...), test.filterByLabels)
-			if diff := cmp.Diff(strings.Join(test.wantTerms, termSeparator), got); diff != "" {
+			got := needsWebhook(matching(t, test.matches...), nil, test.filterByLabels)
+			want := slices.Concat(test.wantTerms, []string{hasRecord(recordPaths(nil))})
+			if diff := cmp.Diff(strings.Join(want, termSeparator), got); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
 	}
 }
 
-func TestAConditionThatIsTooLongIsLeftOut(t *testing.T) {
-	for count, want := range map[int]bool{10: true, 1000: false} {
-		var namespaces []string
-		for i := range count {
-			namespaces = append(namespaces, fmt.Sprint("team-", i))
+// numbered returns a list in flow style of count names that begin with prefix.
+func numbered(prefix string, count int) string {
+	var names []string
+	for i := range count {
+		names = append(names, fmt.Sprint(prefix, i))
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}
+
+func TestAConditionThatIsTooLongLosesItsFilters(t *testing.T) {
+	unfiltered := needsWebhook(matching(t, "kinds: [Pod], operations: [CREATE]"), nil, false)
+	for count, want := range map[int]bool{10: false, 1000: true} {
+		got := needsWebhook(matching(t, "kinds: [Pod], operations: [CREATE], namespaces: "+numbered("team-", count)), nil, false)
+		if (got == unfiltered) != want {
+			t.Errorf("with %d namespaces, the condition is %s", count, got)
 		}
-		derived := conditions(matching(t, "kinds: [Pod], namespaces: ["+strings.Join(namespaces, ", ")+"]"), false)
-		got := slices.ContainsFunc(derived, func(c registrationv1.MatchCondition) bool { return c.Name == mayMatchCondition })
-		if got != want {
-			t.Errorf("with %d namespaces, the condition is there: %t", count, got)
-		}
+	}
+}
+
+func TestAConditionThatIsStillTooLongIsLeftOut(t *testing.T) {
+	var matches []string
+	for i := range 10 {
+		matches = append(matches, "kinds: "+numbered(fmt.Sprintf("group-%d.example.com/Kind", i), 30))
+	}
+	derived := conditions(matching(t, matches...), nil, false)
+	if slices.ContainsFunc(derived, func(c registrationv1.MatchCondition) bool { return c.Name == mayMatchCondition }) {
+		t.Error("the condition is there")
 	}
 }

@@ -19,6 +19,8 @@ type Coverage struct {
 	set            *rule.Set
 	resources      resources
 	filterByLabels bool
+	// retained has the resources that the rules match, and those that earlier rules did.
+	retained sets.Set[retainedResource]
 
 	name string
 	// stored is nil if there is no such configuration.
@@ -102,7 +104,7 @@ func (c *Coverage) sends(webhook registrationv1.MutatingWebhook, r *rule.Rule, k
 			includes(stored.Resources, c.resources.names[kind.GroupKind]) &&
 			includes(stored.Operations, registrationv1.OperationType(operation))
 	})
-	return listed && letsThrough(webhook.MatchConditions, kind, filterOf(r, kind, c.filterByLabels))
+	return listed && letsThrough(webhook.MatchConditions, kind, operation, filterOf(r, kind, c.filterByLabels))
 }
 
 func includes[T ~string](values []T, value T) bool {

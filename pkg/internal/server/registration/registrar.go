@@ -1,5 +1,5 @@
-// Package registration keeps three fields of the webhook's configuration
-// current: rules, caBundle, and the matchConditions that bear our prefix.
+// Package registration keeps four parts of the webhook's configuration current: rules, caBundle,
+// the matchConditions that bear our prefix, and the annotation that lists retained resources.
 // Whoever installed the configuration owns all the rest.
 package registration
 
@@ -34,6 +34,7 @@ type Registrar struct {
 
 	foreign    foreignCAs
 	discovered map[kubeschema.GroupKind]string
+	retained   lastRetained
 	// reportedMissing keeps a missing configuration from being logged more than once.
 	reportedMissing bool
 }
@@ -55,6 +56,7 @@ func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, identity Identit
 		return coverage, nil
 	}
 	coverage.stored = stored.mutating
+	coverage.retained = resourcesToRetain(set, coverage.resources).Union(r.retained.read(stored.mutating))
 	coverage.trusting = sets.New[string]()
 	for _, webhook := range stored.mutating.Webhooks {
 		if identity.isTrusted(&webhook.ClientConfig) {
@@ -64,15 +66,16 @@ func (r *Registrar) Inspect(ctx context.Context, set *rule.Set, identity Identit
 	return coverage, nil
 }
 
-// Register asks to be called for what the inspected rules can change, and notes the
-// outcome in coverage. Only the leader calls it.
+// Register asks to be called for what the inspected rules can change and for the objects that
+// have a record, and notes the outcome in coverage. Only the leader calls it.
 func (r *Registrar) Register(ctx context.Context, coverage *Coverage) error {
 	if coverage.Missing() {
 		return nil
 	}
-	err := r.register(ctx, coverage, conditions(coverage.set, r.FilterByLabels))
+	err := r.register(ctx, coverage, conditions(coverage.set, coverage.retained, r.FilterByLabels))
 	// A webhook may have only 64 conditions, and a user's own may leave no room for ours.
-	// Ours only save calls, so the rules are then registered without them.
+	// Ours only save calls, so the rules are then registered without them. The retained
+	// resources stay: a needless call does less harm than a missed one, which can be a rollout.
 	if apierrors.IsInvalid(err) {
 		logr.FromContextOrDiscard(ctx).Info("Registering without derived matchConditions, which were refused", "cause", err.Error())
 		err = r.register(ctx, coverage, nil)
@@ -87,9 +90,10 @@ func (r *Registrar) Register(ctx context.Context, coverage *Coverage) error {
 
 func (r *Registrar) register(ctx context.Context, coverage *Coverage, derived []registrationv1.MatchCondition) error {
 	want := coverage.stored.DeepCopy()
+	setRetained(&want.ObjectMeta, coverage.retained)
 	for i := range want.Webhooks {
 		webhook := &want.Webhooks[i]
-		webhook.Rules = webhookRules(coverage.set, coverage.resources)
+		webhook.Rules = webhookRules(coverage.retained, coverage.resources)
 		webhook.MatchConditions = withDerived(webhook.MatchConditions, derived)
 	}
 	if err := r.patch(ctx, coverage.stored, want); err != nil {

@@ -49,6 +49,18 @@ func (i installation) stored() *registrationv1.MutatingWebhookConfiguration {
 	return stored
 }
 
+func (i installation) edit(change func(*registrationv1.MutatingWebhookConfiguration)) {
+	i.t.Helper()
+	stored := i.stored()
+	change(stored)
+	testenv.Must(i.t, i.Client.Update(i.t.Context(), stored))
+}
+
+// restart has the Registrar forget all that it has seen.
+func (i installation) restart() {
+	*i.Registrar = Registrar{Client: i.Client, Discovery: i.Discovery, Name: i.Name}
+}
+
 func (i installation) inspect(set *rule.Set) *Coverage {
 	i.t.Helper()
 	coverage, err := i.Inspect(i.t.Context(), set, i.identity)
@@ -135,8 +147,7 @@ func TestRegistrar(t *testing.T) {
 		everywhere := matching(t, "kinds: [Secret]")
 		i.register(everywhere)
 
-		i.wantResources("secrets")
-		want := append([]registrationv1.MatchCondition{own}, conditions(everywhere, false)...)
+		want := append([]registrationv1.MatchCondition{own}, conditions(everywhere, nil, false)...)
 		if diff := cmp.Diff(want, i.stored().Webhooks[0].MatchConditions); diff != "" {
 			t.Errorf("conditions (-want +got):\n%s", diff)
 		}
@@ -151,6 +162,56 @@ func TestRegistrar(t *testing.T) {
 		i.install(own...)
 		i.register(podsInShop)
 		i.wantResources("pods")
+		i.register(matching(t, "kinds: [Secret]"))
+		i.wantResources("pods", "secrets")
+	})
+
+	t.Run("a resource is retained by a replica that never saw its rule", func(t *testing.T) {
+		i := newInstallation(t)
+		i.install()
+		i.register(podsInShop)
+		i.restart()
+		i.register(matching(t))
+		i.wantResources("pods")
+	})
+
+	t.Run("an administrator drops the resources that no rule matches", func(t *testing.T) {
+		i := newInstallation(t)
+		i.install()
+		i.register(matching(t, "kinds: [Pod, Secret, Job]"))
+		i.edit(func(c *registrationv1.MutatingWebhookConfiguration) { c.Annotations[retainedAnnotation] = "jobs.batch" })
+		i.register(podsInShop)
+		i.wantResources("pods", "jobs")
+		i.edit(func(c *registrationv1.MutatingWebhookConfiguration) { delete(c.Annotations, retainedAnnotation) })
+		i.register(matching(t))
+		i.wantResources()
+	})
+
+	t.Run("a configuration that is installed again inherits the list", func(t *testing.T) {
+		i := newInstallation(t)
+		i.install()
+		i.register(podsInShop)
+		i.inspect(podsInShop)
+		testenv.Must(t, i.Client.Delete(t.Context(), i.stored()))
+		i.register(matching(t))
+		i.install()
+		i.inspect(matching(t))
+		i.register(matching(t))
+		i.wantResources("pods")
+	})
+
+	t.Run("what an earlier release registered has no records, and is not retained", func(t *testing.T) {
+		i := newInstallation(t)
+		i.install()
+		i.edit(func(c *registrationv1.MutatingWebhookConfiguration) {
+			c.Webhooks[0].Rules = webhookRules(parseRetained("pods\nsecrets"), someResources)
+			c.Webhooks[0].MatchConditions = []registrationv1.MatchCondition{{Name: earlierCondition, Expression: `request.kind.kind in ["Pod"]`}}
+		})
+		i.register(podsInShop)
+		i.wantResources("pods")
+		if diff := cmp.Diff(conditions(podsInShop, nil, false), i.stored().Webhooks[0].MatchConditions); diff != "" {
+			t.Errorf("conditions (-want +got):\n%s", diff)
+		}
 	})
 
 	t.Run("a configuration that is missing is not created", func(t *testing.T) {
@@ -173,5 +234,20 @@ func TestRegistrar(t *testing.T) {
 		api.Start(t)
 		i.register(gadgets)
 		i.wantResources("gadgets")
+		i.register(matching(t))
+		i.wantResources("gadgets")
+	})
+
+	t.Run("a wildcard is not retained, and the resources that it hid are", func(t *testing.T) {
+		i := newInstallation(t)
+		i.install()
+		cluster.AddAggregatedAPI(t, "down.example.com")
+		i.edit(func(c *registrationv1.MutatingWebhookConfiguration) {
+			c.Annotations = map[string]string{retainedAnnotation: "anvils.down.example.com"}
+		})
+		i.register(matching(t, "kinds: [down.example.com/Gadget]"))
+		i.wantResources("*")
+		i.register(matching(t))
+		i.wantResources("anvils")
 	})
 }

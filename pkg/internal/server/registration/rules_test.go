@@ -3,6 +3,7 @@ package registration
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -28,15 +29,27 @@ var someResources = resources{
 		{Kind: "ConfigMap"}:                    "configmaps",
 		{Kind: "Pod"}:                          "pods",
 		{Group: "apps", Kind: "Deployment"}:    "deployments",
+		{Group: "example.com", Kind: "Pod"}:    "pods",
 		{Group: "example.com", Kind: "Anvil"}:  "anvils",
 		{Group: "example.com", Kind: "Widget"}: "widgets",
 	},
 	unavailable: map[kubeschema.GroupKind]error{{Group: "example.com", Kind: "Gadget"}: errors.New("down")},
 }
 
-func TestTheWebhookAsksForJustWhatRulesMatch(t *testing.T) {
+// resourcesFor returns someResources as findResources would, which asks only about the kinds of rules.
+func resourcesFor(matches ...string) resources {
+	known := someResources
+	if !strings.Contains(strings.Join(matches, " "), "example.com/Gadget") {
+		known.unavailable = nil
+	}
+	return known
+}
+
+func TestTheWebhookAsksForWhatRulesMatchOrOnceMatched(t *testing.T) {
 	tests := map[string]struct {
 		matches []string
+		// retained is the stored annotation.
+		retained string
 		// want has "GROUPS RESOURCES OPERATIONS" for each of the webhook's rules.
 		want []string
 	}{
@@ -45,13 +58,18 @@ func TestTheWebhookAsksForJustWhatRulesMatch(t *testing.T) {
 			matches: []string{"kinds: [Pod, Deployment]", "kinds: [ConfigMap, Pod]"},
 			want:    []string{"[] [configmaps pods] [CREATE UPDATE]", "[apps] [deployments] [CREATE UPDATE]"},
 		},
-		"unless their operations differ": {
+		"both operations are asked for, since either can be of an object with a record": {
 			matches: []string{"kinds: [Pod], operations: [CREATE]", "kinds: [ConfigMap], operations: [UPDATE]"},
-			want:    []string{"[] [configmaps] [UPDATE]", "[] [pods] [CREATE]"},
+			want:    []string{"[] [configmaps pods] [CREATE UPDATE]"},
 		},
-		"the operations of one kind add up": {
-			matches: []string{"kinds: [Pod], operations: [CREATE]", "kinds: [Pod], operations: [UPDATE]"},
-			want:    []string{"[] [pods] [CREATE UPDATE]"},
+		"a retained resource needs neither a rule nor a CRD": {
+			matches:  []string{"kinds: [Pod]"},
+			retained: "secrets\nthings.gone.example.com\nthings.gone.example.com spec.pod\n",
+			want:     []string{"[] [pods secrets] [CREATE UPDATE]", "[gone.example.com] [things] [CREATE UPDATE]"},
+		},
+		"a line that names no plain resource is passed over": {
+			retained: "*\n*.apps\npods.*\npods/exec\n.apps\n\n  jobs.batch  \r\n",
+			want:     []string{"[batch] [jobs] [CREATE UPDATE]"},
 		},
 		"a kind that the cluster lacks is left out": {
 			matches: []string{"kinds: [example.com/Absent, example.com/Widget]"},
@@ -64,8 +82,10 @@ func TestTheWebhookAsksForJustWhatRulesMatch(t *testing.T) {
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
+			known := resourcesFor(test.matches...)
+			retained := resourcesToRetain(matching(t, test.matches...), known).Union(parseRetained(test.retained))
 			var got []string
-			for _, r := range webhookRules(matching(t, test.matches...), someResources) {
+			for _, r := range webhookRules(retained, known) {
 				got = append(got, fmt.Sprint(r.APIGroups, r.Resources, r.Operations))
 			}
 			if diff := cmp.Diff(test.want, got); diff != "" {
