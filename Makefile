@@ -9,6 +9,8 @@ SHELL = bash
 LDFLAGS = -s -w -X github.com/kubegraft/kubegraft/pkg/cli.version=$(VERSION)
 # Prints the paths of programs, and installs the missing ones outside the checkout.
 TOOL = go run ./test/helpers/tool
+# A module of its own, which ./... does not reach.
+KNATIVE_WEBHOOK = test/knative/webhook
 OLDEST_KUBERNETES = 1.30
 # test/export is left out, since 1.30 has no mutating admission policies.
 VERSIONED_TESTS = ./pkg/internal/{kubeschema,cluster/discovery,cluster/owners,rule/validity/oracle}/... ./test/{admission,server,livecommands}
@@ -38,7 +40,8 @@ test-race: ## Run the concurrent packages under the race detector
 lint: ## Check the Go code and the workflows
 	go vet -tags=e2e ./...
 	go vet -tags=unit ./pkg/... ./config/...
-	"$$($(TOOL) golangci-lint)" run
+	go vet -C $(KNATIVE_WEBHOOK) ./...
+	linter="$$($(TOOL) golangci-lint)" && "$$linter" run && cd $(KNATIVE_WEBHOOK) && "$$linter" run
 	"$$($(TOOL) actionlint)"
 
 generate: ## Write the generated files

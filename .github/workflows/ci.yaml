@@ -25,6 +25,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
+          cache-dependency-path: "**/go.sum"
       - uses: actions/cache@v4
         with:
           path: ~/.cache/kubegraft

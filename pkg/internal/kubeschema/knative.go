@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
 // The annotations of a pod template that bound a Knative revision's scale.
@@ -18,6 +20,21 @@ const (
 // IsKnative reports whether the kind is one of Knative Serving's that have a pod template.
 func (k *Kind) IsKnative() bool {
 	return k.Group == "serving.knative.dev" && (k.Kind == "Service" || k.Kind == "Configuration")
+}
+
+// KnativeSpellings returns the keys under which a template's annotations state a scale setting,
+// such as KnativeMinScale. If both spellings are there, the one that Knative reads comes first.
+func KnativeSpellings(annotations *jsontree.Node, setting string) []string {
+	var keys []string
+	if annotations.Get(setting) != nil {
+		keys = append(keys, setting)
+	}
+	for older, present := range knativeSpellings {
+		if present == setting && annotations.Get(older) != nil {
+			keys = append(keys, older)
+		}
+	}
+	return keys
 }
 
 // knativeFeatures has the fields of a pod's spec that Knative refuses by default,
@@ -91,6 +108,7 @@ var knativeDefaults = sets.New(
 	"spec.idleTimeoutSeconds",
 	"spec.responseStartTimeoutSeconds",
 	"spec.timeoutSeconds",
+	"spec.volumes.projected.sources.downwardAPI.items.resourceFieldRef.divisor",
 )
 
 // knativeContainerDefaults is like knativeDefaults, for containers and init containers.

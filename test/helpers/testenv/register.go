@@ -25,7 +25,8 @@ type Endpoint struct {
 
 // Register sends every create and update to a webhook, with failurePolicy Fail,
 // until the test ends or unregister is called. Both return only once the API
-// server has taken the change in. Edits may narrow the registration.
+// server has taken the change in. Edits may narrow the registration, or name the
+// webhook, since the API server calls webhooks in the order of their names.
 func (c *Cluster) Register(tb testing.TB, to Endpoint, edits ...func(*registrationv1.MutatingWebhook)) (unregister func()) {
 	tb.Helper()
 	name := rand.String(8) + ".test.kubegraft.io"
@@ -43,7 +44,7 @@ func (c *Cluster) Register(tb testing.TB, to Endpoint, edits ...func(*registrati
 	}
 
 	configuration := &registrationv1.MutatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{Name: name},
+		ObjectMeta: metav1.ObjectMeta{Name: webhook.Name},
 		Webhooks:   []registrationv1.MutatingWebhook{probe, webhook},
 	}
 	Must(tb, c.Client.Create(tb.Context(), configuration))

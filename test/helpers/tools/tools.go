@@ -139,9 +139,14 @@ func once(key string, install func(dir string) error) (string, error) {
 // Build builds kubegraft from the checkout at root and returns its path. The
 // go command links again only if the source has changed.
 func Build(ctx context.Context, root string) (string, error) {
-	binary := filepath.Join(root, "bin", "test", "kubegraft")
-	build := exec.CommandContext(ctx, "go", "build", "-o", binary, "./cmd/kubegraft")
-	build.Dir = root
+	return BuildProgram(ctx, root, "cmd/kubegraft", "kubegraft")
+}
+
+// BuildProgram is Build for any directory of the checkout, which may be a module of its own.
+func BuildProgram(ctx context.Context, root, dir, name string) (string, error) {
+	binary := filepath.Join(root, "bin", "test", name)
+	build := exec.CommandContext(ctx, "go", "build", "-o", binary, ".")
+	build.Dir = filepath.Join(root, dir)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	return binary, withLock(binary, func() error { return run(build) })
 }

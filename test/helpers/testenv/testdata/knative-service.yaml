@@ -1,6 +1,7 @@
 # A stand-in for Knative's Service, with the traits that matter to a patch: the
 # template's metadata is open, dnsConfig has no schema, containers has no
 # key, and pod fields that Knative forbids (such as lifecycle) are pruned.
+# It needs no download. The tests in test/knative use Knative's own CRD.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
