@@ -27,7 +27,10 @@ first, or by rules. It creates missing parents and gives values their types.
 
 The patch is verified, and holds only for the version of the object that it was
 made for. If another writer comes first, it is made again. A change may start a
-rollout, and then says so; one to a frozen field is refused.`,
+rollout, and then says so; one to a frozen field is refused.
+
+If the template of a Knative Service names its revision, a change to it removes
+the name, as kn does, unless you give a new one. Traffic stays as it is.`,
 		Example: `  # Set a Knative Service's scale, whether or not it has annotations.
   kubegraft patch ksvc/hello --min-scale 1 --max-scale 5
 
@@ -121,9 +124,13 @@ func (o *patchOptions) planner(ctx context.Context, streams Streams, client *clu
 		}
 		return cluster.ByPatch(patch, catalog), nil
 	}
-	assignments, err := o.assignments(catalog.Kind(resource.GroupKind()))
+	scale := o.scale()
+	if err := scale.Check(catalog.Kind(resource.GroupKind())); err != nil {
+		return nil, err
+	}
+	assignments, err := o.assignments()
 	if err != nil {
 		return nil, err
 	}
-	return cluster.ByAssignments(resource, assignments, catalog), nil
+	return cluster.ByAssignments(resource, scale, assignments, catalog), nil
 }

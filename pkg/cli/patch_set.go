@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 // assignmentFlags are --set, and its short forms for Knative.
@@ -29,11 +28,8 @@ func (f *assignmentFlags) assigns() bool {
 	return slices.ContainsFunc([]string{"set", "min-scale", "max-scale"}, f.flags.Changed)
 }
 
-func (f *assignmentFlags) assignments(kind *kubeschema.Kind) ([]cluster.Assignment, error) {
-	assignments, err := f.scale().Assignments(kind)
-	if err != nil {
-		return nil, err
-	}
+func (f *assignmentFlags) assignments() ([]cluster.Assignment, error) {
+	var assignments []cluster.Assignment
 	for _, text := range f.sets {
 		assignment, err := cluster.ParseAssignment(text)
 		if err != nil {

@@ -24,7 +24,7 @@ func assign(t *testing.T, text string) (patch string, err error) {
 		return "", err
 	}
 	resource := Resource{GroupVersionKind: kind.WithVersion("v1")}
-	change, err := ByAssignments(resource, []Assignment{assignment}, kubeschema.NewCatalog())(t.Context(), stored)
+	change, err := ByAssignments(resource, Scale{}, []Assignment{assignment}, kubeschema.NewCatalog())(t.Context(), stored)
 	return string(change.Patch), err
 }
 

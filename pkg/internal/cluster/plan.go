@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -28,13 +29,13 @@ func ByPatch(patch yamlread.Document, catalog *kubeschema.Catalog) Planner {
 	}
 }
 
-// ByAssignments plans assignments, made in order.
-func ByAssignments(r Resource, assignments []Assignment, catalog *kubeschema.Catalog) Planner {
+// ByAssignments plans the bounds of a scale, and then the assignments in their order.
+func ByAssignments(r Resource, scale Scale, assignments []Assignment, catalog *kubeschema.Catalog) Planner {
 	kind := catalog.Kind(r.GroupKind())
 	t := kind.Version(r.Version).Type
 	return func(ctx context.Context, stored *jsontree.Node) (Change, error) {
 		object := stored
-		for _, assignment := range assignments {
+		for _, assignment := range slices.Concat(scale.assignments(stored), assignments) {
 			var err error
 			object, err = assignment.apply(object, t)
 			if err != nil {

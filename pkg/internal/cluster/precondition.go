@@ -20,14 +20,18 @@ func withPrecondition(change Change, stored *jsontree.Node) ([]byte, error) {
 	if ownVersion != "" && ownVersion != resourceVersion(stored) {
 		return nil, fmt.Errorf("the patch is for resourceVersion %s, but the object is at %s", ownVersion, resourceVersion(stored))
 	}
-	// Decoding drops unknown members, which strict validation would refuse.
-	var operations []operation
-	if err := json.Unmarshal(change.Patch, &operations); err != nil {
-		return nil, err
-	}
 	// To the API server, a replace also adds a key that the patch has removed.
 	precondition := operation{Op: "replace", Path: versionPath.String(), Value: stored.Get(versionPath...).JSON()}
-	return json.Marshal(append(operations, precondition), jsontext.PreserveRawStrings(true))
+	return appendOperation(change.Patch, precondition)
+}
+
+func appendOperation(patch []byte, last operation) ([]byte, error) {
+	// Decoding drops unknown members, which strict validation would refuse.
+	var operations []operation
+	if err := json.Unmarshal(patch, &operations); err != nil {
+		return nil, err
+	}
+	return json.Marshal(append(operations, last), jsontext.PreserveRawStrings(true))
 }
 
 type operation struct {

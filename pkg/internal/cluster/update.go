@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 // DryRun says how far an update goes.
@@ -57,6 +58,13 @@ var conflictBackoff = wait.Backoff{Duration: 2 * time.Millisecond, Factor: 1.05,
 // Update patches an object on condition that it is still the version that plan
 // saw. If another writer comes first, it reads the object and plans again.
 func (c *Client) Update(ctx context.Context, object Reference, plan Planner, dryRun DryRun) (Update, error) {
+	if kubeschema.NewCatalog().Kind(object.Resource.GroupKind()).IsKnative() {
+		return c.updateKnative(ctx, object, plan, dryRun)
+	}
+	return c.update(ctx, object, plan, dryRun)
+}
+
+func (c *Client) update(ctx context.Context, object Reference, plan Planner, dryRun DryRun) (Update, error) {
 	stored, err := c.get(ctx, object)
 	if err != nil {
 		return Update{}, err
