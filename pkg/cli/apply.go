@@ -42,6 +42,9 @@ If a rule fails, apply prints and writes nothing, and exits with 2.`,
 		Example: `  # See what a rule would change, and why.
   kubegraft apply --rules rules.yaml -f deployment.yaml -o diff --explain
 
+  # See what a Deployment's Pods would get from the rules that match Pod.
+  kubegraft apply --rules rules.yaml -f deployment.yaml -o diff --pods
+
   # Change the files of a directory.
   kubegraft apply --preset dns-single-request-reopen -f manifests/ --in-place
 
@@ -111,6 +114,8 @@ func (o *applyOptions) validate() error {
 		return errors.New("--in-place cannot change standard input; name the files with -f")
 	case o.inPlace && o.output != "" && o.output != formatDiff:
 		return errors.New("--in-place keeps each file's format; the only output that goes with it is -o diff")
+	case o.inPlace && o.options.Pods && o.state.OldPath != "":
+		return errors.New("--old holds back edits that would restart pods, and --pods --in-place would write them all the same; leave one of the three out")
 	}
 	return nil
 }

@@ -19,6 +19,7 @@ func addOfflineFlags(cmd *cobra.Command, options *offline.Options) {
 	flags := cmd.Flags()
 	flags.StringVar(&options.User.Username, "as", kubeschema.DefaultUser, "the user name that rules see in request.userInfo")
 	flags.StringArrayVar(&options.User.Groups, "as-group", nil, "a group that rules see in request.userInfo; may be repeated")
+	flags.BoolVar(&options.Pods, "pods", false, "also run the rules on each workload's Pods, and put their edits into its pod template")
 	flags.BoolVar(&options.Explain, "explain", false, "say why each rule matched or not, what it changed, and what a guard held back")
 	flags.BoolVar(&options.WarnOnFailure, "warn-on-failure", false,
 		"warn of a rule that fails and go on without its edits, as the webhook does, unless it has onError: Deny")

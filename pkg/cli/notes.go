@@ -31,7 +31,11 @@ func (p notePrinter) LeftOut(object yamlread.Document, label string) {
 	fmt.Fprintf(p.out, "%s is left out: its namespace has the label %s\n", object.Locate(), label)
 }
 
-func (p notePrinter) Trace(object yamlread.Document, operation admissionv1.Operation, trace []engine.RuleTrace) {
-	fmt.Fprintf(p.out, "%s (%s)\n", object.Locate(), operation)
+func (p notePrinter) UnseenPods(place string) {
+	fmt.Fprintf(p.out, "%s: note: no rule matches this kind, but some match Pod; --pods shows what its Pods would get\n", place)
+}
+
+func (p notePrinter) Trace(place string, operation admissionv1.Operation, trace []engine.RuleTrace) {
+	fmt.Fprintf(p.out, "%s (%s)\n", place, operation)
 	writeTrace(p.out, trace)
 }

@@ -38,6 +38,9 @@ fails its case unless failures.yaml lists it, and --update never writes that fil
 		Example: `  # Run every case below a directory.
   kubegraft test tests/
 
+  # Test rules that match Pod on the manifests of workloads.
+  kubegraft test tests/ --pods
+
   # Write the expected files from what the rules do now.
   kubegraft test tests/ --update
 

@@ -14,6 +14,8 @@ import (
 type Failure struct {
 	Rule   string
 	Object yamlread.Document
+	// OnPod says that the rule failed on a Pod that was made from Object. See Options.Pods.
+	OnPod  bool
 	Reason string
 	// Denies says that the webhook would refuse the object, because the rule has onError: Deny.
 	Denies bool
@@ -22,14 +24,15 @@ type Failure struct {
 }
 
 func (f Failure) Error() string {
+	place := subject{Document: f.Object, isPod: f.OnPod}.Locate()
 	if f.Denies {
-		return fmt.Sprintf("%s is denied: rule %q failed: %s", f.Object.Locate(), f.Rule, f.Reason)
+		return fmt.Sprintf("%s is denied: rule %q failed: %s", place, f.Rule, f.Reason)
 	}
-	return fmt.Sprintf("%s: rule %q failed: %s", f.Object.Locate(), f.Rule, f.Reason)
+	return fmt.Sprintf("%s: rule %q failed: %s", place, f.Rule, f.Reason)
 }
 
 // failuresIn returns the failures in the trace of one object.
-func failuresIn(trace []engine.RuleTrace, rules *rule.Set, object yamlread.Document, warnOnFailure bool) []Failure {
+func failuresIn(trace []engine.RuleTrace, rules *rule.Set, about subject, warnOnFailure bool) []Failure {
 	var failures []Failure
 	for _, entry := range trace {
 		if entry.Outcome != engine.Failed {
@@ -39,7 +42,8 @@ func failuresIn(trace []engine.RuleTrace, rules *rule.Set, object yamlread.Docum
 		denies := rules.Rules()[i].Denies()
 		failures = append(failures, Failure{
 			Rule:   entry.Rule,
-			Object: object,
+			Object: about.Document,
+			OnPod:  about.isPod,
 			Reason: entry.Reason,
 			Denies: denies,
 			Fatal:  denies || !warnOnFailure,

@@ -17,8 +17,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
 // ErrNoRules is the error for a document that brings no rule although Options.NeedFunctionConfig is set.
@@ -32,6 +32,9 @@ type Options struct {
 	OptOutLabel string
 	// WarnOnFailure makes the failure of a rule fatal only if it denies the object, as in the webhook.
 	WarnOnFailure bool
+	// Pods also runs the rules on the Pods that would be made from each workload, and
+	// puts their edits into its pod template.
+	Pods bool
 	// Explain has Notes told what each rule did to each object, and why.
 	Explain bool
 	// NeedFunctionConfig says that the user gave no rules, so each document
@@ -49,6 +52,9 @@ type Mutator struct {
 	defaultNamespace string
 	namespaces       *fileNamespaces
 	oldObjects       oldObjects
+	// crds check a custom object that has been given the edits of its Pods.
+	crds            validity.CRDValidators
+	notedUnseenPods bool
 }
 
 // Result is what the rules did to one document.
@@ -119,11 +125,7 @@ func (m *Mutator) mutateDocument(ctx context.Context, document yamlread.Document
 	if err != nil {
 		return nil, err
 	}
-	webhook := engine.New((*engine.Rules)(rules), engine.Options{
-		Namespaces:  m.namespaces,
-		Explain:     m.options.Explain,
-		OptOutLabel: m.options.OptOutLabel,
-	})
+	webhook := engine.New((*engine.Rules)(rules), m.engineOptions())
 	var outcomes []Outcome
 	for _, object := range yamlread.Objects(document) {
 		outcome, err := m.mutateObject(ctx, webhook, rules, object)
@@ -133,6 +135,10 @@ func (m *Mutator) mutateDocument(ctx context.Context, document yamlread.Document
 		outcomes = append(outcomes, outcome)
 	}
 	return outcomes, nil
+}
+
+func (m *Mutator) engineOptions() engine.Options {
+	return engine.Options{Namespaces: m.namespaces, Explain: m.options.Explain, OptOutLabel: m.options.OptOutLabel}
 }
 
 func (m *Mutator) rulesFor(document yamlread.Document) (*rule.Set, error) {
@@ -165,17 +171,35 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 		return Outcome{}, fmt.Errorf("%s: %w", object.ObjectName(), err)
 	}
 	if m.options.Explain {
-		m.options.Notes.Trace(object, request.Operation, result.Trace)
+		m.options.Notes.Trace(object.Locate(), request.Operation, result.Trace)
 	}
-	failures := failuresIn(result.Trace, rules, object, m.options.WarnOnFailure)
-	return newOutcome(object, result, failures)
+	about := subject{Document: object}
+	outcome, err := newOutcome(about, result, failuresIn(result.Trace, rules, about, m.options.WarnOnFailure))
+	if err != nil {
+		return Outcome{}, err
+	}
+	restoring, err := restorePipelineAnnotations(object.Value, result.Object)
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome.Edits = append(outcome.Edits, restoring...)
+
+	switch {
+	case outcome.Denied():
+		return outcome, nil // It is never stored, and so has no Pods.
+	case m.options.Pods:
+		return m.addPodEdits(ctx, rules, request, outcome)
+	default:
+		m.noteUnseenPods(rules, request, about)
+		return outcome, nil
+	}
 }
 
 // warnOfUnknownKind catches a slip such as a Deployment with the apiVersion v1,
 // which would otherwise pass for an object that no rule matches. A custom kind
 // cannot be mistaken for one, because its group always has a dot in it.
 func (m *Mutator) warnOfUnknownKind(object yamlread.Document, request *admissionv1.AdmissionRequest) {
-	kind := kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
+	kind := groupKindOf(request)
 	if strings.Contains(kind.Group, ".") || m.rules.Catalog().Kind(kind).Builtin {
 		return
 	}

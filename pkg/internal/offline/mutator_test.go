@@ -46,8 +46,10 @@ func (n *recordedNotes) LeftOut(object yamlread.Document, label string) {
 	*n = append(*n, fmt.Sprintf("left out by %s: %s", label, object.Locate()))
 }
 
-func (n *recordedNotes) Trace(object yamlread.Document, operation admissionv1.Operation, trace []engine.RuleTrace) {
-	*n = append(*n, fmt.Sprintf("%s of %s: %s", operation, object.Locate(), trace[0].Outcome))
+func (n *recordedNotes) UnseenPods(place string) { *n = append(*n, "unseen Pods: "+place) }
+
+func (n *recordedNotes) Trace(place string, operation admissionv1.Operation, trace []engine.RuleTrace) {
+	*n = append(*n, fmt.Sprintf("%s of %s: %s", operation, place, trace[0].Outcome))
 }
 
 // scenario is one run of a Mutator on in.yaml, in a scratch directory, and what it must give.

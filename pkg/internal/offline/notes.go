@@ -20,8 +20,10 @@ type Notes interface {
 	UnknownNamespace(name string)
 	// LeftOut says, with Options.Explain, that no rule ran on an object because its namespace has the opt-out label.
 	LeftOut(object yamlread.Document, label string)
-	// Trace says, with Options.Explain, what each rule did to an object.
-	Trace(object yamlread.Document, operation admissionv1.Operation, trace []engine.RuleTrace)
+	// UnseenPods says, without Options.Pods, that no rule matches a workload's kind but some match Pod. It comes once.
+	UnseenPods(place string)
+	// Trace says, with Options.Explain, what each rule did to an object or to a Pod of it.
+	Trace(place string, operation admissionv1.Operation, trace []engine.RuleTrace)
 }
 
 // ReportSlips warns of what was read as kubectl reads it but may be a slip, such as a repeated key.

@@ -20,20 +20,26 @@ type Outcome struct {
 	Edits    []jsontree.Edit
 	Failures []Failure
 
-	warnings []string
+	warnings []warning
 }
+
+// warning is about a place, as in Notes.Warning.
+type warning struct{ place, message string }
 
 // newOutcome reads the engine's answer for an object. A fault in kubegraft itself
 // is an error even if the answer has a patch, since that may lack a rule's edits.
-func newOutcome(object yamlread.Document, result engine.Result, failures []Failure) (Outcome, error) {
+func newOutcome(about subject, result engine.Result, failures []Failure) (Outcome, error) {
 	if result.Fault != nil {
-		fault := fmt.Errorf("%s: internal error (%s): %s", object.ObjectName(), result.Fault.Kind, result.Fault.Detail)
+		fault := fmt.Errorf("%s: internal error (%s): %s", about.ObjectName(), result.Fault.Kind, result.Fault.Detail)
 		return Outcome{}, errors.Join(fault, JoinFailures(failures))
 	}
-	outcome := Outcome{Object: object, Failures: failures, warnings: result.Warnings}
+	outcome := Outcome{Object: about.Document, Failures: failures}
+	for _, message := range result.Warnings {
+		outcome.warnings = append(outcome.warnings, warning{place: about.Locate(), message: strings.TrimPrefix(message, "kubegraft: ")})
+	}
 	if result.Denial != "" && !outcome.Denied() {
 		// No rule's failure explains this denial, so it would otherwise pass for success.
-		return Outcome{}, fmt.Errorf("%s is denied: %s", object.ObjectName(), result.Denial)
+		return Outcome{}, fmt.Errorf("%s is denied: %s", about.ObjectName(), result.Denial)
 	}
 	if result.Patch == nil {
 		return outcome, nil
@@ -42,15 +48,11 @@ func newOutcome(object yamlread.Document, result engine.Result, failures []Failu
 	if err != nil {
 		return Outcome{}, err
 	}
-	restoring, err := restorePipelineAnnotations(object.Value, result.Object)
-	if err != nil {
-		return Outcome{}, err
-	}
-	outcome.Edits = slices.Concat(edits, restoring)
+	outcome.Edits = edits
 	return outcome, nil
 }
 
-// Denied reports whether the webhook would refuse the object.
+// Denied reports whether the webhook would refuse the object, or its Pods.
 func (o Outcome) Denied() bool {
 	return slices.ContainsFunc(o.Failures, func(failure Failure) bool { return failure.Denies })
 }
@@ -63,7 +65,7 @@ func (o Outcome) HasFatalFailure() bool {
 // ReportWarnings passes on the warnings that the webhook would send. They repeat
 // each failure that does not deny, so a caller that reports the failures leaves them out.
 func (o Outcome) ReportWarnings(notes Notes) {
-	for _, warning := range o.warnings {
-		notes.Warning(o.Object.Locate(), strings.TrimPrefix(warning, "kubegraft: "))
+	for _, w := range o.warnings {
+		notes.Warning(w.place, w.message)
 	}
 }

@@ -20,7 +20,8 @@ func TestAFaultBesideAPatchIsAnError(t *testing.T) {
 		Trace: []engine.RuleTrace{{Rule: "a", Outcome: engine.Failed}, {Rule: "b", Outcome: engine.Applied}},
 		Fault: &engine.Fault{Kind: engine.FaultPanic, Detail: "index out of range"},
 	}
-	_, err = newOutcome(object, result, failuresIn(result.Trace, rules, object, false))
+	about := subject{Document: object}
+	_, err = newOutcome(about, result, failuresIn(result.Trace, rules, about, false))
 	if err == nil || !strings.Contains(err.Error(), "index out of range") || !strings.Contains(err.Error(), `rule "a" failed`) {
 		t.Errorf("got %v, want an error with the fault and its rule", err)
 	}

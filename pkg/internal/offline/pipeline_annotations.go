@@ -23,6 +23,9 @@ func isPipelineAnnotation(key string) bool {
 // restorePipelineAnnotations returns the edits that put back such annotations,
 // if a rule has changed or removed any. They apply to the object as the rules left it.
 func restorePipelineAnnotations(before *jsontree.Node, afterText []byte) ([]jsontree.Edit, error) {
+	if afterText == nil {
+		return nil, nil // The rules changed nothing.
+	}
 	var kept []jsontree.Member
 	for _, annotation := range before.Get("metadata", "annotations").Members() {
 		if isPipelineAnnotation(annotation.Key) {

@@ -47,6 +47,10 @@ func (m *Mutator) identify(object *jsontree.Node) (objectID, error) {
 	return id, nil
 }
 
+func groupKindOf(request *admissionv1.AdmissionRequest) kubeschema.GroupKind {
+	return kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
+}
+
 // withNamespace fills in metadata.namespace, as the API server does before admission.
 func withNamespace(object *jsontree.Node, namespace string) *jsontree.Node {
 	if namespace == "" || object.Get("metadata").Kind() != jsontree.Object {

@@ -1,0 +1,141 @@
+package kubeschema
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+// CopiedToPods are the parts of a pod template that a controller copies to its Pods.
+var CopiedToPods = [][]string{{"metadata", "labels"}, {"metadata", "annotations"}, {"metadata", "finalizers"}, {"spec"}}
+
+// PodIdentity stands in for the values that only a cluster decides, and that differ between a workload's Pods.
+type PodIdentity struct {
+	// Suffix is what a controller appends to a name: a template's hash, or the time of a CronJob's run.
+	Suffix string
+	// UID is that of the Pod's controller.
+	UID string
+	// Ordinal is the number of a StatefulSet's Pod, and the generation of a DaemonSet's.
+	Ordinal int
+}
+
+// MakesPods reports whether a controller makes Pods from an object's template.
+func (k *Kind) MakesPods(object *jsontree.Node) bool {
+	template := k.Pod(object)
+	if template == nil || k.Builtin && !slices.Contains(workloads, k.GroupKind) {
+		return false
+	}
+	// No Pod comes of a template that has another type of value where a controller must add to it.
+	admits := func(kind jsontree.Kind, keys ...string) bool {
+		return template.Get(keys...).IsNull() || template.Get(keys...).Kind() == kind
+	}
+	return admits(jsontree.Object, "metadata") && admits(jsontree.Object, "metadata", "labels") &&
+		admits(jsontree.Object, "spec") && admits(jsontree.Array, "spec", "volumes")
+}
+
+// podControllers has the service account in kube-system that creates each workload's Pods.
+var podControllers = map[GroupKind]string{
+	deployment:            "replicaset-controller",
+	replicaSet:            "replicaset-controller",
+	statefulSet:           "statefulset-controller",
+	daemonSet:             "daemon-set-controller",
+	replicationController: "replication-controller",
+	JobKind:               "job-controller",
+	cronJob:               "job-controller",
+}
+
+// PodController returns the name of the service account in kube-system that creates the kind's
+// Pods. It is "" for a custom kind.
+func (k *Kind) PodController() string { return podControllers[k.GroupKind] }
+
+// BarePod returns a Pod that has nothing but what is copied from a workload's template.
+func (k *Kind) BarePod(workload *jsontree.Node) *jsontree.Node {
+	pod := jsontree.NewObject(textMember("apiVersion", "v1"), textMember("kind", PodKind.Kind))
+	for _, part := range CopiedToPods {
+		pod = pod.Put(part, k.Pod(workload).Get(part...))
+	}
+	return pod
+}
+
+// CompletePod returns a BarePod with what the workload's controller adds to it: a name, an owner,
+// labels, and a StatefulSet's host name and claims. It replaces nothing that the template has.
+// Nothing is known of a custom kind's controller, so the object itself is taken for the owner.
+func (k *Kind) CompletePod(pod, workload *jsontree.Node, identity PodIdentity) *jsontree.Node {
+	name := cmp.Or(workload.Get("metadata", "name").Text(), Name(workload)+identity.Suffix)
+	apiVersion, kind := workload.Get("apiVersion").Text(), k.Kind
+	switch k.GroupKind {
+	case deployment:
+		kind, name = replicaSet.Kind, name+"-"+identity.Suffix
+		pod = withLabel(pod, appsv1.DefaultDeploymentUniqueLabelKey, identity.Suffix)
+	case cronJob:
+		kind, name = JobKind.Kind, name+"-"+identity.Suffix
+		pod = withJobLabels(pod, name, identity)
+	case JobKind:
+		pod = withJobLabels(pod, name, identity)
+	case daemonSet:
+		pod = withLabel(pod, appsv1.ControllerRevisionHashLabelKey, identity.Suffix)
+		pod = withLabel(pod, "pod-template-generation", strconv.Itoa(identity.Ordinal+1))
+	case statefulSet:
+		pod = asMemberOfSet(pod, workload, name, identity)
+	}
+	owner := jsontree.NewObject(
+		textMember("apiVersion", apiVersion), textMember("kind", kind), textMember("name", name), textMember("uid", identity.UID),
+		jsontree.Member{Key: "controller", Value: jsontree.NewBool(true)},
+		jsontree.Member{Key: "blockOwnerDeletion", Value: jsontree.NewBool(true)},
+	)
+	pod = withText(pod, name+"-", "metadata", "generateName")
+	return pod.Put([]string{"metadata", "ownerReferences"}, jsontree.NewArray(owner))
+}
+
+// withJobLabels adds the labels by which a Job finds its Pods, in their present and their older spelling.
+func withJobLabels(pod *jsontree.Node, job string, identity PodIdentity) *jsontree.Node {
+	pod = withLabel(pod, batchv1.JobNameLabel, job)
+	pod = withLabel(pod, "job-name", job)
+	pod = withLabel(pod, batchv1.ControllerUidLabel, identity.UID)
+	return withLabel(pod, "controller-uid", identity.UID)
+}
+
+func asMemberOfSet(pod, set *jsontree.Node, setName string, identity PodIdentity) *jsontree.Node {
+	ordinal := strconv.Itoa(identity.Ordinal)
+	name := setName + "-" + ordinal
+	pod = withText(pod, name, "metadata", "name")
+	pod = withLabel(pod, appsv1.ControllerRevisionHashLabelKey, setName+"-"+identity.Suffix)
+	pod = withLabel(pod, appsv1.StatefulSetPodNameLabel, name)
+	pod = withLabel(pod, appsv1.PodIndexLabel, ordinal)
+	pod = withText(pod, name, "spec", "hostname")
+	if service := set.Get("spec", "serviceName").Text(); service != "" {
+		pod = withText(pod, service, "spec", "subdomain")
+	}
+
+	own := pod.Get("spec", "volumes")
+	var claims []*jsontree.Node
+	for _, template := range set.Get("spec", "volumeClaimTemplates").Items() {
+		volume := template.Get("metadata", "name").Text()
+		if !slices.ContainsFunc(own.Items(), itemNamed(volume, "name").Matches) {
+			claim := jsontree.NewObject(textMember("name", volume))
+			claims = append(claims, withText(claim, volume+"-"+name, "persistentVolumeClaim", "claimName"))
+		}
+	}
+	return pod.Put([]string{"spec", "volumes"}, own.WithItems(append(claims, own.Items()...)))
+}
+
+func withLabel(pod *jsontree.Node, key, value string) *jsontree.Node {
+	return withText(pod, value, "metadata", "labels", key)
+}
+
+// withText puts a string at keys, unless there is a value already.
+func withText(node *jsontree.Node, text string, keys ...string) *jsontree.Node {
+	if node.Get(keys...) != nil {
+		return node
+	}
+	return node.Put(keys, jsontree.NewString(text))
+}
+
+func textMember(key, text string) jsontree.Member {
+	return jsontree.Member{Key: key, Value: jsontree.NewString(text)}
+}
