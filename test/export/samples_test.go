@@ -86,7 +86,7 @@ func TestPresets(t *testing.T) {
 		p.wantChanges(t)
 	}
 	scenarios := []scenario{{"together", "", compare}}
-	for _, name := range []string{"dns-single-request-reopen", "nfs-path-pattern", "run-as-non-root"} {
+	for _, name := range []string{"dns-single-request-reopen", "nfs-path-pattern", "resolv-conf-poststart", "run-as-non-root"} {
 		rules := readFile(t, testenv.Path("config/presets/"+name+".yaml"))
 		scenarios[0].rules += "---\n" + rules
 		scenarios = append(scenarios, scenario{name, rules, compare})

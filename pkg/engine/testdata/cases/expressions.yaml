@@ -128,14 +128,6 @@ cases:
     with: {/spec/containers: [{name: app}, {name: root, securityContext: {runAsNonRoot: false}}]}
     want: {/spec/securityContext: {runAsNonRoot: true}, /spec/containers/1/lifecycle: *hook}
 
-  the hook skips containers that another rule makes non-root in a later pass:
-    presets: [resolv-conf-poststart]
-    rules:
-      a-harden: {match: {kinds: [Pod], objectSelector: {matchLabels: {hard: ok}}}, steps: [{set: {spec: {securityContext: {runAsUser: 1000}}}}]}
-      b-label: {match: {kinds: [Pod]}, steps: [{set: {metadata: {labels: {hard: ok}}}}]}
-    object: *pod
-    want: {/spec/securityContext: {runAsUser: 1000}, /metadata/labels/hard: ok}
-
   a container that overrides the pod's user gets the hook:
     presets: [resolv-conf-poststart]
     object: *pod

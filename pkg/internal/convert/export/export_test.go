@@ -72,7 +72,7 @@ func TestPresetsExportStablyAsV1(t *testing.T) {
 	for _, policy := range decode(t, first) {
 		exported = append(exported, policy.Annotations[rulesAnnotation])
 	}
-	if diff := cmp.Diff([]string{"dns-single-request-reopen,run-as-non-root", "nfs-path-pattern"}, exported); diff != "" {
+	if diff := cmp.Diff([]string{"dns-single-request-reopen,run-as-non-root,resolv-conf-poststart", "nfs-path-pattern"}, exported); diff != "" {
 		t.Error(diff)
 	}
 	slices.Reverse(names)
