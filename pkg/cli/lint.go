@@ -15,8 +15,8 @@ func newLintCommand(streams Streams) *cobra.Command {
 		Short: "Check rules, and warn of those that load but will hurt",
 		Long: `Lint runs the checks that the server runs at load. Then it warns of two rules
 that set one path differently, of a default for a field that the API server
-always fills in first, of an invalid annotation key, and of a field that Knative
-forbids.
+always fills in first, of a rule that overwrites a value in a pod template, of a
+field that Knative forbids, and more.
 
 It exits with 1 if there are warnings, and with 2 if a rule does not load.`,
 		Example: `  # Check a directory of rules, beside a preset that will run with them.

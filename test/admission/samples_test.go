@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -185,5 +186,16 @@ func TestResourceSamplesRespectThePodsOwnResources(t *testing.T) {
 				t.Errorf("on 1.%d, the Pod is unchanged: %t", cluster.Minor, unchanged)
 			}
 		})
+	}
+}
+
+// The API server refuses a Pod whose image is still blank after the last webhook, so this is no case of the samples' own.
+func TestMirrorSamplesLeaveABlankImageToALaterWebhook(t *testing.T) {
+	sent := testenv.Object(t, pod.text(`containers: [{name: later, image: " "}, {name: app, image: nginx}]`))
+	for _, sample := range []string{"docker-hub-cache", "mirror-images", "replace-registry"} {
+		patch := string(load(t, testenv.Path("config/samples/"+sample+"/rule.yaml"), nil).offer(sent).Patch)
+		if strings.Contains(patch, "/containers/0/") || !strings.Contains(patch, "/containers/1/image") {
+			t.Errorf("%s: the patch is %s, want one of the second image alone", sample, patch)
+		}
 	}
 }

@@ -62,9 +62,9 @@ func styles(t *testing.T, sample testenv.Sample, c testenv.Case) map[string]stri
 	}
 }
 
-func throughApply(t *testing.T, sample testenv.Sample, c testenv.Case, input string) *unstructured.Unstructured {
+func throughApply(t *testing.T, sample testenv.Sample, c testenv.Case, input string, flags ...string) *unstructured.Unstructured {
 	t.Helper()
-	args := []string{"apply", "--rules", sample.RuleFile}
+	args := append([]string{"apply", "--rules", sample.RuleFile}, flags...)
 	if c.Old != nil {
 		args = append(args, "--old", caseFile(sample, c, "old"))
 	}

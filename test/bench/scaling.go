@@ -133,7 +133,8 @@ func mountedVolumes(n int) workload {
 		mounts := pod.Containers[0].VolumeMounts
 		pod.Containers[0].VolumeMounts = mounts[:len(mounts)-1]
 	}
-	return workload{string(rules), review}
+	// The sample is for Pods, and every review here is of a Deployment.
+	return workload{strings.Replace(string(rules), "kinds: [Pod]", "kinds: [Deployment]", 1), review}
 }
 
 func mountVolume(d *appsv1.Deployment, name string, source corev1.VolumeSource) {

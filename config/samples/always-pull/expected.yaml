@@ -1,22 +1,16 @@
-apiVersion: apps/v1
-kind: Deployment
+apiVersion: v1
+kind: Pod
 metadata:
   name: web
   namespace: shop
+  labels:
+    app: web
 spec:
-  selector:
-    matchLabels:
-      app: web
-  template:
-    metadata:
-      labels:
-        app: web
-    spec:
-      initContainers:
-        - name: migrate
-          image: busybox:1.36
-          imagePullPolicy: Always
-      containers:
-        - name: app
-          image: nginx:1.27
-          imagePullPolicy: Always
+  initContainers:
+    - name: migrate
+      image: busybox:1.36
+      imagePullPolicy: Always
+  containers:
+    - name: app
+      image: nginx:1.27
+      imagePullPolicy: Always

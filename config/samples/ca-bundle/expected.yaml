@@ -1,34 +1,28 @@
-apiVersion: apps/v1
-kind: Deployment
+apiVersion: v1
+kind: Pod
 metadata:
   name: web
   namespace: shop
+  labels:
+    app: web
+  annotations:
+    example.com/ca-bundle: "true"
 spec:
-  selector:
-    matchLabels:
-      app: web
-  template:
-    metadata:
-      labels:
-        app: web
-      annotations:
-        example.com/ca-bundle: "true"
-    spec:
-      initContainers:
-        - name: migrate
-          image: busybox:1.36
-          volumeMounts:
-            - name: ca-bundle
-              mountPath: /etc/ssl/certs
-              readOnly: true
-      containers:
-        - name: app
-          image: nginx:1.27
-          volumeMounts:
-            - name: ca-bundle
-              mountPath: /etc/ssl/certs
-              readOnly: true
-      volumes:
+  initContainers:
+    - name: migrate
+      image: busybox:1.36
+      volumeMounts:
         - name: ca-bundle
-          configMap:
-            name: ca-bundle
+          mountPath: /etc/ssl/certs
+          readOnly: true
+  containers:
+    - name: app
+      image: nginx:1.27
+      volumeMounts:
+        - name: ca-bundle
+          mountPath: /etc/ssl/certs
+          readOnly: true
+  volumes:
+    - name: ca-bundle
+      configMap:
+        name: ca-bundle

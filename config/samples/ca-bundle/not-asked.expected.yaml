@@ -1,12 +1,10 @@
-apiVersion: batch/v1
-kind: Job
+apiVersion: v1
+kind: Pod
 metadata:
   name: report
   namespace: shop
 spec:
-  template:
-    spec:
-      restartPolicy: Never
-      containers:
-        - name: report
-          image: busybox:1.36
+  restartPolicy: Never
+  containers:
+    - name: report
+      image: busybox:1.36

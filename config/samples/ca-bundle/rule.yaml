@@ -6,7 +6,7 @@ metadata:
   name: ca-bundle
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
     when: pod.?metadata.?annotations[?'example.com/ca-bundle'].orValue('') == 'true'
   steps:
     - target: Pod

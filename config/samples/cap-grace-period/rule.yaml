@@ -6,7 +6,7 @@ metadata:
   name: cap-grace-period
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
     when: pod.spec.?terminationGracePeriodSeconds.orValue(30) > 60
   steps:
     - target: Pod

@@ -7,7 +7,7 @@ metadata:
   name: docker-hub-cache
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
   steps:
     - target: Containers
       containers:

@@ -1,29 +1,23 @@
-apiVersion: apps/v1
-kind: Deployment
+apiVersion: v1
+kind: Pod
 metadata:
   name: web
   namespace: shop
+  labels:
+    app: web
 spec:
-  selector:
-    matchLabels:
-      app: web
-  template:
-    metadata:
-      labels:
-        app: web
-    spec:
-      initContainers:
-        - name: migrate
-          image: busybox:1.36
-          volumeMounts:
-            - name: scratch
-              mountPath: /tmp
-      containers:
-        - name: app
-          image: nginx:1.27
-          volumeMounts:
-            - name: scratch
-              mountPath: /tmp
-      volumes:
+  initContainers:
+    - name: migrate
+      image: busybox:1.36
+      volumeMounts:
         - name: scratch
-          emptyDir: {}
+          mountPath: /tmp
+  containers:
+    - name: app
+      image: nginx:1.27
+      volumeMounts:
+        - name: scratch
+          mountPath: /tmp
+  volumes:
+    - name: scratch
+      emptyDir: {}

@@ -1,39 +1,33 @@
-apiVersion: apps/v1
-kind: Deployment
+apiVersion: v1
+kind: Pod
 metadata:
   name: web
   namespace: shop
+  labels:
+    app: web
 spec:
-  selector:
-    matchLabels:
-      app: web
-  template:
-    metadata:
-      labels:
-        app: web
-    spec:
-      initContainers:
-        - name: migrate
-          image: busybox:1.36
-          volumeMounts:
-            - name: logs
-              mountPath: /logs
-            - name: scratch
-              mountPath: /tmp
-      containers:
-        - name: app
-          image: nginx:1.27
-          volumeMounts:
-            - name: socket
-              mountPath: /run/containerd.sock
-            - name: scratch
-              mountPath: /tmp
-      volumes:
+  initContainers:
+    - name: migrate
+      image: busybox:1.36
+      volumeMounts:
         - name: logs
-          hostPath:
-            path: /var/log
+          mountPath: /logs
         - name: scratch
-          emptyDir: {}
+          mountPath: /tmp
+  containers:
+    - name: app
+      image: nginx:1.27
+      volumeMounts:
         - name: socket
-          hostPath:
-            path: /run/containerd/containerd.sock
+          mountPath: /run/containerd.sock
+        - name: scratch
+          mountPath: /tmp
+  volumes:
+    - name: logs
+      hostPath:
+        path: /var/log
+    - name: scratch
+      emptyDir: {}
+    - name: socket
+      hostPath:
+        path: /run/containerd/containerd.sock

@@ -7,7 +7,7 @@ metadata:
 spec:
   onError: Deny
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
     excludeNamespaces: [kube-system]
   steps:
     - target: Containers

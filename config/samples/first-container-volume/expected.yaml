@@ -1,31 +1,25 @@
-apiVersion: apps/v1
-kind: Deployment
+apiVersion: v1
+kind: Pod
 metadata:
   name: web
   namespace: shop
+  labels:
+    app: web
+  annotations:
+    example.com/vault-token: "true"
 spec:
-  selector:
-    matchLabels:
-      app: web
-  template:
-    metadata:
-      labels:
-        app: web
-      annotations:
-        example.com/vault-token: "true"
-    spec:
-      containers:
-        - name: app
-          image: nginx:1.27
-          volumeMounts:
-            - name: vault-token
-              mountPath: /var/run/secrets/vault
-        - name: cache
-          image: redis:7
-      volumes:
+  containers:
+    - name: app
+      image: nginx:1.27
+      volumeMounts:
         - name: vault-token
-          projected:
-            sources:
-              - serviceAccountToken:
-                  audience: vault
-                  path: token
+          mountPath: /var/run/secrets/vault
+    - name: cache
+      image: redis:7
+  volumes:
+    - name: vault-token
+      projected:
+        sources:
+          - serviceAccountToken:
+              audience: vault
+              path: token

@@ -5,7 +5,7 @@ metadata:
   name: first-container-volume
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
     when: pod.?metadata.?annotations[?'example.com/vault-token'].orValue('') == 'true'
   steps:
     - target: Pod

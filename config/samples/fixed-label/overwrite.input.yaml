@@ -14,6 +14,7 @@ spec:
     metadata:
       labels:
         app: web
+        example.com/cluster: eu-west
     spec:
       containers:
         - name: app

@@ -1,25 +1,19 @@
-apiVersion: apps/v1
-kind: Deployment
+apiVersion: v1
+kind: Pod
 metadata:
   name: web
   namespace: shop
+  labels:
+    app: web
 spec:
-  selector:
-    matchLabels:
-      app: web
-  template:
-    metadata:
-      labels:
-        app: web
-    spec:
-      containers:
-        - name: app
-          image: nginx:1.27
-          env:
-            - name: CONTAINER_IMAGE
-              value: nginx:1.27
-        - name: cache
-          image: redis:7
-          env:
-            - name: CONTAINER_IMAGE
-              value: redis:7
+  containers:
+    - name: app
+      image: nginx:1.27
+      env:
+        - name: CONTAINER_IMAGE
+          value: nginx:1.27
+    - name: cache
+      image: redis:7
+      env:
+        - name: CONTAINER_IMAGE
+          value: redis:7

@@ -7,7 +7,7 @@ metadata:
   name: inject-sidecar
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
     when: >-
       pod.?metadata.?annotations[?'example.com/agent'].orValue('') == 'true'
       && pod.spec.containers.all(c, c.name != 'agent')

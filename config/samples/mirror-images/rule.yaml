@@ -7,7 +7,7 @@ metadata:
   name: mirror-images
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
   steps:
     - target: Containers
       containers:

@@ -1,21 +1,15 @@
-apiVersion: apps/v1
-kind: Deployment
+apiVersion: v1
+kind: Pod
 metadata:
   name: web
   namespace: shop
+  labels:
+    app: web
 spec:
-  selector:
-    matchLabels:
-      app: web
-  template:
-    metadata:
-      labels:
-        app: web
-    spec:
-      containers:
-        - name: app
-          image: nginx:1.27
-      dnsConfig:
-        options:
-          - name: ndots
-            value: "2"
+  containers:
+    - name: app
+      image: nginx:1.27
+  dnsConfig:
+    options:
+      - name: ndots
+        value: "2"

@@ -5,7 +5,7 @@ metadata:
   name: ndots
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
     os: linux
   steps:
     - target: Pod

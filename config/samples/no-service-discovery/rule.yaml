@@ -7,7 +7,7 @@ metadata:
   name: no-service-discovery
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
   steps:
     - target: Pod
       set:

@@ -5,7 +5,7 @@ metadata:
   name: node-selector
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
   steps:
     - target: Pod
       set:

@@ -1,12 +1,16 @@
-apiVersion: batch/v1
-kind: Job
+apiVersion: v1
+kind: Pod
 metadata:
-  name: report
+  name: report-x7k2p
   namespace: shop
+  ownerReferences:
+    - apiVersion: batch/v1
+      kind: Job
+      name: report
+      uid: 3f1c9a52-6d0e-4b7a-8c21-5e9d4f7a0b16
+      controller: true
 spec:
-  template:
-    spec:
-      restartPolicy: Never
-      containers:
-        - name: report
-          image: busybox:1.36
+  restartPolicy: Never
+  containers:
+    - name: report
+      image: busybox:1.36

@@ -1,12 +1,14 @@
 # Keeps a node until the Jobs on it have finished. The label is for CAST AI and
-# the annotation for Karpenter: keep the one you need.
+# the annotation for Karpenter: keep the one you need. A CronJob's Pods belong
+# to Jobs too.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
   name: protect-job-pods
 spec:
   match:
-    kinds: [Job, CronJob]
+    kinds: [Pod]
+    when: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'Job')
   steps:
     - target: Pod
       set:

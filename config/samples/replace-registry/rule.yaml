@@ -7,7 +7,7 @@ metadata:
   name: replace-registry
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
   steps:
     - target: Containers
       containers:

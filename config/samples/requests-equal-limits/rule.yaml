@@ -7,7 +7,7 @@ metadata:
   name: requests-equal-limits
 spec:
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
     when: '!pod.spec.?resources.hasValue()'
   steps:
     - target: Containers

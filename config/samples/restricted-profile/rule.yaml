@@ -8,7 +8,7 @@ metadata:
 spec:
   onError: Deny
   match:
-    kinds: [Workloads, Pod]
+    kinds: [Pod]
     os: linux
     excludeNamespaces: [kube-system]
   steps:

@@ -13,6 +13,12 @@ func (k *Kind) ClaimedByLabels() bool {
 	return k.GroupKind == PodKind || k.GroupKind == replicaSet || k.GroupKind == controllerRevision
 }
 
+// RollsOut reports whether a change to the kind's pod template replaces the pods that are
+// running. A custom kind's controller is taken to do so, as Knative's and Argo's do.
+func (k *Kind) RollsOut() bool {
+	return k.HasPod && !k.Builtin || k.GroupKind == deployment || k.GroupKind == statefulSet || k.GroupKind == daemonSet
+}
+
 // WorkLimit is a field of a spec that stops running pods if it is tightened.
 type WorkLimit struct {
 	Field string

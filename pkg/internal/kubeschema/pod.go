@@ -3,6 +3,7 @@ package kubeschema
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -73,6 +74,11 @@ func (k *Kind) PodType(version Version) *Type {
 	default:
 		return version.Type.Child(k.PodPath...)
 	}
+}
+
+// IsPodSpecField reports whether a Pod's spec has a field of that name.
+func IsPodSpecField(key string) bool {
+	return FromGo(reflect.TypeFor[corev1.PodSpec]()).Fields[key] != nil
 }
 
 // Name returns an object's name or, if it has none yet, its generateName.

@@ -3,6 +3,7 @@ package lint
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,15 +16,22 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/ruletest"
 )
 
+// check leaves out the warning about overwriting in a template. It has tests of its own, and many rules here would get it too.
 func check(t *testing.T, specs ...string) []rule.Problem {
 	t.Helper()
-	return Check(ruletest.Compile(t, specs...))
+	rules := ruletest.Compile(t, specs...)
+	warnings := Check(rules)
+	for _, r := range rules.Rules() {
+		overwrites := overwritesTemplate(r)
+		warnings = slices.DeleteFunc(warnings, func(warning rule.Problem) bool { return slices.Contains(overwrites, warning) })
+	}
+	return warnings
 }
 
 // expect wants one warning with the given text or, if that is empty, none.
 func expect(t *testing.T, got []rule.Problem, want string) {
 	t.Helper()
-	if want == "" && got != nil || want != "" && (len(got) != 1 || !strings.Contains(got[0].String(), want)) {
+	if want == "" && len(got) > 0 || want != "" && (len(got) != 1 || !strings.Contains(got[0].String(), want)) {
 		t.Errorf("warnings = %q, want %q", got, want)
 	}
 }
