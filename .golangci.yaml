@@ -163,6 +163,7 @@ linters:
             - github.com/kubegraft/kubegraft/pkg/internal/rule/exempt
             - github.com/kubegraft/kubegraft/pkg/internal/rule/guard
             - github.com/kubegraft/kubegraft/pkg/internal/rule/merge
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/record
             - github.com/kubegraft/kubegraft/pkg/internal/rule/validity
             - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
             - github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath

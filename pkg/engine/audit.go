@@ -29,7 +29,7 @@ func (c *call) audit(r *candidate, enforced guarded) *RuleTrace {
 	defer c.containPanic(r)
 	paths := c.try(r, enforced)
 	if paths == nil && r.failure == nil {
-		paths = c.tryAtOwnTurn(r)
+		paths = c.tryAtOwnTurn(r, enforced)
 	}
 	if paths == nil {
 		return nil
@@ -46,19 +46,18 @@ func (c *call) audit(r *candidate, enforced guarded) *RuleTrace {
 
 // tryAtOwnTurn is for a rule that finds nothing to do in the enforced rules' result. If it were
 // enforced it might still have had, before later rules filled in what it would have written.
-func (c *call) tryAtOwnTurn(r *candidate) []fieldpath.Path {
+func (c *call) tryAtOwnTurn(r *candidate, enforced guarded) []fieldpath.Path {
 	next := slices.IndexFunc(c.changes, func(ch change) bool { return ch.pass == 1 && rule.RunOrder(ch.rule.Rule, r.Rule) > 0 })
 	if next < 0 {
 		return nil
 	}
 	// A failure here is not reported. An enforced rule would get over it in the next pass, as this one has.
-	return c.try(r.fresh(), c.guard(c.changes[next].before, nil))
+	return c.try(r.fresh(), c.guard(c.changes[next].before, enforced.baseline))
 }
 
 // try returns the paths that a rule would change in base, once it has been judged as an enforced rule is.
 func (c *call) try(r *candidate, base guarded) []fieldpath.Path {
 	c.clock.startSearch()
-	drafts := append(slices.Clip(base.drafts), base.mutated)
 	for {
 		r.overridden = nil
 		ch := c.giveTurn(r, base.mutated)
@@ -70,7 +69,8 @@ func (c *call) try(r *candidate, base guarded) []fieldpath.Path {
 			return nil
 		}
 		mutated, changes := c.adjust(ch.after, []change{ch})
-		verdict := c.judge(mutated, drafts, changes)
+		baseline := c.baseline(mutated, slices.Concat(c.changes, changes))
+		verdict := c.judge(mutated, baseline, changes)
 		switch {
 		case c.ctx.Err() != nil:
 			r.failure = context.Cause(c.ctx)

@@ -19,7 +19,7 @@ func (c *call) dropGuilty(v verdict) {
 		}
 		checked := object
 		if v.onlyOnceGuarded {
-			checked = c.guard(object, nil).kept
+			checked = c.guard(object, v.result.baseline).kept
 		}
 		known[object] = validity.SetOf(c.problems(checked))
 		return known[object]

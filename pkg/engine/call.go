@@ -15,6 +15,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/record"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
@@ -26,27 +27,39 @@ type call struct {
 	kind    kubeschema.GroupKind
 	// namespace is "" for a cluster-scoped object, and a Namespace's own name.
 	namespace string
-	// object is as the request has it. Rules make edited copies, and never change it.
-	object *jsontree.Node
-	clock  clock
+	clock     clock
 
+	// sent is the object as the request has it. hasRecord is false if neither that nor the stored one can have a record.
+	sent      *jsontree.Node
+	hasRecord bool
+	// start says what has been taken out of it.
+	start record.Start
+	// object is what the rules run on. They make edited copies, and never change it.
+	object *jsontree.Node
+	progress
+	// fault is the first panic that was contained.
+	fault *Fault
+
+	// These are fetched or worked out when they are first needed.
+	stored, requestValue, namespaceValue func() (*jsontree.Node, error)
+	history                              func() *record.History
+	ownerSelector                        func() labels.Requirements
+}
+
+// progress is what running the rules on one object has come to so far.
+type progress struct {
 	// candidates are the rules that may match, in the order that they run.
 	candidates []*candidate
-	// changes are those of the latest attempt, in the order that they were made.
+	// changes are those of the latest attempt, in the order that they were made, and passes counts its passes.
 	changes []change
+	passes  int
 	// dropped has the rules that have failed for good, in the order that they did.
 	dropped []*candidate
 	// standingBack has what each default step leaves out of this object.
 	standingBack map[*rule.Step]*fieldpath.Index[*standBack]
 	// recalls counts the defaults that have been given a second look.
-	recalls int
-	// fault is the first panic that was contained.
-	fault *Fault
-
-	// These are fetched or worked out when they are first needed.
-	oldObject, requestValue, namespaceValue func() (*jsontree.Node, error)
-	ownerSelector                           func() labels.Requirements
-	knownWrites                             []*validity.Write
+	recalls     int
+	knownWrites []*validity.Write
 }
 
 func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {
@@ -58,7 +71,8 @@ func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionReque
 	case !e.rules.ClusterScoped(c.kind):
 		c.namespace = request.Namespace
 	}
-	c.oldObject = sync.OnceValues(c.parseOldObject)
+	c.stored = sync.OnceValues(c.parseOldObject)
+	c.history = sync.OnceValue(c.readHistory)
 	c.requestValue = sync.OnceValues(c.describeRequest)
 	c.namespaceValue = sync.OnceValues(c.fetchNamespace)
 	if e.options.Owners != nil {
@@ -73,14 +87,15 @@ func (c *call) mutate() (Result, error) {
 	if reason := c.whyRequestIsIgnored(); reason != "" {
 		return c.leftAlone(reason), nil
 	}
-	if !c.rules.Covers(c.kind) && !c.options.Explain {
+	c.hasRecord = record.MayBeIn(c.request.Object.Raw) || record.MayBeIn(c.request.OldObject.Raw)
+	if !c.rules.Covers(c.kind) && !c.hasRecord && !c.options.Explain {
 		return Result{}, nil // The object need not even be parsed.
 	}
 	object, err := parseObject("object", c.request.Object.Raw)
 	if err != nil {
 		return Result{}, err
 	}
-	c.object = object
+	c.sent, c.object = object, object
 	if reason := c.whyObjectIsExempt(); reason != "" {
 		return c.leftAlone(reason), nil
 	}
@@ -89,8 +104,11 @@ func (c *call) mutate() (Result, error) {
 		c.namespace = cmp.Or(c.namespace, kubeschema.Name(c.object))
 	}
 
-	c.addCandidates(c.firstCandidates())
-	decided, err := c.decide()
+	decide := c.decide
+	if c.hasRecord {
+		decide = c.decideOnOwnObject
+	}
+	decided, err := decide()
 	if err != nil {
 		return Result{}, err
 	}
@@ -101,7 +119,7 @@ func (c *call) mutate() (Result, error) {
 
 	// A replacement may leave out the deletion timestamp, which the API server then puts back,
 	// so oldObject can make the object exempt too. Looking only now spares most requests its parsing.
-	oldObject, err := c.oldObject()
+	oldObject, err := c.stored()
 	if err != nil {
 		return Result{}, err
 	}

@@ -68,17 +68,34 @@ func (c testCase) run(t *testing.T) {
 	if c.Namespace != nil {
 		options.Namespaces = &namespaces{meta: c.Namespace}
 	}
-	engine, sent := New(rules, options), c.With.on(t, c.Object)
+	sent := c.With.on(t, c.Object)
 
-	result := mutate(t, engine, c.request(t, sent))
-	got := replayAsAPIServer(t, sent, result)
+	// Want is the object as the offline commands leave it. The webhook only adds its records.
+	options.Recording = FollowRecord
+	plain := c.answer(t, New(rules, options), sent)
+	got := replayAsAPIServer(t, sent, plain)
 	if diff := cmp.Diff(decode(t, c.Want.on(t, sent)), decode(t, got)); diff != "" {
-		t.Errorf("patch %s (-want +got):\n%s", result.Patch, diff)
+		t.Errorf("patch %s (-want +got):\n%s", plain.Patch, diff)
 	}
+	if c.MaxOps > 0 && len(decode(t, plain.Patch).([]any)) > c.MaxOps {
+		t.Errorf("more than %d operations: %s", c.MaxOps, plain.Patch)
+	}
+	options.Recording = WriteRecord
+	recorded := replayAsAPIServer(t, sent, c.answer(t, New(rules, options), sent))
+	if diff := cmp.Diff(withoutRecords(decode(t, got)), withoutRecords(decode(t, recorded))); diff != "" {
+		t.Errorf("with a record (-want +got):\n%s", diff)
+	}
+}
+
+// answer returns the result for the case's request, which must need no second patch.
+func (c testCase) answer(t *testing.T, engine *Engine, sent []byte) Result {
+	t.Helper()
+	result := mutate(t, engine, c.request(t, sent))
 	c.checkAnswer(t, result)
-	if again := mutate(t, engine, c.request(t, got)); again.Patch != nil {
-		t.Errorf("a second call patches again: %s", again.Patch)
+	if again := mutate(t, engine, c.request(t, replayAsAPIServer(t, sent, result))); again.Patch != nil {
+		t.Errorf("after %s, a second call patches again: %s", result.Patch, again.Patch)
 	}
+	return result
 }
 
 func (c testCase) load() (*Rules, error) {
@@ -124,9 +141,6 @@ func (c testCase) checkAnswer(t *testing.T, result Result) {
 	}
 	if c.Want == nil && result.Patch != nil {
 		t.Errorf("needless patch: %s", result.Patch)
-	}
-	if c.MaxOps > 0 && len(decode(t, result.Patch).([]any)) > c.MaxOps {
-		t.Errorf("more than %d operations: %s", c.MaxOps, result.Patch)
 	}
 	said := strings.Join(result.Warnings, " ") + result.Denial
 	if !regexp.MustCompile(c.Says).MatchString(said) || c.Says == "" && said != "" {

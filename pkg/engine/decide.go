@@ -1,7 +1,12 @@
 package engine
 
 import (
+	"slices"
+
+	admissionv1 "k8s.io/api/admission/v1"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
@@ -9,6 +14,7 @@ import (
 // decide returns the object that the patch is to produce. It drops rules until the result
 // is valid, and then gives another try to those that may have been dropped for no fault of their own.
 func (c *call) decide() (guarded, error) {
+	c.addCandidates(c.firstCandidates())
 	result, err := c.attemptUntilFinal()
 	if err != nil {
 		return guarded{}, err
@@ -35,7 +41,7 @@ func (c *call) attemptUntilFinal() (guarded, error) {
 	}
 }
 
-// attempt runs the rules on the request's object, and judges what they make of it. If
+// attempt runs the rules on the object, and judges what they make of it. If
 // that may not be sent, it leaves out whatever is to blame from the attempts to come.
 func (c *call) attempt() (result guarded, isFinal bool) {
 	mutated, settled := c.settle()
@@ -47,20 +53,23 @@ func (c *call) attempt() (result guarded, isFinal bool) {
 		return guarded{}, false
 	}
 
-	drafts := c.drafts()
-	if drafts != nil {
-		// There are drafts only if a rule may have undone another's edit. A value that was
-		// added and then removed leaves its empty parents behind, which nobody asked for.
+	if slices.ContainsFunc(c.changes, func(ch change) bool { return ch.undoes }) {
+		// A value that was added and then removed leaves its empty parents behind, which nobody asked for.
 		mutated = merge.Net(c.objectType(), c.object, mutated)
 	}
 	mutated, c.changes = c.adjust(mutated, c.changes)
+	baseline := c.baseline(mutated, c.changes)
+	if aligned := c.align(mutated, baseline); aligned != mutated {
+		// A variable that is back at its earlier place may now stand before one that it refers to.
+		mutated, c.changes = c.adjust(aligned, c.changes)
+	}
 
 	// The search for faulty defaults has a time limit. Once a default stands back, the
 	// attempts that follow go on with the same search, and so get no new time for it.
 	if c.standingBack == nil {
 		c.clock.startSearch()
 	}
-	verdict := c.judge(mutated, drafts, c.changes)
+	verdict := c.judge(mutated, baseline, c.changes)
 	switch {
 	case verdict.slowRule != nil:
 		c.drop(verdict.slowRule, errOutOfTime)
@@ -99,4 +108,17 @@ func (c *call) adjust(mutated *jsontree.Node, byRules []change) (adjusted *jsont
 		}
 	}
 	return mutated, changes
+}
+
+// adjustToSentPod does the same for a Pod that is created with a record. The admission
+// plugins have filled in their values for the Pod as it was sent, with our earlier edits.
+func (c *call) adjustToSentPod(kept *jsontree.Node) *jsontree.Node {
+	if c.kind != kubeschema.PodKind || c.request.Operation != admissionv1.Create || c.object == c.bare() {
+		return kept
+	}
+	write := c.newWrite(c.writes()[0].Kind, c.bare())
+	for _, adjustment := range validity.Adjustments {
+		kept = adjustment(write, kept)
+	}
+	return kept
 }

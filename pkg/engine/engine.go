@@ -73,7 +73,23 @@ type Options struct {
 	// OptOutLabel, if not empty, is the key of a label. An object or a pod template
 	// that has it set to "true" is left alone.
 	OptOutLabel string
+	// Recording says what is done with the annotation in which edits are recorded.
+	Recording Recording
 }
+
+// Recording is a way to treat the record of edits, v1alpha1.EditsAnnotation.
+type Recording uint8
+
+const (
+	// WriteRecord takes out the edits that a record lists, and records those that the rules make.
+	WriteRecord Recording = iota
+	// FollowRecord takes them out too, but writes no record, since a manifest is the user's own.
+	// An object that changes loses the record that it had.
+	FollowRecord
+	// LeaveRecord suits an engine that has only some of the rules which edit an object. It
+	// takes out only the edits of its own rules, and leaves the annotation as it is.
+	LeaveRecord
+)
 
 // Engine runs one set of rules. It is safe for concurrent use.
 type Engine struct {
@@ -105,7 +121,7 @@ func (e *Engine) Mutate(ctx context.Context, request *admissionv1.AdmissionReque
 		if cause := recover(); cause != nil {
 			result, err = c.recovered(cause), nil
 		}
-		result.GenerateName = strings.Clone(c.object.Get("metadata", "generateName").Text())
+		result.GenerateName = strings.Clone(c.sent.Get("metadata", "generateName").Text())
 	}()
 	return c.mutate()
 }

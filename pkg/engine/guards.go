@@ -8,8 +8,10 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/guard"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/record"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
@@ -18,8 +20,8 @@ type guarded struct {
 	// mutated is the object as the rules left it, and kept is that without the held edits.
 	mutated, kept *jsontree.Node
 	held          []heldEdit
-	// drafts are those that the guards were given.
-	drafts []*jsontree.Node
+	// baseline has the values that the guards keep in the place of those edits.
+	baseline record.Baseline
 }
 
 type heldEdit struct {
@@ -43,13 +45,13 @@ var guards = []struct {
 
 // guard runs each guard on what the one before it kept. It judges the work of all the
 // rules at once, because only the end of a chain of edits can be compared with oldObject.
-func (c *call) guard(mutated *jsontree.Node, drafts []*jsontree.Node) guarded {
-	result := guarded{mutated: mutated, kept: mutated, drafts: drafts}
-	if mutated == c.object {
+func (c *call) guard(mutated *jsontree.Node, baseline record.Baseline) guarded {
+	result := guarded{mutated: mutated, kept: mutated, baseline: baseline}
+	if mutated == baseline.Object {
 		return result
 	}
 	for _, checked := range c.writes() {
-		write := c.guardWrite(checked, drafts)
+		write := c.guardWrite(checked, baseline.Object, baseline.KeepsTemplate(checked.Kind))
 		for _, g := range guards {
 			kept := g.keep(write, result.kept)
 			for _, path := range merge.Changes(write.Type, kept, result.kept) {
@@ -61,13 +63,14 @@ func (c *call) guard(mutated *jsontree.Node, drafts []*jsontree.Node) guarded {
 	return result
 }
 
-func (c *call) guardWrite(write *validity.Write, drafts []*jsontree.Node) guard.Write {
+func (c *call) guardWrite(write *validity.Write, baseline *jsontree.Node, keepsTemplate bool) guard.Write {
 	return guard.Write{
 		Kind:          write.Kind,
 		Type:          write.Version.Type,
-		Object:        write.Object,
+		Object:        baseline,
+		Own:           write.Object,
 		OldObject:     write.OldObject,
-		Drafts:        drafts,
+		KeepsTemplate: keepsTemplate,
 		AllowRollout:  c.options.AllowRollout,
 		OptOutLabel:   c.options.OptOutLabel,
 		OwnerSelector: c.ownerSelector,
@@ -77,30 +80,36 @@ func (c *call) guardWrite(write *validity.Write, drafts []*jsontree.Node) guard.
 // holdCauses holds back the edits that cause some problems. Those are edits which
 // are not valid without one that a guard has held, and edits of what a CRD makes immutable.
 func (c *call) holdCauses(result guarded, problems []validity.Problem) guarded {
-	var edits fieldpath.Index[fieldpath.Path]
-	for _, path := range new(merge.Locator).Leaves(c.objectType(), c.object, result.kept) {
-		edits.Add(path, path)
-	}
+	edits := c.leavesBetween(result.baseline.Object, result.kept)
 	var paths []fieldpath.Path
 	for _, problem := range problems {
 		name := GuardDependent
 		if problem.Frozen {
 			name = GuardFrozen
 		}
-		for _, path := range c.editsBehind(problem, &edits, result.kept) {
+		for _, path := range c.editsBehind(problem, edits, result) {
 			result.held = append(result.held, heldEdit{name, path})
 			paths = append(paths, path)
 		}
 	}
-	result.kept = merge.Revert(c.objectType(), c.object, result.kept, paths)
+	result.kept = merge.Revert(c.objectType(), result.baseline.Object, result.kept, paths)
 	return result
 }
 
+// leavesBetween returns the paths of the leaves and list items in which two forms of the object differ.
+func (c *call) leavesBetween(before, after *jsontree.Node) *fieldpath.Index[fieldpath.Path] {
+	var leaves fieldpath.Index[fieldpath.Path]
+	for _, path := range new(merge.Locator).Leaves(c.objectType(), before, after) {
+		leaves.Add(path, path)
+	}
+	return &leaves
+}
+
 // editsBehind returns the edits at the closest of a problem's causes that has any.
-func (c *call) editsBehind(problem validity.Problem, edits *fieldpath.Index[fieldpath.Path], edited *jsontree.Node) []fieldpath.Path {
+func (c *call) editsBehind(problem validity.Problem, edits *fieldpath.Index[fieldpath.Path], result guarded) []fieldpath.Path {
 	for _, cause := range problem.Causes {
 		if found := edits.Overlapping(cause); len(found) > 0 {
-			return c.narrowDown(edited, problem, found)
+			return c.narrowDown(result, problem, found)
 		}
 	}
 	return nil
@@ -108,7 +117,7 @@ func (c *call) editsBehind(problem validity.Problem, edits *fieldpath.Index[fiel
 
 // narrowDown returns the one edit without which a problem is gone or, if it finds none,
 // all of them. A CRD's validation rule is often about a whole spec, and names no field.
-func (c *call) narrowDown(edited *jsontree.Node, problem validity.Problem, edits []fieldpath.Path) []fieldpath.Path {
+func (c *call) narrowDown(result guarded, problem validity.Problem, edits []fieldpath.Path) []fieldpath.Path {
 	if len(edits) == 1 {
 		return edits
 	}
@@ -117,7 +126,8 @@ func (c *call) narrowDown(edited *jsontree.Node, problem validity.Problem, edits
 			break
 		}
 		alone := []fieldpath.Path{edit}
-		if !c.problemsWithout(edited, alone).Has(problem) {
+		without := merge.Revert(c.objectType(), result.baseline.Object, result.kept, alone)
+		if !validity.SetOf(c.problems(without)).Has(problem) {
 			return alone
 		}
 	}
@@ -129,7 +139,7 @@ func (c *call) narrowDown(edited *jsontree.Node, problem validity.Problem, edits
 // API server is slow would do more harm.
 func (c *call) fetchOwnerSelector() labels.Requirements {
 	var owner metav1.OwnerReference
-	if err := json.Unmarshal(guard.Controller(c.object).JSON(), &owner); err != nil {
+	if err := json.Unmarshal(kubeschema.Controller(c.bare()).JSON(), &owner); err != nil {
 		return nil
 	}
 	ctx, end := c.clock.startLookup(c.ctx)

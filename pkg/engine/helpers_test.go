@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
@@ -96,6 +97,20 @@ func replayAsAPIServer(t testingT, original []byte, result Result) []byte {
 		}
 	}
 	return result.Object
+}
+
+// withoutRecords returns a decoded object without the records of edits, and without
+// empty metadata and annotations, which cannot be told from those that held only a record.
+func withoutRecords(value any) any {
+	members, _ := value.(map[string]any)
+	for key, member := range members {
+		inner, isMap := withoutRecords(member).(map[string]any)
+		isEmpty := member == nil || isMap && len(inner) == 0
+		if key == v1alpha1.EditsAnnotation || isEmpty && (key == "annotations" || key == "metadata") {
+			delete(members, key)
+		}
+	}
+	return value
 }
 
 // changes maps JSON pointers to their values, with null to remove one.

@@ -28,7 +28,7 @@ func (e *Engine) Inspect(ctx context.Context, request *admissionv1.AdmissionRequ
 	if err != nil {
 		return Inspection{}, err
 	}
-	c.object = object
+	c.sent, c.object = object, object
 	if _, err := c.oldObject(); err != nil {
 		return Inspection{}, err
 	}
@@ -39,9 +39,9 @@ func (e *Engine) Inspect(ctx context.Context, request *admissionv1.AdmissionRequ
 
 	var inspection Inspection
 	for _, kind := range e.rules.Kinds(c.kind) {
-		write := c.newWrite(kind, kind.Version(request.Kind.Version))
+		write := c.newWrite(kind, object)
 		for _, g := range guards {
-			kept := g.keep(c.guardWrite(write, nil), patched)
+			kept := g.keep(c.guardWrite(write, object, write.KeepsPod(object)), patched)
 			for _, path := range merge.Changes(write.Version.Type, kept, patched) {
 				inspection.Held = append(inspection.Held, Hold{Guard: g.name, Path: path.String()})
 			}

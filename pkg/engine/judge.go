@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/record"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
@@ -25,21 +26,11 @@ type verdict struct {
 // judge runs the guards on the mutated object, and checks that what they keep is valid. If it
 // is not, judge picks the first of these cures that works: some defaults stand back, more
 // edits are held, or some rules are dropped.
-func (c *call) judge(mutated *jsontree.Node, drafts []*jsontree.Node, changes []change) verdict {
-	result := c.guard(mutated, drafts)
-	if mutated == c.object {
+func (c *call) judge(mutated *jsontree.Node, baseline record.Baseline, changes []change) verdict {
+	result := c.guard(mutated, baseline)
+	if result.kept == c.object && mutated == c.object {
 		return verdict{result: result}
 	}
-	if drafts != nil && c.holdsAndChangesPod(result) {
-		// The guards could not rebuild the stored pod from these drafts. A newer rule, now held
-		// back, may have kept an older one from making its edit, so the rules get one more pass.
-		moreDrafts, slowRule := c.draftsFrom(result.kept)
-		if slowRule != nil {
-			return verdict{slowRule: slowRule}
-		}
-		result = c.guard(mutated, slices.Concat(drafts, moreDrafts))
-	}
-
 	problems := c.problems(result.kept)
 	if len(problems) == 0 && !c.holdsAndChangesPod(result) {
 		return verdict{result: result}
@@ -83,8 +74,7 @@ func (c *call) holdOrBlame(result guarded, problems []validity.Problem, unguarde
 		}
 		holdingMore := c.holdCauses(result, problems)
 		if holdingMore.kept == result.kept {
-			// There is nothing more to hold, so a rule has to fail after all.
-			return verdict{problems: problems[:1], onlyOnceGuarded: !unguardedProblems.Has(problems[0])}
+			return c.blameOnceGuarded(result, problems, unguardedProblems)
 		}
 		result = holdingMore
 		problems = c.problems(result.kept)
@@ -92,7 +82,23 @@ func (c *call) holdOrBlame(result guarded, problems []validity.Problem, unguarde
 	return verdict{result: result}
 }
 
-// problems returns those of an edited object that the request's own object does not have.
+// blameOnceGuarded is for the problems that are left when there is nothing more to hold.
+func (c *call) blameOnceGuarded(result guarded, problems []validity.Problem, unguardedProblems validity.Set) verdict {
+	// No rule is to blame if the write has the problem whatever the rules do.
+	problems = slices.DeleteFunc(problems, validity.SetOf(c.problems(result.baseline.Object)).Has)
+	switch {
+	case len(problems) == 0:
+		return verdict{result: result}
+	case result.mutated == c.object:
+		// Taking the earlier edits out has caused it.
+		result.kept = result.baseline.Object
+		return verdict{result: result}
+	default:
+		return verdict{result: result, problems: problems[:1], onlyOnceGuarded: !unguardedProblems.Has(problems[0])}
+	}
+}
+
+// problems returns those of an edited object that the one which the rules run on does not have.
 func (c *call) problems(edited *jsontree.Node) []validity.Problem {
 	var problems []validity.Problem
 	for _, write := range c.writes() {
@@ -102,24 +108,31 @@ func (c *call) problems(edited *jsontree.Node) []validity.Problem {
 }
 
 // writes returns the CREATE or UPDATE as the guards and the checks see it. There is just
-// one Write, unless rules disagree on where a custom kind's pod template is.
+// one Write, unless rules or records disagree on where a custom kind's pod template is.
 func (c *call) writes() []*validity.Write {
-	for _, r := range c.candidates {
-		if r.plan == nil {
-			continue
+	add := func(kind *kubeschema.Kind) {
+		if !slices.ContainsFunc(c.knownWrites, func(write *validity.Write) bool { return write.Kind == kind }) {
+			c.knownWrites = append(c.knownWrites, c.newWrite(kind, c.object))
 		}
-		if !slices.ContainsFunc(c.knownWrites, func(write *validity.Write) bool { return write.Kind == r.plan.Kind }) {
-			c.knownWrites = append(c.knownWrites, c.newWrite(r.plan.Kind, r.plan.Version))
+	}
+	for _, r := range c.candidates {
+		if r.plan != nil {
+			add(r.plan.Kind)
+		}
+	}
+	if c.hasRecord {
+		for _, kind := range c.history().Kinds {
+			add(kind)
 		}
 	}
 	return c.knownWrites
 }
 
-func (c *call) newWrite(kind *kubeschema.Kind, version kubeschema.Version) *validity.Write {
+func (c *call) newWrite(kind *kubeschema.Kind, object *jsontree.Node) *validity.Write {
 	// If oldObject cannot be read, mutate returns that error in place of any answer.
 	oldObject, _ := c.oldObject()
-	return &validity.Write{Kind: kind, Version: version, Object: c.object, OldObject: oldObject, CRDs: &c.crds}
+	return &validity.Write{Kind: kind, Version: kind.Version(c.request.Kind.Version), Object: object, OldObject: oldObject, CRDs: &c.crds}
 }
 
-// objectType can be asked only once some rule has matched the request's kind.
+// objectType can be asked only if the object has a record, or some rule has matched its kind.
 func (c *call) objectType() *kubeschema.Type { return c.writes()[0].Version.Type }

@@ -74,7 +74,7 @@ func TestHostPathIsDroppedFromAThousandVolumes(t *testing.T) {
 	sent = strings.Replace(sent, `"volumeMounts":[`, `"volumeMounts":[{"name":"node","mountPath":"/node"},`, 1)
 
 	result := mutate(t, engineFor(t, sample), newRequest(t, []byte(sent), nil))
-	if diff := cmp.Diff(decode(t, want), decode(t, replayAsAPIServer(t, []byte(sent), result))); diff != "" || result.Denial != "" {
+	if diff := cmp.Diff(decode(t, want), withoutRecords(decode(t, replayAsAPIServer(t, []byte(sent), result)))); diff != "" || result.Denial != "" {
 		t.Errorf("denial %q (-want +got):\n%s", result.Denial, diff)
 	}
 }

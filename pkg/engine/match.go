@@ -15,7 +15,7 @@ func (c *call) mismatchRequest(r *rule.Rule) string {
 	switch {
 	case r.Plans(c.kind) == nil:
 		return "the kind is not in match.kinds"
-	case !slices.Contains(r.Match.Operations, v1alpha1.Operation(c.request.Operation)):
+	case !matchesOperation(r, c.request.Operation):
 		return "the operation is not in match.operations"
 	case c.namespace != "" && !r.Match.Namespaces.Allow(c.namespace):
 		return "the namespace is not in match.namespaces"

@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"bytes"
 	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/test/helpers/property"
 )
 
@@ -37,11 +39,11 @@ func TestResultIsTheReferenceMerge(t *testing.T) {
 		if !settles {
 			return
 		}
-		if diff := cmp.Diff(decode(t, encode(t, wrap(want))), decode(t, got)); diff != "" {
+		if diff := cmp.Diff(withoutRecords(decode(t, encode(t, wrap(want)))), withoutRecords(decode(t, got))); diff != "" {
 			t.Fatalf("rules %s\npatch %s (-want +got):\n%s", text, result.Patch, diff)
 		}
 		if again := mutate(t, engine, newRequest(t, got, nil)); again.Patch != nil {
-			t.Fatalf("rules %s\na second call patches again: %s", text, again.Patch)
+			t.Fatalf("rules %s\nsent %s\na second call patches again: %s", text, got, again.Patch)
 		}
 	})
 }
@@ -87,8 +89,46 @@ func TestSendingTheManifestAgainSkipsANewerRule(t *testing.T) {
 	})
 }
 
-// The newer rules may overwrite or remove anything, but never get to a field first:
-// they run last, and the older ones have finished by then.
+func TestSendingTheManifestAgainGivesTheStoredObjectUnderAnyRules(t *testing.T) {
+	property.Check(t, 400, func(t *rapid.T) {
+		older, _ := source{t: t}.rules("r")
+		today, _ := source{t: t}.rules("r")
+		manifest := drawManifest(t, "Deployment", "Job", "CronJob")
+		stored := replayAsAPIServer(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
+		expectUpdateGives(t, engineFor(t, today), manifest, encode(t, asStored(decode(t, stored))))
+	})
+}
+
+// A backup has the edits and their record.
+func TestRestoringABackupWithNoRulesGivesTheManifest(t *testing.T) {
+	property.Check(t, 400, func(t *rapid.T) {
+		older, _ := source{t: t}.rules("r")
+		manifest := drawManifest(t, "Pod", "Deployment", "CronJob")
+		backup := replayAsAPIServer(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
+		backup = encode(t, asStored(decode(t, backup)))
+
+		got := replayAsAPIServer(t, backup, mutate(t, engineFor(t, nil), newRequest(t, backup, nil)))
+		if bytes.Contains(got, []byte(v1alpha1.EditsAnnotation)) {
+			t.Fatalf("with no rules, there is still a record: %s", got)
+		}
+		if diff := cmp.Diff(withoutRecords(decode(t, manifest)), withoutRecords(asStored(decode(t, got)))); diff != "" {
+			t.Fatalf("backup %s\n(-manifest +restored):\n%s", backup, diff)
+		}
+	})
+}
+
+func drawManifest(t *rapid.T, kinds ...string) []byte {
+	pod := source{t: t}.pod()
+	// An edit without which the object is not valid would rightly stay.
+	for _, container := range pod["spec"].(object)["containers"].(list) {
+		container.(object)["image"] = "x:1"
+	}
+	manifest := drawWrapper(t, kinds...)(pod)
+	return encode(t, put(asStored(decode(t, encode(t, manifest))), []string{"metadata", "name"}, "web"))
+}
+
+// The stored object has no record, as an earlier release left it. The newer rules may overwrite or
+// remove anything, but never get to a field first: they run last, and the older ones have finished by then.
 func TestSendingTheManifestAgainUndoesLaterRules(t *testing.T) {
 	property.Check(t, 300, func(t *rapid.T) {
 		older, steps := source{t: t}.rules("a")
@@ -98,7 +138,9 @@ func TestSendingTheManifestAgainUndoesLaterRules(t *testing.T) {
 			t.Skip("the older rules need another pass")
 		}
 		manifest := encode(t, drawWrapper(t, "Deployment", "Job")(pod.(object)))
-		stored := replayAsAPIServer(t, manifest, mutate(t, engineFor(t, older), newRequest(t, manifest, nil)))
+		earlierRelease := engineFor(t, older)
+		earlierRelease.options.Recording = FollowRecord
+		stored := replayAsAPIServer(t, manifest, mutate(t, earlierRelease, newRequest(t, manifest, nil)))
 		expectUpdateGives(t, engineFor(t, slices.Concat(older, newer)), manifest, encode(t, asStored(decode(t, stored))))
 	})
 }

@@ -14,7 +14,7 @@ import (
 // prove returns the patch that makes the intended object, and that object's text. It
 // returns an error instead if a replay of the patch on the request's object gives anything else.
 func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) {
-	edits := jsontree.Diff(c.object, intended)
+	edits := jsontree.Diff(c.sent, intended)
 	if len(edits) == 0 {
 		return nil, nil, nil
 	}
@@ -28,9 +28,8 @@ func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) 
 
 // regions are the parts of the object whose Go types are known.
 func (c *call) regions() []replay.Region {
-	plan := c.changes[0].rule.plan
-	if plan.Kind.Builtin {
-		return []replay.Region{{Type: plan.Version.Go}}
+	if write := c.writes()[0]; write.Kind.Builtin {
+		return []replay.Region{{Type: write.Version.Go}}
 	}
 	regions := []replay.Region{{Path: []string{"metadata"}, Type: reflect.TypeFor[metav1.ObjectMeta]()}}
 	for _, write := range c.writes() {

@@ -13,7 +13,8 @@ func (c *call) report(decided guarded) Result {
 	traces := c.attribute(decided)
 	isDenied := slices.ContainsFunc(c.candidates, func(r *candidate) bool { return r.failure != nil && r.Denies() })
 	if !isDenied {
-		result.Patch, result.Object, unproven = c.prove(decided.kept)
+		result.Patch, result.Object, unproven = c.prove(c.recorded(decided))
+		result.Withdrawn = c.withdrawn(decided)
 	}
 
 	// Audit rules run only now, so that they cannot take time which the patch needs.
@@ -95,6 +96,7 @@ func (r *Result) deny(format string, args ...any) {
 
 // dropEdits corrects the trace of an answer that carries no patch after all.
 func (r *Result) dropEdits(outcome Outcome, cause string) {
+	r.Withdrawn = nil
 	for i, trace := range r.Trace {
 		if trace.Outcome == Applied {
 			r.Trace[i] = RuleTrace{Rule: trace.Rule, Outcome: outcome, Reason: cause, Cause: cause}

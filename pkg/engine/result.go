@@ -13,6 +13,8 @@ type Result struct {
 	// Trace has an entry for each rule that matched, in the order that rules
 	// run. With Options.Explain it has one for every rule.
 	Trace []RuleTrace
+	// Withdrawn has the earlier edits in the request's object that no rule makes any more.
+	Withdrawn []Withdrawn
 	// Fault is set if kubegraft itself went wrong. If that was in one rule's
 	// work, the rule has failed and Patch still has the edits of the others.
 	Fault *Fault
@@ -38,6 +40,15 @@ type RuleTrace struct {
 	// StoodBack are the defaults that were left out, to keep the object valid or
 	// because it has their setting in another spelling.
 	StoodBack []StoodBack
+}
+
+// Withdrawn is an earlier edit that the patch takes out, or would but for a guard.
+type Withdrawn struct {
+	// Rule is the name in the object's record, which anybody may have written. There need be no such rule.
+	Rule string
+	Path string
+	// HeldBy is the guard that keeps the edit in the object, or "".
+	HeldBy Guard
 }
 
 // StoodBack is a leaf or a list item that a default left out.

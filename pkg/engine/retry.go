@@ -83,6 +83,7 @@ type checkpoint struct {
 	// states has a copy of each of candidates.
 	states       []candidate
 	changes      []change
+	passes       int
 	dropped      []*candidate
 	standingBack map[*rule.Step]*fieldpath.Index[*standBack]
 }
@@ -91,6 +92,7 @@ func (c *call) checkpoint() checkpoint {
 	saved := checkpoint{
 		candidates:   slices.Clone(c.candidates),
 		changes:      slices.Clone(c.changes),
+		passes:       c.passes,
 		dropped:      slices.Clone(c.dropped),
 		standingBack: c.standingBack, // It needs no copy, since a retry starts a new one.
 	}
@@ -103,6 +105,7 @@ func (c *call) checkpoint() checkpoint {
 func (c *call) restore(saved checkpoint) {
 	c.candidates = saved.candidates
 	c.changes = saved.changes
+	c.passes = saved.passes
 	c.dropped = saved.dropped
 	c.standingBack = saved.standingBack
 	for i, r := range c.candidates {

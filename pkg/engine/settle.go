@@ -14,7 +14,7 @@ import (
 
 // settle runs the rules, pass after pass, until a pass ends with the object that it
 // began with. If settled is false, the set of rules has changed on the way, and the
-// next attempt must start again from the request's object.
+// next attempt must start again from the beginning.
 func (c *call) settle() (mutated *jsontree.Node, settled bool) {
 	c.startAttempt()
 	before := c.object
@@ -24,6 +24,7 @@ func (c *call) settle() (mutated *jsontree.Node, settled bool) {
 			return nil, false
 		}
 		if jsontree.Equal(before, after) {
+			c.passes = pass
 			return after, true
 		}
 		before = after
@@ -78,7 +79,7 @@ func (c *call) runPass(pass int, mutated *jsontree.Node) (after *jsontree.Node, 
 		ch.pass = pass
 		c.changes = append(c.changes, ch)
 		r.hadEdits = true
-		mutated = ch.after
+		mutated = c.start.Additions.Restore(ch.before, ch.after)
 	}
 	return mutated, true
 }

@@ -16,8 +16,8 @@ func (c *call) attribute(result guarded) map[*candidate]*RuleTrace {
 		return traces
 	}
 	t := c.objectType()
-	net := merge.Changes(t, c.object, result.kept)
-	if len(c.changes) == 1 {
+	net := merge.Changes(t, c.bare(), result.kept)
+	if len(c.changes) == 1 && !c.hasRecord {
 		traces[c.changes[0].rule] = newTrace(net, result.held)
 		return traces
 	}

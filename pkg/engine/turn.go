@@ -22,6 +22,9 @@ type change struct {
 	defaults []defaultStep
 }
 
+// isAdjustment tells a change that a rule's edits entail, which is made after the last pass.
+func (ch change) isAdjustment() bool { return ch.pass == 0 }
+
 func (ch change) patch() []byte { return jsontree.EncodePatch(jsontree.Diff(ch.before, ch.after)) }
 
 // turn is one rule's work in one pass. Its time and its CEL budget are its own.

@@ -57,7 +57,10 @@ func ByAssignments(r Resource, scale Scale, assignments []Assignment, catalog *k
 // ByRules plans what the rules make of an update. Unlike the webhook, it gives
 // up the whole change if any part of it fails or is held back.
 func ByRules(rules *rule.Set, client *Client) Planner {
-	options := engine.Options{Namespaces: client.Namespaces(), Owners: client.Owners(), Explain: true, AllowRollout: true}
+	options := engine.Options{
+		Namespaces: client.Namespaces(), Owners: client.Owners(),
+		Explain: true, AllowRollout: true, Recording: engine.LeaveRecord,
+	}
 	mutator := engine.New((*engine.Rules)(rules), options)
 	return func(ctx context.Context, stored *jsontree.Node) (Change, error) {
 		request, err := rules.Catalog().NewRequest(stored, stored)

@@ -46,7 +46,15 @@ func (c *Catalog) Kind(gk GroupKind) *Kind { return c.KindAt(gk, nil) }
 
 // KindAt is Kind with the place where a custom kind keeps its pod template,
 // or nil for the usual one.
-func (c *Catalog) KindAt(gk GroupKind, podPath []string) *Kind {
+func (c *Catalog) KindAt(gk GroupKind, podPath []string) *Kind { return c.kindAt(gk, podPath, true) }
+
+// KindInRequest is KindAt for a kind or a path that only a request names. The catalog
+// does not keep what it makes for those, or requests could make it grow without end.
+func (c *Catalog) KindInRequest(gk GroupKind, podPath []string) *Kind {
+	return c.kindAt(gk, podPath, isBuiltin(gk))
+}
+
+func (c *Catalog) kindAt(gk GroupKind, podPath []string, keep bool) *Kind {
 	builtin := isBuiltin(gk)
 	if podPath == nil || builtin {
 		podPath = usualPodPath
@@ -68,7 +76,9 @@ func (c *Catalog) KindAt(gk GroupKind, podPath []string) *Kind {
 	}
 	kind.Frozen = frozenFields(gk, c.cluster.Minor)
 	slices.SortFunc(kind.Versions, preferredFirst)
-	c.kinds[key] = kind
+	if keep {
+		c.kinds[key] = kind
+	}
 	return kind
 }
 

@@ -45,6 +45,23 @@ func (t *Type) Admits(kind jsontree.Kind) bool {
 	}
 }
 
+// Fits reports whether a value, and all that is in it, can be of this type as it is. Fields that the type lacks pass.
+func (t *Type) Fits(value *jsontree.Node) bool {
+	if value.IsNull() {
+		return true
+	}
+	if !t.Admits(value.Kind()) {
+		return false
+	}
+	if value.IsScalar() {
+		_, err := t.Scalar(value, "")
+		return err == nil
+	}
+	misfitField := func(m jsontree.Member) bool { return !t.Child(m.Key).Fits(m.Value) }
+	misfitItem := func(item *jsontree.Node) bool { return !t.Item().Fits(item) }
+	return !slices.ContainsFunc(value.Members(), misfitField) && !slices.ContainsFunc(value.Items(), misfitItem)
+}
+
 // Mismatch is the error for a value that the type does not admit.
 func (t *Type) Mismatch(value *jsontree.Node) error {
 	return fmt.Errorf("want %s, got %s", t.Shape, Describe(value))

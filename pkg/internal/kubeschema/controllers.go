@@ -7,6 +7,16 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
+// Controller returns the reference to the owner that controls an object, or nil.
+func Controller(object *jsontree.Node) *jsontree.Node {
+	for _, owner := range object.Get("metadata", "ownerReferences").Items() {
+		if owner.Get("controller").Text() == "true" {
+			return owner
+		}
+	}
+	return nil
+}
+
 // ClaimedByLabels reports whether controllers find their objects of this kind by a selector.
 func (k *Kind) ClaimedByLabels() bool {
 	controllerRevision := GroupKind{Group: "apps", Kind: "ControllerRevision"}

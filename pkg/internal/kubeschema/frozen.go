@@ -39,6 +39,16 @@ func (f *Freeze) Field(key string) *Freeze {
 	return nil
 }
 
+// Covers reports whether the value that keys lead to is always frozen as a whole.
+func (f *Freeze) Covers(keys []string) bool {
+	for _, key := range keys {
+		if f = f.Field(key); f != nil && f.Policy == Frozen && f.While == nil {
+			return true
+		}
+	}
+	return false
+}
+
 // Policy is what the API server lets an UPDATE do to a value.
 type Policy uint8
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/distribution/reference"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -27,6 +28,9 @@ func (t *Type) Same(value, stored *jsontree.Node) bool {
 		return slices.EqualFunc(value.Items(), stored.Items(), t.Item().Same)
 	}
 	value = t.withRequestsFromLimits(value)
+	if t.IsContainer() && stored.Get(pullPolicy) != nil {
+		value = t.withPullPolicy(value)
+	}
 	for _, m := range value.Members() {
 		if !t.SameField(m.Key, m.Value, stored.Get(m.Key)) {
 			return false
@@ -46,6 +50,9 @@ func (t *Type) SameField(key string, value, stored *jsontree.Node) bool {
 	switch {
 	case field != nil && field.Alias:
 		// The API server overwrites it, whatever is sent.
+		return true
+	case stored == nil && field != nil && IsEmptyMap(value) && IsEmptyMap(field.Default) && !field.Conditional:
+		// The struct is there in any case, though an old object from a file may not show it.
 		return true
 	case !t.Drops(key, value):
 		return t.Child(key).Same(value, stored)
@@ -85,6 +92,22 @@ func (t *Type) withRequestsFromLimits(resources *jsontree.Node) *jsontree.Node {
 		}
 	}
 	return resources
+}
+
+const pullPolicy = "imagePullPolicy"
+
+// withPullPolicy gives a container that has no pull policy the one that the API server chooses for its image.
+func (t *Type) withPullPolicy(container *jsontree.Node) *jsontree.Node {
+	if field := t.Fields[pullPolicy]; field == nil || !field.Defaulted || container.Get(pullPolicy).Text() != "" {
+		return container
+	}
+	policy := corev1.PullIfNotPresent
+	if image, err := reference.ParseNormalizedNamed(container.Get("image").Text()); err == nil {
+		if tagged, ok := reference.TagNameOnly(image).(reference.Tagged); ok && tagged.Tag() == "latest" {
+			policy = corev1.PullAlways
+		}
+	}
+	return container.With(jsontree.Member{Key: pullPolicy, Value: jsontree.NewString(string(policy))})
 }
 
 // sameScalar compares two scalars that are not written alike.

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -199,6 +200,21 @@ func (t *Type) Rivals(field string) []string {
 	return nil
 }
 
+// AliasOf returns the field to which the API server copies the one with a key, or "".
+func (t *Type) AliasOf(key string) string {
+	if t.Model != reflect.TypeFor[corev1.PodSpec]() {
+		return ""
+	}
+	alias := ownFacts[t.Model].alias
+	if field := t.Fields[alias]; field != nil && field.Alias && Successor(alias) == key {
+		return alias
+	}
+	return ""
+}
+
+// IsContainer reports whether the type is that of a pod's container.
+func (t *Type) IsContainer() bool { return t.Model == reflect.TypeFor[corev1.Container]() }
+
 // Drops reports whether the API server stores this value of a field as absent.
 func (t *Type) Drops(key string, value *jsontree.Node) bool {
 	if value.IsNull() {
@@ -206,6 +222,11 @@ func (t *Type) Drops(key string, value *jsontree.Node) bool {
 	}
 	field := t.Fields[key]
 	return field != nil && field.OmitsZero && IsZero(value)
+}
+
+// IsEmptyMap reports whether a value is {}.
+func IsEmptyMap(value *jsontree.Node) bool {
+	return value.Kind() == jsontree.Object && len(value.Members()) == 0
 }
 
 // IsZero reports whether a value is false, 0, "", {} or [].

@@ -138,7 +138,12 @@ func (m *Mutator) mutateDocument(ctx context.Context, document yamlread.Document
 }
 
 func (m *Mutator) engineOptions() engine.Options {
-	return engine.Options{Namespaces: m.namespaces, Explain: m.options.Explain, OptOutLabel: m.options.OptOutLabel}
+	return engine.Options{
+		Namespaces:  m.namespaces,
+		Explain:     m.options.Explain,
+		OptOutLabel: m.options.OptOutLabel,
+		Recording:   engine.FollowRecord,
+	}
 }
 
 func (m *Mutator) rulesFor(document yamlread.Document) (*rule.Set, error) {

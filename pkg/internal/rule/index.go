@@ -13,6 +13,8 @@ import (
 // for it to match, so that rules for other objects cost nothing.
 type index struct {
 	all []*Rule
+	// kinds has the kind as the rules see it, once for each place where they put its pod template.
+	kinds []*kubeschema.Kind
 	// byNamespacePrefix is keyed by the text before a glob's first *. The empty
 	// prefix also has the rules that fit nowhere else.
 	byNamespacePrefix   map[string][]*Rule
@@ -30,8 +32,11 @@ func newIndex() *index {
 	}
 }
 
-func (x *index) add(r *Rule) {
+func (x *index) add(r *Rule, kind *kubeschema.Kind) {
 	x.all = append(x.all, r)
+	if !slices.Contains(x.kinds, kind) {
+		x.kinds = append(x.kinds, kind)
+	}
 	switch match := r.Spec.Match; {
 	case len(match.Namespaces) > 0:
 		for _, pattern := range match.Namespaces {

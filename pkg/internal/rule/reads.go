@@ -40,6 +40,12 @@ func (r *Rule) reads(variable string, keys ...string) bool {
 // ReadsUser reports whether the rule's result may depend on who makes the request.
 func (r *Rule) ReadsUser() bool { return r.reads(celenv.Request, "userInfo") }
 
+// DependsOnWrite reports whether the rule may make another edit of the same object,
+// depending on who writes it, or on whether and how it was stored before.
+func (r *Rule) DependsOnWrite() bool {
+	return r.ReadsUser() || r.reads(celenv.Request, "operation") || r.reads(celenv.Request, "options") || r.reads(celenv.OldObject)
+}
+
 // Expressions yields the step's condition, if it has one, and each expression that computes a value.
 func (s *Step) Expressions() iter.Seq[*celenv.Expression] {
 	return func(yield func(*celenv.Expression) bool) {

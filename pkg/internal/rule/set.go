@@ -12,6 +12,7 @@ import (
 type Set struct {
 	catalog *kubeschema.Catalog
 	rules   []*Rule
+	byName  map[string]*Rule
 	byKind  map[kubeschema.GroupKind]*index
 }
 
@@ -30,12 +31,14 @@ func NewSet(catalog *kubeschema.Catalog, rules ...*Rule) (*Set, error) {
 		return nil, problems
 	}
 	s := &Set{catalog: catalog, rules: slices.SortedFunc(slices.Values(rules), RunOrder), byKind: map[kubeschema.GroupKind]*index{}}
+	s.byName = make(map[string]*Rule, len(rules))
 	for _, r := range s.rules {
+		s.byName[r.Name] = r
 		for _, kind := range r.Kinds {
 			if s.byKind[kind.GroupKind] == nil {
 				s.byKind[kind.GroupKind] = newIndex()
 			}
-			s.byKind[kind.GroupKind].add(r)
+			s.byKind[kind.GroupKind].add(r, kind)
 		}
 	}
 	return s, nil
@@ -81,16 +84,13 @@ func (s *Set) Catalog() *kubeschema.Catalog { return s.catalog }
 // is more than one only if rules disagree on where a custom kind's pod template is.
 func (s *Set) Kinds(gk kubeschema.GroupKind) []*kubeschema.Kind {
 	if !s.Covers(gk) {
-		return []*kubeschema.Kind{s.catalog.Kind(gk)}
+		return []*kubeschema.Kind{s.catalog.KindInRequest(gk, nil)}
 	}
-	var kinds []*kubeschema.Kind
-	for _, r := range s.byKind[gk].all {
-		if kind := r.Plans(gk)[0].Kind; !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
-		}
-	}
-	return kinds
+	return slices.Clip(s.byKind[gk].kinds)
 }
+
+// Rule returns the rule with a name, or nil.
+func (s *Set) Rule(name string) *Rule { return s.byName[name] }
 
 // Covers reports whether any rule matches the kind.
 func (s *Set) Covers(gk kubeschema.GroupKind) bool { return s.byKind[gk] != nil }
@@ -100,10 +100,13 @@ func (s *Set) ClusterScoped(gk kubeschema.GroupKind) bool {
 	return s.Covers(gk) && s.byKind[gk].all[0].Plans(gk)[0].Kind.Scope == kubeschema.Cluster
 }
 
-// Candidates returns, in order, the rules that may match an object of a covered
+// Candidates returns, in order, the rules that may match an object of a
 // kind. The namespace is "" if it is cluster-scoped. The caller must not change them.
 func (s *Set) Candidates(gk kubeschema.GroupKind, namespace string, object *jsontree.Node) []*Rule {
 	index := s.byKind[gk]
+	if index == nil {
+		return nil
+	}
 	if namespace == "" {
 		return index.all
 	}

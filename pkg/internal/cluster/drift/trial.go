@@ -55,6 +55,7 @@ func newTrial(mode v1alpha1.Mode, catalog *kubeschema.Catalog, options engine.Op
 		r.Spec.OnError = v1alpha1.OnErrorWarn // A denial would hide what the other rules change.
 		copies = append(copies, &r)
 	}
+	options.Recording = engine.LeaveRecord
 	set, err := rule.NewSet(catalog, copies...)
 	if err != nil {
 		return trial{}, err

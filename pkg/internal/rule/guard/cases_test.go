@@ -22,13 +22,14 @@ type guardCase struct {
 	oldObject string
 	// object is what the client sent.
 	object string
-	// drafts are what the object was between rules that undid each other.
-	drafts []string
+	// own, if set, is object without our earlier edits.
+	own string
 	// mutated is what the rules made of the object.
 	mutated string
 	// kept is what the guard must return.
 	kept string
 
+	keepsTemplate bool
 	allowRollout  bool
 	optOutLabel   string
 	ownerSelector string
@@ -69,17 +70,19 @@ func (c guardCase) write(t *testing.T) guard.Write {
 	}
 	kind := catalog.Kind(groupKinds[0])
 	write := guard.Write{
-		Kind:         kind,
-		Type:         kind.Versions[0].Type,
-		Object:       parse(t, c.object),
-		AllowRollout: c.allowRollout,
-		OptOutLabel:  c.optOutLabel,
+		Kind:          kind,
+		Type:          kind.Versions[0].Type,
+		Object:        parse(t, c.object),
+		KeepsTemplate: c.keepsTemplate,
+		AllowRollout:  c.allowRollout,
+		OptOutLabel:   c.optOutLabel,
 	}
 	if c.oldObject != "" {
 		write.OldObject = parse(t, c.oldObject)
 	}
-	for _, draft := range c.drafts {
-		write.Drafts = append(write.Drafts, asEditOf(write.Object, parse(t, draft)))
+	write.Own = write.Object
+	if c.own != "" {
+		write.Own = asEditOf(write.Object, parse(t, c.own))
 	}
 	if c.ownerSelector != "" {
 		requirements, err := labels.ParseToRequirements(c.ownerSelector)

@@ -6,17 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
-
-// Controller returns the reference to the owner that controls an object, or nil.
-func Controller(object *jsontree.Node) *jsontree.Node {
-	for _, owner := range object.Get("metadata", "ownerReferences").Items() {
-		if owner.Get("controller").Text() == "true" {
-			return owner
-		}
-	}
-	return nil
-}
 
 // Claimed holds back the edits after which a controller would not recognise its own
 // object. A ReplicaSet disowns a Pod that its selector does not match and creates
@@ -25,11 +16,11 @@ func (w Write) Claimed(mutated *jsontree.Node) *jsontree.Node {
 	if !w.Kind.ClaimedByLabels() || mutated.Get("metadata") == w.Object.Get("metadata") {
 		return mutated
 	}
-	controller := Controller(w.Object)
+	controller := kubeschema.Controller(w.Object)
 	if controller == nil {
 		return mutated
 	}
-	if !jsontree.Equal(Controller(mutated), controller) {
+	if !jsontree.Equal(kubeschema.Controller(mutated), controller) {
 		owners := []string{"metadata", "ownerReferences"}
 		mutated = mutated.Put(owners, withController(w.Object.Get(owners...), mutated.Get(owners...), controller))
 	}

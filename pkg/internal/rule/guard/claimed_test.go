@@ -119,13 +119,3 @@ func TestClaimedReadsTheSelectorOnlyForANewLabel(t *testing.T) {
 	}
 	write.Claimed(parse(t, controlled(`labels: {app: changed}`)))
 }
-
-func TestController(t *testing.T) {
-	object := parse(t, `metadata: {ownerReferences: [{uid: a}, {uid: b, controller: false}, {uid: c, controller: true}]}`)
-	if got := guard.Controller(object).Get("uid").Text(); got != "c" {
-		t.Errorf("the controller has the uid %q, want c", got)
-	}
-	if got := guard.Controller(parse(t, `metadata: {ownerReferences: [{uid: a}]}`)); got != nil {
-		t.Errorf("got the controller %s, want none", got.JSON())
-	}
-}

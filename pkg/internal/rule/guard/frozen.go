@@ -12,7 +12,8 @@ func (w Write) Frozen(mutated *jsontree.Node) *jsontree.Node {
 		return mutated
 	}
 	w.OldObject = w.oldObjectAsSpelt(mutated)
-	return w.restrictAt(nil, place{t: w.Type, policy: kubeschema.Mutable, exceptions: w.Kind.Frozen}, mutated)
+	top := place{t: w.Type, policy: kubeschema.Mutable, exceptions: w.Kind.Frozen}
+	return w.restrict(top, values{object: w.Object, mutated: mutated, oldObject: w.OldObject})
 }
 
 // oldObjectAsSpelt returns oldObject with the spellings that the API server folded

@@ -1,9 +1,10 @@
 // Package guard holds back edits that would apply and still do harm: get an update
 // refused, restart an application, or fight a controller.
 //
-// A guard compares three forms of one object: object, as the request has it; oldObject,
-// as the cluster has it stored; and mutated, as the rules left it. It returns mutated
-// without the edits that it holds back. It does not matter which rule made which edit.
+// A guard compares three forms of one object: object, as the write has it without today's
+// rules; oldObject, as the cluster has it stored; and mutated, as the rules left it. It returns
+// mutated with object's values where it holds an edit back. It does not matter which rule made
+// which edit, and to take an earlier edit out is an edit too.
 package guard
 
 import (
@@ -15,15 +16,16 @@ import (
 
 // Write is one CREATE or UPDATE. Each guard is one of its methods.
 type Write struct {
-	Kind   *kubeschema.Kind
-	Type   *kubeschema.Type
+	Kind *kubeschema.Kind
+	Type *kubeschema.Type
+	// Object is the request's, with the stored edits that a manifest lacks when it is sent again.
 	Object *jsontree.Node
+	// Own is the object that the rules ran on, which lacks our earlier edits.
+	Own *jsontree.Node
 	// OldObject is nil on CREATE.
 	OldObject *jsontree.Node
-	// Drafts are the states that the object went through where one rule undid another's
-	// edit. OldObject may have what an older rule wrote and a newer rule now overwrites.
-	// Mutated then no longer shows that the rules make that value, but a draft does.
-	Drafts []*jsontree.Node
+	// KeepsTemplate is set if an update leaves the user's own pod template as it was.
+	KeepsTemplate bool
 	// AllowRollout lets the write restart pods, for a change that a user asked for.
 	AllowRollout bool
 	// OptOutLabel is empty if nothing may opt out.

@@ -36,6 +36,14 @@ func TestOptedOut(t *testing.T) {
 		mutated:     `spec: {template: {metadata: {labels: {ignore: "true"}}}}`,
 		kept:        `spec: {template: {metadata: {labels: {ignore: "true"}}}}`,
 	}, {
+		name:        "a template that comes to opt out loses its earlier edits",
+		kind:        "Deployment",
+		optOutLabel: "ignore",
+		object:      `spec: {template: {metadata: {labels: {ignore: "true", a: old}}}}`,
+		own:         `spec: {template: {metadata: {labels: {ignore: "true"}}}}`,
+		mutated:     `spec: {template: {metadata: {labels: {ignore: "true", a: new}}}}`,
+		kept:        `spec: {template: {metadata: {labels: {ignore: "true"}}}}`,
+	}, {
 		name:        "the label must be true",
 		kind:        "Deployment",
 		optOutLabel: "ignore",
@@ -97,186 +105,73 @@ func TestOwned(t *testing.T) {
 
 func TestRollout(t *testing.T) {
 	runCases(t, guard.Write.Rollout, []guardCase{{
-		name:    "a new workload gets every edit",
+		name:    "a write that does not keep the template is a rollout anyway, and gets every edit",
 		kind:    "Deployment",
 		object:  template(`hostname: a`),
 		mutated: template(`hostname: a, subdomain: new`),
 		kept:    template(`hostname: a, subdomain: new`),
 	}, {
-		name:      "scaling leaves the template as stored, and the rest of the workload changes",
-		kind:      "Deployment",
-		oldObject: `spec: {replicas: 1, template: {spec: {hostname: a}}}`,
-		object:    `spec: {replicas: 2, template: {spec: {hostname: a}}}`,
-		mutated:   `spec: {replicas: 2, paused: true, template: {spec: {hostname: a, subdomain: new}}}`,
-		kept:      `spec: {replicas: 2, paused: true, template: {spec: {hostname: a}}}`,
+		name:          "scaling leaves the template as stored, and the rest of the workload changes",
+		kind:          "Deployment",
+		keepsTemplate: true,
+		object:        `spec: {replicas: 2, template: {spec: {hostname: a}}}`,
+		mutated:       `spec: {replicas: 2, paused: true, template: {spec: {hostname: a, subdomain: new}}}`,
+		kept:          `spec: {replicas: 2, paused: true, template: {spec: {hostname: a}}}`,
 	}, {
-		name:      "a request that changes the template is a rollout anyway, and gets every edit",
-		kind:      "Deployment",
-		oldObject: template(`hostname: a`),
-		object:    template(`hostname: b`),
-		mutated:   template(`hostname: b, subdomain: new`),
-		kept:      template(`hostname: b, subdomain: new`),
+		name:          "a stored edit that no rule makes any more stays",
+		kind:          "Deployment",
+		keepsTemplate: true,
+		object:        template(`hostname: a, priorityClassName: old`),
+		mutated:       template(`hostname: a, subdomain: new`),
+		kept:          template(`hostname: a, priorityClassName: old`),
 	}, {
-		name:      "a manifest that is sent again gets the stored edits and not the new one",
-		kind:      "Deployment",
-		oldObject: template(`hostname: a, priorityClassName: old`),
-		object:    template(`hostname: a`),
-		mutated:   template(`hostname: a, priorityClassName: old, subdomain: new`),
-		kept:      template(`hostname: a, priorityClassName: old`),
+		name:          "a user may ask for a rollout",
+		kind:          "Deployment",
+		keepsTemplate: true,
+		allowRollout:  true,
+		object:        template(`hostname: a`),
+		mutated:       template(`hostname: a, subdomain: new`),
+		kept:          template(`hostname: a, subdomain: new`),
 	}, {
-		name:      "a stored edit that no rule makes any more means a rollout, with every edit",
-		kind:      "Deployment",
-		oldObject: template(`hostname: a, priorityClassName: old`),
-		object:    template(`hostname: a`),
-		mutated:   template(`hostname: a, subdomain: new`),
-		kept:      template(`hostname: a, subdomain: new`),
-	}, {
-		name:      "a template that lacks only the API server's defaults counts as stored",
-		kind:      "Deployment",
-		oldObject: template(`hostname: a, dnsPolicy: ClusterFirst`),
-		object:    template(`hostname: a`),
-		mutated:   template(`hostname: a, subdomain: new`),
-		kept:      template(`hostname: a`),
-	}, {
-		name:      "such a template still gets the edits that are stored",
-		kind:      "Deployment",
-		oldObject: template(`hostname: a, dnsPolicy: ClusterFirst`),
-		object:    template(`hostname: a`),
-		mutated:   template(`hostname: a, dnsPolicy: ClusterFirst, subdomain: new`),
-		kept:      template(`hostname: a, dnsPolicy: ClusterFirst`),
-	}, {
-		name:      "a template that the rules leave alone stays as sent",
-		kind:      "Deployment",
-		oldObject: `spec: {template: {spec: {hostname: a}}}`,
-		object:    `spec: {template: {spec: {hostname: b}}}`,
-		mutated:   `spec: {paused: true, template: {spec: {hostname: b}}}`,
-		kept:      `spec: {paused: true, template: {spec: {hostname: b}}}`,
-	}, {
-		name:         "a user may ask for a rollout",
-		kind:         "Deployment",
-		allowRollout: true,
-		oldObject:    template(`hostname: a`),
-		object:       template(`hostname: a`),
-		mutated:      template(`hostname: a, subdomain: new`),
-		kept:         template(`hostname: a, subdomain: new`),
-	}, {
-		name:      "a Pod has no template to roll out",
-		kind:      "Pod",
-		oldObject: `metadata: {name: web}`,
-		object:    `metadata: {name: web}`,
-		mutated:   `metadata: {name: web, labels: {a: b}}`,
-		kept:      `metadata: {name: web, labels: {a: b}}`,
+		name:          "a Pod has no template to roll out",
+		kind:          "Pod",
+		keepsTemplate: true,
+		object:        `metadata: {name: web}`,
+		mutated:       `metadata: {name: web, labels: {a: b}}`,
+		kept:          `metadata: {name: web, labels: {a: b}}`,
 	}})
 }
 
-// In each case an older rule made an edit that is stored, and a newer rule now
-// undoes it. Only the draft between the two still shows the older rule's edit.
-func TestRolloutWithDrafts(t *testing.T) {
-	runCases(t, guard.Write.Rollout, []guardCase{{
-		name:      "a stored edit is put back though a newer rule overwrites it",
-		kind:      "Deployment",
-		oldObject: template(`hostname: a, subdomain: old`),
-		object:    template(`hostname: a`),
-		drafts:    []string{template(`hostname: a, subdomain: old`)},
-		mutated:   template(`hostname: a, subdomain: new`),
-		kept:      template(`hostname: a, subdomain: old`),
-	}, {
-		name:      "a stored edit is put back though a newer rule removes it",
-		kind:      "Deployment",
-		oldObject: template(`hostname: a, subdomain: old`),
-		object:    template(`hostname: a`),
-		drafts:    []string{template(`hostname: a, subdomain: old`)},
-		mutated:   template(`hostname: a`),
-		kept:      template(`hostname: a, subdomain: old`),
-	}, {
-		name:      "in a real rollout the newer rule wins",
-		kind:      "Deployment",
-		oldObject: template(`hostname: a, subdomain: old`),
-		object:    template(`hostname: b`),
-		drafts:    []string{template(`hostname: b, subdomain: old`)},
-		mutated:   template(`hostname: b, subdomain: new`),
-		kept:      template(`hostname: b, subdomain: new`),
-	}})
-}
-
-func TestFrozenWithDrafts(t *testing.T) {
-	const (
-		withController = "metadata: {ownerReferences: [{uid: a, controller: true}]}\n"
-		optedOut       = `spec: {template: {metadata: {labels: {ignore: "true"}}}}`
-	)
+// In each case an older rule made an edit that is stored, and today's rules do not make it.
+func TestFrozenKeepsStoredEdits(t *testing.T) {
 	runCases(t, guard.Write.Frozen, []guardCase{{
-		name:      "a stored edit is put back though a newer rule overwrites it",
+		name:      "a stored edit stays though a newer rule overwrites it",
 		kind:      "Pod",
 		oldObject: spec(`subdomain: old`),
-		object:    spec(``),
-		drafts:    []string{spec(`subdomain: old`)},
+		object:    spec(`subdomain: old`),
 		mutated:   spec(`subdomain: new`),
 		kept:      spec(`subdomain: old`),
 	}, {
-		name:      "a stored item is put back though a newer rule removes it",
+		name:      "a stored item stays though its rule is gone",
 		kind:      "Pod",
 		oldObject: container(`env: [{name: OLD}]`),
-		object:    container(``),
-		drafts:    []string{container(`env: [{name: OLD}]`)},
+		object:    container(`env: [{name: OLD}]`),
 		mutated:   container(``),
 		kept:      container(`env: [{name: OLD}]`),
 	}, {
-		name:      "each draft puts back its own part",
-		kind:      "Pod",
-		oldObject: spec(`hostname: old, subdomain: old`),
-		object:    spec(``),
-		drafts:    []string{spec(`hostname: old`), spec(`hostname: new, subdomain: old`)},
-		mutated:   spec(`hostname: new, subdomain: new`),
-		kept:      spec(`hostname: old, subdomain: old`),
-	}, {
-		name:      "a draft's edit that is not stored is not kept",
-		kind:      "Pod",
-		oldObject: spec(`hostname: a`),
-		object:    spec(`hostname: a`),
-		drafts:    []string{spec(`hostname: a, subdomain: passing`)},
-		mutated:   spec(`hostname: a`),
-		kept:      spec(`hostname: a`),
-	}, {
-		name:      "where a field is mutable, the last rule wins over a draft",
+		name:      "where a field is mutable, today's rules win",
 		kind:      "Pod",
 		oldObject: `metadata: {labels: {a: old, b: old}}`,
-		object:    `metadata: {}`,
-		drafts:    []string{`metadata: {labels: {a: old, b: old}}`},
+		object:    `metadata: {labels: {a: old, b: old}}`,
 		mutated:   `metadata: {labels: {a: new}}`,
 		kept:      `metadata: {labels: {a: new}}`,
 	}, {
-		name:      "a draft does not lower a deadline that the last rule raises",
+		name:      "a deadline cannot be taken out again",
 		kind:      "Pod",
 		oldObject: spec(`activeDeadlineSeconds: 60`),
 		object:    spec(`activeDeadlineSeconds: 60`),
-		drafts:    []string{spec(`activeDeadlineSeconds: 30`)},
-		mutated:   spec(`activeDeadlineSeconds: 90`),
+		mutated:   spec(``),
 		kept:      spec(`activeDeadlineSeconds: 60`),
-	}, {
-		name:      "a list that a draft emptied leaves no parent behind",
-		kind:      "Pod",
-		oldObject: spec(`hostname: a`),
-		object:    spec(`hostname: a`),
-		drafts:    []string{spec(`hostname: a, dnsConfig: {options: []}`)},
-		mutated:   spec(`hostname: a`),
-		kept:      spec(`hostname: a`),
-	}, {
-		name:      "a draft does not edit the template of a workload that has a controller",
-		kind:      "Job",
-		oldObject: withController + template(`hostname: a, subdomain: old`),
-		object:    withController + template(`hostname: a`),
-		drafts:    []string{withController + template(`hostname: a, subdomain: old`)},
-		mutated:   withController + template(`hostname: a`),
-		kept:      withController + template(`hostname: a`),
-	}, {
-		name:        "a draft does not edit a template that opts out",
-		kind:        "Job",
-		optOutLabel: "ignore",
-		oldObject:   `spec: {template: {metadata: {labels: {ignore: "true", a: old}}}}`,
-		object:      optedOut,
-		drafts:      []string{`spec: {template: {metadata: {labels: {ignore: "true", a: old}}}}`},
-		mutated:     optedOut,
-		kept:        optedOut,
 	}})
 }
 

@@ -31,45 +31,23 @@ func (v values) areAbsentOr(kind jsontree.Kind) bool {
 	return (v.object.IsNull() || v.object.Kind() == kind) && (v.mutated.IsNull() || v.mutated.Kind() == kind)
 }
 
-// restrictor takes out the edits that an update cannot make.
-type restrictor struct {
-	Write
-	// ofDraft is set while the edits of a draft are judged. A later rule has undone
-	// those, so they are of use only where they put back what is stored.
-	ofDraft bool
-}
-
-// restrictAt returns the value at path with the edits that may stay. It takes those of
-// each draft in turn, and then those of mutated, each on top of what it has so far.
-func (w Write) restrictAt(path []string, p place, mutated *jsontree.Node) *jsontree.Node {
-	kept := w.Object.Get(path...)
-	old := w.OldObject.Get(path...)
-	for _, draft := range w.Drafts {
-		// Mutated has been through these two guards already. A draft has not, and would
-		// otherwise bring back an edit of the pod template that they held.
-		draft = w.Owned(w.OptedOut(draft))
-		kept = restrictor{Write: w, ofDraft: true}.restrict(p, values{object: kept, mutated: draft.Get(path...), oldObject: old})
-	}
-	return restrictor{Write: w}.restrict(p, values{object: kept, mutated: mutated.Get(path...), oldObject: old})
-}
-
 // restrict returns v.object with those of the rules' edits that may stay: the ones
 // that the policy allows, and the ones that only put back what is stored.
-func (r restrictor) restrict(p place, v values) *jsontree.Node {
+func (w Write) restrict(p place, v values) *jsontree.Node {
 	if v.mutated == v.object {
 		return v.mutated // There is no edit here.
 	}
-	if r.policyAllows(p, v) || jsontree.Equal(v.mutated, v.oldObject) {
+	if w.policyAllows(p, v) || jsontree.Equal(v.mutated, v.oldObject) {
 		return v.mutated
 	}
 
 	// The value cannot stay as a whole. If it has parts, each is judged alone, so
 	// that a new rule's edit does not take with it what an older rule has always written.
 	if v.areAbsentOr(jsontree.Object) {
-		return r.restrictFields(p, v)
+		return w.restrictFields(p, v)
 	}
 	if v.areAbsentOr(jsontree.Array) && p.t.Identity != nil {
-		return r.restrictKeyedItems(p, v)
+		return w.restrictKeyedItems(p, v)
 	}
 
 	// What is left is a scalar, a list without an identity, or a value that has changed its shape.
@@ -78,13 +56,13 @@ func (r restrictor) restrict(p place, v values) *jsontree.Node {
 		return v.mutated
 	}
 	if v.areAbsentOr(jsontree.Array) {
-		return r.restrictItemsByIndex(p, v)
+		return w.restrictItemsByIndex(p, v)
 	}
 	return v.object
 }
 
 // policyAllows reports whether an update may change the value to v.mutated, with all that is in it.
-func (r restrictor) policyAllows(p place, v values) bool {
+func (w Write) policyAllows(p place, v values) bool {
 	switch p.policy {
 	case kubeschema.Mutable:
 		hasExceptions := p.exceptions != nil && p.exceptions.Fields != nil
@@ -92,10 +70,10 @@ func (r restrictor) policyAllows(p place, v values) bool {
 	case kubeschema.SetOnce:
 		return v.oldObject.IsNull()
 	case kubeschema.SetOrLower:
-		return !r.ofDraft && setsOrLowers(v.mutated, v.oldObject)
+		return setsOrLowers(v.mutated, v.oldObject)
 	case kubeschema.IfRequested:
 		requestChangesIt := !p.t.Same(v.object, v.oldObject)
-		return requestChangesIt || r.AllowRollout
+		return requestChangesIt || w.AllowRollout
 	default:
 		return false
 	}

@@ -17,16 +17,16 @@ func (l keyedLists) item(id kubeschema.ItemID) values {
 }
 
 // restrictKeyedItems is restrict for a list whose items have an identity, and are judged one by one.
-func (r restrictor) restrictKeyedItems(p place, v values) *jsontree.Node {
+func (w Write) restrictKeyedItems(p place, v values) *jsontree.Node {
 	identity := p.t.Identity
 	lists := keyedLists{object: identity.KeyItems(v.object), mutated: identity.KeyItems(v.mutated), oldObject: identity.KeyItems(v.oldObject)}
 
 	kept := map[kubeschema.ItemID]*jsontree.Node{}
 	for _, id := range lists.mutated.IDs {
 		if lists.object.Has(id) {
-			kept[id] = r.restrict(p.item(), lists.item(id))
+			kept[id] = w.restrict(p.item(), lists.item(id))
 		} else {
-			kept[id] = r.restrictNewItem(p.item(), id, lists.item(id))
+			kept[id] = w.restrictNewItem(p.item(), id, lists.item(id))
 		}
 	}
 	// An item that the rules removed comes back if it is stored, unless the list may lose items.
@@ -49,7 +49,7 @@ func (r restrictor) restrictKeyedItems(p place, v values) *jsontree.Node {
 // restrictNewItem returns an item that the rules added, or nil if it is held back. If only some
 // of the item's fields may stay, they are kept only if they make up the item that is stored.
 // Anything else would be an item that no rule wrote.
-func (r restrictor) restrictNewItem(p place, id kubeschema.ItemID, v values) *jsontree.Node {
+func (w Write) restrictNewItem(p place, id kubeschema.ItemID, v values) *jsontree.Node {
 	isFirstOfItsIdentity := id.Repeat == 0
 	if p.policy == kubeschema.AddOnly && isFirstOfItsIdentity {
 		return v.mutated
@@ -57,7 +57,7 @@ func (r restrictor) restrictNewItem(p place, id kubeschema.ItemID, v values) *js
 	if v.oldObject == nil {
 		return nil
 	}
-	kept := r.restrict(p, v)
+	kept := w.restrict(p, v)
 	if kept == v.mutated || p.t.Same(kept, v.oldObject) {
 		return kept
 	}
@@ -113,7 +113,7 @@ func only(ids []kubeschema.ItemID, test func(kubeschema.ItemID) bool) []kubesche
 // restrictItemsByIndex is restrict for a list whose items have no identity. Such a list
 // is held back whole, unless it is a list of maps that has the same length in all its
 // forms. That is how a step with each leaves it, and its items then pair up by index.
-func (r restrictor) restrictItemsByIndex(p place, v values) *jsontree.Node {
+func (w Write) restrictItemsByIndex(p place, v values) *jsontree.Node {
 	length := len(v.mutated.Items())
 	isNewList := v.object.IsNull()
 	if length == 0 || len(v.oldObject.Items()) != length {
@@ -132,7 +132,7 @@ func (r restrictor) restrictItemsByIndex(p place, v values) *jsontree.Node {
 		if !isNewList {
 			item.object = v.object.Items()[i]
 		}
-		items[i] = r.restrict(p.item(), item)
+		items[i] = w.restrict(p.item(), item)
 		if items[i] == nil {
 			return v.object
 		}

@@ -16,22 +16,22 @@ type Locator struct {
 
 type namedItems struct {
 	segments []fieldpath.Segment
-	byID     map[fieldpath.ID]*jsontree.Node
+	byID     map[fieldpath.ID]int
 }
 
 func (l *Locator) name(t *kubeschema.Type, list *jsontree.Node) namedItems {
 	if named, known := l.lists[list]; known {
 		return named
 	}
-	named := namedItems{byID: map[fieldpath.ID]*jsontree.Node{}}
+	named := namedItems{byID: map[fieldpath.ID]int{}}
 	earlier := map[fieldpath.ID]int{}
-	for _, item := range list.Items() {
+	for i, item := range list.Items() {
 		segment := ItemSegment(t, item)
 		alike := segment.ID()
 		segment.Nth = earlier[alike]
 		earlier[alike]++
 		named.segments = append(named.segments, segment)
-		named.byID[segment.ID()] = item
+		named.byID[segment.ID()] = i
 	}
 	if l.lists == nil {
 		l.lists = map[*jsontree.Node]namedItems{}
@@ -45,14 +45,26 @@ func (l *Locator) Item(t *kubeschema.Type, list *jsontree.Node, index int) field
 	return l.name(t, list).segments[index]
 }
 
+// Index returns the place in a list of the item that a segment names, or -1.
+func (l *Locator) Index(t *kubeschema.Type, list *jsontree.Node, segment fieldpath.Segment) int {
+	if index, found := l.name(t, list).byID[segment.ID()]; found {
+		return index
+	}
+	return -1
+}
+
 // Get returns the value at a path, or nil.
 func (l *Locator) Get(t *kubeschema.Type, node *jsontree.Node, path fieldpath.Path) *jsontree.Node {
 	for _, segment := range path {
-		if segment.Items() {
-			node, t = l.name(t, node).byID[segment.ID()], t.Item()
-		} else {
+		if !segment.Items() {
 			node, t = node.Get(segment.Key), t.Child(segment.Key)
+			continue
 		}
+		index := l.Index(t, node, segment)
+		if index < 0 {
+			return nil
+		}
+		node, t = node.Items()[index], t.Item()
 	}
 	return node
 }

@@ -21,8 +21,8 @@ func Revert(t *kubeschema.Type, before, after *jsontree.Node, paths []fieldpath.
 	return reverted
 }
 
-// removeAll removes the values at a Locator's paths in one pass, and leaves their parents.
-func removeAll(t *kubeschema.Type, object *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
+// RemoveAll removes the values at a Locator's paths in one pass, and leaves their parents.
+func RemoveAll(t *kubeschema.Type, object *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
 	if len(paths) == 0 {
 		return object
 	}

@@ -89,7 +89,7 @@ func (r *Respeller) AfterSet(before, after *jsontree.Node) *jsontree.Node {
 			stale = append(stale, effect.kept)
 		}
 	}
-	return removeAll(r.Type, Revert(r.Type, before, after, needless), stale)
+	return RemoveAll(r.Type, Revert(r.Type, before, after, needless), stale)
 }
 
 // Removal is what a remove step was told to do.
@@ -113,7 +113,7 @@ func (r *Respeller) AfterRemove(before, after *jsontree.Node, removal Removal) *
 			others = append(others, s.Field)
 		}
 	}
-	return removeAll(r.Type, after, others)
+	return RemoveAll(r.Type, after, others)
 }
 
 // names reports whether a removal is of this very place, whether or not there is a value in it.

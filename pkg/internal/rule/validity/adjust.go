@@ -1,6 +1,7 @@
 package validity
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -94,13 +95,18 @@ func dropOldOverhead(_ *Write, original, spec *jsontree.Node) *jsontree.Node {
 	return dropUnedited(original, spec, "overhead")
 }
 
-// refillPluginValues puts back a new Pod's overhead or service account if a rule removes
-// it, as the admission plugins would. It cannot be left to them: the webhook is called
+// refillPluginValues puts back a new Pod's priority, overhead or service account if a rule
+// removes it, as the admission plugins would. It cannot be left to them: the webhook is called
 // again after they have run, the rule would remove the value again, and the Pod would
-// be refused without it.
+// be refused or stored without it.
 func refillPluginValues(w *Write, original, spec *jsontree.Node) *jsontree.Node {
 	if w.Kind.GroupKind != kubeschema.PodKind || w.OldObject != nil {
 		return spec
+	}
+	if spec.Get("priorityClassName").Text() == original.Get("priorityClassName").Text() {
+		for _, key := range []string{"priority", "preemptionPolicy"} {
+			spec = spec.With(jsontree.Member{Key: key, Value: cmp.Or(spec.Get(key), original.Get(key))})
+		}
 	}
 	class := spec.Get("runtimeClassName").Text()
 	keepsClass := class != "" && class == original.Get("runtimeClassName").Text()

@@ -1,0 +1,97 @@
+package record
+
+import (
+	"bytes"
+	"slices"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+var (
+	annotationsPath = []string{"metadata", "annotations"}
+	annotationPath  = []string{"metadata", "annotations", v1alpha1.EditsAnnotation}
+)
+
+// MayBeIn reports whether the text of an object may have a record anywhere in it. It spares most requests any more work.
+func MayBeIn(object []byte) bool { return bytes.Contains(object, []byte(v1alpha1.EditsAnnotation)) }
+
+// annotationOf returns the text of the record that an object or a pod template has, or "".
+func annotationOf(holder *jsontree.Node) string { return holder.Get(annotationPath...).Text() }
+
+// withoutAnnotation takes the record out, and the map of annotations too if it held nothing else.
+func withoutAnnotation(holder *jsontree.Node) *jsontree.Node {
+	switch {
+	case holder.Get(annotationPath...) == nil:
+		return holder
+	case len(holder.Get(annotationsPath...).Members()) == 1:
+		return holder.Put(annotationsPath, nil)
+	default:
+		return holder.Put(annotationPath, nil)
+	}
+}
+
+// withAnnotation returns holder with a record or, if text is empty, with none.
+func withAnnotation(holder *jsontree.Node, text string) *jsontree.Node {
+	if text == "" {
+		return withoutAnnotation(holder)
+	}
+	return holder.Put(annotationPath, jsontree.NewString(text))
+}
+
+// roomForOthers is left free for the annotations that controllers and nodes add to a template's Pods.
+const roomForOthers = 4 << 10
+
+// roomIn returns how long a record may be beside the other annotations that holder has.
+func roomIn(holder *jsontree.Node) int {
+	room := apivalidation.TotalAnnotationSizeLimitB - roomForOthers - len(v1alpha1.EditsAnnotation)
+	for _, annotation := range withoutAnnotation(holder).Get(annotationsPath...).Members() {
+		room -= len(annotation.Key) + len(annotation.Value.Text())
+	}
+	return min(room, MaxSize)
+}
+
+// A custom object is searched for templates only this far, and only until this many are found.
+const (
+	maxTemplateDepth = 8
+	maxTemplates     = 4
+)
+
+// TemplatePaths returns the places below the top of an object that have a record. That is
+// the only way to find a custom kind's template once the rule that named its path is gone.
+func TemplatePaths(object *jsontree.Node) [][]string {
+	var paths [][]string
+	var search func(path []string, node *jsontree.Node)
+	search = func(path []string, node *jsontree.Node) {
+		if len(path) > maxTemplateDepth || len(paths) == maxTemplates {
+			return
+		}
+		if len(path) > 0 && annotationOf(node) != "" {
+			paths = append(paths, path)
+			return
+		}
+		for _, m := range node.Members() {
+			if m.Key != "metadata" && m.Key != "status" {
+				search(append(slices.Clip(path), m.Key), m.Value)
+			}
+		}
+	}
+	search(nil, object)
+	return paths
+}
+
+// RulesIn returns the names in the records of an object and its templates, each once.
+func RulesIn(object *jsontree.Node) []string {
+	var names []string
+	for _, path := range append(TemplatePaths(object), nil) {
+		record, _ := Parse(annotationOf(object.Get(path...))) // A damaged record names nothing.
+		names = append(names, record.Unlisted...)
+		for _, edit := range record.Edits {
+			names = append(names, edit.Rule)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,67 @@
+package record
+
+import (
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
+)
+
+// maxVisits bounds the list items and map entries that the records of one request make us
+// look at. A forged record could otherwise use up the time of all the rules. The edits
+// that are left when it is reached count as the user's own.
+const maxVisits = 5_000_000
+
+// finder follows the paths of edits. Unlike a merge.Locator it needs no schema, which may
+// have gone with the rule that made the edit, and it suits a tree that changes at every step.
+type finder struct{ visits int }
+
+func (f *finder) isSpent() bool { return f.visits > maxVisits }
+
+// index returns the place of the item that a segment names, or -1.
+func (f *finder) index(t *kubeschema.Type, list *jsontree.Node, segment fieldpath.Segment) int {
+	f.visits += len(list.Items())
+	earlier := 0
+	for i, item := range list.Items() {
+		if !names(t, segment, item) {
+			continue
+		}
+		if earlier == segment.Nth {
+			return i
+		}
+		earlier++
+	}
+	return -1
+}
+
+// names reports whether a segment's tests are those of an item.
+func names(t *kubeschema.Type, segment fieldpath.Segment, item *jsontree.Node) bool {
+	if !segment.Matches(item) {
+		return false
+	}
+	if t.Identity == nil {
+		return true
+	}
+	// A container that had no name is found by its index, since Knative names it after we are called.
+	hadNoName := len(t.Identity.Keys) == 1 && !t.Identity.Keys[0].Optional && len(segment.Tests) == 0
+	return hadNoName || len(merge.ItemSegment(t, item).Tests) == len(segment.Tests)
+}
+
+// child returns the value that one segment leads to, or nil, and its type.
+func (f *finder) child(t *kubeschema.Type, parent *jsontree.Node, segment fieldpath.Segment) (*kubeschema.Type, *jsontree.Node) {
+	if !segment.Items() {
+		return t.Child(segment.Key), parent.Get(segment.Key)
+	}
+	if i := f.index(t, parent, segment); i >= 0 {
+		return t.Item(), parent.Items()[i]
+	}
+	return t.Item(), nil
+}
+
+// get returns the value at a path, or nil, and its type.
+func (f *finder) get(t *kubeschema.Type, node *jsontree.Node, path fieldpath.Path) (*kubeschema.Type, *jsontree.Node) {
+	for _, segment := range path {
+		t, node = f.child(t, node, segment)
+	}
+	return t, node
+}

@@ -1,0 +1,203 @@
+package record
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
+const (
+	// version changes only with a format that an earlier release would misread. A field
+	// that can be ignored needs no new one.
+	version = 1
+	// MaxSize is the most bytes that a record has.
+	MaxSize = 32 << 10
+	// templateKind stands for a kind in a record that was made for a pod template.
+	templateKind = "PodTemplateSpec"
+)
+
+// Record is the contents of one annotation.
+type Record struct {
+	// Kind is that of what the record was made for. Controllers copy annotations
+	// from one kind of object to another, and this tells such a copy.
+	Kind string
+	// Edits are in the order that they were made. Their paths start at the
+	// object or the template that has the annotation.
+	Edits []Edit
+	// Unlisted names the rules that made further edits, which cannot be taken out.
+	Unlisted []string
+}
+
+// The stored form of a Record. A rule has another entry each time that it edits after some other rule.
+type (
+	storedRecord struct {
+		Version int          `json:"version"`
+		Kind    string       `json:"kind"`
+		Rules   []storedRule `json:"rules"`
+	}
+	storedRule struct {
+		Name       string       `json:"name"`
+		CreateOnly bool         `json:"createOnly,omitempty"`
+		Edits      []storedEdit `json:"edits,omitempty"`
+	}
+	storedEdit struct {
+		Path  string          `json:"path"`
+		Was   json.RawMessage `json:"was,omitempty"`
+		Value json.RawMessage `json:"value,omitempty"`
+		After string          `json:"after,omitempty"`
+	}
+)
+
+// Parse reads an annotation's value, which anybody may have written.
+func Parse(text string) (Record, error) {
+	if len(text) > MaxSize {
+		return Record{}, fmt.Errorf("it has more than %d bytes", MaxSize)
+	}
+	var stored storedRecord
+	if err := json.Unmarshal([]byte(text), &stored); err != nil {
+		return Record{}, err
+	}
+	if stored.Version != version {
+		return Record{}, fmt.Errorf("its version is %d, not %d", stored.Version, version)
+	}
+	record := Record{Kind: stored.Kind}
+	for _, rule := range stored.Rules {
+		if validation.IsDNS1123Subdomain(rule.Name) != nil {
+			return Record{}, errors.New("a rule's name is not valid")
+		}
+		if len(rule.Edits) == 0 {
+			record.Unlisted = append(record.Unlisted, rule.Name)
+		}
+		for _, storedEdit := range rule.Edits {
+			edit, err := storedEdit.parse()
+			if err != nil {
+				return Record{}, fmt.Errorf("rule %s: %w", rule.Name, err)
+			}
+			edit.Author = Author{Rule: rule.Name, CreateOnly: rule.CreateOnly}
+			record.Edits = append(record.Edits, edit)
+		}
+	}
+	return record, nil
+}
+
+func (s storedEdit) parse() (Edit, error) {
+	path, pathErr := parsePath(s.Path)
+	was, wasErr := parseValue(s.Was)
+	value, valueErr := parseValue(s.Value)
+	if err := errors.Join(pathErr, wasErr, valueErr); err != nil {
+		return Edit{}, err
+	}
+	if len(path) == 0 || was == nil && value == nil {
+		return Edit{}, errors.New("an edit needs a path, and was or value")
+	}
+	edit := Edit{Path: path, Was: was, Value: value}
+	if s.After == "" {
+		return edit, nil
+	}
+	after, err := parsePath(s.After)
+	if err != nil {
+		return Edit{}, err
+	}
+	if len(after) != 1 || !after[0].Items() {
+		return Edit{}, errors.New("after must name one list item")
+	}
+	edit.After = &after[0]
+	return edit, nil
+}
+
+func parseValue(text json.RawMessage) (*jsontree.Node, error) {
+	if text == nil {
+		return nil, nil
+	}
+	value, err := jsontree.Parse(text)
+	return orNil(value), err
+}
+
+// parsePath reads the path syntax of rules, in which a list item may be followed by #N
+// to say that N earlier items pass the same tests.
+func parsePath(text string) (fieldpath.Path, error) {
+	var path fieldpath.Path
+	for text != "" {
+		part, rest, err := fieldpath.Cut(text)
+		if err != nil {
+			return nil, err
+		}
+		path = append(path, part...)
+		if rest == "" {
+			break
+		}
+		numbered, found := strings.CutPrefix(rest, "#")
+		text = strings.TrimLeft(numbered, "0123456789")
+		nth, err := strconv.Atoi(strings.TrimSuffix(numbered, text))
+		if !found || err != nil || !path[len(path)-1].Items() {
+			return nil, fieldpath.ErrSyntax
+		}
+		path[len(path)-1].Nth = nth
+	}
+	return path, nil
+}
+
+// Encode returns the annotation's value, in at most limit bytes. While that is too long,
+// the rule that takes the most room is listed by name alone, and after that the last
+// names are left out. It returns "" if there is nothing to say, or no room to say it.
+func (r Record) Encode(limit int) string {
+	rules := r.storedRules()
+	text := encode(storedRecord{Version: version, Kind: r.Kind, Rules: rules})
+	if len(text) > limit {
+		rules = shrink(rules, len(text)-limit)
+		text = encode(storedRecord{Version: version, Kind: r.Kind, Rules: rules})
+	}
+	if len(rules) == 0 {
+		return ""
+	}
+	return text
+}
+
+func (r Record) storedRules() []storedRule {
+	var rules []storedRule
+	for i, edit := range r.Edits {
+		if i == 0 || edit.Author != r.Edits[i-1].Author {
+			rules = append(rules, storedRule{Name: edit.Rule, CreateOnly: edit.CreateOnly})
+		}
+		stored := storedEdit{Path: strings.TrimPrefix(string(edit.Path.ID()), "."), Was: encodeValue(edit.Was), Value: encodeValue(edit.Value)}
+		if edit.After != nil {
+			stored.After = string(edit.After.ID())
+		}
+		last := &rules[len(rules)-1]
+		last.Edits = append(last.Edits, stored)
+	}
+	return append(rules, byNameAlone(r.Unlisted)...)
+}
+
+// byNameAlone sorts the names, so that the same rules always give the same text.
+func byNameAlone(names []string) []storedRule {
+	var rules []storedRule
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		rules = append(rules, storedRule{Name: name})
+	}
+	return rules
+}
+
+func encodeValue(value *jsontree.Node) json.RawMessage {
+	if value == nil {
+		return nil
+	}
+	return slices.Clone(value.JSON())
+}
+
+// encode leaves <, > and & as they are, for whoever reads the annotation.
+func encode[T storedRecord | storedRule](value T) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // It has only text, and JSON that a tree has written.
+	return strings.TrimSuffix(text.String(), "\n")
+}

@@ -1,0 +1,102 @@
+package record
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// manifests are what an object shows of the files that it was applied from. Each is
+// the last applied configuration, or the fields of one manager with ownedWhole for every value.
+//
+// The API server notes who owns a field before it calls any webhook, so what a rule added is in none of them.
+type manifests []*jsontree.Node
+
+// manifestsOf returns an object's last applied configuration, and the fields of the
+// managers that wrote it by one of the given operations.
+func manifestsOf(object *jsontree.Node, operations ...metav1.ManagedFieldsOperationType) manifests {
+	var found manifests
+	lastApplied := object.Get("metadata", "annotations", corev1.LastAppliedConfigAnnotation).Text()
+	if manifest, err := jsontree.Parse([]byte(lastApplied)); err == nil {
+		found = append(found, manifest)
+	}
+	for _, manager := range object.Get("metadata", "managedFields").Items() {
+		operation := metav1.ManagedFieldsOperationType(manager.Get("operation").Text())
+		if slices.Contains(operations, operation) && manager.Get("subresource") == nil {
+			found = append(found, shapeOf(manager.Get("fieldsV1")))
+		}
+	}
+	return found
+}
+
+// ownedWhole stands for the value of a field that a manager owns, and of which its set names no part.
+var ownedWhole = jsontree.NewObject()
+
+// shapeOf turns a FieldsV1 set into a value with the same fields and list items.
+func shapeOf(fields *jsontree.Node) *jsontree.Node {
+	if len(fields.Members()) == 0 {
+		return ownedWhole
+	}
+	var members []jsontree.Member
+	var items []*jsontree.Node
+	for _, m := range fields.Members() {
+		switch prefix, rest, _ := strings.Cut(m.Key, ":"); prefix {
+		case "f":
+			members = append(members, jsontree.Member{Key: rest, Value: shapeOf(m.Value)})
+		case "k":
+			keys, _ := jsontree.Parse([]byte(rest))
+			if item := shapeOf(m.Value); item.Kind() == jsontree.Object {
+				items = append(items, item.With(keys.Members()...))
+			}
+		case "v":
+			value, _ := jsontree.Parse([]byte(rest))
+			items = append(items, value)
+		}
+	}
+	if items != nil {
+		return jsontree.NewArray(items...)
+	}
+	return jsontree.NewObject(members...)
+}
+
+// below returns what each of the manifests that has anything at a path has there.
+func (m manifests) below(f *finder, t *kubeschema.Type, path ...fieldpath.Segment) manifests {
+	var found manifests
+	for _, manifest := range m {
+		if _, value := f.get(t, manifest, path); !value.IsNull() {
+			found = append(found, value)
+		}
+	}
+	return found
+}
+
+// ownWhole reports whether a manager owns a list or a map as one value, as it does tolerations and nodeSelector.
+func (m manifests) ownWhole(t *kubeschema.Type) bool {
+	isCollection := t.Shape == kubeschema.List || t.Shape == kubeschema.Map
+	return isCollection && slices.Contains(m, ownedWhole)
+}
+
+// lack reports whether the manifests show that the user has no value at a path.
+// They show nothing of what is inside an atomic value, or inside an item that they do not have.
+func (m manifests) lack(f *finder, t *kubeschema.Type, path fieldpath.Path) bool {
+	if len(m) == 0 {
+		return false
+	}
+	for i, segment := range path {
+		if m.ownWhole(t) {
+			return false
+		}
+		m = m.below(f, t, segment)
+		t, _ = f.child(t, nil, segment)
+		if len(m) == 0 {
+			return !slices.ContainsFunc(path[i:len(path)-1], fieldpath.Segment.Items)
+		}
+	}
+	return false
+}

@@ -1,0 +1,141 @@
+package record
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// Result is what is to be recorded.
+type Result struct {
+	// Object is as the rules and the guards left it, and Baseline is what the guards fell back on.
+	Object   *jsontree.Node
+	Baseline Baseline
+	// Edits are those of the rules, in their order.
+	Edits []Edit
+	// AllMade says that Object has every one of Edits, so that they need not be looked for.
+	AllMade bool
+	// Runs reports whether a rule of that name still runs.
+	Runs func(rule string) bool
+}
+
+// Note returns the result's object with the record of each of its parts.
+func (h *History) Note(result Result) *jsontree.Node {
+	return h.withRecords(result.Object, func(p *part, holder *jsontree.Node) string {
+		isUnchanged := slices.Contains(result.Baseline.unchanged, p) && jsontree.Equal(holder, result.Baseline.Object.Get(p.path...))
+		isFrozen := h.OldObject != nil && p.kind.Frozen.Covers(p.path)
+		switch {
+		case isUnchanged || isFrozen:
+			return annotationOf(h.OldObject.Get(p.path...))
+		case !p.canHoldRecord(holder):
+			return ""
+		}
+		record := p.recordOf(holder, result)
+		if sent := annotationOf(h.Object.Get(p.path...)); len(sent) <= roomIn(holder) && p.isUpToDate(holder, record) {
+			return sent
+		}
+		return record.Encode(roomIn(holder))
+	})
+}
+
+// KeepRecords returns an edited copy of Bare with the records that the request has.
+func (h *History) KeepRecords(edited *jsontree.Node) *jsontree.Node {
+	return h.withRecords(edited, func(p *part, _ *jsontree.Node) string { return annotationOf(h.Object.Get(p.path...)) })
+}
+
+// KeepTemplateRecords returns what Note did, but with each template's record as it is stored, or none on CREATE.
+func (h *History) KeepTemplateRecords(noted *jsontree.Node) *jsontree.Node {
+	return h.withRecords(noted, func(p *part, holder *jsontree.Node) string {
+		if p.isTemplate() {
+			return annotationOf(h.OldObject.Get(p.path...))
+		}
+		return annotationOf(holder)
+	})
+}
+
+// withRecords returns an object in which each part has the text that recordFor gives, or no record for "".
+func (h *History) withRecords(object *jsontree.Node, recordFor func(p *part, holder *jsontree.Node) string) *jsontree.Node {
+	for _, p := range h.parts {
+		holder := object.Get(p.path...)
+		if !p.isLeftAlone && holder.Kind() == jsontree.Object {
+			object = object.Put(p.path, withAnnotation(holder, recordFor(p, holder)))
+		}
+	}
+	return object
+}
+
+// canHoldRecord reports whether the API server would store the annotation.
+func (p *part) canHoldRecord(holder *jsontree.Node) bool {
+	if !p.isTemplate() {
+		// What has no name is a review, which is never stored and must have no metadata.
+		return kubeschema.Name(holder) != ""
+	}
+	// Many CRDs leave a template's metadata, or its annotations, out of their schema.
+	t := p.t
+	for _, key := range annotationsPath {
+		var err error
+		if t, err = t.Lookup(key); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// isUpToDate reports whether the request's record says what a new one would, if perhaps in other
+// words. A second call can find the object in another shape, and is not to patch it for that.
+func (p *part) isUpToDate(holder *jsontree.Node, record Record) bool {
+	return p.isAccurate && jsontree.Equal(holder, p.object) && record.Kind == p.record.Kind &&
+		record.authors().Equal(p.record.authors())
+}
+
+func (r Record) authors() sets.Set[Author] {
+	authors := sets.New[Author]()
+	for _, edit := range r.Edits {
+		authors.Insert(edit.Author)
+	}
+	for _, rule := range r.Unlisted {
+		authors.Insert(Author{Rule: rule})
+	}
+	return authors
+}
+
+// recordOf returns the record for what has become of a part.
+func (p *part) recordOf(holder *jsontree.Node, result Result) Record {
+	record := Record{Kind: p.recordKind, Edits: p.within(result.Edits)}
+	earlier := p.record.Edits
+	if annotationOf(p.history.Object.Get(p.path...)) != annotationOf(p.history.OldObject.Get(p.path...)) {
+		earlier = slices.Concat(p.oldRecord.Edits, earlier)
+	}
+	if earlier != nil || !result.AllMade || slices.ContainsFunc(record.Edits, Edit.removes) {
+		record.Edits = p.leadingBack(holder, slices.Concat(earlier, record.Edits))
+	}
+
+	// What these rules wrote has stayed in the object, so they find nothing to do now.
+	record.Unlisted = slices.Clone(p.record.Unlisted)
+	if !p.history.IsFromTemplate() {
+		record.Unlisted = slices.DeleteFunc(record.Unlisted, func(rule string) bool { return !result.Runs(rule) })
+	}
+	if p.kind.GroupKind == kubeschema.SecretKind {
+		return p.withoutSecrets(record, holder)
+	}
+	return record
+}
+
+// withoutSecrets leaves a Secret's record only what its metadata shows anyway. Not even a
+// value that was replaced there is kept, since the last applied configuration has the data.
+func (p *part) withoutSecrets(record Record, secret *jsontree.Node) Record {
+	var shown []Edit
+	for _, edit := range record.Edits {
+		t, value := new(finder).get(p.t, secret, edit.Path)
+		if edit.Path[0].Key == "metadata" && edit.Was == nil && contains(t, value, edit.Value) {
+			shown = append(shown, edit)
+		} else {
+			record.Unlisted = append(record.Unlisted, edit.Rule)
+		}
+	}
+	record.Edits = shown
+	return record
+}
