@@ -24,9 +24,7 @@ func (b Baseline) KeepsTemplate(kind *kubeschema.Kind) bool {
 	return slices.ContainsFunc(b.unchanged, func(p *part) bool { return slices.Equal(p.path, kind.PodPath) })
 }
 
-// Baseline takes what today's rules make of the object, and their edits. The stored object may
-// have edits that are in no record: an earlier release made them, or they did not fit. Those that
-// the rules make again are recognised by that, so that the same manifest is still no change.
+// Baseline takes what today's rules make of the object, and their edits.
 func (h *History) Baseline(mutated *jsontree.Node, today []Edit) Baseline {
 	if h.OldObject == nil {
 		return Baseline{Object: h.Bare}
@@ -51,24 +49,6 @@ func (h *History) Baseline(mutated *jsontree.Node, today []Edit) Baseline {
 		}
 	}
 	return baseline
-}
-
-// withoutUnrecorded takes today's edits out of oldOwn, unless some manager sent those values.
-func (p *part) withoutUnrecorded(f forms, today []Edit) *jsontree.Node {
-	edits := p.within(today)
-	if edits == nil || p.isTemplate() && (p.isLeftAlone || p.t.Same(f.own, f.oldOwn)) {
-		return f.oldOwn
-	}
-	sent := p.manifestsIn(p.history.OldObject, metav1.ManagedFieldsOperationApply, metav1.ManagedFieldsOperationUpdate)
-	// These edits are the rules' own, and no forger's, so they do not count against the records' visits.
-	without, _ := undoer{finder: &finder{}, t: p.t, manifests: sent}.undo(f.oldOwn, edits)
-
-	// That is a guess, and of no use in a template that has changed all the same, and may change.
-	isRollout := p.isTemplate() && p.kind.Builtin && !p.kind.Frozen.Covers(p.path) && !p.t.Same(f.own, without)
-	if isRollout {
-		return f.oldOwn
-	}
-	return without
 }
 
 // asStored returns the template that restarts nothing, or nil if the user has changed theirs.

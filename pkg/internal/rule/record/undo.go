@@ -98,7 +98,7 @@ func (u undoer) undoItem(t *kubeschema.Type, list *jsontree.Node, edit Edit) *js
 		if i >= 0 || !u.isStillWanted(t.Item(), edit) {
 			return list
 		}
-		return u.putBack(t, list, edit)
+		return u.putBack(t, list, edit, len(list.Items()))
 	case i < 0:
 		return list
 	case edit.Was == nil:
@@ -114,7 +114,7 @@ func (u undoer) undoItem(t *kubeschema.Type, list *jsontree.Node, edit Edit) *js
 	if wasRenamed && t.Identity.KeyItems(others).Has(kubeschema.ItemID{Identity: t.Identity.Of(edit.Was)}) {
 		return others
 	}
-	return u.putBack(t, others, edit)
+	return u.putBack(t, others, edit, i)
 }
 
 // isStillWanted reports whether the value that an edit replaced is still the user's. It is not if
@@ -129,13 +129,13 @@ func (u undoer) isStillWanted(t *kubeschema.Type, edit Edit) bool {
 	return !slices.ContainsFunc(u.manifests.below(u.finder, u.t, edit.Path...), hasOurValue)
 }
 
-// putBack inserts the item that an edit replaced: where it was or, if the one before it has gone, at the end.
-func (u undoer) putBack(t *kubeschema.Type, list *jsontree.Node, edit Edit) *jsontree.Node {
+// putBack inserts the item that an edit replaced: where it was or, if the one before it has gone, at the given index.
+func (u undoer) putBack(t *kubeschema.Type, list *jsontree.Node, edit Edit, otherwise int) *jsontree.Node {
 	at := 0
 	if edit.After != nil {
 		at = u.index(t, list, *edit.After) + 1
 		if at == 0 {
-			at = len(list.Items())
+			at = otherwise
 		}
 	}
 	return list.WithItems(slices.Insert(slices.Clone(list.Items()), at, edit.Was))
