@@ -27,6 +27,20 @@ func writeTrace(out io.Writer, trace []engine.RuleTrace) {
 	}
 }
 
+// writeWithdrawn says what becomes of the earlier edits that no rule makes any more.
+func writeWithdrawn(out io.Writer, withdrawn []engine.Withdrawn) {
+	for i, edit := range withdrawn {
+		if i == 0 || edit.Rule != withdrawn[i-1].Rule {
+			fmt.Fprintf(out, "  %s: made edits earlier that it does not make now\n", edit.Rule)
+		}
+		if edit.HeldBy == "" {
+			fmt.Fprintf(out, "    took out %s\n", edit.Path)
+		} else {
+			fmt.Fprintf(out, "    kept %s (%s guard: %s)\n", edit.Path, edit.HeldBy, guardReasons[edit.HeldBy])
+		}
+	}
+}
+
 func outcomeText(rule engine.RuleTrace) string {
 	switch rule.Outcome {
 	case engine.Skipped:

@@ -35,7 +35,8 @@ func (p notePrinter) UnseenPods(place string) {
 	fmt.Fprintf(p.out, "%s: note: no rule matches this kind, but some match Pod; --pods shows what its Pods would get\n", place)
 }
 
-func (p notePrinter) Trace(place string, operation admissionv1.Operation, trace []engine.RuleTrace) {
+func (p notePrinter) Trace(place string, operation admissionv1.Operation, trace []engine.RuleTrace, withdrawn []engine.Withdrawn) {
 	fmt.Fprintf(p.out, "%s (%s)\n", place, operation)
 	writeTrace(p.out, trace)
+	writeWithdrawn(p.out, withdrawn)
 }

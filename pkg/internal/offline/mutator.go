@@ -176,7 +176,7 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 		return Outcome{}, fmt.Errorf("%s: %w", object.ObjectName(), err)
 	}
 	if m.options.Explain {
-		m.options.Notes.Trace(object.Locate(), request.Operation, result.Trace)
+		m.options.Notes.Trace(object.Locate(), request.Operation, result.Trace, result.Withdrawn)
 	}
 	about := subject{Document: object}
 	outcome, err := newOutcome(about, result, failuresIn(result.Trace, rules, about, m.options.WarnOnFailure))

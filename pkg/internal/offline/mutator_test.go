@@ -48,7 +48,7 @@ func (n *recordedNotes) LeftOut(object yamlread.Document, label string) {
 
 func (n *recordedNotes) UnseenPods(place string) { *n = append(*n, "unseen Pods: "+place) }
 
-func (n *recordedNotes) Trace(place string, operation admissionv1.Operation, trace []engine.RuleTrace) {
+func (n *recordedNotes) Trace(place string, operation admissionv1.Operation, trace []engine.RuleTrace, _ []engine.Withdrawn) {
 	*n = append(*n, fmt.Sprintf("%s of %s: %s", operation, place, trace[0].Outcome))
 }
 

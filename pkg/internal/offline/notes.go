@@ -23,7 +23,7 @@ type Notes interface {
 	// UnseenPods says, without Options.Pods, that no rule matches a workload's kind but some match Pod. It comes once.
 	UnseenPods(place string)
 	// Trace says, with Options.Explain, what each rule did to an object or to a Pod of it.
-	Trace(place string, operation admissionv1.Operation, trace []engine.RuleTrace)
+	Trace(place string, operation admissionv1.Operation, trace []engine.RuleTrace, withdrawn []engine.Withdrawn)
 }
 
 // ReportSlips warns of what was read as kubectl reads it but may be a slip, such as a repeated key.

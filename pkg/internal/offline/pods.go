@@ -79,7 +79,7 @@ func (m *Mutator) showPods(ctx context.Context, rules *rule.Set, w workload, out
 		return nil, err
 	}
 	if m.options.Explain {
-		m.options.Notes.Trace(about.Locate(), admissionv1.Create, first.trace)
+		m.options.Notes.Trace(about.Locate(), admissionv1.Create, first.trace, nil)
 	}
 	outcome.Failures = append(outcome.Failures, first.outcome.Failures...)
 	outcome.warnings = append(outcome.warnings, first.outcome.warnings...)

@@ -1,0 +1,68 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
+)
+
+// Between returns the edits with which one rule turned before into after. Both are
+// edited copies of own. To undo the edits, go through them from the last to the first.
+func Between(author Author, t *kubeschema.Type, own, before, after *jsontree.Node) []Edit {
+	d := differ{author: author}
+	d.value(nil, t, own, before, after)
+	return d.edits
+}
+
+type differ struct {
+	author  Author
+	locator merge.Locator
+	edits   []Edit
+}
+
+func (d *differ) add(path fieldpath.Path, was, value *jsontree.Node, after *fieldpath.Segment) {
+	d.edits = append(d.edits, Edit{Author: d.author, Path: path, Was: was, Value: value, After: after})
+}
+
+func (d *differ) value(path fieldpath.Path, t *kubeschema.Type, own, before, after *jsontree.Node) {
+	bothAre := func(kind jsontree.Kind) bool { return before.Kind() == kind && after.Kind() == kind }
+	switch {
+	case before == after, before.IsNull() && after.IsNull():
+	case before.IsNull():
+		// If the user has a value here, an earlier rule removed it, and together the two overwrite it.
+		d.add(path, orNil(own), after, nil)
+	case bothAre(jsontree.Object):
+		// The same edits are to give the same record, in whatever order the object has its keys.
+		for _, key := range slices.Sorted(slices.Values(jsontree.ChangedKeys(before, after))) {
+			d.value(path.Join(fieldpath.Segment{Key: key}), t.Child(key), own.Get(key), before.Get(key), after.Get(key))
+		}
+	case bothAre(jsontree.Array) && t.Identity != nil:
+		listDiffer{differ: d, path: path, t: t, own: own, before: before, after: after}.run()
+	case bothAre(jsontree.Array) && hasSameItems(before, after):
+		d.itemsByIndex(path, t, own, before, after)
+	case !jsontree.Equal(before, after):
+		d.add(path, before, orNil(after), nil)
+	}
+}
+
+func orNil(value *jsontree.Node) *jsontree.Node {
+	if value.IsNull() {
+		return nil
+	}
+	return value
+}
+
+// hasSameItems reports whether a list's items were at most edited where they are, as a step with each does.
+func hasSameItems(before, after *jsontree.Node) bool {
+	return slices.Equal(jsontree.Origins(before, after), before.Items())
+}
+
+func (d *differ) itemsByIndex(path fieldpath.Path, t *kubeschema.Type, own, before, after *jsontree.Node) {
+	ownItems := jsontree.Origins(own, after)
+	for i, item := range after.Items() {
+		d.value(path.Join(fieldpath.Segment{Nth: i}), t.Item(), ownItems[i], before.Items()[i], item)
+	}
+}

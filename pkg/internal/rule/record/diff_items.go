@@ -1,0 +1,101 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// listDiffer finds the edits of a list whose items have an identity.
+type listDiffer struct {
+	*differ
+	path               fieldpath.Path
+	t                  *kubeschema.Type
+	own, before, after *jsontree.Node
+}
+
+// run gives the edits that put an item back from the last item to the first. They are
+// then undone from the first to the last, so that each finds the item before it in place.
+func (l listDiffer) run() {
+	origins := map[int]int{} // It maps a survivor's index in after to the one in before.
+	survives := map[int]bool{}
+	for _, pair := range jsontree.Survivors(l.before, l.after) {
+		origins[pair.After] = pair.Before
+		survives[pair.Before] = true
+	}
+	isAdded := func(index int) bool {
+		_, isSurvivor := origins[index]
+		return index >= 0 && !isSurvivor
+	}
+
+	// An item that goes and comes again was moved, or removed and written anew. That is one edit.
+	isDone := map[int]bool{}
+	for i, item := range slices.Backward(l.before.Items()) {
+		if survives[i] {
+			continue
+		}
+		var successor *jsontree.Node
+		if again := l.indexIn(l.after, l.before, i); isAdded(again) {
+			successor, isDone[again] = l.after.Items()[again], true
+		}
+		l.add(l.pathOf(l.before, i), item, successor, l.predecessor(l.before, i))
+	}
+	if len(origins)+len(isDone) < len(l.after.Items()) && l.own != l.before {
+		// The same holds for one of the user's items that an earlier rule removed.
+		for i, item := range slices.Backward(l.own.Items()) {
+			if again := l.indexIn(l.after, l.own, i); isAdded(again) && !isDone[again] {
+				isDone[again] = true
+				l.add(l.pathOf(l.own, i), item, l.after.Items()[again], l.predecessor(l.own, i))
+			}
+		}
+	}
+
+	for i, item := range l.after.Items() {
+		if origin, isSurvivor := origins[i]; isSurvivor {
+			l.survivor(origin, i)
+		} else if !isDone[i] {
+			l.add(l.pathOf(l.after, i), nil, item, nil)
+		}
+	}
+}
+
+func (l listDiffer) survivor(beforeIndex, afterIndex int) {
+	was, item := l.before.Items()[beforeIndex], l.after.Items()[afterIndex]
+	if was == item {
+		return
+	}
+	path := l.pathOf(l.after, afterIndex)
+	if l.t.Identity.Of(was) != l.t.Identity.Of(item) {
+		// The path of a single field would stop leading here once the item had its old identity back.
+		l.add(path, was, item, l.predecessor(l.before, beforeIndex))
+		return
+	}
+	var own *jsontree.Node
+	if index := l.indexIn(l.own, l.after, afterIndex); index >= 0 {
+		own = l.own.Items()[index]
+	}
+	l.value(path, l.t.Item(), own, was, item)
+}
+
+func (l listDiffer) pathOf(list *jsontree.Node, index int) fieldpath.Path {
+	return l.path.Join(l.locator.Item(l.t, list, index))
+}
+
+// indexIn returns the place in one form of the list of the item at an index of another, or -1.
+func (l listDiffer) indexIn(list, other *jsontree.Node, index int) int {
+	return l.locator.Index(l.t, list, l.locator.Item(l.t, other, index))
+}
+
+// predecessor names the item before the one at an index, or is nil. For one of the user's items it passes
+// over those that rules added, since they may be gone, or in another order, by the time it is put back.
+func (l listDiffer) predecessor(list *jsontree.Node, index int) *fieldpath.Segment {
+	isUsers := func(i int) bool { return l.indexIn(l.own, list, i) >= 0 }
+	for i := index - 1; i >= 0; i-- {
+		if isUsers(i) || !isUsers(index) {
+			return new(l.locator.Item(l.t, list, i))
+		}
+	}
+	return nil
+}
