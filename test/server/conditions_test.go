@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
@@ -73,7 +74,15 @@ func engineAnnotations(t *testing.T, rules []*unstructured.Unstructured, object 
 	if result.Object == nil {
 		return nil
 	}
-	return testenv.Object(t, string(result.Object)).GetAnnotations()
+	return annotationsOfRules(testenv.Object(t, string(result.Object)))
+}
+
+// annotationsOfRules leaves out the record. It depends on what the API server fills in
+// before it calls a webhook, such as the label that holds a Namespace's name.
+func annotationsOfRules(object *unstructured.Unstructured) map[string]string {
+	annotations := object.GetAnnotations()
+	delete(annotations, v1alpha1.EditsAnnotation)
+	return annotations
 }
 
 func TestDerivedConditions(t *testing.T) {
@@ -112,7 +121,7 @@ func TestDerivedConditions(t *testing.T) {
 				for _, object := range everyObject(t, namespaces) {
 					want := engineAnnotations(t, rules, object)
 					testenv.Must(t, cluster.Client.Create(t.Context(), object, client.DryRunAll))
-					if got := object.GetAnnotations(); !maps.Equal(got, want) {
+					if got := annotationsOfRules(object); !maps.Equal(got, want) {
 						return fmt.Errorf("got %v, want %v\nobject: %v\nrules: %v\nconditions: %v", got, want, object, rules, registration(t).Webhooks[0].MatchConditions)
 					}
 					written, changed = written+1, changed+min(len(want), 1)
