@@ -3,11 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster/drift"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
 )
 
 type auditOptions struct {
@@ -22,9 +26,10 @@ func newAuditCommand(streams Streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit [--rules FILE|DIR]... [--preset NAME]... [--mutations]",
 		Short: "List the live objects that rules would still change",
-		Long: `Audit lists the objects that are older than a rule, or that were written while
-the webhook was down, and says what each needs: any update, a rollout, or to be
-re-created. It only reads, and looks in every namespace unless -n names one.
+		Long: `Audit lists the objects that are older than a rule, that were written while the
+webhook was down, or that have edits which no rule makes any more. It says what
+each needs: any update, a rollout, or to be re-created. It only reads, and looks
+in every namespace unless -n names one.
 
 With no --rules or --preset it uses the cluster's Mutations. It does not read the
 chart's values: repeat its presets, rules and excluded namespaces here.
@@ -58,6 +63,10 @@ func (o *auditOptions) complete() error {
 	if !o.given() {
 		o.mutations = true
 	}
+	if o.mutations {
+		// A preset that the user has not repeated here may well be running in the cluster.
+		o.scanner.IsGone = func(name string) bool { return !slices.Contains(load.PresetNames(), name) }
+	}
 	return nil
 }
 
@@ -70,6 +79,11 @@ func (o *auditOptions) run(ctx context.Context, streams Streams) error {
 		return err
 	}
 	rules, err := o.loader(client, streams.Err).Rules(ctx, o.ruleSources())
+	// The last Mutation may just have been deleted, and have left its edits behind.
+	hasNoRules := errors.Is(err, cluster.ErrNoRules)
+	if hasNoRules {
+		rules, err = rule.NewSet(kubeschema.NewCatalog())
+	}
 	if err != nil {
 		return err
 	}
@@ -80,6 +94,9 @@ func (o *auditOptions) run(ctx context.Context, streams Streams) error {
 	progress.erase()
 	if err != nil {
 		return err
+	}
+	if hasNoRules && report.Clean() {
+		return cluster.ErrNoRules
 	}
 
 	if o.output == formatJSON {

@@ -36,6 +36,9 @@ func writeAuditTable(out io.Writer, report *drift.Report) error {
 			if change.Mode == v1alpha1.ModeAudit {
 				name += "(Audit)"
 			}
+			if change.Withdrawn {
+				name += "(withdrawn)"
+			}
 			rules = append(rules, name)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", cmp.Or(stale.Namespace, "-"), stale.Kind, stale.Name, stale.Needs, strings.Join(rules, ","))

@@ -67,7 +67,7 @@ func (l Loader) Rules(ctx context.Context, sources RuleSources) (*rule.Set, erro
 	}
 	definitions := slices.Concat(files.Definitions, mutations)
 	if len(definitions) == 0 {
-		return nil, errors.New("found no rules to run; give some with --rules or --preset, as you must for those in the chart's values")
+		return nil, ErrNoRules
 	}
 
 	catalog, err := l.Catalog(ctx, rule.KindsOf(definitions)...)
@@ -109,3 +109,6 @@ func (l Loader) warnOf(verdicts []load.Verdict) {
 		}
 	}
 }
+
+// ErrNoRules is the error of Loader.Rules if its sources have none at all.
+var ErrNoRules = errors.New("found no rules to run; give some with --rules or --preset, as you must for those in the chart's values")

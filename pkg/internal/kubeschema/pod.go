@@ -38,6 +38,9 @@ var (
 	}
 )
 
+// Workloads returns the kinds that a rule can name together under that word.
+func Workloads() []GroupKind { return slices.Clone(workloads) }
+
 // The lists of containers in a pod's spec. Ephemeral containers are left out:
 // they arrive only through a subresource.
 const (

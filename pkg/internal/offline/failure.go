@@ -3,7 +3,6 @@ package offline
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
@@ -38,8 +37,7 @@ func failuresIn(trace []engine.RuleTrace, rules *rule.Set, about subject, warnOn
 		if entry.Outcome != engine.Failed {
 			continue
 		}
-		i := slices.IndexFunc(rules.Rules(), func(r *rule.Rule) bool { return r.Name == entry.Rule })
-		denies := rules.Rules()[i].Denies()
+		denies := rules.Rule(entry.Rule).Denies()
 		failures = append(failures, Failure{
 			Rule:   entry.Rule,
 			Object: about.Document,

@@ -10,14 +10,16 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
 // judge works out what rules would still change in an object.
 type judge struct {
-	catalog *kubeschema.Catalog
-	trials  []trial
+	rules     *rule.Set
+	trials    []trial
+	leftovers *engine.Engine
+	// isGone is as Scanner.IsGone.
+	isGone func(rule string) bool
 }
 
 func newJudge(rules *rule.Set, options engine.Options) (*judge, error) {
@@ -25,7 +27,8 @@ func newJudge(rules *rule.Set, options engine.Options) (*judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &judge{catalog: rules.Catalog(), trials: trials}, nil
+	leftovers, err := newLeftoverFinder(rules, options)
+	return &judge{rules: rules, trials: trials, leftovers: leftovers}, err
 }
 
 // findings are what the rules make of one object.
@@ -33,6 +36,8 @@ type findings struct {
 	changes []Change
 	// failures say why rules failed on it.
 	failures []string
+	// unknownRules have made edits of it, but were not given, and may still exist.
+	unknownRules sets.Set[string]
 
 	// matched names the rules that are accounted for.
 	matched sets.Set[string]
@@ -52,9 +57,9 @@ func (j *judge) examine(ctx context.Context, object *jsontree.Node) (*findings, 
 		{oldObject: object, need: NeedUpdate},
 		{oldObject: nil, need: NeedRecreate},
 	}
-	found := &findings{matched: sets.New[string]()}
+	found := &findings{matched: sets.New[string](), unknownRules: sets.New[string]()}
 	for _, write := range writes {
-		request, err := j.catalog.NewRequest(object, write.oldObject)
+		request, err := j.rules.Catalog().NewRequest(object, write.oldObject)
 		if err != nil {
 			return nil, err
 		}
@@ -69,9 +74,14 @@ func (j *judge) examine(ctx context.Context, object *jsontree.Node) (*findings, 
 			for _, trace := range result.Trace {
 				found.add(trace, trial.mode, write.need)
 			}
+			if write.oldObject != nil && trial.mode == v1alpha1.ModeEnforce {
+				for _, edit := range result.Withdrawn {
+					found.addWithdrawn(edit)
+				}
+			}
 		}
 	}
-	return found, nil
+	return found, j.findLeftovers(ctx, object, found)
 }
 
 // onlyFault drops whatever was found before a fault, since the other rules' part is unknown.
@@ -94,7 +104,7 @@ func (f *findings) add(trace engine.RuleTrace, mode v1alpha1.Mode, need Need) {
 	}
 }
 
-func (f *findings) empty() bool { return len(f.changes) == 0 && len(f.failures) == 0 }
+func (f *findings) empty() bool { return len(f.changes)+len(f.failures)+len(f.unknownRules) == 0 }
 
 // changeOf sums up a trace. need is for the edits that no guard held back.
 func changeOf(trace engine.RuleTrace, mode v1alpha1.Mode, need Need) Change {

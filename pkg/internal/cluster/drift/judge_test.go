@@ -152,3 +152,46 @@ func TestAReportGivesAnObjectItsGreatestNeed(t *testing.T) {
 		t.Error("a report with a stale object is clean")
 	}
 }
+
+func TestEditsThatNoRuleMakesAnyMore(t *testing.T) {
+	earlier := ruletest.Compile(t, on("Deployment", addHostname, addTier))
+	manifest, err := jsontree.FromValue(testenv.Object(t, deployment).Object)
+	testenv.Must(t, err)
+	request, err := earlier.Catalog().NewRequest(manifest, nil)
+	testenv.Must(t, err)
+	result, err := engine.New((*engine.Rules)(earlier), engine.Options{}).Mutate(t.Context(), request)
+	testenv.Must(t, err)
+	stored, err := jsontree.Parse(result.Object)
+	testenv.Must(t, err)
+
+	withdrawn := func(need Need, paths ...string) []Change {
+		return []Change{{Rule: "a", Mode: "Enforce", Needs: need, Paths: paths, Withdrawn: true}}
+	}
+	both := withdrawn(NeedRollout, "spec.template.spec.hostname", "metadata.labels.tier")
+	for name, test := range map[string]struct {
+		rules       []string
+		isGone      bool
+		want        []Change
+		wantUnknown bool
+	}{
+		"the rule is as it was":     {rules: []string{on("Deployment", addHostname, addTier)}},
+		"the rule has lost a step":  {rules: []string{on("Deployment", addHostname)}, want: withdrawn(NeedUpdate, "metadata.labels.tier")},
+		"the rule is in Audit mode": {rules: []string{"mode: Audit, " + on("Deployment", addHostname, addTier)}, want: both},
+		"the rule is deleted":       {isGone: true, want: both},
+		"the rule is not given":     {wantUnknown: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			judge, err := newJudge(ruletest.Compile(t, test.rules...), engine.Options{})
+			testenv.Must(t, err)
+			judge.isGone = func(string) bool { return test.isGone }
+			found, err := judge.examine(t.Context(), stored)
+			testenv.Must(t, err)
+			if diff := cmp.Diff(test.want, found.changes); diff != "" {
+				t.Errorf("changes (-want +got):\n%s", diff)
+			}
+			if found.unknownRules.Has("a") != test.wantUnknown {
+				t.Errorf("the unknown rules are %v", found.unknownRules)
+			}
+		})
+	}
+}

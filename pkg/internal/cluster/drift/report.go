@@ -38,6 +38,8 @@ type Change struct {
 	Mode  v1alpha1.Mode `json:"mode"`
 	Needs Need          `json:"needs"`
 	Paths []string      `json:"paths"`
+	// Withdrawn is set if the rule made these edits earlier, and they are now to be taken out.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
 // Failure is an object on which a rule fails.

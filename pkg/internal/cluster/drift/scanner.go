@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -24,6 +25,9 @@ type Scanner struct {
 	Query  cluster.Query
 	// Exclusions are the webhook's. A namespace that Query names is checked even if it is excluded by name.
 	Exclusions exempt.Exclusions
+	// IsGone, if set, reports whether a rule that is not among those given has been deleted. Its
+	// edits then make an object stale, and the workloads are checked even if no rule matches them.
+	IsGone func(rule string) bool
 	// Progress is called after each object.
 	Progress func(resource cluster.Resource, sofar *Report)
 }
@@ -34,6 +38,8 @@ type scan struct {
 	judge      *judge
 	namespaces engine.Namespaces
 	report     *Report
+	// editedBy counts the objects that have edits of each rule that was not given.
+	editedBy map[string]int
 }
 
 // Scan checks every object of the kinds that the rules match. A kind that the user may
@@ -44,6 +50,7 @@ func (s Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	judge.isGone = s.IsGone
 	report := newReport()
 	for _, r := range rules.Rules() {
 		if r.ReadsUser() {
@@ -51,10 +58,12 @@ func (s Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 		}
 	}
 
-	run := &scan{Scanner: s, judge: judge, namespaces: namespaces, report: report}
-	for _, kind := range kindsOf(rules) {
+	run := &scan{Scanner: s, judge: judge, namespaces: namespaces, report: report, editedBy: map[string]int{}}
+	for _, kind := range s.kindsToCheck(rules) {
 		err := run.checkKind(ctx, kind)
 		switch {
+		case apierrors.IsForbidden(err) && !rules.Covers(kind.GroupKind):
+			// Nobody asked for this kind, so the user need not be allowed to list it.
 		case meta.IsNoMatchError(err):
 			report.Notes = append(report.Notes, "the cluster does not serve "+kind.String())
 		case concernsOneKind(err):
@@ -63,12 +72,21 @@ func (s Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 			return nil, fmt.Errorf("list %s: %w", kind, err)
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(run.editedBy)) {
+		const note = "rule %s was not given, and has edited %d of the objects; if it no longer runs, their next update or rollout takes that out"
+		report.Notes = append(report.Notes, fmt.Sprintf(note, name, run.editedBy[name]))
+	}
 	return report, nil
 }
 
-// kindsOf returns the kinds that rules match, each once and in order of name.
-func kindsOf(rules *rule.Set) []*kubeschema.Kind {
+// kindsToCheck returns each kind once, in order of name.
+func (s Scanner) kindsToCheck(rules *rule.Set) []*kubeschema.Kind {
 	var kinds []*kubeschema.Kind
+	if s.IsGone != nil {
+		for _, workload := range kubeschema.Workloads() {
+			kinds = append(kinds, rules.Catalog().Kind(workload))
+		}
+	}
 	for _, r := range rules.Rules() {
 		kinds = append(kinds, r.Kinds...)
 	}
@@ -113,6 +131,9 @@ func (s *scan) checkKind(ctx context.Context, kind *kubeschema.Kind) error {
 		// The opt-out is looked at last, so that a namespace with nothing to report is never fetched.
 		if !found.empty() && !s.namespaceOptsOut(ctx, id.Namespace) {
 			s.report.add(id, found)
+			for name := range found.unknownRules {
+				s.editedBy[name]++
+			}
 		}
 		s.report.Checked++
 		s.Progress(resource, s.report)

@@ -19,7 +19,7 @@ import (
 
 func TestEachKindIsListedOnceAndInOrder(t *testing.T) {
 	rules := ruletest.Compile(t, on("Secret, ConfigMap", addTier), on("Deployment, Secret", addTier))
-	if got, want := rule.KindNames(kindsOf(rules)), "ConfigMap, Deployment, Secret"; got != want {
+	if got, want := rule.KindNames((Scanner{}).kindsToCheck(rules)), "ConfigMap, Deployment, Secret"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
