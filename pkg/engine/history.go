@@ -9,6 +9,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/record"
 )
 
@@ -66,6 +67,8 @@ func (c *call) mustStay(edit record.Undone) bool {
 	switch {
 	case c.options.Recording == LeaveRecord && c.rules.Rule(edit.Rule) == nil:
 		return true
+	case c.isCopiedToField(edit):
+		return true
 	case c.history().IsFromTemplate():
 		// The workload was validated with its edits, and its Pods are to be alike until the next rollout.
 		return !edit.Overwrites() || !c.runs(edit.Rule)
@@ -73,6 +76,19 @@ func (c *call) mustStay(edit record.Undone) bool {
 		// A rule is often limited to CREATE because some operator forbids a change of what it writes.
 		return edit.CreateOnly && !edit.InTemplate && c.request.Operation == admissionv1.Update
 	}
+}
+
+// isCopiedToField reports whether an edit added an annotation to a Pod that now has the same setting in a field.
+// The API server copies an AppArmor profile there when it stores a Pod, so the setting would stay in any case.
+func (c *call) isCopiedToField(edit record.Undone) bool {
+	if c.kind != kubeschema.PodKind || edit.Was != nil {
+		return false
+	}
+	return slices.ContainsFunc(c.history().Kinds[0].Spellings(c.bare()), func(s kubeschema.Spelling) bool {
+		addedAnnotation := len(edit.Path) <= len(s.Other) && s.Other[:len(edit.Path)].ID() == edit.Path.ID()
+		hasField := new(merge.Locator).Get(c.objectType(), c.bare(), s.Field) != nil
+		return s.Winner == kubeschema.NeitherWins && addedAnnotation && hasField
+	})
 }
 
 // cannotBeMadeAgain reports whether an edit's rule is still there, but made the edit because of how

@@ -184,3 +184,17 @@ steps: [{default: {metadata: {finalizers: [example.com/new]}}}]`))
 	testenv.Must(t, cluster.Client.Update(t.Context(), manifest))
 	wantField(t, manifest, "metadata.finalizers", "[example.com/hold]")
 }
+
+// The rule changes the field by which the items are told apart, and they are still the user's to arrange.
+func TestRewrittenItemsKeepTheOrderOfAChangedManifest(t *testing.T) {
+	embed(t, testenv.Path("config/samples/ingress-domain/rule.yaml"))
+	namespace := newNamespace(t)
+	ingress := func(rules string) *unstructured.Unstructured {
+		return placed(t, testenv.Object(t, "{apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web}, spec: {rules: "+rules+"}}"), namespace)
+	}
+	create(t, ingress("[{host: a.example.org}, {host: b.example.org}, {host: own.test}]"))
+
+	changed := ingress("[{host: b.example.org}, {host: a.example.org}, {host: own.test}, {host: new.test}]")
+	testenv.Must(t, cluster.Client.Update(t.Context(), changed))
+	wantField(t, changed, "spec.rules", "[{host: b.example.com}, {host: a.example.com}, {host: own.test}, {host: new.test}]")
+}

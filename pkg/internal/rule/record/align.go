@@ -43,8 +43,15 @@ func alignFields(t *kubeschema.Type, own, earlier, mutated *jsontree.Node) *json
 
 func alignItems(t *kubeschema.Type, own, earlier, mutated *jsontree.Node) *jsontree.Node {
 	ownItems, earlierItems, mutatedItems := t.Identity.KeyItems(own), t.Identity.KeyItems(earlier), t.Identity.KeyItems(mutated)
+	// An item is still the user's after a rule has given it another identity, such as another host.
+	edited := map[kubeschema.ItemID]bool{}
+	for i, origin := range jsontree.Origins(own, mutated) {
+		edited[mutatedItems.IDs[i]] = origin != nil
+	}
+	isOwn := func(id kubeschema.ItemID) bool { return ownItems.Has(id) || edited[id] }
+
 	var items []*jsontree.Node
-	for _, id := range inEarlierOrder(mutatedItems.IDs, earlierItems, ownItems) {
+	for _, id := range inEarlierOrder(mutatedItems.IDs, earlierItems, isOwn) {
 		item := mutatedItems.Get(id)
 		if !ownItems.Has(id) && t.Item().Same(item, earlierItems.Get(id)) {
 			item = earlierItems.Get(id)
@@ -61,7 +68,7 @@ func alignItems(t *kubeschema.Type, own, earlier, mutated *jsontree.Node) *jsont
 
 // inEarlierOrder rearranges those of some items that an earlier list has too into that list's
 // order. It leaves them as they are if that would rearrange the user's own items.
-func inEarlierOrder(ids []kubeschema.ItemID, earlier, own kubeschema.KeyedItems) []kubeschema.ItemID {
+func inEarlierOrder(ids []kubeschema.ItemID, earlier kubeschema.KeyedItems, isOwn func(kubeschema.ItemID) bool) []kubeschema.ItemID {
 	isPresent := map[kubeschema.ItemID]bool{}
 	for _, id := range ids {
 		isPresent[id] = true
@@ -73,7 +80,7 @@ func inEarlierOrder(ids []kubeschema.ItemID, earlier, own kubeschema.KeyedItems)
 			arranged[i], common = common[0], common[1:]
 		}
 	}
-	if !slices.Equal(only(arranged, own.Has), only(ids, own.Has)) {
+	if !slices.Equal(only(arranged, isOwn), only(ids, isOwn)) {
 		return ids
 	}
 	return arranged
