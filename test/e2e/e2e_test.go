@@ -50,6 +50,7 @@ func TestKubegraft(t *testing.T) {
 		{"presets", c.presets},
 		{"mutations", c.mutations},
 		{"labels under a selector", c.labelsUnderSelectors},
+		{"the record", c.record},
 		{"rolling restart", c.missingNoWrite(restart)},
 		{"helm upgrade", c.missingNoWrite(c.changeRules)},
 		{"helm upgrade to a bad rule", c.missingNoWrite(upgradeToBadRule)},
