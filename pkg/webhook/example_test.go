@@ -48,6 +48,23 @@ spec:
 	if err := json.Unmarshal(reply.Body.Bytes(), &review); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(string(review.Response.Patch))
-	// Output: [{"op":"add","path":"/metadata/labels","value":{"team":"shop"}}]
+	var patch []struct {
+		Op, Path string
+		Value    map[string]string
+	}
+	if err := json.Unmarshal(review.Response.Patch, &patch); err != nil {
+		log.Fatal(err)
+	}
+	// The first operation is the rule's edit. The second records it, so that it can be taken out again.
+	for _, operation := range patch {
+		fmt.Println(operation.Op, operation.Path)
+		for key, value := range operation.Value {
+			fmt.Printf("  %s: %s\n", key, value)
+		}
+	}
+	// Output:
+	// add /metadata/labels
+	//   team: shop
+	// add /metadata/annotations
+	//   kubegraft.io/edits: {"version":1,"kind":"ConfigMap","rules":[{"name":"team-label","edits":[{"path":"metadata.labels","value":{"team":"shop"}}]}]}
 }

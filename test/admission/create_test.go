@@ -71,7 +71,7 @@ func TestEveryWorkloadKindGainsTheOptionAndKeepsTheRest(t *testing.T) {
 
 	serve(t)
 	for manifest, object := range want {
-		wantSame(t, object, create(t, manifest))
+		wantSame(t, object, testenv.WithoutRecords(create(t, manifest)))
 	}
 }
 
@@ -93,7 +93,7 @@ steps:
           autoscaling.knative.dev/min-scale: 1
           autoscaling.knative.dev/max-scale: 5`))
 	service := create(t, placed(t, testenv.Object(t, knativeService), newNamespace(t)))
-	wantField(t, service, "spec.template.metadata.annotations",
+	wantField(t, testenv.WithoutRecords(service), "spec.template.metadata.annotations",
 		`{autoscaling.knative.dev/min-scale: "1", autoscaling.knative.dev/max-scale: "5"}`)
 }
 

@@ -81,7 +81,7 @@ func TestNoTokenIsMountedOnceAutomountingIsOff(t *testing.T) {
 match: {kinds: [Pod]}
 steps: [{default: {spec: {automountServiceAccountToken: false}}}]`))
 
-	wantSame(t, want, create(t, manifest))
+	wantSame(t, want, testenv.WithoutRecords(create(t, manifest)))
 }
 
 func TestALimitCanBeLoweredBelowTheRequestThatWasCopiedFromIt(t *testing.T) {
@@ -92,7 +92,7 @@ func TestALimitCanBeLoweredBelowTheRequestThatWasCopiedFromIt(t *testing.T) {
 match: {kinds: [Pod]}
 steps: [{target: Containers, set: {resources: {limits: {memory: 1Gi}}}}]`))
 
-	wantSame(t, want, create(t, pod.manifest(t, namespace, limited+"8Gi}}}]")))
+	wantSame(t, want, testenv.WithoutRecords(create(t, pod.manifest(t, namespace, limited+"8Gi}}}]"))))
 }
 
 func TestAManifestIsStoredAgainAsItWasWhereADefaultStoodBack(t *testing.T) {

@@ -102,7 +102,7 @@ func (s *switchboard) provoke(t *testing.T, manifest *unstructured.Unstructured,
 		// A Job that has no labels takes its template's.
 		object.SetLabels(map[string]string{"team": object.GetLabels()["team"]})
 	}
-	wantSame(t, want, got)
+	wantSame(t, want, testenv.WithoutRecords(got))
 	return s.result.Load().Trace[0]
 }
 

@@ -63,7 +63,7 @@ func testCreate(t *testing.T, api client.Client, ruleFile string, c testenv.Case
 	wantUpdateWithoutRollout(t, older)
 	stored := manifest.DeepCopy()
 	testenv.Must(t, api.Create(t.Context(), stored))
-	wantSame(t, want, stored)
+	wantSame(t, want, testenv.WithoutRecords(stored))
 	kubegraft.wantNoSecondPatch(stored)
 	if runsOnUpdate(t, ruleFile) {
 		wantReplaceChangesNothing(t, api, manifest, stored)
@@ -80,7 +80,7 @@ func testUpdate(t *testing.T, api client.Client, ruleFile string, c testenv.Case
 	embed(t, ruleFile)
 	stored := manifest.DeepCopy()
 	testenv.Must(t, api.Update(t.Context(), stored))
-	wantSame(t, want, stored)
+	wantSame(t, want, testenv.WithoutRecords(stored))
 	wantReplaceChangesNothing(t, api, manifest, stored)
 }
 
@@ -168,7 +168,7 @@ func TestTheRestrictedProfileOverridesSeccompAnnotations(t *testing.T) {
 	})
 	embed(t, testenv.Path("config/samples/restricted-profile/rule.yaml"))
 	stored := create(t, manifest)
-	wantField(t, stored, "metadata.annotations", "null")
+	wantField(t, testenv.WithoutRecords(stored), "metadata.annotations", "null")
 	wantField(t, stored, "spec.securityContext.seccompProfile", "{type: RuntimeDefault}")
 }
 

@@ -30,7 +30,7 @@ func TestApplyAndTheWebhookAgreeOnEverySample(t *testing.T) {
 	for _, sample := range testenv.Samples(t) {
 		for _, c := range sample.Cases {
 			t.Run(sample.Name+"/"+c.Name, func(t *testing.T) {
-				want := throughWebhook(t, sample, c)
+				want := testenv.WithoutRecords(throughWebhook(t, sample, c))
 				for style, input := range styles(t, sample, c) {
 					if diff := gocmp.Diff(want, throughApply(t, sample, c, input)); diff != "" {
 						t.Errorf("%s (-webhook +apply): %s", style, diff)

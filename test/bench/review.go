@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/test/bench/baseline"
 	"github.com/kubegraft/kubegraft/test/helpers/reply"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 var (
@@ -65,7 +66,7 @@ func (r review) check(replies map[string]bool) error {
 	r.want(&want)
 	for text := range replies {
 		got, err := reply.Deployment(sent.Request, []byte(text))
-		if err == nil && !reflect.DeepEqual(got, &want) {
+		if err == nil && !reflect.DeepEqual(testenv.WithoutRecords(got), &want) {
 			err = errors.New("the object is not as it should be")
 		}
 		if err != nil {

@@ -220,6 +220,7 @@ func (p *pair) compare(t *testing.T, what string, o *object) {
 	want, wantErr := try(t, p.webhook, o)
 	got, err := try(t, p.policy, o)
 	if wantErr == nil {
+		want = testenv.WithoutRecords(want) // A policy keeps no record.
 		takeOutTemplateEdits(t, want, plain)
 	}
 	failure, difference := p.failure.Load(), p.difference.Swap(nil)

@@ -40,10 +40,10 @@ func TestSecondCall(t *testing.T) {
 	run(t, []scenario{{"a rule reads a default", rules, func(t *testing.T, p *pair) {
 		manifest := pod.object(t, newNamespace(t, nil), "", "automountServiceAccountToken: false, "+app)
 		once, got := through(t, p.webhook, manifest), through(t, p.policy, manifest)
-		if cmp.Equal(once, got) {
+		if cmp.Equal(testenv.WithoutRecords(once), got) {
 			t.Error("the policy did not see the default")
 		}
-		if diff := cmp.Diff(through(t, p.webhook, once), got); diff != "" {
+		if diff := cmp.Diff(testenv.WithoutRecords(through(t, p.webhook, once)), got); diff != "" {
 			t.Errorf("(-webhook twice +policy)\n%s", diff)
 		}
 	}}})

@@ -149,11 +149,12 @@ func TestBesideTheWebhook(t *testing.T) {
 	webhook.load(t, all, mutations(env, sidecar), nil)
 	webhook.load(t, rest, mutations(sidecar), nil)
 	manifest := pod.object(t, newNamespace(t, nil), "", app)
-	want := through(t, all, manifest)
+	// The records differ, since the webhook notes only the edits that a policy has not made before it.
+	want := testenv.WithoutRecords(through(t, all, manifest))
 
 	create(t, mutations(env, sidecar), "--skip-unsupported")
 	for stage, manager := range map[string]string{"both have the rule": all, "the webhook has only what stays": rest} {
-		if diff := cmp.Diff(want, through(t, manager, manifest)); diff != "" {
+		if diff := cmp.Diff(want, testenv.WithoutRecords(through(t, manager, manifest))); diff != "" {
 			t.Errorf("%s: %s", stage, diff)
 		}
 	}

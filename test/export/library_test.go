@@ -94,10 +94,14 @@ func (l library) compare(ctx context.Context, r *admissionv1.AdmissionRequest, r
 	}
 	want, wantErr := typed(result.Object)
 	got, err := l.mutate(ctx, r)
-	if err = errors.Join(err, wantErr); err == nil && !equality.Semantic.DeepEqual(want, got) {
+	if err := errors.Join(err, wantErr); err != nil {
+		return err
+	}
+	want = testenv.WithoutRecords(want)
+	if !equality.Semantic.DeepEqual(want, got) {
 		return errors.New("(-webhook +policy)\n" + cmp.Diff(want, got))
 	}
-	return err
+	return nil
 }
 
 func (l library) mutate(ctx context.Context, r *admissionv1.AdmissionRequest) (runtime.Object, error) {

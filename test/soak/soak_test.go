@@ -171,6 +171,7 @@ func (s *server) admit(ctx context.Context, n int64) error {
 		return fmt.Errorf("want a generation from %d to %d: %s", oldest, newest, text)
 	}
 	mutate(want, got.Annotations["generation"])
+	got = testenv.WithoutRecords(got)
 	if !equality.Semantic.DeepEqual(want, got) {
 		return fmt.Errorf("wrong object: %.2000s", cmp.Diff(want, got))
 	}

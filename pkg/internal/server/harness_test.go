@@ -111,7 +111,7 @@ func (r *running) writes(data string) error {
 		want = `[{"op":"add","path":"/data","value":` + data + `}]`
 	}
 	got, err := r.patch(trustAnyone())
-	if err == nil && got != want {
+	if err == nil && testenv.PatchWithoutRecords(got) != want {
 		err = fmt.Errorf("the patch is %s, want %s", got, want)
 	}
 	return err
