@@ -87,7 +87,7 @@ func (c *call) holdCauses(result guarded, problems []validity.Problem) guarded {
 		if problem.Frozen {
 			name = GuardFrozen
 		}
-		for _, path := range c.editsBehind(problem, edits, result) {
+		for _, path := range c.narrowDown(result, problem, atClosestCause(problem, edits)) {
 			result.held = append(result.held, heldEdit{name, path})
 			paths = append(paths, path)
 		}
@@ -105,11 +105,11 @@ func (c *call) leavesBetween(before, after *jsontree.Node) *fieldpath.Index[fiel
 	return &leaves
 }
 
-// editsBehind returns the edits at the closest of a problem's causes that has any.
-func (c *call) editsBehind(problem validity.Problem, edits *fieldpath.Index[fieldpath.Path], result guarded) []fieldpath.Path {
+// atClosestCause returns the edits at the closest of a problem's causes that has any.
+func atClosestCause(problem validity.Problem, edits *fieldpath.Index[fieldpath.Path]) []fieldpath.Path {
 	for _, cause := range problem.Causes {
 		if found := edits.Overlapping(cause); len(found) > 0 {
-			return c.narrowDown(result, problem, found)
+			return found
 		}
 	}
 	return nil

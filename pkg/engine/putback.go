@@ -25,7 +25,7 @@ func (c *call) decideOnOwnObject() (guarded, error) {
 		}
 		decided.kept = c.adjustToSentPod(decided.kept)
 		from, needed := c.neededEdits(decided)
-		if needed == nil || round > maxRounds {
+		if len(needed) == 0 || round > maxRounds {
 			return decided, nil
 		}
 		object := c.putBack(from, needed)
@@ -39,53 +39,46 @@ func (c *call) decideOnOwnObject() (guarded, error) {
 	}
 }
 
-// neededEdits returns the places at which earlier edits must not be taken out, and a form of the object that has them.
-func (c *call) neededEdits(decided guarded) (from *jsontree.Node, places []fieldpath.Path) {
+// neededEdits returns what goes wrong because earlier edits were taken out, and a form of the object that has those.
+func (c *call) neededEdits(decided guarded) (from *jsontree.Node, problems []validity.Problem) {
 	bare, baseline := c.bare(), decided.baseline.Object
 	if c.history().IsFromTemplate() {
-		places = c.unvalidated(decided.mutated)
+		problems = c.unvalidated(decided.mutated)
 	}
 	if c.object != bare {
-		for _, problem := range c.problemsSince(bare, decided.kept) {
-			places = append(places, problem.Causes...)
-		}
+		problems = append(problems, c.problemsSince(bare, decided.kept)...)
 	}
-	if places != nil || baseline == bare || c.objectType().OpenAPI == nil {
-		return bare, places
+	if problems != nil || baseline == bare || c.objectType().OpenAPI == nil {
+		return bare, problems
 	}
 	// A manifest that replaces the object lacks our edits, also where a CRD makes them immutable.
-	for _, problem := range c.problemsSince(baseline, decided.kept) {
-		if problem.Frozen {
-			places = append(places, problem.Causes...)
-		}
-	}
-	return baseline, places
+	return baseline, slices.DeleteFunc(c.problemsSince(baseline, decided.kept), func(p validity.Problem) bool { return !p.Frozen })
 }
 
-// putBack returns the object that the rules run on, with the values that from has at or around some places.
-func (c *call) putBack(from *jsontree.Node, places []fieldpath.Path) *jsontree.Node {
+// putBack returns the object that the rules run on, with the values that from has at the causes of some problems.
+func (c *call) putBack(from *jsontree.Node, problems []validity.Problem) *jsontree.Node {
 	differences := c.leavesBetween(from, c.object)
 	var paths []fieldpath.Path
-	for _, place := range places {
-		paths = append(paths, differences.Overlapping(place)...)
+	for _, problem := range problems {
+		paths = append(paths, atClosestCause(problem, differences)...)
 	}
 	return merge.Revert(c.objectType(), from, c.object, paths)
 }
 
-// unvalidated returns the places where a Pod would get something that only its record has. Whoever
+// unvalidated finds the places where a Pod would get something that only its record has. Whoever
 // wrote the workload could have forged that, and the workload's validation never looked at it.
-func (c *call) unvalidated(mutated *jsontree.Node) []fieldpath.Path {
-	var places []fieldpath.Path
+func (c *call) unvalidated(mutated *jsontree.Node) []validity.Problem {
+	var problems []validity.Problem
 	for _, edit := range c.start.Undone {
 		inTemplate, inPod := c.history().Get(c.bare(), edit), c.history().Get(mutated, edit)
 		if jsontree.Equal(inPod, inTemplate) {
 			continue
 		}
 		if jsontree.Equal(inPod, c.history().Get(c.object, edit)) || hasUnseenPart(inPod, edit, inTemplate) {
-			places = append(places, edit.Path)
+			problems = append(problems, validity.Problem{Path: edit.Path, Causes: []fieldpath.Path{edit.Path}})
 		}
 	}
-	return places
+	return problems
 }
 
 // hasUnseenPart reports whether a value has taken a part of what an edit replaced, such as

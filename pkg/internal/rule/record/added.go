@@ -94,20 +94,29 @@ func contains(t *kubeschema.Type, value, part *jsontree.Node) bool {
 	}
 }
 
-// withoutRivals takes out of an item those of our fields that the user's exclude. A
+// withoutRivals takes out of a value those of our fields that the user's exclude. A
 // patch that gives our variable a valueFrom leaves our value beside it.
 func withoutRivals(t *kubeschema.Type, added, current *jsontree.Node) *jsontree.Node {
-	if current.Kind() != jsontree.Object {
+	switch {
+	case current.Kind() == jsontree.Object:
+		isUsers := func(key string) bool { return added.Get(key) == nil && !t.Drops(key, current.Get(key)) }
+		var changes []jsontree.Member
+		for _, m := range added.Members() {
+			value := withoutRivals(t.Child(m.Key), m.Value, current.Get(m.Key))
+			if slices.ContainsFunc(t.Rivals(m.Key), isUsers) && t.Child(m.Key).Same(m.Value, value) {
+				value = nil
+			}
+			changes = append(changes, jsontree.Member{Key: m.Key, Value: value})
+		}
+		return current.With(changes...)
+	case current.Kind() == jsontree.Array && t.Identity != nil:
+		addedItems := t.Identity.KeyItems(added)
+		items := slices.Clone(current.Items())
+		for i, id := range t.Identity.KeyItems(current).IDs {
+			items[i] = withoutRivals(t.Item(), addedItems.Get(id), items[i])
+		}
+		return current.WithItems(items)
+	default:
 		return current
 	}
-	isUsers := func(key string) bool { return added.Get(key) == nil && !t.Drops(key, current.Get(key)) }
-	var changes []jsontree.Member
-	for _, m := range added.Members() {
-		value := withoutRivals(t.Child(m.Key), m.Value, current.Get(m.Key))
-		if slices.ContainsFunc(t.Rivals(m.Key), isUsers) && t.Child(m.Key).Same(m.Value, value) {
-			value = nil
-		}
-		changes = append(changes, jsontree.Member{Key: m.Key, Value: value})
-	}
-	return current.With(changes...)
 }

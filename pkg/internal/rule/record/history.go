@@ -104,9 +104,8 @@ func (h *History) TakeOut(stays func(Undone) bool) Start {
 	if slices.ContainsFunc(h.undone, stays) {
 		start = Start{Object: h.Bare}
 		for _, p := range h.parts {
-			edits := slices.DeleteFunc(slices.Clone(p.edits), func(edit Edit) bool { return stays(p.fromTop(edit)) })
 			var undone []Undone
-			start.Object, undone = p.takeOut(start.Object, edits)
+			start.Object, undone = p.takeOutSome(start.Object, stays)
 			start.Undone = append(start.Undone, undone...)
 		}
 	}
@@ -128,6 +127,24 @@ func (p *part) takeOut(object *jsontree.Node, edits []Edit) (*jsontree.Node, []U
 		undone = append(undone, p.fromTop(edit))
 	}
 	return object.Put(p.path, own), undone
+}
+
+// takeOutSome is takeOut for all the part's edits but those that are to stay.
+func (p *part) takeOutSome(object *jsontree.Node, stays func(Undone) bool) (*jsontree.Node, []Undone) {
+	var going, staying []Edit
+	for _, edit := range p.edits {
+		switch {
+		case !stays(p.fromTop(edit)):
+			going = append(going, edit)
+		case !edit.removes():
+			staying = append(staying, edit)
+		}
+	}
+	object, undone := p.takeOut(object, going)
+	u := p.undoer(nil)
+	u.onlyRivals = true
+	withoutClashes, _ := u.undo(object.Get(p.path...), staying)
+	return object.Put(p.path, withoutClashes), undone
 }
 
 func (p *part) fromTop(edit Edit) Undone {

@@ -132,9 +132,10 @@ func (p *part) chooseEdits() {
 	}
 
 	hasStoredRecord := annotationOf(h.Object.Get(p.path...)) == annotationOf(h.OldObject.Get(p.path...))
+	hasLostRecord := p.record.Edits == nil && h.isEditOfStored()
 	switch {
-	case p.isTemplate() && (hasStoredRecord || h.isEditOfStored()) && p.t.Same(p.object, p.oldObject):
-		// The template is as it is stored. Neither another record nor another manifest is worth a restart.
+	case p.isTemplate() && (hasStoredRecord || hasLostRecord) && p.t.Same(p.object, p.oldObject):
+		// The template is as it is stored. Neither a lost record nor another manifest is worth a restart.
 		p.edits, p.manifests = p.oldRecord.Edits, p.oldManifests
 	case !hasStoredRecord && h.isEditOfStored():
 		// A patch can lose the record, or bring another, and still keep the stored edits. Only a

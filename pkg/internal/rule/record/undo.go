@@ -14,6 +14,8 @@ type undoer struct {
 	t *kubeschema.Type
 	// manifests show what the user has put into their own files, or taken out of them.
 	manifests manifests
+	// onlyRivals is for edits that are to stay. They still give way to a field of the user's that excludes theirs.
+	onlyRivals bool
 }
 
 // undo returns root without the edits, and those of them that it found there, in their order.
@@ -73,6 +75,8 @@ func (u undoer) undoField(t *kubeschema.Type, parent *jsontree.Node, edit Edit) 
 	key := edit.Path[len(edit.Path)-1].Key
 	value := parent.Get(key)
 	switch {
+	case u.onlyRivals:
+		return withoutRivals(t, jsontree.NewObject(jsontree.Member{Key: key, Value: edit.Value}), parent)
 	case edit.Was == nil:
 		value = u.without(t.Child(key), edit.Value, value, u.manifests.below(u.finder, u.t, edit.Path...))
 	case t.SameField(key, edit.Value, value) && u.isStillWanted(t.Child(key), edit):
@@ -101,6 +105,8 @@ func (u undoer) undoItem(t *kubeschema.Type, list *jsontree.Node, edit Edit) *js
 		return u.putBack(t, list, edit, len(list.Items()))
 	case i < 0:
 		return list
+	case u.onlyRivals:
+		return withItem(list, i, withoutRivals(t.Item(), edit.Value, list.Items()[i]))
 	case edit.Was == nil:
 		return withItem(list, i, u.withoutItem(t.Item(), edit.Value, list.Items()[i], u.manifests.below(u.finder, u.t, edit.Path...)))
 	case !t.Item().Same(edit.Value, list.Items()[i]) || !u.isStillWanted(t.Item(), edit):
