@@ -31,6 +31,9 @@ func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, pod
 			kind.HasPod = true
 			version.Type = overlay(version.Type, leadTo(podPath, podTemplate()))
 		}
+		if kind.IsKnative() {
+			version.Type = omitZeros(version.Type, knativeEncoding())
+		}
 		version.Type = asResource(gk.Kind, version.Type)
 	}
 	return kind

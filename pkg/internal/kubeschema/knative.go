@@ -1,9 +1,12 @@
 package kubeschema
 
 import (
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -96,6 +99,28 @@ func (k *Kind) KnativeRefusal(keys []string) string {
 	}
 }
 
+// knativeEncoding has the Go type through which Knative's webhook passes a template.
+var knativeEncoding = sync.OnceValue(func() *Type {
+	return leadTo(usualPodPath, FromGo(reflect.TypeFor[corev1.PodTemplateSpec]()))
+})
+
+// omitZeros returns t with each field marked that its Go type omits when empty. The API
+// server keeps such a value in a custom kind, but Knative's webhook patches it away.
+func omitZeros(t, goType *Type) *Type {
+	return t.with(func(t *Type) {
+		if t.Elem != nil && goType.Elem != nil {
+			t.Elem = omitZeros(t.Elem, goType.Elem)
+		}
+		for name, goField := range goType.Fields {
+			if own := t.Fields[name]; own != nil {
+				field := own.withType(omitZeros(own.Type, goField.Type))
+				field.OmitsZero = goField.OmitsZero
+				t.Fields[name] = field
+			}
+		}
+	})
+}
+
 // knativeDefaults has the fields of a pod template that Knative's webhook writes
 // under some setting of its config-defaults and config-features.
 //
@@ -104,7 +129,7 @@ func (k *Kind) KnativeRefusal(keys []string) string {
 var knativeDefaults = sets.New(
 	"metadata",
 	"spec.containerConcurrency",
-	"spec.enableServiceLinks",
+	"spec.enableServiceLinks", // Only on create, but a manifest that lacks it is still the same manifest.
 	"spec.idleTimeoutSeconds",
 	"spec.responseStartTimeoutSeconds",
 	"spec.timeoutSeconds",
