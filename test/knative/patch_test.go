@@ -19,6 +19,16 @@ func (s *space) tryPatch(args ...string) (output string, err error) {
 	return s.run(testenv.Binary(s.t), append([]string{"patch", "ksvc/hello"}, args...)...)
 }
 
+// wantRefusal requires that kubegraft patch fails with the flag, and says each of the phrases.
+func (s *space) wantRefusal(flag string, phrases ...string) {
+	s.t.Helper()
+	output, err := s.tryPatch(flag)
+	if err == nil {
+		s.t.Error("the patch was accepted")
+	}
+	wantPhrases(s.t, output, phrases...)
+}
+
 func wantPhrases(t *testing.T, output string, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
@@ -153,11 +163,7 @@ func TestPatchAcrossTheUsersOwnBoundSaysWhatToDo(t *testing.T) {
 			s.create(service{annotations: test.annotations}.manifest())
 			s.wantNoRevision(func() {
 				wantPhrases(t, s.patch(test.flag, "--dry-run=client"), advice)
-				output, err := s.tryPatch(test.flag)
-				if err == nil {
-					t.Error("the patch was accepted")
-				}
-				wantPhrases(t, output, "max-scale=10 is less than min-scale=20", advice)
+				s.wantRefusal(test.flag, "max-scale=10 is less than min-scale=20", advice)
 			})
 			s.patch("--min-scale=20", "--max-scale=0")
 		})
