@@ -40,11 +40,16 @@ func TestSecondCall(t *testing.T) {
 	run(t, []scenario{{"a rule reads a default", rules, func(t *testing.T, p *pair) {
 		manifest := pod.object(t, newNamespace(t, nil), "", "automountServiceAccountToken: false, "+app)
 		once, got := through(t, p.webhook, manifest), through(t, p.policy, manifest)
-		if cmp.Equal(testenv.WithoutRecords(once), got) {
+		// With its record the webhook adds the container afresh, and so still sees no default in it.
+		if diff := cmp.Diff(once, through(t, p.webhook, once)); diff != "" {
+			t.Errorf("(-webhook once +twice)\n%s", diff)
+		}
+		once = testenv.WithoutRecords(once)
+		if cmp.Equal(once, got) {
 			t.Error("the policy did not see the default")
 		}
 		if diff := cmp.Diff(testenv.WithoutRecords(through(t, p.webhook, once)), got); diff != "" {
-			t.Errorf("(-webhook twice +policy)\n%s", diff)
+			t.Errorf("(-webhook twice, with no record, +policy)\n%s", diff)
 		}
 	}}})
 }

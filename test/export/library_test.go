@@ -97,7 +97,8 @@ func (l library) compare(ctx context.Context, r *admissionv1.AdmissionRequest, r
 	if err := errors.Join(err, wantErr); err != nil {
 		return err
 	}
-	want = testenv.WithoutRecords(want)
+	// The request has a record too if this is the webhook's second call.
+	want, got = testenv.WithoutRecords(want), testenv.WithoutRecords(got)
 	if !equality.Semantic.DeepEqual(want, got) {
 		return errors.New("(-webhook +policy)\n" + cmp.Diff(want, got))
 	}

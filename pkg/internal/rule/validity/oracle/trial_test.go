@@ -8,9 +8,13 @@ import (
 	"slices"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
 // trial is one case: some rules, and a write that is accepted without them.
@@ -65,8 +69,30 @@ func (t *trial) run() {
 	t.reply = a.object
 	t.checkKept(a)
 	if t.faults == nil {
+		t.forgetRecords()
 		t.checkDropped(loaded)
 	}
+}
+
+// forgetRecords makes the engine's result comparable with edits that the test makes itself.
+func (t *trial) forgetRecords() {
+	metadata := slices.Concat(t.write.kind.PodPath, []string{"metadata"})
+	hadMembers := len(t.kept.Get(metadata...).Members()) > 0
+	t.kept, t.reply = withoutRecords(t.kept), withoutRecords(t.reply)
+	// A rule may remove all of a template's metadata, which then comes back only to hold the record.
+	if hadMembers && len(t.kept.Get(metadata...).Members()) == 0 {
+		t.kept = t.kept.Put(metadata, nil)
+	}
+}
+
+func withoutRecords(object *jsontree.Node) *jsontree.Node {
+	decoded := &unstructured.Unstructured{}
+	utilruntime.Must(decoded.UnmarshalJSON(object.JSON()))
+	text, err := testenv.WithoutRecords(decoded).MarshalJSON()
+	utilruntime.Must(err)
+	bare, err := jsontree.Parse(text)
+	utilruntime.Must(err)
+	return bare
 }
 
 // checkKept is the first direction: what the engine sends is accepted, and does no harm.
