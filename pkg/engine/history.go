@@ -60,7 +60,7 @@ func (c *call) takeOutEarlierEdits() {
 			c.start = withThose
 		}
 	}
-	c.object = c.start.Object
+	c.startOver(c.start.Object)
 }
 
 func (c *call) mustStay(edit record.Undone) bool {

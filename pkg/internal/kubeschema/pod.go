@@ -89,6 +89,11 @@ func Name(object *jsontree.Node) string {
 	return cmp.Or(object.Get("metadata", "name").Text(), object.Get("metadata", "generateName").Text())
 }
 
+// IsFilledFromClass reports whether admission plugins copy a field of a Pod's spec from its PriorityClass or its RuntimeClass.
+func IsFilledFromClass(key string) bool {
+	return key == "priority" || key == "preemptionPolicy" || key == "overhead"
+}
+
 // PodOS returns the operating system that a pod asks for.
 func PodOS(pod *jsontree.Node) corev1.OSName {
 	named := corev1.OSName(pod.Get("spec", "os", "name").Text())

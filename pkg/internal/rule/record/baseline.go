@@ -65,7 +65,7 @@ func (p *part) asStored(template forms, restored *jsontree.Node) *jsontree.Node 
 	}
 	// What the template lacks stays out. If no webhook fills it in after all, the user's change is not lost.
 	c := comparison{isFilledIn: p.filledInLater()}
-	if !c.onlyLacks(nil, p.t, template.own, template.oldOwn) {
+	if !c.onlyLacks(nil, p.t, template) {
 		return nil
 	}
 	return merge.RemoveAll(p.t, template.oldObject, c.lacking)

@@ -14,12 +14,14 @@ import (
 type comparison struct {
 	// isFilledIn reports whether that is what the stored template has at a path.
 	isFilledIn func(fieldpath.Path) bool
-	// lacking has the paths of the leaves that the template lacks.
+	// lacking has the paths of the values that the template lacks.
 	lacking []fieldpath.Path
 	locator merge.Locator
 }
 
-func (c *comparison) onlyLacks(path fieldpath.Path, t *kubeschema.Type, own, oldOwn *jsontree.Node) bool {
+// onlyLacks compares f.own with f.oldOwn.
+func (c *comparison) onlyLacks(path fieldpath.Path, t *kubeschema.Type, f forms) bool {
+	own, oldOwn := f.own, f.oldOwn
 	switch {
 	case t.Same(own, oldOwn):
 		return true
@@ -29,32 +31,53 @@ func (c *comparison) onlyLacks(path fieldpath.Path, t *kubeschema.Type, own, old
 		if isEmptyMetadata(path, oldOwn) {
 			return true
 		}
-		c.addLeaves(path, oldOwn)
-		return c.isFilledIn(path)
+		c.addLacking(path, f)
+		return c.isAllFilledIn(path, oldOwn)
 	case own.Kind() == jsontree.Object && oldOwn.Kind() == jsontree.Object:
 		differs := func(m jsontree.Member) bool {
-			return !c.onlyLacks(path.Join(fieldpath.Segment{Key: m.Key}), t.Child(m.Key), own.Get(m.Key), oldOwn.Get(m.Key))
+			field := f.get(m.Key)
+			if t.Drops(m.Key, field.own) && t.Drops(m.Key, field.oldOwn) {
+				return false
+			}
+			return !c.onlyLacks(path.Join(fieldpath.Segment{Key: m.Key}), t.Child(m.Key), field)
 		}
 		return !slices.ContainsFunc(oldOwn.With(own.Members()...).Members(), differs)
 	case own.Kind() == jsontree.Array && oldOwn.Kind() == jsontree.Array && len(own.Items()) == len(oldOwn.Items()):
-		for i, item := range own.Items() {
-			if !c.onlyLacks(path.Join(c.locator.Item(t, oldOwn, i)), t.Item(), item, oldOwn.Items()[i]) {
-				return false
-			}
-		}
-		return true
+		return c.itemsOnlyLack(path, t, f)
 	default:
 		return false
 	}
 }
 
-// addLeaves does not add a map, since the stored object may have a rule's edits in it.
-func (c *comparison) addLeaves(path fieldpath.Path, value *jsontree.Node) {
-	if value.Kind() != jsontree.Object {
-		c.lacking = append(c.lacking, path)
+// itemsOnlyLack pairs the items by their index, since one may lack its very name.
+func (c *comparison) itemsOnlyLack(path fieldpath.Path, t *kubeschema.Type, f forms) bool {
+	stored := jsontree.Origins(f.oldObject, f.oldOwn)
+	for i, own := range f.own.Items() {
+		item := forms{own: own, oldOwn: f.oldOwn.Items()[i], oldObject: stored[i]}
+		if !c.onlyLacks(path.Join(c.locator.Item(t, f.oldOwn, i)), t.Item(), item) {
+			return false
+		}
 	}
-	for _, m := range value.Members() {
-		c.addLeaves(path.Join(fieldpath.Segment{Key: m.Key}), m.Value)
+	return true
+}
+
+// isAllFilledIn looks inside a map too: Knative gives a container a readiness probe, but never one with httpGet.
+func (c *comparison) isAllFilledIn(path fieldpath.Path, value *jsontree.Node) bool {
+	isUsers := func(m jsontree.Member) bool {
+		return !c.isAllFilledIn(path.Join(fieldpath.Segment{Key: m.Key}), m.Value)
+	}
+	return c.isFilledIn(path) && !slices.ContainsFunc(value.Members(), isUsers)
+}
+
+// addLacking adds a map whole, unless the stored object has a rule's edits in it. An
+// empty map that stayed behind could lack a required field, as a seccompProfile does its type.
+func (c *comparison) addLacking(path fieldpath.Path, f forms) {
+	if f.oldOwn.Kind() != jsontree.Object || jsontree.Equal(f.oldOwn, f.oldObject) {
+		c.lacking = append(c.lacking, path)
+		return
+	}
+	for _, m := range f.oldOwn.Members() {
+		c.addLacking(path.Join(fieldpath.Segment{Key: m.Key}), f.get(m.Key))
 	}
 }
 

@@ -76,10 +76,6 @@ func (p *part) trusted(record Record) Record {
 // editableMetadata has the fields of an object's metadata that an update can change.
 var editableMetadata = []string{"labels", "annotations", "finalizers", "ownerReferences"}
 
-// filledFromClasses has the fields of a Pod's spec that admission plugins copy from its PriorityClass and its
-// RuntimeClass. What they held was never the user's, and the plugins fill them in again if the class changes.
-var filledFromClasses = []string{"priority", "preemptionPolicy", "overhead"}
-
 // canRecord reports whether an edit at a path may be taken out again.
 func (p *part) canRecord(path fieldpath.Path) bool {
 	if startsWith(path, annotationPath) {
@@ -91,8 +87,8 @@ func (p *part) canRecord(path fieldpath.Path) bool {
 	if path[0].Key == "metadata" {
 		return len(path) > 1 && slices.Contains(editableMetadata, path[1].Key)
 	}
-	if p.kind.GroupKind == kubeschema.PodKind && len(path) > 1 && slices.Contains(filledFromClasses, path[1].Key) {
-		return false
+	if p.kind.GroupKind == kubeschema.PodKind && len(path) > 1 && kubeschema.IsFilledFromClass(path[1].Key) {
+		return false // What it held was never the user's, and it is filled in again if the class changes.
 	}
 	overlaps := func(keys []string) bool { return startsWith(path, keys[:min(len(path), len(keys))]) }
 	overlapsTemplate := func(other *part) bool { return other.isTemplate() && overlaps(other.path) }
