@@ -60,6 +60,18 @@ func TestUsersLaterBoundsWin(t *testing.T) {
 	}
 }
 
+func TestUsersFirstAnnotationIsAHighMinimum(t *testing.T) {
+	server := testenv.Serve(t, preset)
+	eachWay(t, func(u user) {
+		u.use(server)
+		u.send(service{})
+		u.send(service{annotations: bound(minScale, 20)})
+		u.wantAnnotations(bound(minScale, 20))
+		u.send(service{})
+		u.wantAnnotations(bounds(1, 10))
+	})
+}
+
 // A template that lacks one of the user's own values has changed, even where Knative has a default for it.
 func TestRemovingTheUsersOwnValueIsAChange(t *testing.T) {
 	server := testenv.Serve(t, preset)
@@ -68,8 +80,10 @@ func TestRemovingTheUsersOwnValueIsAChange(t *testing.T) {
 		path, want string
 	}{
 		"variable": {service{container: "env: [{name: MODE, value: fast}]"}, container + "env", "null"},
+		"probe":    {service{container: "readinessProbe: {httpGet: {path: /ready}}"}, container + "readinessProbe", knativesProbe},
 		"name":     {service{container: "name: app"}, container + "name", "user-container"},
 		"limit":    {service{container: "resources: {limits: {memory: 64Mi}}"}, container + "resources", "{}"},
+		"seccomp":  {service{container: "securityContext: {seccompProfile: {type: RuntimeDefault}}"}, container + "securityContext", "null"},
 		"timeout":  {service{spec: "timeoutSeconds: 30"}, "spec.template.spec.timeoutSeconds", "300"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -121,7 +135,8 @@ func TestPresetSwitchedOnAndOff(t *testing.T) {
 func TestPresetSwitchedOnOverValuesThatKnativeRewrites(t *testing.T) {
 	server := testenv.Serve(t, preset)
 	for name, fields := range map[string]string{
-		"quantities": "resources: {requests: {cpu: 1, memory: 1024Mi}}",
+		"quantities":  "resources: {requests: {cpu: 1, memory: 1024Mi}}",
+		"zero values": `env: [{name: MODE, value: ""}], args: [], readinessProbe: {httpGet: {path: /ready}, initialDelaySeconds: 0}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachWay(t, func(u user) {
