@@ -12,14 +12,38 @@ import (
 // that are left when it is reached count as the user's own.
 const maxVisits = 5_000_000
 
-// finder follows the paths of edits. Unlike a merge.Locator it needs no schema, which may
-// have gone with the rule that made the edit, and it suits a tree that changes at every step.
-type finder struct{ visits int }
+// finder follows the paths of edits. Unlike a merge.Locator it needs no schema, which may have
+// gone with the rule that made the edit, and it suits lists that gain and lose items at every step.
+type finder struct {
+	visits int
+	// lists has what is known of each long list that has been searched.
+	lists map[*jsontree.Node]*searchedList
+}
+
+// searchedList is shared by the copies of a list that have the same items in the same places.
+type searchedList struct {
+	first    *jsontree.Node
+	searches int
+	locator  merge.Locator
+}
+
+// A list gets an index if it has more items than longList, and has been searched more often than fewSearches.
+const (
+	longList    = 32
+	fewSearches = 8
+)
 
 func (f *finder) isSpent() bool { return f.visits > maxVisits }
 
 // index returns the place of the item that a segment names, or -1.
 func (f *finder) index(t *kubeschema.Type, list *jsontree.Node, segment fieldpath.Segment) int {
+	if len(list.Items()) > longList && t.Identity != nil && len(segment.Tests) > 0 {
+		known := f.searched(list)
+		known.searches++
+		if known.searches > fewSearches {
+			return known.locator.Index(t, known.first, segment)
+		}
+	}
 	f.visits += len(list.Items())
 	earlier := 0
 	for i, item := range list.Items() {
@@ -32,6 +56,26 @@ func (f *finder) index(t *kubeschema.Type, list *jsontree.Node, segment fieldpat
 		earlier++
 	}
 	return -1
+}
+
+func (f *finder) searched(list *jsontree.Node) *searchedList {
+	if f.lists == nil {
+		f.lists = map[*jsontree.Node]*searchedList{}
+	}
+	if f.lists[list] == nil {
+		f.lists[list] = &searchedList{first: list}
+	}
+	return f.lists[list]
+}
+
+// withEditedItem is withItem for an edit inside an item, which leaves the list's index true.
+func (f *finder) withEditedItem(list *jsontree.Node, index int, item *jsontree.Node) *jsontree.Node {
+	edited := withItem(list, index, item)
+	if known := f.lists[list]; known != nil {
+		delete(f.lists, list)
+		f.lists[edited] = known
+	}
+	return edited
 }
 
 // names reports whether a segment's tests are those of an item.

@@ -54,7 +54,7 @@ func (u undoer) undoBelow(t *kubeschema.Type, parent *jsontree.Node, edit Edit, 
 	if i < 0 {
 		return parent
 	}
-	return withItem(parent, i, u.undoBelow(t.Item(), parent.Items()[i], edit, depth+1))
+	return u.withEditedItem(parent, i, u.undoBelow(t.Item(), parent.Items()[i], edit, depth+1))
 }
 
 // canHold reports whether the last segment of a path can lead anywhere from parent. An absent parent
