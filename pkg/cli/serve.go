@@ -71,7 +71,7 @@ func (f *serveFlags) addFlags(cmd *cobra.Command) {
 	flags.BoolVar(&f.useCluster, "cluster", false, "also run the cluster's Mutations, and keep the webhook's registration current")
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "with --cluster, the kubeconfig `FILE` (default as kubectl's, else the Pod's service account)")
 	flags.StringVar(&f.cluster.Namespace, "namespace", "", "with --cluster, the `NAMESPACE` that kubegraft is installed in (default the kubeconfig's or the Pod's)")
-	flags.StringVar(&f.cluster.Name, "name", "kubegraft", "with --cluster, the `NAME` of its Service, Deployment, Lease and webhook configurations")
+	flags.StringVar(&f.cluster.Name, "name", "kubegraft", "with --cluster, the `NAME` of its Service, Deployment, Lease and webhook configurations; if given, also tells its edits from another kubegraft's")
 	flags.BoolVar(&f.cluster.FilterByLabels, "filter-by-labels", false, "with --cluster, have the API server skip objects whose labels no rule selects, even if a later webhook adds the label")
 }
 
@@ -147,10 +147,17 @@ func checkOptionalAddress(flag, address string) error {
 
 // standingAlone completes the options of a server without --cluster.
 func (f *serveFlags) standingAlone(options server.Options, flags *pflag.FlagSet) (server.Options, error) {
-	for _, name := range []string{"kubeconfig", "namespace", "name", "filter-by-labels"} {
+	for _, name := range []string{"kubeconfig", "namespace", "filter-by-labels"} {
 		if flags.Changed(name) {
 			return server.Options{}, fmt.Errorf("--%s needs --cluster", name)
 		}
+	}
+	// Without a name, it is still told from an installation in the cluster, which always has one.
+	if flags.Changed("name") {
+		if err := checkDNSLabel("name", f.cluster.Name); err != nil {
+			return server.Options{}, err
+		}
+		options.Installation = f.cluster.Name
 	}
 	if !f.rules.given() {
 		options.Presets = []string{defaultPreset}

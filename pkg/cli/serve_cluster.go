@@ -22,6 +22,7 @@ func (f *serveFlags) inCluster(options server.Options, flags *pflag.FlagSet) (se
 		return server.Options{}, err
 	}
 	options.Cluster = cluster
+	options.Installation = cluster.Name
 
 	// The API server, the kubelet and Prometheus all call from outside the Pod,
 	// so none of them could reach the default addresses on loopback.

@@ -60,6 +60,7 @@ func TestServeRefusesToStart(t *testing.T) {
 		"--health-probe-bind-address 8081":                     "--health-probe-bind-address is",
 		"--shutdown-delay -1s":                                 "negative",
 		"--opt-out-label a=true":                               "must be the key of a label",
+		"--name A":                                             "--name is",
 		"--cluster --name=":                                    "--name is",
 		"--cluster --namespace A":                              "--namespace is",
 		"--cluster":                                            "found no cluster",

@@ -75,6 +75,9 @@ type Options struct {
 	OptOutLabel string
 	// Recording says what is done with the annotation in which edits are recorded.
 	Recording Recording
+	// Installation is noted with each edit. Webhooks that run different rules on the same objects
+	// need different names here, or each takes the other's rules for deleted ones, and their edits out.
+	Installation string
 }
 
 // Recording is a way to treat the record of edits, v1alpha1.EditsAnnotation.

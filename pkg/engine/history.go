@@ -65,9 +65,7 @@ func (c *call) takeOutEarlierEdits() {
 
 func (c *call) mustStay(edit record.Undone) bool {
 	switch {
-	case c.options.Recording == LeaveRecord && c.rules.Rule(edit.Rule) == nil:
-		return true
-	case c.isCopiedToField(edit):
+	case c.isAnothers(edit.Author), c.isCopiedToField(edit):
 		return true
 	case c.history().IsFromTemplate():
 		// The workload was validated with its edits, and its Pods are to be alike until the next rollout.
@@ -75,6 +73,21 @@ func (c *call) mustStay(edit record.Undone) bool {
 	default:
 		// A rule is often limited to CREATE because some operator forbids a change of what it writes.
 		return edit.CreateOnly && !edit.InTemplate && c.request.Operation == admissionv1.Update
+	}
+}
+
+// isAnothers reports whether a rule that we do not have may be running elsewhere, and so is not known to be deleted.
+func (c *call) isAnothers(author record.Author) bool {
+	if c.rules.Rule(author.Rule) != nil {
+		return false
+	}
+	switch c.options.Recording {
+	case WriteRecord:
+		return author.Installation != c.options.Installation
+	case LeaveRecord:
+		return true
+	default:
+		return false
 	}
 }
 
@@ -115,7 +128,11 @@ func matchesOperation(r *rule.Rule, operation admissionv1.Operation) bool {
 func (c *call) editsOf(changes []change) []record.Edit {
 	var edits []record.Edit
 	for _, ch := range changes {
-		author := record.Author{Rule: ch.rule.Name, CreateOnly: !matchesOperation(ch.rule.Rule, admissionv1.Update)}
+		author := record.Author{
+			Rule:         ch.rule.Name,
+			Installation: c.options.Installation,
+			CreateOnly:   !matchesOperation(ch.rule.Rule, admissionv1.Update),
+		}
 		edits = append(edits, record.Between(author, ch.rule.plan.Version.Type, c.object, ch.before, ch.after)...)
 	}
 	return edits
@@ -175,7 +192,7 @@ func (c *call) writeRecords(decided guarded) *jsontree.Node {
 		Baseline: decided.baseline,
 		Edits:    c.editsOf(changes),
 		AllMade:  decided.held == nil && !slices.ContainsFunc(changes, mayUndo),
-		Runs:     c.runs,
+		IsGone:   func(author record.Author) bool { return !c.runs(author.Rule) && !c.isAnothers(author) },
 	})
 	if c.objectType().OpenAPI == nil {
 		return noted

@@ -25,7 +25,9 @@ type historyCase struct {
 type historyWrite struct {
 	// Rules are those of the write before, unless they are given.
 	Rules map[string]json.RawMessage
-	User  string
+	// Installation goes with Rules.
+	Installation string
+	User         string
 
 	// Create and Replace send the manifest. Patch updates the stored object, and Restore creates a copy of it.
 	Create, Replace, Patch, Restore changes
@@ -54,7 +56,7 @@ func (c historyCase) run(t *testing.T) {
 		if write.Rules != nil {
 			rules, err := testCase{Rules: write.Rules, CRD: c.CRD}.load()
 			check(t, err)
-			engine = New(rules, Options{OptOutLabel: v1alpha1.DefaultOptOutLabel})
+			engine = New(rules, Options{OptOutLabel: v1alpha1.DefaultOptOutLabel, Installation: write.Installation})
 		}
 		passed := t.Run(fmt.Sprint("write ", i), func(t *testing.T) { stored = write.run(t, engine, c.Manifest, stored) })
 		if !passed {

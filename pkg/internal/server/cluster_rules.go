@@ -20,9 +20,10 @@ func (r *replica) followRules(restClient rest.Interface) error {
 	cache := r.manager.GetCache()
 	apiReader := r.manager.GetAPIReader()
 	options := engine.Options{
-		Namespaces:  rulestore.Namespaces{Cache: cache, Live: apiReader},
-		Owners:      owners.NewReader(restClient, r.Logger.WithName("owners")),
-		OptOutLabel: r.OptOutLabel,
+		Namespaces:   rulestore.Namespaces{Cache: cache, Live: apiReader},
+		Owners:       owners.NewReader(restClient, r.Logger.WithName("owners")),
+		OptOutLabel:  r.OptOutLabel,
+		Installation: r.Installation,
 	}
 	// An upgrade of the cluster can change which rules are valid. No object that could
 	// be watched announces one, so the loop also runs every minute.

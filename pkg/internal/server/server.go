@@ -36,8 +36,8 @@ type Options struct {
 	// Paths and Presets name the rules, which are checked against Catalog.
 	Paths, Presets []string
 	Catalog        *kubeschema.Catalog
-	// OptOutLabel is as in engine.Options.
-	OptOutLabel string
+	// OptOutLabel and Installation are as in engine.Options.
+	OptOutLabel, Installation string
 
 	Listen, MetricsAddress, HealthAddress string
 	// CertDir, if empty, has the server make its own certificate.

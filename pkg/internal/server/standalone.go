@@ -16,7 +16,7 @@ func (s *server) standAlone() error {
 		if err != nil {
 			return err
 		}
-		s.use(set, engine.Options{OptOutLabel: s.OptOutLabel}, nil)
+		s.use(set, engine.Options{OptOutLabel: s.OptOutLabel, Installation: s.Installation}, nil)
 		return nil
 	}
 	if err := load(); err != nil {

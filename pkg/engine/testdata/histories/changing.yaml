@@ -192,3 +192,24 @@ cases:
         want: {/metadata/labels: {first: user-a, last: user-a}}
       - {user: user-b, patch: {}, want: {/metadata/labels: {first: user-a, last: user-b}}}
       - {user: user-c, patch: {}, want: {/metadata/labels: {first: user-a, last: user-c}}, lacks: [user-b]}
+
+  another installation's edits are for that one to take out:
+    manifest: *deployment
+    writes:
+      - {installation: first, rules: {proxy: *proxy}, create: {}, want: {/spec/template/spec/containers/0/env: *env}}
+      - rules: {agent: *agent1}
+        restore: {}
+        want: {<<: *sidecar, /spec/template/spec/containers/0/env: *env}
+        has: ['"name":"proxy","by":"first"', '"name":"agent","edits"']
+      - {installation: first, rules: {}, replace: {}, unchanged: true}
+      - {patch: *restart, want: {<<: [*restart, *sidecar]}, lacks: [first]}
+
+  an installation that is renamed still knows its rules' edits:
+    manifest: *deployment
+    writes:
+      - {installation: first, rules: {agent: *agent1}, create: {}, want: *sidecar}
+      - installation: second
+        rules: {agent: *agent2}
+        patch: *restart
+        want: {<<: *restart, /spec/template/spec/initContainers: [{name: agent, image: "agent:2"}]}
+        lacks: [first]

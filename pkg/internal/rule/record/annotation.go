@@ -81,17 +81,3 @@ func TemplatePaths(object *jsontree.Node) [][]string {
 	search(nil, object)
 	return paths
 }
-
-// RulesIn returns the names in the records of an object and its templates, each once.
-func RulesIn(object *jsontree.Node) []string {
-	var names []string
-	for _, path := range append(TemplatePaths(object), nil) {
-		record, _ := Parse(annotationOf(object.Get(path...))) // A damaged record names nothing.
-		names = append(names, record.Unlisted...)
-		for _, edit := range record.Edits {
-			names = append(names, edit.Rule)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}

@@ -19,6 +19,8 @@ import (
 // Author is the rule that made an edit.
 type Author struct {
 	Rule string
+	// Installation tells the webhook that ran the rule from others in the same cluster. It may be empty.
+	Installation string
 	// CreateOnly is set if the rule did not match updates.
 	CreateOnly bool
 }

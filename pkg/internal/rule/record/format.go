@@ -32,8 +32,8 @@ type Record struct {
 	// Edits are in the order that they were made. Their paths start at the
 	// object or the template that has the annotation.
 	Edits []Edit
-	// Unlisted names the rules that made further edits, which cannot be taken out.
-	Unlisted []string
+	// Unlisted are the rules that made further edits, which cannot be taken out.
+	Unlisted []Author
 }
 
 // The stored form of a Record. A rule has another entry each time that it edits after some other rule.
@@ -45,6 +45,7 @@ type (
 	}
 	storedRule struct {
 		Name       string       `json:"name"`
+		By         string       `json:"by,omitempty"`
 		CreateOnly bool         `json:"createOnly,omitempty"`
 		Edits      []storedEdit `json:"edits,omitempty"`
 	}
@@ -55,6 +56,14 @@ type (
 		After string          `json:"after,omitempty"`
 	}
 )
+
+func entryFor(author Author) storedRule {
+	return storedRule{Name: author.Rule, By: author.Installation, CreateOnly: author.CreateOnly}
+}
+
+func (s storedRule) author() Author {
+	return Author{Rule: s.Name, Installation: s.By, CreateOnly: s.CreateOnly}
+}
 
 // Parse reads an annotation's value, which anybody may have written.
 func Parse(text string) (Record, error) {
@@ -74,14 +83,14 @@ func Parse(text string) (Record, error) {
 			return Record{}, errors.New("a rule's name is not valid")
 		}
 		if len(rule.Edits) == 0 {
-			record.Unlisted = append(record.Unlisted, rule.Name)
+			record.Unlisted = append(record.Unlisted, rule.author())
 		}
 		for _, storedEdit := range rule.Edits {
 			edit, err := storedEdit.parse()
 			if err != nil {
 				return Record{}, fmt.Errorf("rule %s: %w", rule.Name, err)
 			}
-			edit.Author = Author{Rule: rule.Name, CreateOnly: rule.CreateOnly}
+			edit.Author = rule.author()
 			record.Edits = append(record.Edits, edit)
 		}
 	}
@@ -165,7 +174,7 @@ func (r Record) storedRules() []storedRule {
 	var rules []storedRule
 	for i, edit := range r.Edits {
 		if i == 0 || edit.Author != r.Edits[i-1].Author {
-			rules = append(rules, storedRule{Name: edit.Rule, CreateOnly: edit.CreateOnly})
+			rules = append(rules, entryFor(edit.Author))
 		}
 		stored := storedEdit{Path: strings.TrimPrefix(string(edit.Path.ID()), "."), Was: encodeValue(edit.Was), Value: encodeValue(edit.Value)}
 		if edit.After != nil {
@@ -177,13 +186,14 @@ func (r Record) storedRules() []storedRule {
 	return append(rules, byNameAlone(r.Unlisted)...)
 }
 
-// byNameAlone sorts the names, so that the same rules always give the same text.
-func byNameAlone(names []string) []storedRule {
+// byNameAlone has each rule once and in order of name, so that the same rules always give the same text.
+func byNameAlone(authors []Author) []storedRule {
 	var rules []storedRule
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		rules = append(rules, storedRule{Name: name})
+	for _, author := range authors {
+		rules = append(rules, entryFor(author))
 	}
-	return rules
+	slices.SortStableFunc(rules, func(a, b storedRule) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(rules, func(a, b storedRule) bool { return a.Name == b.Name })
 }
 
 func encodeValue(value *jsontree.Node) json.RawMessage {

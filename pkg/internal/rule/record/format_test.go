@@ -107,7 +107,11 @@ func TestEncodeListsTheLargestRulesByNameAlone(t *testing.T) {
 	} {
 		text := record.Encode(limit)
 		read, err := Parse(text)
-		if got := fmt.Sprint(len(read.Edits), " edits, ", read.Unlisted); err != nil || got != want || len(text) > limit {
+		var unlisted []string
+		for _, author := range read.Unlisted {
+			unlisted = append(unlisted, author.Rule)
+		}
+		if got := fmt.Sprint(len(read.Edits), " edits, ", unlisted); err != nil || got != want || len(text) > limit {
 			t.Errorf("in %d bytes: %s has %s (%v), want %s", limit, text, got, err, want)
 		}
 	}

@@ -18,8 +18,8 @@ type Result struct {
 	Edits []Edit
 	// AllMade says that Object has every one of Edits, so that they need not be looked for.
 	AllMade bool
-	// Runs reports whether a rule of that name still runs.
-	Runs func(rule string) bool
+	// IsGone reports whether a rule is known to run no more.
+	IsGone func(Author) bool
 }
 
 // Note returns the result's object with the record of each of its parts.
@@ -92,12 +92,9 @@ func (p *part) isUpToDate(holder *jsontree.Node, record Record) bool {
 }
 
 func (r Record) authors() sets.Set[Author] {
-	authors := sets.New[Author]()
+	authors := sets.New(r.Unlisted...)
 	for _, edit := range r.Edits {
 		authors.Insert(edit.Author)
-	}
-	for _, rule := range r.Unlisted {
-		authors.Insert(Author{Rule: rule})
 	}
 	return authors
 }
@@ -116,7 +113,7 @@ func (p *part) recordOf(holder *jsontree.Node, result Result) Record {
 	// What these rules wrote has stayed in the object, so they find nothing to do now.
 	record.Unlisted = slices.Clone(p.record.Unlisted)
 	if !p.history.IsFromTemplate() {
-		record.Unlisted = slices.DeleteFunc(record.Unlisted, func(rule string) bool { return !result.Runs(rule) })
+		record.Unlisted = slices.DeleteFunc(record.Unlisted, result.IsGone)
 	}
 	if p.kind.GroupKind == kubeschema.SecretKind {
 		return p.withoutSecrets(record, holder)
@@ -133,7 +130,7 @@ func (p *part) withoutSecrets(record Record, secret *jsontree.Node) Record {
 		if edit.Path[0].Key == "metadata" && edit.Was == nil && contains(t, value, edit.Value) {
 			shown = append(shown, edit)
 		} else {
-			record.Unlisted = append(record.Unlisted, edit.Rule)
+			record.Unlisted = append(record.Unlisted, edit.Author)
 		}
 	}
 	record.Edits = shown

@@ -10,8 +10,10 @@ import (
 func shrink(rules []storedRule, excess int) []storedRule {
 	sizeOf := func(rule storedRule) int { return len(encode(rule)) + len(",") }
 	sizes := map[string]int{}
-	for _, rule := range rules {
+	authors := map[string]Author{}
+	for _, rule := range slices.Backward(rules) {
 		sizes[rule.Name] += sizeOf(rule)
+		authors[rule.Name] = rule.author()
 	}
 	largestFirst := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int {
 		return cmp.Or(cmp.Compare(sizes[b], sizes[a]), cmp.Compare(a, b))
@@ -23,19 +25,19 @@ func shrink(rules []storedRule, excess int) []storedRule {
 			break
 		}
 		isUnlisted[name] = true
-		excess -= sizes[name] - sizeOf(storedRule{Name: name})
+		excess -= sizes[name] - sizeOf(entryFor(authors[name]))
 	}
 
 	var listed []storedRule
-	var names []string
+	var unlisted []Author
 	for _, rule := range rules {
 		if isUnlisted[rule.Name] || len(rule.Edits) == 0 {
-			names = append(names, rule.Name)
+			unlisted = append(unlisted, rule.author())
 		} else {
 			listed = append(listed, rule)
 		}
 	}
-	rules = append(listed, byNameAlone(names)...)
+	rules = slices.Concat(listed, byNameAlone(unlisted))
 	for excess > 0 && len(rules) > 0 {
 		excess -= sizeOf(rules[len(rules)-1])
 		rules = rules[:len(rules)-1]

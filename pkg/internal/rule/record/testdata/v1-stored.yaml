@@ -6,7 +6,7 @@ metadata:
   name: web
   labels: {team: shop}
   annotations:
-    kubegraft.io/edits: '{"version":1,"kind":"Deployment.apps","rules":[{"name":"team","edits":[{"path":"metadata.labels.team","was":"mine","value":"shop"}]},{"name":"paused","createOnly":true,"edits":[{"path":"spec.paused","value":true}]},{"name":"too-large"}]}'
+    kubegraft.io/edits: '{"version":1,"kind":"Deployment.apps","rules":[{"name":"team","by":"kubegraft","edits":[{"path":"metadata.labels.team","was":"mine","value":"shop"}]},{"name":"paused","createOnly":true,"edits":[{"path":"spec.paused","value":true}]},{"name":"too-large"}]}'
 spec:
   paused: true
   selector: {matchLabels: {app: web}}
