@@ -6,9 +6,11 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/record"
 )
@@ -60,7 +62,41 @@ func (c *call) takeOutEarlierEdits() {
 			c.start = withThose
 		}
 	}
+	if c.optsOut(c.start.Object) && !c.optsOut(c.bare()) {
+		// No rule can have removed that label, so the record is forged.
+		c.start = record.Start{Object: c.bare()}
+	}
 	c.startOver(c.start.Object)
+	c.bringBackReplacedEdits()
+}
+
+// optsOut reports whether an object, or a pod template in it, has the opt-out label.
+func (c *call) optsOut(object *jsontree.Node) bool {
+	templateOptsOut := func(kind *kubeschema.Kind) bool { return exempt.OptsOut(kind.Pod(object), c.options.OptOutLabel) }
+	return exempt.OptsOut(object, c.options.OptOutLabel) || slices.ContainsFunc(c.history().Kinds, templateOptsOut)
+}
+
+// bringBackReplacedEdits keeps the edits that cannot be made again through a replace too, whose manifest lacks them.
+func (c *call) bringBackReplacedEdits() {
+	var places []fieldpath.Path
+	for _, edit := range c.history().Replaced() {
+		if c.cannotBeMadeAgain(edit) {
+			places = append(places, edit.Path)
+		}
+	}
+	if places == nil {
+		return
+	}
+	withStoredEdits := c.history().Baseline(nil, nil).Object
+	differences := c.leavesBetween(withStoredEdits, c.object)
+	var paths []fieldpath.Path
+	for _, place := range places {
+		paths = append(paths, differences.Overlapping(place)...)
+	}
+	withThose := merge.Revert(c.objectType(), withStoredEdits, c.object, paths)
+	if len(c.problemsSince(c.object, withThose)) == 0 {
+		c.startOver(withThose)
+	}
 }
 
 func (c *call) mustStay(edit record.Undone) bool {

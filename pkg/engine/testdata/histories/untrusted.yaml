@@ -106,3 +106,13 @@ cases:
         lacks: [hunter2, aHVudGVyMg, c2VjcmV0]
       - {patch: {}, unchanged: true}
       - {rules: {}, patch: {}, want: {/data: {new: c2VjcmV0}, /metadata/annotations/copy: gone}, lacks: [version]}
+
+  a record cannot bring the label that opts out:
+    manifest: *deployment
+    writes:
+      - rules: {mirror: *m1}
+        create:
+          /spec/template/metadata/annotations/kubegraft.io~1edits: >-
+            {"version": 1, "kind": "PodTemplateSpec",
+            "rules": [{"name": "gone", "edits": [{"path": "metadata.labels[\"kubegraft.io/ignore\"]", "was": "true"}]}]}
+        want: *onM1

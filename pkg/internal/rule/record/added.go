@@ -13,6 +13,9 @@ import (
 // out, or nil. The parts that somebody has added or changed since are left, and so are
 // those that the user's manifests have. Those are given as they are at this place.
 func (u undoer) without(t *kubeschema.Type, added, current *jsontree.Node, inManifests manifests) *jsontree.Node {
+	if current.IsScalar() {
+		inManifests = inManifests.agreeingWith(t, current)
+	}
 	switch {
 	case current.IsNull() || inManifests.ownWhole(t):
 		return current
@@ -40,7 +43,19 @@ func (u undoer) withoutFields(t *kubeschema.Type, added, current *jsontree.Node,
 	if hasOnlyServerDefaults && len(inManifests) == 0 {
 		return nil
 	}
-	return rest
+	return withServerDefaults(t, current, rest)
+}
+
+// withServerDefaults gives each field that has been taken out of a struct the value that the API server
+// would have filled in for the user. A default rule would otherwise find it absent, as it never does on create.
+func withServerDefaults(t *kubeschema.Type, current, rest *jsontree.Node) *jsontree.Node {
+	var changes []jsontree.Member
+	for _, m := range current.Members() {
+		if field := t.Fields[m.Key]; field != nil && rest.Get(m.Key) == nil && field.Default.IsScalar() && !field.Conditional {
+			changes = append(changes, jsontree.Member{Key: m.Key, Value: field.Default})
+		}
+	}
+	return rest.With(changes...)
 }
 
 func (u undoer) withoutItems(t *kubeschema.Type, added, current *jsontree.Node, inManifests manifests) *jsontree.Node {
@@ -64,6 +79,9 @@ func (u undoer) withoutItems(t *kubeschema.Type, added, current *jsontree.Node, 
 // would not complete it. So one that somebody has changed is theirs as a whole, unless their
 // manifest shows what they want of it.
 func (u undoer) withoutItem(t *kubeschema.Type, added, current *jsontree.Node, inManifests manifests) *jsontree.Node {
+	if t.Same(added, current) {
+		inManifests = inManifests.agreeingWith(t, current)
+	}
 	switch {
 	case len(inManifests) > 0:
 		return u.without(t, added, current, inManifests)
@@ -80,6 +98,8 @@ func (u undoer) withoutItem(t *kubeschema.Type, added, current *jsontree.Node, i
 // contains reports whether a value has all that part has, and perhaps more.
 func contains(t *kubeschema.Type, value, part *jsontree.Node) bool {
 	switch {
+	case part == ownedWhole:
+		return true
 	case value.Kind() == jsontree.Object && part.Kind() == jsontree.Object:
 		lacksField := func(m jsontree.Member) bool {
 			return !t.Drops(m.Key, m.Value) && !contains(t.Child(m.Key), value.Get(m.Key), m.Value)

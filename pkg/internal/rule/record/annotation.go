@@ -33,12 +33,12 @@ func withoutAnnotation(holder *jsontree.Node) *jsontree.Node {
 	}
 }
 
-// withAnnotation returns holder with a record or, if text is empty, with none.
-func withAnnotation(holder *jsontree.Node, text string) *jsontree.Node {
-	if text == "" {
+// withAnnotation returns holder with a record or, if text is nil, with none.
+func withAnnotation(holder, text *jsontree.Node) *jsontree.Node {
+	if text == nil {
 		return withoutAnnotation(holder)
 	}
-	return holder.Put(annotationPath, jsontree.NewString(text))
+	return holder.Put(annotationPath, text)
 }
 
 // roomForOthers is left free for the annotations that controllers and nodes add to a template's Pods.

@@ -142,8 +142,8 @@ func FuzzParse(f *testing.F) {
 		}
 
 		object, _ := jsontree.Parse(stored)
-		object = object.Put(deployment.PodPath, withAnnotation(deployment.Pod(object), text))
-		own := ownOf(withAnnotation(object, text))
+		object = object.Put(deployment.PodPath, withAnnotation(deployment.Pod(object), jsontree.NewString(text)))
+		own := ownOf(withAnnotation(object, jsontree.NewString(text)))
 		if _, err := jsontree.Parse(own.JSON()); err != nil || kubeschema.Name(own) != "web" {
 			t.Fatalf("%s leads to %s: %v", text, own.JSON(), err)
 		}

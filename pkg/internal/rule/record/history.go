@@ -119,6 +119,20 @@ func (h *History) TakeOut(stays func(Undone) bool) Start {
 	return start
 }
 
+// Replaced returns the stored edits that the request lacks because it replaces the object with a manifest.
+func (h *History) Replaced() []Undone {
+	var replaced []Undone
+	for _, p := range h.parts {
+		if h.isEditOfStored() || p.annotationIn(h.Object) != nil {
+			continue
+		}
+		for _, edit := range p.oldRecord.Edits {
+			replaced = append(replaced, p.fromTop(edit))
+		}
+	}
+	return replaced
+}
+
 // takeOut returns an object without some of this part's edits, and those of them that it had.
 func (p *part) takeOut(object *jsontree.Node, edits []Edit) (*jsontree.Node, []Undone) {
 	own, found := p.undoer(p.manifests).undo(object.Get(p.path...), edits)

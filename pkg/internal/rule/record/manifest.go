@@ -26,13 +26,52 @@ func manifestsOf(object *jsontree.Node, operations ...metav1.ManagedFieldsOperat
 	if manifest, err := jsontree.Parse([]byte(lastApplied)); err == nil {
 		found = append(found, manifest)
 	}
+	var chosen, others []*jsontree.Node
 	for _, manager := range object.Get("metadata", "managedFields").Items() {
-		operation := metav1.ManagedFieldsOperationType(manager.Get("operation").Text())
-		if slices.Contains(operations, operation) && manager.Get("subresource") == nil {
-			found = append(found, shapeOf(manager.Get("fieldsV1")))
+		switch operation := metav1.ManagedFieldsOperationType(manager.Get("operation").Text()); {
+		case manager.Get("subresource") != nil:
+		case slices.Contains(operations, operation):
+			chosen = append(chosen, manager.Get("fieldsV1"))
+		default:
+			others = append(others, manager.Get("fieldsV1"))
 		}
 	}
+	for _, fields := range chosen {
+		for _, other := range others {
+			fields = withoutLostItems(fields, other)
+		}
+		found = append(found, shapeOf(fields))
+	}
 	return found
+}
+
+// withoutLostItems returns a FieldsV1 set without the list items of which it has only the keys, and
+// another manager has more. That is what an applier is left with once kubectl rollout undo has
+// put an earlier item in the place of its own, and it does not mean that the user wants an empty one.
+func withoutLostItems(fields, other *jsontree.Node) *jsontree.Node {
+	var changes []jsontree.Member
+	for _, m := range fields.Members() {
+		if len(m.Value.Members()) == 0 || other.Get(m.Key) == nil {
+			continue
+		}
+		rest := withoutLostItems(m.Value, other.Get(m.Key))
+		if len(rest.Members()) == 0 || hasOnlyKeys(m.Key, rest) && !hasOnlyKeys(m.Key, other.Get(m.Key)) {
+			rest = nil
+		}
+		changes = append(changes, jsontree.Member{Key: m.Key, Value: rest})
+	}
+	return fields.With(changes...)
+}
+
+// hasOnlyKeys reports whether an entry of a FieldsV1 set is a list item with no fields but those that name it.
+func hasOnlyKeys(name string, fields *jsontree.Node) bool {
+	text, isItem := strings.CutPrefix(name, "k:")
+	if !isItem {
+		return false
+	}
+	keys, _ := jsontree.Parse([]byte(text))
+	isFurtherField := func(m jsontree.Member) bool { return m.Key != "." && keys.Get(strings.TrimPrefix(m.Key, "f:")) == nil }
+	return !slices.ContainsFunc(fields.Members(), isFurtherField)
 }
 
 // ownedWhole stands for the value of a field that a manager owns, and of which its set names no part.
@@ -74,6 +113,12 @@ func (m manifests) below(f *finder, t *kubeschema.Type, path ...fieldpath.Segmen
 		}
 	}
 	return found
+}
+
+// agreeingWith leaves out the manifests that have something else than a value. The object has
+// been changed since those were applied, as by kubectl rollout undo, and they make no claim to it.
+func (m manifests) agreeingWith(t *kubeschema.Type, value *jsontree.Node) manifests {
+	return slices.DeleteFunc(slices.Clone(m), func(manifest *jsontree.Node) bool { return !contains(t, value, manifest) })
 }
 
 // ownWhole reports whether a manager owns a list or a map as one value, as it does tolerations and nodeSelector.

@@ -2,9 +2,11 @@ package record
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
@@ -24,40 +26,46 @@ type Result struct {
 
 // Note returns the result's object with the record of each of its parts.
 func (h *History) Note(result Result) *jsontree.Node {
-	return h.withRecords(result.Object, func(p *part, holder *jsontree.Node) string {
+	return h.withRecords(result.Object, func(p *part, holder *jsontree.Node) *jsontree.Node {
 		isUnchanged := slices.Contains(result.Baseline.unchanged, p) && jsontree.Equal(holder, result.Baseline.Object.Get(p.path...))
 		isFrozen := h.OldObject != nil && p.kind.Frozen.Covers(p.path)
 		switch {
 		case isUnchanged || isFrozen:
-			return annotationOf(h.OldObject.Get(p.path...))
+			return p.annotationIn(h.OldObject)
 		case !p.canHoldRecord(holder):
-			return ""
+			return nil
 		}
-		record := p.recordOf(holder, result)
-		if sent := annotationOf(h.Object.Get(p.path...)); len(sent) <= roomIn(holder) && p.isUpToDate(holder, record) {
+		record, room := p.recordOf(holder, result), roomIn(holder)
+		if sent := p.annotationIn(h.Object); sent.Text() != "" && len(sent.Text()) <= room && p.isUpToDate(holder, record) {
 			return sent
 		}
-		return record.Encode(roomIn(holder))
+		if stored := p.annotationIn(h.OldObject); stored.Text() != "" && len(stored.Text()) <= room && record.isReorderingOf(p.oldRecord) {
+			return stored
+		}
+		if text := record.Encode(room); text != "" {
+			return jsontree.NewString(text)
+		}
+		return nil
 	})
 }
 
 // KeepRecords returns an edited copy of Bare with the records that the request has.
 func (h *History) KeepRecords(edited *jsontree.Node) *jsontree.Node {
-	return h.withRecords(edited, func(p *part, _ *jsontree.Node) string { return annotationOf(h.Object.Get(p.path...)) })
+	return h.withRecords(edited, func(p *part, _ *jsontree.Node) *jsontree.Node { return p.annotationIn(h.Object) })
 }
 
 // KeepTemplateRecords returns what Note did, but with each template's record as it is stored, or none on CREATE.
 func (h *History) KeepTemplateRecords(noted *jsontree.Node) *jsontree.Node {
-	return h.withRecords(noted, func(p *part, holder *jsontree.Node) string {
+	return h.withRecords(noted, func(p *part, holder *jsontree.Node) *jsontree.Node {
 		if p.isTemplate() {
-			return annotationOf(h.OldObject.Get(p.path...))
+			return p.annotationIn(h.OldObject)
 		}
-		return annotationOf(holder)
+		return holder.Get(annotationPath...)
 	})
 }
 
-// withRecords returns an object in which each part has the text that recordFor gives, or no record for "".
-func (h *History) withRecords(object *jsontree.Node, recordFor func(p *part, holder *jsontree.Node) string) *jsontree.Node {
+// withRecords returns an object in which each part has the annotation that recordFor gives, or none for nil.
+func (h *History) withRecords(object *jsontree.Node, recordFor func(p *part, holder *jsontree.Node) *jsontree.Node) *jsontree.Node {
 	for _, p := range h.parts {
 		holder := object.Get(p.path...)
 		if !p.isLeftAlone && holder.Kind() == jsontree.Object {
@@ -65,6 +73,12 @@ func (h *History) withRecords(object *jsontree.Node, recordFor func(p *part, hol
 		}
 	}
 	return object
+}
+
+// annotationIn returns the part's annotation in an object, or nil. A template
+// that is to stay as it is keeps even an empty one.
+func (p *part) annotationIn(object *jsontree.Node) *jsontree.Node {
+	return object.Get(p.path...).Get(annotationPath...)
 }
 
 // canHoldRecord reports whether the API server would store the annotation.
@@ -89,6 +103,29 @@ func (p *part) canHoldRecord(holder *jsontree.Node) bool {
 func (p *part) isUpToDate(holder *jsontree.Node, record Record) bool {
 	return p.isAccurate && jsontree.Equal(holder, p.object) && record.Kind == p.record.Kind &&
 		record.authors().Equal(p.record.authors())
+}
+
+// isReorderingOf reports whether two records have the same edits, in orders that make no difference.
+// The edits that a guard keeps come before those that are made again, and kubectl diff would show that.
+func (r Record) isReorderingOf(other Record) bool {
+	if r.Kind != other.Kind || len(r.Edits) != len(other.Edits) || !r.authors().Equal(other.authors()) {
+		return false
+	}
+	return r.sorted().Encode(MaxSize) == other.sorted().Encode(MaxSize)
+}
+
+// sorted puts a record's edits in the order of their rules' names, unless two rules have edited the same place.
+func (r Record) sorted() Record {
+	var authors fieldpath.Index[Author]
+	for _, edit := range r.Edits {
+		if slices.ContainsFunc(authors.Overlapping(edit.Path), func(author Author) bool { return author != edit.Author }) {
+			return r
+		}
+		authors.Add(edit.Path, edit.Author)
+	}
+	r.Edits = slices.Clone(r.Edits)
+	slices.SortStableFunc(r.Edits, func(a, b Edit) int { return strings.Compare(a.Rule, b.Rule) })
+	return r
 }
 
 func (r Record) authors() sets.Set[Author] {

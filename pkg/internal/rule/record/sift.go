@@ -24,10 +24,17 @@ func (p *part) leadingBack(result *jsontree.Node, edits []Edit) []Edit {
 	for _, edit := range edits {
 		authors.Add(edit.Path, edit.Author)
 	}
+	// What others have added to an injected container is in own, but is not the user's to get back.
+	withoutAdditions, _ := p.setAside(own)
+	isSetAside := func(path fieldpath.Path) bool {
+		_, value := u.get(p.t, own, path)
+		_, rest := u.get(p.t, withoutAdditions, path)
+		return value != nil && rest == nil
+	}
 	var missing []Edit
 	for _, edit := range Between(Author{}, p.t, own, own, reached) {
 		there := authors.Overlapping(edit.Path)
-		if len(there) > 0 && p.canRecord(edit.Path) && !u.isSameAt(edit.Path, own, reached) {
+		if len(there) > 0 && p.canRecord(edit.Path) && !u.isSameAt(edit.Path, own, reached) && !isSetAside(edit.Path) {
 			edit.Author = there[len(there)-1]
 			missing = append(missing, edit)
 		}

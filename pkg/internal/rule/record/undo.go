@@ -81,6 +81,8 @@ func (u undoer) undoField(t *kubeschema.Type, parent *jsontree.Node, edit Edit) 
 		value = u.without(t.Child(key), edit.Value, value, u.manifests.below(u.finder, u.t, edit.Path...))
 	case t.SameField(key, edit.Value, value) && u.isStillWanted(t.Child(key), edit):
 		value = edit.Was
+	case !t.SameField(key, edit.Value, value):
+		value = u.unmixed(t.Child(key), edit, value)
 	}
 	return withField(t, parent, key, value)
 }
@@ -109,7 +111,9 @@ func (u undoer) undoItem(t *kubeschema.Type, list *jsontree.Node, edit Edit) *js
 		return withItem(list, i, withoutRivals(t.Item(), edit.Value, list.Items()[i]))
 	case edit.Was == nil:
 		return withItem(list, i, u.withoutItem(t.Item(), edit.Value, list.Items()[i], u.manifests.below(u.finder, u.t, edit.Path...)))
-	case !t.Item().Same(edit.Value, list.Items()[i]) || !u.isStillWanted(t.Item(), edit):
+	case !t.Item().Same(edit.Value, list.Items()[i]):
+		return withItem(list, i, u.unmixed(t.Item(), edit, list.Items()[i]))
+	case !u.isStillWanted(t.Item(), edit):
 		return list
 	case t.Identity == nil:
 		return withItem(list, i, edit.Was)
@@ -121,6 +125,19 @@ func (u undoer) undoItem(t *kubeschema.Type, list *jsontree.Node, edit Edit) *js
 		return others
 	}
 	return u.putBack(t, others, edit, i)
+}
+
+// unmixed is for a struct that rules wrote in the place of the user's, and that has changed since.
+// An apply merges the user's fields into ours, so ours are taken out as if they had been added.
+func (u undoer) unmixed(t *kubeschema.Type, edit Edit, current *jsontree.Node) *jsontree.Node {
+	if edit.Value.Kind() != jsontree.Object || current.Kind() != jsontree.Object {
+		return current
+	}
+	applied := u.manifests.below(u.finder, u.t, edit.Path...).agreeingWith(t, current)
+	if len(applied) == 0 {
+		return withoutRivals(t, edit.Value, current)
+	}
+	return u.without(t, edit.Value, current, applied)
 }
 
 // isStillWanted reports whether the value that an edit replaced is still the user's. It is not if
