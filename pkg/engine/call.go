@@ -34,6 +34,10 @@ type call struct {
 	hasRecord bool
 	// start says what has been taken out of it.
 	start record.Start
+	// failedAuthors are the rules whose earlier edits stay because they have failed.
+	failedAuthors map[*rule.Rule]error
+	// heldEarlier are the withdrawn edits that were put back because a guard keeps them in any case.
+	heldEarlier []Withdrawn
 	// object is what the rules run on. They make edited copies, and never change it.
 	object *jsontree.Node
 	progress

@@ -64,7 +64,10 @@ func (c *call) newCandidates(rules []*rule.Rule) []*candidate {
 		reason := c.mismatchRequest(r)
 		switch {
 		case reason == "":
-			candidates = append(candidates, &candidate{Rule: r, plan: r.Plan(c.kind, c.request.Kind.Version)})
+			// A rule that has failed without its earlier edits is not run on top of them.
+			failure := c.failedAuthors[r]
+			plan := r.Plan(c.kind, c.request.Kind.Version)
+			candidates = append(candidates, &candidate{Rule: r, plan: plan, failure: failure, isDropped: failure != nil})
 		case c.options.Explain:
 			candidates = append(candidates, &candidate{Rule: r, skipped: reason})
 		}

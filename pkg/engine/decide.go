@@ -19,7 +19,12 @@ func (c *call) decide() (guarded, error) {
 	if err != nil {
 		return guarded{}, err
 	}
-	return c.retryDropped(result)
+	result, err = c.retryDropped(result)
+	if err != nil {
+		return guarded{}, err
+	}
+	result.kept = c.adjustToSentPod(result.kept)
+	return result, nil
 }
 
 // attemptUntilFinal is the engine's loop. It ends, because each attempt that is not

@@ -40,6 +40,8 @@ type historyWrite struct {
 	Want changes
 	// Unchanged says instead that the result is the stored object, records and all.
 	Unchanged bool
+	// Warns is a piece of the warning, if there is to be one.
+	Warns string
 	// Has and Lacks are pieces of the records' text.
 	Has, Lacks []string
 	Withdrawn  []string
@@ -74,7 +76,8 @@ func (w historyWrite) run(t *testing.T, engine *Engine, manifest, stored []byte)
 		return mutate(t, engine, request)
 	}
 	result := send(sent)
-	if result.Warnings != nil || result.Denial != "" {
+	warnings := strings.Join(result.Warnings, " ")
+	if (warnings == "") != (w.Warns == "") || !strings.Contains(warnings, w.Warns) || result.Denial != "" {
 		t.Errorf("warnings %q, denial %q", result.Warnings, result.Denial)
 	}
 	got := replayAsAPIServer(t, sent, result)

@@ -11,36 +11,52 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
-// maxRounds is how often the rules run before every earlier edit is put back.
+// maxRounds is how often the rules run again before every earlier edit is put back.
 const maxRounds = 3
 
-// decideOnOwnObject runs the rules on the object without our earlier edits. It can turn out that
-// some of those are needed, as a volume is that the user has mounted. They are put back, and the rules run again.
+// decideOnOwnObject runs the rules on the object without our earlier edits. It can turn out that some of
+// those have to stay, as a volume does that the user has mounted. They are put back, and the rules run again.
 func (c *call) decideOnOwnObject() (guarded, error) {
 	c.takeOutEarlierEdits()
-	for round := 1; ; round++ {
-		decided, err := c.decide()
-		if err != nil {
-			return guarded{}, err
-		}
-		decided.kept = c.adjustToSentPod(decided.kept)
-		from, needed := c.neededEdits(decided)
-		if len(needed) == 0 || round > maxRounds {
-			return decided, nil
-		}
-		object := c.putBack(from, needed)
-		if object == c.object || round == maxRounds {
-			object = from
+	decided, err := c.decide()
+	if err == nil && c.noteFailedAuthors() {
+		c.takeOutEarlierEdits()
+		decided, err = c.decide()
+	}
+	for round := 1; round <= maxRounds && err == nil; round++ {
+		object := c.withNeededEdits(decided, round == maxRounds)
+		if object == c.object {
+			object = c.withHeldEdits(decided)
 		}
 		if object == c.object {
-			return decided, nil
+			break
 		}
 		c.startOver(object)
+		decided, err = c.decide()
 	}
+	return decided, err
 }
 
-// neededEdits returns what goes wrong because earlier edits were taken out, and a form of the object that has those.
-func (c *call) neededEdits(decided guarded) (from *jsontree.Node, problems []validity.Problem) {
+// withNeededEdits returns the object that the rules run on, with the earlier edits without which the
+// result goes wrong. It has all of them if it is not clear which those are, or if this is the last round.
+func (c *call) withNeededEdits(decided guarded, isLastRound bool) *jsontree.Node {
+	from, problems := c.problemsOfTakingOut(decided)
+	if len(problems) == 0 {
+		return c.object
+	}
+	differences := c.leavesBetween(from, c.object)
+	var places []fieldpath.Path
+	for _, problem := range problems {
+		places = append(places, atClosestCause(problem, differences)...)
+	}
+	if withSome := c.putBack(from, places); withSome != c.object && !isLastRound {
+		return withSome
+	}
+	return from
+}
+
+// problemsOfTakingOut returns what goes wrong because earlier edits were taken out, and a form of the object that has those.
+func (c *call) problemsOfTakingOut(decided guarded) (from *jsontree.Node, problems []validity.Problem) {
 	bare, baseline := c.bare(), decided.baseline.Object
 	if c.history().IsFromTemplate() {
 		problems = c.unvalidated(decided.mutated)
@@ -55,14 +71,37 @@ func (c *call) neededEdits(decided guarded) (from *jsontree.Node, problems []val
 	return baseline, slices.DeleteFunc(c.problemsSince(baseline, decided.kept), func(p validity.Problem) bool { return !p.Frozen })
 }
 
-// putBack returns the object that the rules run on, with the values that from has at the causes of some problems.
-func (c *call) putBack(from *jsontree.Node, problems []validity.Problem) *jsontree.Node {
+// withHeldEdits returns the object that the rules run on, with the earlier edits that a guard keeps for
+// good. The rules must see those, or a forged record could hide a Pod's hostNetwork from them.
+func (c *call) withHeldEdits(decided guarded) *jsontree.Node {
+	if c.options.Recording == LeaveRecord {
+		return c.object // These callers want to know what the guards hold, and send nothing if they do.
+	}
+	var places []fieldpath.Path
+	for _, edit := range decided.held {
+		if slices.Contains([]Guard{GuardFrozen, GuardClaimed, GuardStarted, GuardDependent}, edit.guard) {
+			places = append(places, edit.path)
+		}
+	}
+	if places == nil {
+		return c.object
+	}
+	c.heldEarlier = slices.DeleteFunc(c.withdrawn(decided), func(edit Withdrawn) bool { return edit.HeldBy == "" })
+	return c.putBack(decided.baseline.Object, places)
+}
+
+// putBack returns the object that the rules run on, with the values that from has at or around some places.
+func (c *call) putBack(from *jsontree.Node, places []fieldpath.Path) *jsontree.Node {
 	differences := c.leavesBetween(from, c.object)
 	var paths []fieldpath.Path
-	for _, problem := range problems {
-		paths = append(paths, atClosestCause(problem, differences)...)
+	for _, place := range places {
+		paths = append(paths, differences.Overlapping(place)...)
 	}
-	return merge.Revert(c.objectType(), from, c.object, paths)
+	object := merge.Revert(c.objectType(), from, c.object, paths)
+	if jsontree.Equal(object, c.object) {
+		return c.object
+	}
+	return object
 }
 
 // unvalidated finds the places where a Pod would get something that only its record has. Whoever

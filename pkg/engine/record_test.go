@@ -109,3 +109,16 @@ func FuzzRecordInARequest(f *testing.F) {
 		}
 	})
 }
+
+func TestARuleThatDoesNotLoadKeepsItsEdits(t *testing.T) {
+	manifest := podWith(0, "", "", "")
+	stored := mutate(t, engineFor(t, []byte(ruleText("a", "match: {kinds: [Pod]}, "+labelStep))), newRequest(t, manifest, nil)).Object
+	none := engineFor(t, nil)
+	if mutate(t, none, newRequest(t, stored, stored)).Patch == nil {
+		t.Fatal("the edit of a deleted rule stays")
+	}
+	broken := New((*Rules)(none.rules.WithBroken([]string{"a"})), Options{})
+	if patch := mutate(t, broken, newRequest(t, stored, stored)).Patch; patch != nil {
+		t.Errorf("the patch is %s", patch)
+	}
+}

@@ -1,6 +1,10 @@
 package engine
 
 import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
@@ -11,8 +15,8 @@ func (c *call) withdrawn(decided guarded) []Withdrawn {
 	for _, edit := range decided.held {
 		held.Add(edit.path, edit.guard)
 	}
-	var list []Withdrawn
-	seen := map[Withdrawn]bool{}
+	list := slices.Clone(c.heldEarlier)
+	seen := sets.New(list...)
 	for _, edit := range c.start.Undone {
 		valueIn := func(object *jsontree.Node) *jsontree.Node { return c.history().Get(object, edit) }
 		own, sent := valueIn(c.object), valueIn(c.bare())
@@ -23,8 +27,8 @@ func (c *call) withdrawn(decided guarded) []Withdrawn {
 		if guards := held.Overlapping(edit.Path); len(guards) > 0 {
 			entry.HeldBy = guards[0]
 		}
-		if !seen[entry] {
-			seen[entry] = true
+		if !seen.Has(entry) {
+			seen.Insert(entry)
 			list = append(list, entry)
 		}
 	}

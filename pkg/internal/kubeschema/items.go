@@ -1,6 +1,10 @@
 package kubeschema
 
-import "github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
 
 // ItemID is equal for the items of two lists that are the same item. A list may have
 // an identity twice, as env may have a name. Such items pair up in their order.
@@ -29,6 +33,11 @@ func (id *Identity) KeyItems(list *jsontree.Node) KeyedItems {
 		keyed.byID[itemID] = item
 	}
 	return keyed
+}
+
+// Only returns those of some IDs that pass a test.
+func Only(ids []ItemID, test func(ItemID) bool) []ItemID {
+	return slices.DeleteFunc(slices.Clone(ids), func(id ItemID) bool { return !test(id) })
 }
 
 // Get returns the item with an ID, or nil.

@@ -31,6 +31,10 @@ func (t *Type) Same(value, stored *jsontree.Node) bool {
 	if t.IsContainer() && stored.Get(pullPolicy) != nil {
 		value = t.withPullPolicy(value)
 	}
+	if t.Model == reflect.TypeFor[corev1.ServicePort]() && t.Drops("nodePort", value.Get("nodePort")) {
+		// The API server allocates one, and keeps it when an update has none.
+		value = value.With(jsontree.Member{Key: "nodePort", Value: stored.Get("nodePort")})
+	}
 	for _, m := range value.Members() {
 		if !t.SameField(m.Key, m.Value, stored.Get(m.Key)) {
 			return false

@@ -12,8 +12,10 @@ import (
 type Set struct {
 	catalog *kubeschema.Catalog
 	rules   []*Rule
-	byName  map[string]*Rule
-	byKind  map[kubeschema.GroupKind]*index
+	// broken names the rules that were meant to be in the set, and did not load.
+	broken []string
+	byName map[string]*Rule
+	byKind map[kubeschema.GroupKind]*index
 }
 
 // RunOrder compares rules by the order in which they run.
@@ -91,6 +93,18 @@ func (s *Set) Kinds(gk kubeschema.GroupKind) []*kubeschema.Kind {
 
 // Rule returns the rule with a name, or nil.
 func (s *Set) Rule(name string) *Rule { return s.byName[name] }
+
+// WithBroken returns the set with the names of rules that exist, but could not be loaded.
+func (s *Set) WithBroken(names []string) *Set {
+	with := *s
+	with.broken = names
+	return &with
+}
+
+// IsBroken reports whether a rule is missing from the set because it could not be loaded.
+func (s *Set) IsBroken(name string) bool {
+	return s.byName[name] == nil && slices.Contains(s.broken, name)
+}
 
 // Covers reports whether any rule matches the kind.
 func (s *Set) Covers(gk kubeschema.GroupKind) bool { return s.byKind[gk] != nil }

@@ -30,6 +30,8 @@ func (j *judge) findLeftovers(ctx context.Context, object *jsontree.Node, found 
 	for _, edit := range result.Withdrawn {
 		r := j.rules.Rule(edit.Rule)
 		switch {
+		case j.rules.IsBroken(edit.Rule):
+			// Its edits stay until it is mended or deleted.
 		case r == nil && (j.isGone == nil || !j.isGone(edit.Rule)):
 			found.unknownRules.Insert(edit.Rule)
 		case r == nil || r.Audits():

@@ -72,13 +72,13 @@ func (w Write) restrictNewItem(p place, id kubeschema.ItemID, v values) *jsontre
 // items in the order that the request or the rules gave them.
 func (l keyedLists) order(isKept func(kubeschema.ItemID) bool) []kubeschema.ItemID {
 	requested := l.requestedOrder(isKept)
-	stored := only(l.oldObject.IDs, isKept)
+	stored := kubeschema.Only(l.oldObject.IDs, isKept)
 	if len(stored) != len(requested) {
 		return requested
 	}
-	ownAsStored := only(stored, l.object.Has)
-	ownAsRequested := only(requested, l.object.Has)
-	ownAsMutated := only(only(l.mutated.IDs, isKept), l.object.Has)
+	ownAsStored := kubeschema.Only(stored, l.object.Has)
+	ownAsRequested := kubeschema.Only(requested, l.object.Has)
+	ownAsMutated := kubeschema.Only(kubeschema.Only(l.mutated.IDs, isKept), l.object.Has)
 	if slices.Equal(ownAsStored, ownAsRequested) || slices.Equal(ownAsStored, ownAsMutated) {
 		return stored
 	}
@@ -103,11 +103,7 @@ func (l keyedLists) requestedOrder(isKept func(kubeschema.ItemID) bool) []kubesc
 		order = append(order, id)
 		order = append(order, newAfter[id]...)
 	}
-	return only(order, isKept)
-}
-
-func only(ids []kubeschema.ItemID, test func(kubeschema.ItemID) bool) []kubeschema.ItemID {
-	return slices.DeleteFunc(slices.Clone(ids), func(id kubeschema.ItemID) bool { return !test(id) })
+	return kubeschema.Only(order, isKept)
 }
 
 // restrictItemsByIndex is restrict for a list whose items have no identity. Such a list

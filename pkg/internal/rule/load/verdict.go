@@ -98,10 +98,17 @@ func verdictOn(compiled *rule.Rule) Verdict {
 // RunningSet returns the rules that run. Their names must differ.
 func RunningSet(catalog *kubeschema.Catalog, verdicts []Verdict) (*rule.Set, error) {
 	var rules []*rule.Rule
+	var broken []string
 	for _, verdict := range verdicts {
 		if verdict.Runs() {
 			rules = append(rules, verdict.Rule)
+		} else {
+			broken = append(broken, verdict.Definition.Name())
 		}
 	}
-	return rule.NewSet(catalog, rules...)
+	set, err := rule.NewSet(catalog, rules...)
+	if err != nil {
+		return nil, err
+	}
+	return set.WithBroken(broken), nil
 }

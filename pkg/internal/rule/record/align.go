@@ -73,19 +73,15 @@ func inEarlierOrder(ids []kubeschema.ItemID, earlier kubeschema.KeyedItems, isOw
 	for _, id := range ids {
 		isPresent[id] = true
 	}
-	common := only(earlier.IDs, func(id kubeschema.ItemID) bool { return isPresent[id] })
+	common := kubeschema.Only(earlier.IDs, func(id kubeschema.ItemID) bool { return isPresent[id] })
 	arranged := slices.Clone(ids)
 	for i, id := range ids {
 		if earlier.Has(id) {
 			arranged[i], common = common[0], common[1:]
 		}
 	}
-	if !slices.Equal(only(arranged, isOwn), only(ids, isOwn)) {
+	if !slices.Equal(kubeschema.Only(arranged, isOwn), kubeschema.Only(ids, isOwn)) {
 		return ids
 	}
 	return arranged
-}
-
-func only(ids []kubeschema.ItemID, test func(kubeschema.ItemID) bool) []kubeschema.ItemID {
-	return slices.DeleteFunc(slices.Clone(ids), func(id kubeschema.ItemID) bool { return !test(id) })
 }

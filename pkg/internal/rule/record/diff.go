@@ -41,9 +41,8 @@ func (d *differ) value(path fieldpath.Path, t *kubeschema.Type, own, before, aft
 		}
 	case bothAre(jsontree.Array) && t.Identity != nil:
 		listDiffer{differ: d, path: path, t: t, own: own, before: before, after: after}.run()
-	case bothAre(jsontree.Array) && hasSameItems(before, after):
-		d.itemsByIndex(path, t, own, before, after)
 	case !jsontree.Equal(before, after):
+		// That includes a list whose items have no identity. An index may name another item by the next write.
 		d.add(path, before, orNil(after), nil)
 	}
 }
@@ -53,16 +52,4 @@ func orNil(value *jsontree.Node) *jsontree.Node {
 		return nil
 	}
 	return value
-}
-
-// hasSameItems reports whether a list's items were at most edited where they are, as a step with each does.
-func hasSameItems(before, after *jsontree.Node) bool {
-	return slices.Equal(jsontree.Origins(before, after), before.Items())
-}
-
-func (d *differ) itemsByIndex(path fieldpath.Path, t *kubeschema.Type, own, before, after *jsontree.Node) {
-	ownItems := jsontree.Origins(own, after)
-	for i, item := range after.Items() {
-		d.value(path.Join(fieldpath.Segment{Nth: i}), t.Item(), ownItems[i], before.Items()[i], item)
-	}
 }

@@ -45,6 +45,20 @@ func manifestsOf(object *jsontree.Node, operations ...metav1.ManagedFieldsOperat
 	return found
 }
 
+// updatersOf returns the fields of the managers that create, replace or patch an object. It leaves out
+// one that applies client-side, which goes on owning a removed field after its manifest has dropped it.
+func updatersOf(object *jsontree.Node) manifests {
+	var found manifests
+	for _, manager := range object.Get("metadata", "managedFields").Items() {
+		fields := shapeOf(manager.Get("fieldsV1"))
+		isUpdater := manager.Get("operation").Text() == string(metav1.ManagedFieldsOperationUpdate)
+		if isUpdater && fields.Get("metadata", "annotations", corev1.LastAppliedConfigAnnotation) == nil {
+			found = append(found, fields)
+		}
+	}
+	return found
+}
+
 // withoutLostItems returns a FieldsV1 set without the list items of which it has only the keys, and
 // another manager has more. That is what an applier is left with once kubectl rollout undo has
 // put an earlier item in the place of its own, and it does not mean that the user wants an empty one.

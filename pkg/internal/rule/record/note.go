@@ -2,11 +2,7 @@ package record
 
 import (
 	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
@@ -98,47 +94,18 @@ func (p *part) canHoldRecord(holder *jsontree.Node) bool {
 	return true
 }
 
-// isUpToDate reports whether the request's record says what a new one would, if perhaps in other
-// words. A second call can find the object in another shape, and is not to patch it for that.
-func (p *part) isUpToDate(holder *jsontree.Node, record Record) bool {
-	return p.isAccurate && jsontree.Equal(holder, p.object) && record.Kind == p.record.Kind &&
-		record.authors().Equal(p.record.authors())
-}
-
-// isReorderingOf reports whether two records have the same edits, in orders that make no difference.
-// The edits that a guard keeps come before those that are made again, and kubectl diff would show that.
-func (r Record) isReorderingOf(other Record) bool {
-	if r.Kind != other.Kind || len(r.Edits) != len(other.Edits) || !r.authors().Equal(other.authors()) {
-		return false
-	}
-	return r.sorted().Encode(MaxSize) == other.sorted().Encode(MaxSize)
-}
-
-// sorted puts a record's edits in the order of their rules' names, unless two rules have edited the same place.
-func (r Record) sorted() Record {
-	var authors fieldpath.Index[Author]
-	for _, edit := range r.Edits {
-		if slices.ContainsFunc(authors.Overlapping(edit.Path), func(author Author) bool { return author != edit.Author }) {
-			return r
-		}
-		authors.Add(edit.Path, edit.Author)
-	}
-	r.Edits = slices.Clone(r.Edits)
-	slices.SortStableFunc(r.Edits, func(a, b Edit) int { return strings.Compare(a.Rule, b.Rule) })
-	return r
-}
-
-func (r Record) authors() sets.Set[Author] {
-	authors := sets.New(r.Unlisted...)
-	for _, edit := range r.Edits {
-		authors.Insert(edit.Author)
-	}
-	return authors
-}
-
 // recordOf returns the record for what has become of a part.
 func (p *part) recordOf(holder *jsontree.Node, result Result) Record {
-	record := Record{Kind: p.recordKind, Edits: p.within(result.Edits)}
+	record := Record{Kind: p.recordKind, Unlisted: slices.Clone(p.record.Unlisted)}
+	if !p.history.IsFromTemplate() {
+		// What the others wrote has stayed in the object, so they find nothing to do now.
+		record.Unlisted = slices.DeleteFunc(record.Unlisted, result.IsGone)
+	}
+	record.Edits = slices.DeleteFunc(p.within(result.Edits), p.removesServerDefault)
+	if !jsontree.Equal(holder, p.object) {
+		record = record.withoutOversized()
+	}
+
 	earlier := p.record.Edits
 	if annotationOf(p.history.Object.Get(p.path...)) != annotationOf(p.history.OldObject.Get(p.path...)) {
 		earlier = slices.Concat(p.oldRecord.Edits, earlier)
@@ -146,25 +113,33 @@ func (p *part) recordOf(holder *jsontree.Node, result Result) Record {
 	if earlier != nil || !result.AllMade || slices.ContainsFunc(record.Edits, Edit.removes) {
 		record.Edits = p.leadingBack(holder, slices.Concat(earlier, record.Edits))
 	}
-
-	// What these rules wrote has stayed in the object, so they find nothing to do now.
-	record.Unlisted = slices.Clone(p.record.Unlisted)
-	if !p.history.IsFromTemplate() {
-		record.Unlisted = slices.DeleteFunc(record.Unlisted, result.IsGone)
-	}
+	record.Edits = slices.Concat(p.ofOtherVersions, record.Edits)
 	if p.kind.GroupKind == kubeschema.SecretKind {
 		return p.withoutSecrets(record, holder)
 	}
 	return record
 }
 
-// withoutSecrets leaves a Secret's record only what its metadata shows anyway. Not even a
-// value that was replaced there is kept, since the last applied configuration has the data.
+// removesServerDefault reports whether an edit only removed what the API server had filled in, as it does a
+// rollingUpdate. The API server fills that in again where it belongs. A pod's emptyDir may be the user's.
+func (p *part) removesServerDefault(edit Edit) bool {
+	if !edit.removes() || p.isTemplate() || p.kind.GroupKind == kubeschema.PodKind {
+		return false
+	}
+	last := len(edit.Path) - 1
+	parent, _ := new(finder).get(p.t, nil, edit.Path[:last])
+	field := parent.Fields[edit.Path[last].Key]
+	return field != nil && field.Default != nil && field.Type.Same(field.Default, edit.Was)
+}
+
+// withoutSecrets leaves a Secret's record only its type, its immutable flag, and what its metadata shows anyway.
+// Not even a value that was replaced there is kept, since the last applied configuration has the data.
 func (p *part) withoutSecrets(record Record, secret *jsontree.Node) Record {
 	var shown []Edit
 	for _, edit := range record.Edits {
 		t, value := new(finder).get(p.t, secret, edit.Path)
-		if edit.Path[0].Key == "metadata" && edit.Was == nil && contains(t, value, edit.Value) {
+		key := edit.Path[0].Key
+		if key == "type" || key == "immutable" || key == "metadata" && edit.Was == nil && contains(t, value, edit.Value) {
 			shown = append(shown, edit)
 		} else {
 			record.Unlisted = append(record.Unlisted, edit.Author)

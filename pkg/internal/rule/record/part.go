@@ -27,17 +27,21 @@ type part struct {
 
 	object, oldObject *jsontree.Node
 	record, oldRecord Record
+	// ofOtherVersions are recorded edits of fields that the request's version of the kind does not have.
+	ofOtherVersions []Edit
 	// isAccurate is set if object has all the edits of its record, and no other record's.
 	isAccurate bool
 	// edits are those to take out of object, and manifests show which of them the user has made their own.
 	edits                   []Edit
 	manifests, oldManifests manifests
+	// updaters have the fields that have been written by other means than an apply.
+	updaters manifests
 }
 
 func (p *part) isTemplate() bool { return len(p.path) > 0 }
 
 func (p *part) undoer(m manifests) undoer {
-	return undoer{finder: &p.history.finder, t: p.t, manifests: m}
+	return undoer{finder: &p.history.finder, t: p.t, manifests: m, updaters: p.updaters}
 }
 
 // readRecords reads the part's records in the request's object and in the stored one.
@@ -58,7 +62,25 @@ func (p *part) readRecords() {
 	if !p.isLeftAlone {
 		p.record, p.oldRecord = p.trusted(record), p.trusted(oldRecord)
 		p.isAccurate = len(p.record.Edits) == len(record.Edits)
+		p.ofOtherVersions = slices.DeleteFunc(slices.Clone(p.oldRecord.Edits), func(edit Edit) bool { return !p.isOfOtherVersion(edit) })
 	}
+}
+
+// isOfOtherVersion reports whether only another version of the kind has an edit's field. A
+// write through this version neither shows nor changes it, so the record is to keep the edit.
+func (p *part) isOfOtherVersion(edit Edit) bool {
+	has := func(version kubeschema.Version) bool { return hasField(version.Type.Child(p.path...), edit.Path) }
+	return len(p.kind.Versions) > 1 && !hasField(p.t, edit.Path) && slices.ContainsFunc(p.kind.Versions, has)
+}
+
+func hasField(t *kubeschema.Type, path fieldpath.Path) bool {
+	for _, segment := range path {
+		if t.Shape == kubeschema.Struct && t.Unknown == kubeschema.Refuse && t.Fields[segment.Key] == nil {
+			return false
+		}
+		t, _ = new(finder).child(t, nil, segment)
+	}
+	return true
 }
 
 // trusted returns a record without the edits that no rule can have made in this part.
@@ -68,9 +90,24 @@ func (p *part) trusted(record Record) Record {
 	}
 	record.Edits = slices.DeleteFunc(record.Edits, func(edit Edit) bool {
 		t, _ := p.history.finder.get(p.t, nil, edit.Path)
-		return !p.canRecord(edit.Path) || !t.Fits(edit.Was)
+		return !p.canRecord(edit.Path) || !t.Fits(edit.Was) || p.hasBeenScaled(edit)
 	})
 	return record
+}
+
+// hasBeenScaled reports whether a write to the scale subresource, which the webhook does not see, has
+// set an edit's field since. The value is then the user's, even if it is again the one that we wrote.
+func (p *part) hasBeenScaled(edit Edit) bool {
+	if p.isTemplate() || edit.Path[0].Key != "spec" {
+		return false
+	}
+	return slices.ContainsFunc(p.history.OldObject.Get("metadata", "managedFields").Items(), func(manager *jsontree.Node) bool {
+		if manager.Get("subresource").Text() != "scale" {
+			return false
+		}
+		_, owned := new(finder).get(p.t, shapeOf(manager.Get("fieldsV1")), edit.Path)
+		return owned == ownedWhole
+	})
 }
 
 // editableMetadata has the fields of an object's metadata that an update can change.
@@ -123,6 +160,9 @@ func (p *part) chooseEdits() {
 	}
 	p.manifests = p.manifestsIn(h.Object, metav1.ManagedFieldsOperationApply)
 	p.oldManifests = p.manifestsIn(h.OldObject, metav1.ManagedFieldsOperationApply)
+	if p.manifests != nil && slices.ContainsFunc(slices.Concat(p.record.Edits, p.oldRecord.Edits), Edit.removes) {
+		p.updaters = updatersOf(h.Object).below(&h.finder, kubeschema.Untyped, fieldpath.Of(p.path...)...)
+	}
 	if h.OldObject == nil {
 		return
 	}

@@ -61,8 +61,8 @@ func (f forms) withStoredItems(t *kubeschema.Type) *jsontree.Node {
 	object, own := t.Identity.KeyItems(f.object), t.Identity.KeyItems(f.own)
 	oldObject, oldOwn := t.Identity.KeyItems(f.oldObject), t.Identity.KeyItems(f.oldOwn)
 	mutated := t.Identity.KeyItems(f.mutated)
-	onlyStored := only(oldObject.IDs, func(id kubeschema.ItemID) bool { return !object.Has(id) })
-	onlySent := only(object.IDs, func(id kubeschema.ItemID) bool { return !oldObject.Has(id) })
+	onlyStored := kubeschema.Only(oldObject.IDs, func(id kubeschema.ItemID) bool { return !object.Has(id) })
+	onlySent := kubeschema.Only(object.IDs, func(id kubeschema.ItemID) bool { return !oldObject.Has(id) })
 
 	// The API server takes a list in another order for a changed one.
 	ids := slices.Concat(object.IDs, onlyStored)

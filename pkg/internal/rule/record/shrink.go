@@ -44,3 +44,19 @@ func shrink(rules []storedRule, excess int) []storedRule {
 	}
 	return rules
 }
+
+// maxEdits is more than a record can hold, however short they are.
+const maxEdits = MaxSize / len(`{"path":"a","was":1}`)
+
+// withoutOversized lists by name alone each rule that has more edits than could fit, before any work is spent on those.
+func (r Record) withoutOversized() Record {
+	counts := map[Author]int{}
+	for _, edit := range r.Edits {
+		counts[edit.Author]++
+		if counts[edit.Author] == maxEdits {
+			r.Unlisted = append(r.Unlisted, edit.Author)
+		}
+	}
+	r.Edits = slices.DeleteFunc(r.Edits, func(edit Edit) bool { return counts[edit.Author] >= maxEdits })
+	return r
+}

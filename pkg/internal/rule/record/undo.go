@@ -14,6 +14,8 @@ type undoer struct {
 	t *kubeschema.Type
 	// manifests show what the user has put into their own files, or taken out of them.
 	manifests manifests
+	// updaters may want a removed value that no manifest has.
+	updaters manifests
 	// onlyRivals is for edits that are to stay. They still give way to a field of the user's that excludes theirs.
 	onlyRivals bool
 }
@@ -116,7 +118,7 @@ func (u undoer) undoItem(t *kubeschema.Type, list *jsontree.Node, edit Edit) *js
 	case !u.isStillWanted(t.Item(), edit):
 		return list
 	case t.Identity == nil:
-		return withItem(list, i, edit.Was)
+		return withItem(list, i, edit.Was) // The CRD that gave the list its identity is not known any more.
 	}
 	// If the rule gave the item another identity, kubectl apply has added the user's beside it.
 	others := withItem(list, i, nil)
@@ -144,7 +146,7 @@ func (u undoer) unmixed(t *kubeschema.Type, edit Edit, current *jsontree.Node) *
 // they have taken it out of their manifest since, or have put the rule's value in its place.
 func (u undoer) isStillWanted(t *kubeschema.Type, edit Edit) bool {
 	if edit.removes() {
-		return !u.manifests.lack(u.finder, u.t, edit.Path)
+		return !u.manifests.lack(u.finder, u.t, edit.Path) || u.updaters.below(u.finder, u.t, edit.Path...) != nil
 	}
 	hasOurValue := func(value *jsontree.Node) bool {
 		return value != ownedWhole && t.Same(value, edit.Value) && !t.Same(value, edit.Was)
