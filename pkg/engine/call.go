@@ -9,6 +9,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -34,8 +35,8 @@ type call struct {
 	hasRecord bool
 	// start says what has been taken out of it.
 	start record.Start
-	// failedAuthors are the rules whose earlier edits stay because they have failed.
-	failedAuthors map[*rule.Rule]error
+	// failedAuthors names the rules whose earlier edits stay because they have failed.
+	failedAuthors sets.Set[string]
 	// heldEarlier are the withdrawn edits that were put back because a guard keeps them in any case.
 	heldEarlier []Withdrawn
 	// object is what the rules run on. They make edited copies, and never change it.

@@ -64,10 +64,7 @@ func (c *call) newCandidates(rules []*rule.Rule) []*candidate {
 		reason := c.mismatchRequest(r)
 		switch {
 		case reason == "":
-			// A rule that has failed without its earlier edits is not run on top of them.
-			failure := c.failedAuthors[r]
-			plan := r.Plan(c.kind, c.request.Kind.Version)
-			candidates = append(candidates, &candidate{Rule: r, plan: plan, failure: failure, isDropped: failure != nil})
+			candidates = append(candidates, &candidate{Rule: r, plan: r.Plan(c.kind, c.request.Kind.Version)})
 		case c.options.Explain:
 			candidates = append(candidates, &candidate{Rule: r, skipped: reason})
 		}

@@ -20,6 +20,7 @@ func (c *call) decideOnOwnObject() (guarded, error) {
 	c.takeOutEarlierEdits()
 	decided, err := c.decide()
 	if err == nil && c.noteFailedAuthors() {
+		// Those rules run again too, since a forged record may be all that made them fail.
 		c.takeOutEarlierEdits()
 		decided, err = c.decide()
 	}

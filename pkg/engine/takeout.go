@@ -106,7 +106,7 @@ func (c *call) isCopiedToField(edit record.Undone) bool {
 func (c *call) cannotBeMadeAgain(edit record.Undone) bool {
 	r := c.rules.Rule(edit.Rule)
 	switch {
-	case c.rules.IsBroken(edit.Rule), c.failedAuthors[r] != nil:
+	case c.rules.IsBroken(edit.Rule), c.failedAuthors.Has(edit.Rule):
 		return true
 	case !c.runs(edit.Rule):
 		return false
@@ -122,11 +122,11 @@ func (c *call) noteFailedAuthors() bool {
 	for _, edit := range slices.Concat(c.start.Undone, c.history().Replaced()) {
 		authors.Insert(edit.Rule)
 	}
-	c.failedAuthors = map[*rule.Rule]error{}
+	c.failedAuthors = sets.New[string]()
 	for _, r := range c.candidates {
 		_, isInvalid := errors.AsType[*validity.Problem](r.failure)
 		if r.failure != nil && !isInvalid && authors.Has(r.Name) {
-			c.failedAuthors[r.Rule] = r.failure
+			c.failedAuthors.Insert(r.Name)
 		}
 	}
 	return len(c.failedAuthors) > 0
