@@ -102,3 +102,28 @@ cases:
         create: {}
         want: {/metadata/labels: {team: shop}, /spec/containers/0: {name: app, image: mirrored, env: [{name: TZ, value: UTC}]}}
       - {rules: {mirror: *mirror, team: *team}, patch: {/spec/containers/0/image: nginx}, unchanged: true}
+
+  a zero that the API server filled in because of our edit is not the user's:
+    manifest: *deployment
+    writes:
+      - rules: {recreate: {match: {kinds: [Deployment]}, steps: [{set: {spec: {strategy: {type: Recreate}}}}]}}
+        create: {/spec/strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}}}
+        want: {/spec/strategy: {type: Recreate}}
+      - rules: {}
+        patch:
+          /spec/strategy/rollingUpdate: {maxSurge: 0, maxUnavailable: 3}
+          /metadata/managedFields: &applier [{operation: Apply, fieldsV1: {"f:spec": {"f:strategy": {"f:rollingUpdate": {"f:maxUnavailable": {}}}}}}]
+        want:
+          /spec/strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 3}}
+          /metadata/managedFields: *applier
+
+  a field that one rule added to another's struct gets the server's default too:
+    manifest: *deployment
+    writes:
+      - rules:
+          handler: {match: {kinds: [Deployment]}, steps: [{target: Containers, default: {readinessProbe: {tcpSocket: {port: 80}}}}]}
+          probe: *probe
+        create: {}
+        want: *probed
+      - patch: *ownHandler
+        want: {/spec/template/spec/containers/0/readinessProbe: {exec: {command: [/ready]}, periodSeconds: 10}}

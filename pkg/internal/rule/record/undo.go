@@ -18,14 +18,17 @@ type undoer struct {
 	updaters manifests
 	// onlyRivals is for edits that are to stay. They still give way to a field of the user's that excludes theirs.
 	onlyRivals bool
+	// earlier has the edits that came before the one which is being undone.
+	earlier []Edit
 }
 
 // undo returns root without the edits, and those of them that it found there, in their order.
 func (u undoer) undo(root *jsontree.Node, edits []Edit) (own *jsontree.Node, undone []Edit) {
-	for _, edit := range slices.Backward(edits) {
+	for i, edit := range slices.Backward(edits) {
 		if u.isSpent() {
 			break
 		}
+		u.earlier = edits[:i]
 		if without := u.undoBelow(u.t, root, edit, 0); without != root {
 			root = without
 			undone = append(undone, edit)
@@ -81,12 +84,25 @@ func (u undoer) undoField(t *kubeschema.Type, parent *jsontree.Node, edit Edit) 
 		return withoutRivals(t, jsontree.NewObject(jsontree.Member{Key: key, Value: edit.Value}), parent)
 	case edit.Was == nil:
 		value = u.without(t.Child(key), edit.Value, value, u.manifests.below(u.finder, u.t, edit.Path...))
+		if field := t.Fields[key]; field != nil && field.Defaulted && u.isInAddedValue(edit) {
+			return withServerDefaults(t, parent, withField(t, parent, key, value))
+		}
 	case t.SameField(key, edit.Value, value) && u.isStillWanted(t.Child(key), edit):
 		value = edit.Was
+	case edit.removes():
+		value = u.withoutFilledZeros(t.Child(key), edit, value)
 	case !t.SameField(key, edit.Value, value):
 		value = u.unmixed(t.Child(key), edit, value)
 	}
 	return withField(t, parent, key, value)
+}
+
+// isInAddedValue reports whether an edit is inside what an earlier one added, where the API server had filled in nothing.
+func (u undoer) isInAddedValue(edit Edit) bool {
+	u.visits += len(u.earlier)
+	return slices.ContainsFunc(u.earlier, func(other Edit) bool {
+		return other.Was == nil && len(other.Path) < len(edit.Path) && edit.Path[:len(other.Path)].ID() == other.Path.ID()
+	})
 }
 
 // withField returns parent with another value for a key. The API server has copied the
@@ -140,6 +156,23 @@ func (u undoer) unmixed(t *kubeschema.Type, edit Edit, current *jsontree.Node) *
 		return withoutRivals(t, edit.Value, current)
 	}
 	return u.without(t, edit.Value, current, applied)
+}
+
+// withoutFilledZeros is for a struct that a rule removed, and that an apply has sent again. Beside
+// our type Recreate, the API server fills in a rollingUpdate with zeros, and not with its defaults.
+func (u undoer) withoutFilledZeros(t *kubeschema.Type, edit Edit, current *jsontree.Node) *jsontree.Node {
+	applied := u.manifests.below(u.finder, u.t, edit.Path...)
+	var changes []jsontree.Member
+	for _, m := range current.Members() {
+		field := t.Fields[m.Key]
+		if field != nil && field.Default.IsScalar() && kubeschema.IsZero(m.Value) && applied.lack(u.finder, t, fieldpath.Of(m.Key)) {
+			changes = append(changes, jsontree.Member{Key: m.Key, Value: field.Default})
+		}
+	}
+	if changes == nil {
+		return current
+	}
+	return current.With(changes...)
 }
 
 // isStillWanted reports whether the value that an edit replaced is still the user's. It is not if
