@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// In these two sorts of change, Kubernetes shows a webhook nothing that it would not also show
+// In these sorts of change, Kubernetes shows a webhook nothing that it would not also show
 // if the user had changed nothing. Only client-side apply tells the two apart, by its last
 // applied configuration. So the model makes no such change with another tool.
 
@@ -30,6 +30,28 @@ func catchesUpWithRules(twinBefore, twinAfter, stored *unstructured.Unstructured
 // the same manifest again, for an object that was edited before there was a record.
 func leavesValueToRules(twinBefore, twinAfter, fresh *unstructured.Unstructured) bool {
 	return catchesUpWithRules(twinAfter, twinBefore, fresh)
+}
+
+// takenOver has the paths of the values that a rule added, and that the user then put into the manifest.
+type takenOver map[string]bool
+
+func (t takenOver) note(twinBefore, twinAfter, stored *unstructured.Unstructured) {
+	storedLeaves := leaves(contents(stored))
+	for path, value := range changes(leaves(contents(twinBefore)), leaves(contents(twinAfter))) {
+		t[path] = value != nil && reflect.DeepEqual(value, storedLeaves[path])
+	}
+}
+
+// isHandedBack reports whether the user stops sending such a value while a rule still adds it. A
+// replace owns only the fields that it changes, so nothing shows that the user ever sent this one.
+func (t takenOver) isHandedBack(twinBefore, twinAfter, fresh *unstructured.Unstructured) bool {
+	before, freshLeaves := leaves(contents(twinBefore)), leaves(contents(fresh))
+	for path, value := range changes(before, leaves(contents(twinAfter))) {
+		if t[path] && value == nil && reflect.DeepEqual(before[path], freshLeaves[path]) {
+			return true
+		}
+	}
+	return false
 }
 
 // sharesNewMember reports whether two lists or maps have a member in common that an original lacks.

@@ -34,12 +34,13 @@ type trial struct {
 	edited, sent map[string]string
 	// stored and twin are nil until the workload is created.
 	stored, twin *unstructured.Unstructured
+	takenOver    takenOver
 }
 
 func newTrial(namespace, bare *namespace, history history, tally *tally) *trial {
 	return &trial{
 		namespace: namespace, bare: bare, history: history, tally: tally, name: "web-" + rand.String(10),
-		rules: map[string]string{}, edited: map[string]string{}, sent: map[string]string{},
+		rules: map[string]string{}, edited: map[string]string{}, sent: map[string]string{}, takenOver: takenOver{},
 	}
 }
 
@@ -123,7 +124,10 @@ func (t *trial) isInBlindSpot(manifest *unstructured.Unstructured) bool {
 		return true
 	}
 	fresh, err := t.createAfresh(twin)
-	return err == nil && leavesValueToRules(t.twin, twin, fresh)
+	if err != nil {
+		return false
+	}
+	return leavesValueToRules(t.twin, twin, fresh) || t.history.tool == replace && t.takenOver.isHandedBack(t.twin, twin, fresh)
 }
 
 // createAfresh returns what today's rules make of the user's own object.
@@ -150,6 +154,9 @@ func (t *trial) write(number int, write write) error {
 	}
 	if err := t.check(number, twin, stored); err != nil {
 		return err
+	}
+	if t.stored != nil {
+		t.takenOver.note(t.twin, twin, t.stored)
 	}
 	t.twin, t.stored = twin, stored
 	return nil

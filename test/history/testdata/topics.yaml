@@ -78,7 +78,7 @@ sidecars:
     - pod: {metadata: {annotations: {agent: "true"}}}
     - pod: {metadata: {annotations: {agent: "true"}}, spec: {initContainers: [{name: setup, image: "busybox:1"}]}}
     - pod: {spec: {containers: [{name: logs, image: "own-logs:1"}]}}
-    - pod: {spec: {containers: [{name: debug, image: "busybox:1"}, {name: worker, image: "redis:7"}]}}
+    - pod: {spec: {containers: [{name: debug, image: "busybox:1"}, {name: cache, image: "redis:7"}]}}
     - pod: {spec: {containers: [{name: agent, image: "own-agent:1"}]}}
   rules:
     - - target: Pod
