@@ -89,8 +89,9 @@ func (u undoer) undoField(t *kubeschema.Type, parent *jsontree.Node, edit Edit) 
 		}
 	case t.SameField(key, edit.Value, value) && u.isStillWanted(t.Child(key), edit):
 		value = edit.Was
-	case edit.removes():
-		value = u.withoutFilledZeros(t.Child(key), edit, value)
+		if key == "type" {
+			parent = u.withoutFilledZeros(t, parent, edit.Path[:len(edit.Path)-1])
+		}
 	case !t.SameField(key, edit.Value, value):
 		value = u.unmixed(t.Child(key), edit, value)
 	}
@@ -158,21 +159,18 @@ func (u undoer) unmixed(t *kubeschema.Type, edit Edit, current *jsontree.Node) *
 	return u.without(t, edit.Value, current, applied)
 }
 
-// withoutFilledZeros is for a struct that a rule removed, and that an apply has sent again. Beside
-// our type Recreate, the API server fills in a rollingUpdate with zeros, and not with its defaults.
-func (u undoer) withoutFilledZeros(t *kubeschema.Type, edit Edit, current *jsontree.Node) *jsontree.Node {
-	applied := u.manifests.below(u.finder, u.t, edit.Path...)
-	var changes []jsontree.Member
-	for _, m := range current.Members() {
-		field := t.Fields[m.Key]
-		if field != nil && field.Default.IsScalar() && kubeschema.IsZero(m.Value) && applied.lack(u.finder, t, fieldpath.Of(m.Key)) {
-			changes = append(changes, jsontree.Member{Key: m.Key, Value: field.Default})
+// withoutFilledZeros is for a strategy whose type a rule overwrote. If an apply sends a rollingUpdate
+// beside our type Recreate, the API server fills that in with zeros, and not with its defaults.
+func (u undoer) withoutFilledZeros(t *kubeschema.Type, strategy *jsontree.Node, path fieldpath.Path) *jsontree.Node {
+	const key = "rollingUpdate"
+	applied := u.manifests.below(u.finder, u.t, path.Join(fieldpath.Segment{Key: key})...)
+	for _, m := range strategy.Get(key).Members() {
+		field := t.Child(key).Fields[m.Key]
+		if field != nil && field.Default.IsScalar() && kubeschema.IsZero(m.Value) && applied.lack(u.finder, t.Child(key), fieldpath.Of(m.Key)) {
+			strategy = strategy.Put([]string{key, m.Key}, field.Default)
 		}
 	}
-	if changes == nil {
-		return current
-	}
-	return current.With(changes...)
+	return strategy
 }
 
 // isStillWanted reports whether the value that an edit replaced is still the user's. It is not if
