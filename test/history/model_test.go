@@ -80,10 +80,11 @@ func shorten(n, bare *namespace, failing history, failure error) (history, error
 
 // A tally counts writes by what was checked of them, which shows whether a run has tested much.
 type tally struct {
-	templateKept, templateChanged, refusedAnyway, inBlindSpot atomic.Int64
+	templateKept, templateChanged, withFailedRule, refusedAnyway, inBlindSpot atomic.Int64
 }
 
 func (t *tally) String() string {
-	return fmt.Sprintf("%d writes left the user's template alone, and %d changed it. Not sent: %d that are refused without kubegraft, and %d in a blind spot.",
-		t.templateKept.Load(), t.templateChanged.Load(), t.refusedAnyway.Load(), t.inBlindSpot.Load())
+	return fmt.Sprintf("%d writes left the user's template alone, and %d changed it, of which %d kept a failed rule's edits. "+
+		"Not sent: %d that are refused without kubegraft, and %d in a blind spot.",
+		t.templateKept.Load(), t.templateChanged.Load(), t.withFailedRule.Load(), t.refusedAnyway.Load(), t.inBlindSpot.Load())
 }

@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
 )
 
 // The promises that a history can break, and the failure of the test itself.
@@ -185,10 +187,23 @@ func (t *trial) check(number int, twin, stored *unstructured.Unstructured) error
 	if err != nil {
 		return t.broken(number, errRefused, "on create: "+err.Error())
 	}
+	if t.keepsEditsOfFailedRule(t.namespace.lastResult.Load()) {
+		t.tally.withFailedRule.Add(1)
+		return nil
+	}
 	if diff := cmp.Diff(forComparison(fresh, twin), forComparison(stored, twin)); diff != "" {
 		return t.broken(number, errNotFresh, "(-fresh +stored)\n"+diff)
 	}
 	return nil
+}
+
+// keepsEditsOfFailedRule reports whether a rule that had edited the workload now fails on the user's
+// own object, as two mirrors do that never settle. Such a rule keeps its edits, which a new object lacks.
+func (t *trial) keepsEditsOfFailedRule(onCreate *engine.Result) bool {
+	records := recordIn(t.stored.Object) + recordIn(templateOf(t.stored))
+	return slices.ContainsFunc(onCreate.Trace, func(trace engine.RuleTrace) bool {
+		return trace.Outcome == engine.Failed && strings.Contains(records, `{"name":"`+trace.Rule+`"`)
+	})
 }
 
 func (t *trial) broken(number int, promise error, detail string) error {

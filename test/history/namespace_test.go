@@ -30,6 +30,8 @@ type namespace struct {
 	webhooks int
 	// kubegraft answers the namespace's first webhook, if newNamespace made it.
 	kubegraft atomic.Pointer[mutatorFunc]
+	// lastResult is its latest answer.
+	lastResult atomic.Pointer[engine.Result]
 }
 
 type mutatorFunc func(context.Context, *admissionv1.AdmissionRequest) (engine.Result, error)
@@ -55,6 +57,7 @@ func newNamespace(t *testing.T, rules ...string) *namespace {
 		if result.Fault != nil {
 			t.Errorf("kubegraft itself went wrong on %s %s: %+v", request.Kind.Kind, request.Name, *result.Fault)
 		}
+		n.lastResult.Store(&result)
 		return result, err
 	})
 	return n
