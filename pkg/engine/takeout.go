@@ -116,7 +116,7 @@ func (c *call) cannotBeMadeAgain(edit record.Undone) bool {
 }
 
 // noteFailedAuthors reports whether a rule whose earlier edits were taken out has failed, as it
-// does if a lookup times out. One whose result was not valid is left out: its edits no longer fit.
+// does if a lookup times out. It passes over one whose edits no longer fit the object or the other rules.
 func (c *call) noteFailedAuthors() bool {
 	authors := sets.New[string]()
 	for _, edit := range slices.Concat(c.start.Undone, c.history().Replaced()) {
@@ -125,7 +125,8 @@ func (c *call) noteFailedAuthors() bool {
 	c.failedAuthors = sets.New[string]()
 	for _, r := range c.candidates {
 		_, isInvalid := errors.AsType[*validity.Problem](r.failure)
-		if r.failure != nil && !isInvalid && authors.Has(r.Name) {
+		doesNotFit := isInvalid || errors.Is(r.failure, errUnsettled)
+		if r.failure != nil && !doesNotFit && authors.Has(r.Name) {
 			c.failedAuthors.Insert(r.Name)
 		}
 	}

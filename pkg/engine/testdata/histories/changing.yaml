@@ -213,3 +213,17 @@ cases:
         patch: *restart
         want: {<<: *restart, /spec/template/spec/initContainers: [{name: agent, image: "agent:2"}]}
         lacks: [first]
+
+  rules that do not settle together leave no old edit to nest in:
+    manifest: *deployment
+    writes:
+      - rules:
+          first: &first {match: {kinds: [Deployment]}, steps: [{target: Containers, set: {image: {$cel: "images.mirror(self.image, 'm1.example')"}}}]}
+        create: {}
+        want: {/spec/template/spec/containers/0/image: m1.example/docker.io/library/nginx}
+      - rules:
+          first: *first
+          ahead: {match: {kinds: [Deployment]}, steps: [{target: Containers, set: {image: {$cel: "images.mirror(self.image, 'm2.example')"}}}]}
+        patch: *restart
+        warns: does not settle
+        want: {<<: *restart, /spec/template/spec/containers/0/image: m2.example/docker.io/library/nginx}
