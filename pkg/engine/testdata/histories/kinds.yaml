@@ -109,3 +109,20 @@ cases:
     writes:
       - {rules: {lock: {match: {kinds: [Secret]}, steps: [{set: {immutable: true}}]}}, create: {}, want: {/immutable: true}}
       - {rules: {}, replace: {}, unchanged: true}
+
+  a removal is forgotten once the user has left the field to its default:
+    manifest:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: web}
+      spec:
+        strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}}
+        template: {spec: {containers: [{name: app, image: nginx}]}}
+    writes:
+      - rules: {recreate: {match: {kinds: [Deployment]}, steps: [{set: {spec: {strategy: {type: Recreate}}}}]}}
+        create: {/spec/strategy/rollingUpdate/maxSurge: 2}
+        want: {/spec/strategy: {type: Recreate}}
+      - rules: {careful: {match: {kinds: [Deployment]}, steps: [{set: {spec: {strategy: {rollingUpdate: {maxUnavailable: 0}}}}}]}}
+        replace: {}
+        want: {/spec/strategy/rollingUpdate/maxUnavailable: 0}
+        lacks: [recreate]

@@ -87,6 +87,8 @@ func (u undoer) undoField(t *kubeschema.Type, parent *jsontree.Node, edit Edit) 
 		if field := t.Fields[key]; field != nil && field.Defaulted && u.isInAddedValue(edit) {
 			return withServerDefaults(t, parent, withField(t, parent, key, value))
 		}
+	case edit.removes() && value != nil && u.manifestsHave(t.Child(key), edit.Path, value):
+		// It may look like the default that the API server fills in after a removal, but it is the user's.
 	case t.SameField(key, edit.Value, value) && u.isStillWanted(t.Child(key), edit):
 		value = edit.Was
 		if key == "type" {
@@ -96,6 +98,11 @@ func (u undoer) undoField(t *kubeschema.Type, parent *jsontree.Node, edit Edit) 
 		value = u.unmixed(t.Child(key), edit, value)
 	}
 	return withField(t, parent, key, value)
+}
+
+func (u undoer) manifestsHave(t *kubeschema.Type, path fieldpath.Path, value *jsontree.Node) bool {
+	isValue := func(inManifest *jsontree.Node) bool { return inManifest != ownedWhole && t.Same(inManifest, value) }
+	return slices.ContainsFunc(u.manifests.below(u.finder, u.t, path...), isValue)
 }
 
 // isInAddedValue reports whether an edit is inside what an earlier one added, where the API server had filled in nothing.
