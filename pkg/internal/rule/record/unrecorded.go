@@ -20,24 +20,29 @@ func (p *part) withoutUnrecorded(f forms, today []Edit) *jsontree.Node {
 	if edits == nil || p.isTemplate() && (p.isLeftAlone || p.t.Same(f.own, f.oldOwn)) {
 		return f.oldOwn
 	}
-	sent := p.manifestsIn(p.history.OldObject, metav1.ManagedFieldsOperationApply, metav1.ManagedFieldsOperationUpdate)
-	// These edits are the rules' own, and no forger's, so they do not count against the records' visits.
-	u := undoer{finder: &finder{}, t: p.t, manifests: sent}
-	without, _ := u.undo(f.oldOwn, edits)
-	if !p.isTemplate() || p.t.Same(f.own, without) {
-		return without
-	}
-
-	// A rule that rewrites another's work may be newer than the object.
-	for _, end := range rewrites(edits) {
-		if withoutOlder, _ := u.undo(f.oldOwn, edits[:end]); p.t.Same(f.own, withoutOlder) {
-			return withoutOlder
+	if p.isTemplate() {
+		if older := p.unrecordedAmong(f, edits); older != nil {
+			edits = older
+		} else if p.kind.Builtin && !p.kind.Frozen.Covers(p.path) {
+			return f.oldOwn // The template changes in any case.
 		}
 	}
-	if p.kind.Builtin && !p.kind.Frozen.Covers(p.path) {
-		return f.oldOwn // The template changes, and the guesses are of no use.
-	}
+	sent := p.manifestsIn(p.history.OldObject, metav1.ManagedFieldsOperationApply, metav1.ManagedFieldsOperationUpdate)
+	// These edits are the rules' own, and no forger's, so they do not count against the records' visits.
+	without, _ := undoer{finder: &finder{}, t: p.t, manifests: sent}.undo(f.oldOwn, edits)
 	return without
+}
+
+// unrecordedAmong returns the edits that would explain all the difference between two templates, or nil.
+// They may be only the first of today's, since a rule that rewrites another's work may be newer than the object.
+func (p *part) unrecordedAmong(f forms, edits []Edit) []Edit {
+	u := undoer{finder: &finder{}, t: p.t}
+	for _, end := range slices.Insert(rewrites(edits), 0, len(edits)) {
+		if without, _ := u.undo(f.oldOwn, edits[:end]); p.t.Same(f.own, without) {
+			return edits[:end]
+		}
+	}
+	return nil
 }
 
 // rewrites returns the indexes at which the first few rules that edit an earlier edit begin.
