@@ -87,7 +87,7 @@ func (c *call) holdCauses(result guarded, problems []validity.Problem) guarded {
 		if problem.Frozen {
 			name = GuardFrozen
 		}
-		for _, path := range c.narrowDown(result, problem, atClosestCause(problem, edits)) {
+		for _, path := range c.narrowDown(result, problem, problem.EditsBehind(edits)) {
 			result.held = append(result.held, heldEdit{name, path})
 			paths = append(paths, path)
 		}
@@ -98,21 +98,7 @@ func (c *call) holdCauses(result guarded, problems []validity.Problem) guarded {
 
 // leavesBetween returns the paths of the leaves and list items in which two forms of the object differ.
 func (c *call) leavesBetween(before, after *jsontree.Node) *fieldpath.Index[fieldpath.Path] {
-	var leaves fieldpath.Index[fieldpath.Path]
-	for _, path := range new(merge.Locator).Leaves(c.objectType(), before, after) {
-		leaves.Add(path, path)
-	}
-	return &leaves
-}
-
-// atClosestCause returns the edits at the closest of a problem's causes that has any.
-func atClosestCause(problem validity.Problem, edits *fieldpath.Index[fieldpath.Path]) []fieldpath.Path {
-	for _, cause := range problem.Causes {
-		if found := edits.Overlapping(cause); len(found) > 0 {
-			return found
-		}
-	}
-	return nil
+	return fieldpath.IndexOf(new(merge.Locator).Leaves(c.objectType(), before, after))
 }
 
 // narrowDown returns the one edit without which a problem is gone or, if it finds none,

@@ -46,11 +46,11 @@ func (c *call) withNeededEdits(decided guarded, isLastRound bool) *jsontree.Node
 		return c.object
 	}
 	differences := c.leavesBetween(from, c.object)
-	var places []fieldpath.Path
+	var paths []fieldpath.Path
 	for _, problem := range problems {
-		places = append(places, atClosestCause(problem, differences)...)
+		paths = append(paths, problem.EditsBehind(differences)...)
 	}
-	if withSome := c.putBack(from, places); withSome != c.object && !isLastRound {
+	if withSome := c.putBackLeaves(from, paths); withSome != c.object && !isLastRound {
 		return withSome
 	}
 	return from
@@ -98,6 +98,11 @@ func (c *call) putBack(from *jsontree.Node, places []fieldpath.Path) *jsontree.N
 	for _, place := range places {
 		paths = append(paths, differences.Overlapping(place)...)
 	}
+	return c.putBackLeaves(from, paths)
+}
+
+// putBackLeaves is putBack for paths that leavesBetween has given. If nothing changes, it returns that very object.
+func (c *call) putBackLeaves(from *jsontree.Node, paths []fieldpath.Path) *jsontree.Node {
 	object := merge.Revert(c.objectType(), from, c.object, paths)
 	if jsontree.Equal(object, c.object) {
 		return c.object

@@ -34,7 +34,7 @@ func (w workload) withPodEdits(ctx context.Context, podType *kubeschema.Type, fi
 func (w workload) copyEdits(podType *kubeschema.Type, pod podReview) (*jsontree.Node, []omission) {
 	var locator merge.Locator
 	added := locator.Leaves(podType, pod.bare, pod.sent)
-	addedIndex := indexOf(added)
+	addedIndex := fieldpath.IndexOf(added)
 	var omissions []omission
 	var omitted []fieldpath.Path
 	for _, path := range locator.Leaves(podType, pod.sent, pod.mutated) {
@@ -60,14 +60,6 @@ func isCopiedToPods(path fieldpath.Path) bool {
 	return slices.ContainsFunc(kubeschema.CopiedToPods, func(part []string) bool {
 		return len(keys) >= len(part) && slices.Equal(keys[:len(part)], part)
 	})
-}
-
-func indexOf(paths []fieldpath.Path) *fieldpath.Index[fieldpath.Path] {
-	index := &fieldpath.Index[fieldpath.Path]{}
-	for _, path := range paths {
-		index.Add(path, path)
-	}
-	return index
 }
 
 // templateEdits is a workload with edits in its template, from which some are taken out again.
@@ -147,22 +139,11 @@ func (t *templateEdits) omitInvalid(ctx context.Context, crds *validity.CRDValid
 		}
 		before := t.edited
 		reason := func(fieldpath.Path) string { return "it is not valid in the template: " + problems[0].Error() }
-		t.omit(t.editsBehind(problems[0]), reason)
+		t.omit(problems[0].EditsBehind(fieldpath.IndexOf(t.paths())), reason)
 		if jsontree.Equal(t.edited, before) {
 			// The cause cannot be singled out. Without any of the edits, there is no new problem.
 			t.omit(t.paths(), reason)
 			t.edited = t.object
 		}
 	}
-}
-
-// editsBehind returns the edits at the closest of a problem's causes that has any.
-func (t *templateEdits) editsBehind(problem validity.Problem) []fieldpath.Path {
-	edits := indexOf(t.paths())
-	for _, cause := range problem.Causes {
-		if found := edits.Overlapping(cause); len(found) > 0 {
-			return found
-		}
-	}
-	return nil
 }

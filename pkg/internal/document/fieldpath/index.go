@@ -34,6 +34,15 @@ type Index[T any] struct {
 	below  map[ID]*Index[T]
 }
 
+// IndexOf returns an index that has each of some paths filed under itself.
+func IndexOf(paths []Path) *Index[Path] {
+	index := &Index[Path]{}
+	for _, path := range paths {
+		index.Add(path, path)
+	}
+	return index
+}
+
 // Add files a value.
 func (x *Index[T]) Add(path Path, value T) {
 	x.within = append(x.within, value)

@@ -29,6 +29,16 @@ func problemAt(path fieldpath.Path, reason string, others ...fieldpath.Path) Pro
 
 func (p Problem) Error() string { return fmt.Sprintf("%s: %s", p.Path, p.Reason) }
 
+// EditsBehind returns the edits at the closest of the problem's causes that has any.
+func (p Problem) EditsBehind(edits *fieldpath.Index[fieldpath.Path]) []fieldpath.Path {
+	for _, cause := range p.Causes {
+		if found := edits.Overlapping(cause); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
 // Set holds problems, so as to tell whether another object has the same ones.
 type Set map[problemID]bool
 
