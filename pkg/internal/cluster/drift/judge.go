@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
@@ -49,22 +50,26 @@ type findings struct {
 // what the guards would hold back. The second is the object's creation. It counts only for
 // the rules that did not match the update, whose changes the object can get in no other way.
 func (j *judge) examine(ctx context.Context, object *jsontree.Node) (*findings, error) {
+	update, err := j.rules.Catalog().NewRequest(object, object)
+	if err != nil {
+		return nil, err
+	}
+	create, err := j.rules.Catalog().NewRequest(object, nil)
+	if err != nil {
+		return nil, err
+	}
 	writes := []struct {
-		oldObject *jsontree.Node
+		request *admissionv1.AdmissionRequest
 		// need is what it takes to send such a write.
 		need Need
 	}{
-		{oldObject: object, need: NeedUpdate},
-		{oldObject: nil, need: NeedRecreate},
+		{request: update, need: NeedUpdate},
+		{request: create, need: NeedRecreate},
 	}
 	found := &findings{matched: sets.New[string](), unknownRules: sets.New[string]()}
 	for _, write := range writes {
-		request, err := j.rules.Catalog().NewRequest(object, write.oldObject)
-		if err != nil {
-			return nil, err
-		}
 		for _, trial := range j.trials {
-			result, err := trial.engine.Mutate(ctx, request)
+			result, err := trial.engine.Mutate(ctx, write.request)
 			if err != nil {
 				return nil, err
 			}
@@ -74,14 +79,14 @@ func (j *judge) examine(ctx context.Context, object *jsontree.Node) (*findings, 
 			for _, trace := range result.Trace {
 				found.add(trace, trial.mode, write.need)
 			}
-			if write.oldObject != nil && trial.mode == v1alpha1.ModeEnforce {
+			if write.request == update && trial.mode == v1alpha1.ModeEnforce {
 				for _, edit := range result.Withdrawn {
 					found.addWithdrawn(edit)
 				}
 			}
 		}
 	}
-	return found, j.findLeftovers(ctx, object, found)
+	return found, j.findLeftovers(ctx, update, found)
 }
 
 // onlyFault drops whatever was found before a fault, since the other rules' part is unknown.

@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
+	admissionv1 "k8s.io/api/admission/v1"
+
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/engine"
-	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
@@ -18,12 +19,8 @@ func newLeftoverFinder(rules *rule.Set, options engine.Options) (*engine.Engine,
 }
 
 // findLeftovers adds the object's edits whose rules are in Audit mode, or are not among the rules at all.
-func (j *judge) findLeftovers(ctx context.Context, object *jsontree.Node, found *findings) error {
-	request, err := j.rules.Catalog().NewRequest(object, object)
-	if err != nil {
-		return err
-	}
-	result, err := j.leftovers.Mutate(ctx, request)
+func (j *judge) findLeftovers(ctx context.Context, update *admissionv1.AdmissionRequest, found *findings) error {
+	result, err := j.leftovers.Mutate(ctx, update)
 	if err != nil {
 		return err
 	}

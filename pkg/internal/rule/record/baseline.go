@@ -3,8 +3,6 @@ package record
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -77,6 +75,6 @@ func (p *part) filledInLater() func(fieldpath.Path) bool {
 		// Its containers are one atomic list, so the managers' fields tell nothing of them.
 		return func(path fieldpath.Path) bool { return kubeschema.KnativeFillsIn(path.MapKeys()) }
 	}
-	sent := p.manifestsIn(p.history.OldObject, metav1.ManagedFieldsOperationApply, metav1.ManagedFieldsOperationUpdate)
+	sent := p.manifestsIn(p.history.oldSent())
 	return func(path fieldpath.Path) bool { return len(sent) == 0 || sent.lack(&finder{}, p.t, path) }
 }

@@ -2,6 +2,9 @@ package record
 
 import (
 	"slices"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -30,6 +33,10 @@ type History struct {
 	own, oldOwn *jsontree.Node
 	undone      []Undone
 	finder      finder
+
+	// These are read when they are first needed, and serve every part. The first two are what has
+	// been applied to Object and to OldObject. oldSent has what was written by other means too.
+	applied, oldApplied, oldSent func() manifests
 }
 
 // Undone is an earlier edit that has been taken out. Its path starts at the top of the object.
@@ -41,6 +48,11 @@ type Undone struct {
 // Read never fails. A record that cannot be read is ignored, and its edits count as the user's own.
 func Read(write Write) *History {
 	h := &History{Write: write, Bare: write.Object, OldBare: write.OldObject}
+	const apply, update = metav1.ManagedFieldsOperationApply, metav1.ManagedFieldsOperationUpdate
+	h.applied = sync.OnceValue(func() manifests { return manifestsOf(write.Object, apply) })
+	h.oldApplied = sync.OnceValue(func() manifests { return manifestsOf(write.OldObject, apply) })
+	h.oldSent = sync.OnceValue(func() manifests { return manifestsOf(write.OldObject, apply, update) })
+
 	for _, kind := range write.Kinds {
 		isKnown := slices.ContainsFunc(h.parts, func(p *part) bool { return slices.Equal(p.path, kind.PodPath) })
 		if len(kind.PodPath) > 0 && kind.Pod(write.Object) != nil && !isKnown {

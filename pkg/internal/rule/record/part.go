@@ -3,8 +3,6 @@ package record
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -158,8 +156,8 @@ func (p *part) chooseEdits() {
 	if p.record.Edits == nil && p.oldRecord.Edits == nil {
 		return
 	}
-	p.manifests = p.manifestsIn(h.Object, metav1.ManagedFieldsOperationApply)
-	p.oldManifests = p.manifestsIn(h.OldObject, metav1.ManagedFieldsOperationApply)
+	p.manifests = p.manifestsIn(h.applied())
+	p.oldManifests = p.manifestsIn(h.oldApplied())
 	if p.manifests != nil && slices.ContainsFunc(slices.Concat(p.record.Edits, p.oldRecord.Edits), Edit.removes) {
 		p.updaters = updatersOf(h.Object).below(&h.finder, kubeschema.Untyped, fieldpath.Of(p.path...)...)
 	}
@@ -181,9 +179,9 @@ func (p *part) chooseEdits() {
 }
 
 // manifestsIn returns the part of each of an object's manifests that tells what the user wants.
-func (p *part) manifestsIn(object *jsontree.Node, operations ...metav1.ManagedFieldsOperationType) manifests {
+func (p *part) manifestsIn(ofObject manifests) manifests {
 	var found manifests
-	for _, manifest := range manifestsOf(object, operations...) {
+	for _, manifest := range ofObject {
 		holder := manifest.Get(p.path...)
 		// One that has a record is a backup of a stored object, and has our edits as well as the user's values.
 		isBackup := holder.Get(annotationPath...) != nil

@@ -3,8 +3,6 @@ package record
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
@@ -27,7 +25,7 @@ func (p *part) withoutUnrecorded(f forms, today []Edit) *jsontree.Node {
 			return f.oldOwn // The template changes in any case.
 		}
 	}
-	sent := p.manifestsIn(p.history.OldObject, metav1.ManagedFieldsOperationApply, metav1.ManagedFieldsOperationUpdate)
+	sent := p.manifestsIn(p.history.oldSent())
 	// These edits are the rules' own, and no forger's, so they do not count against the records' visits.
 	without, _ := undoer{finder: &finder{}, t: p.t, manifests: sent}.undo(f.oldOwn, edits)
 	return without
