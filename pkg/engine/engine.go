@@ -10,7 +10,6 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -44,21 +43,6 @@ func Compile(mutations []v1alpha1.Mutation, crds ...*apiextensionsv1.CustomResou
 	return (*Rules)(set), err
 }
 
-// Namespaces looks up the namespaces that rules select on or read.
-type Namespaces interface {
-	// Metadata returns a namespace's labels and annotations, and never nil without
-	// an error. An error means that they are unknown, and fails the rules that need them.
-	Metadata(ctx context.Context, name string) (*metav1.ObjectMeta, error)
-}
-
-// Owners looks up the controllers of Pods, ReplicaSets and ControllerRevisions.
-type Owners interface {
-	// Selector returns the selector by which a controller claims what it owns. It
-	// is nil if there is no such controller, or if no label could be added that
-	// the selector would refuse.
-	Selector(ctx context.Context, namespace string, owner metav1.OwnerReference) (*metav1.LabelSelector, error)
-}
-
 // Options configure an Engine. The zero value suits a webhook.
 type Options struct {
 	// Namespaces is asked at most once for a request. Without it, every namespace is unknown.
@@ -66,6 +50,10 @@ type Options struct {
 	// Owners is asked only if a rule adds a label to an object that a controller
 	// claims by its labels. Without it, or if it fails, the label is added.
 	Owners Owners
+	// Objects is asked at most once for each object in a request. Without it, every lookup fails.
+	Objects Objects
+	// Registries is asked each query at most once in a request. Without it, every query fails.
+	Registries Registries
 	// Explain adds the rules that did not match to Result.Trace, with the reason.
 	Explain bool
 	// AllowRollout lets an UPDATE restart pods, for a change that a user asked for.

@@ -33,6 +33,17 @@ const (
 	OperationUpdate Operation = "UPDATE"
 )
 
+// Subresource is a part of an object that is written on its own.
+//
+// +kubebuilder:validation:Enum=binding;status
+type Subresource string
+
+// The values of Subresource.
+const (
+	SubresourceBinding Subresource = "binding"
+	SubresourceStatus  Subresource = "status"
+)
+
 // OS is a pod's operating system.
 //
 // +kubebuilder:validation:Enum=linux;windows
@@ -58,14 +69,15 @@ const (
 
 // ContainerType is a container's role in its pod.
 //
-// +kubebuilder:validation:Enum=App;Init;Sidecar
+// +kubebuilder:validation:Enum=App;Init;Sidecar;Ephemeral
 type ContainerType string
 
 // The values of ContainerType.
 const (
-	ContainerApp     ContainerType = "App"
-	ContainerInit    ContainerType = "Init"
-	ContainerSidecar ContainerType = "Sidecar"
+	ContainerApp       ContainerType = "App"
+	ContainerInit      ContainerType = "Init"
+	ContainerSidecar   ContainerType = "Sidecar"
+	ContainerEphemeral ContainerType = "Ephemeral"
 )
 
 // Position is where a step puts new list items.

@@ -59,14 +59,57 @@ type MutationSpec struct {
 	// +optional
 	OnError OnError `json:"onError,omitempty"`
 
-	// podTemplatePath is where a custom kind keeps its pod template.
-	// The default is spec.template.
+	// message is what the client is told first when onError is Deny and the rule fails.
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// podTemplatePath is where a custom kind keeps its pod template, with [*] for
+	// every item of a list. The default is spec.template.
 	// +optional
 	PodTemplatePath string `json:"podTemplatePath,omitempty"`
+
+	// variables are values that expressions read as variables.NAME. Each can read
+	// those before it, and is worked out only if it is needed.
+	// +optional
+	// +listType=atomic
+	Variables []Variable `json:"variables,omitempty"`
 
 	// steps are the changes, made in order.
 	// +listType=atomic
 	Steps []Step `json:"steps"`
+}
+
+// Variable is a named value. It has exactly one of expression and lookup.
+type Variable struct {
+	// name is a CEL identifier.
+	Name string `json:"name"`
+
+	// expression is CEL. It sees the object as the rule finds it, before its steps.
+	// +optional
+	Expression string `json:"expression,omitempty"`
+
+	// lookup reads one object of the cluster.
+	// +optional
+	Lookup *Lookup `json:"lookup,omitempty"`
+}
+
+// Lookup names one object of the cluster. Of a Secret, it shows only the name,
+// the labels and the resourceVersion.
+type Lookup struct {
+	// kind is a built-in kind (ConfigMap), or a kind with its group. The server
+	// must have been allowed to read it.
+	Kind string `json:"kind"`
+
+	// namespace is the object's. The default is the request's own.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+
+	// name is the object's, as text or as {$cel: expression}.
+	Name *apiextensionsv1.JSON `json:"name"`
+
+	// optional makes the variable null if there is no such object. Otherwise the rule fails.
+	// +optional
+	Optional bool `json:"optional,omitempty"`
 }
 
 // Match selects requests. Every field that is set must agree. In a glob, *
@@ -75,8 +118,20 @@ type Match struct {
 	// kinds lists built-in kinds (Pod), kinds with a group
 	// (serving.knative.dev/Service), or Workloads, which stands for Deployment,
 	// StatefulSet, DaemonSet, ReplicaSet, ReplicationController, Job and CronJob.
+	// A rule that writes only labels and annotations may list * or group/*.
 	// +listType=atomic
 	Kinds []string `json:"kinds"`
+
+	// excludeKinds lists kinds that a wildcard in kinds is not to stand for.
+	// +optional
+	// +listType=atomic
+	ExcludeKinds []string `json:"excludeKinds,omitempty"`
+
+	// subresources makes the rule match writes of a subresource, and not of the object
+	// itself: binding for Pod, where object is the Binding, or status for any kind.
+	// +optional
+	// +listType=atomic
+	Subresources []Subresource `json:"subresources,omitempty"`
 
 	// operations lists CREATE, UPDATE or, by default, both.
 	// +optional
@@ -112,7 +167,7 @@ type Match struct {
 	// +optional
 	OS OS `json:"os,omitempty"`
 
-	// when is a CEL condition on object, oldObject, pod, request and namespaceObject.
+	// when is a CEL condition on object, oldObject, pod, request, namespaceObject and variables.
 	// +optional
 	When string `json:"when,omitempty"`
 }
@@ -175,8 +230,8 @@ type ContainerFilter struct {
 	// +listType=atomic
 	Images []string `json:"images,omitempty"`
 
-	// types lists App (the default), Init, and Sidecar, which is an init
-	// container with restartPolicy Always.
+	// types lists App (the default), Init, Sidecar, which is an init container with
+	// restartPolicy Always, and Ephemeral, which is one that kubectl debug adds.
 	// +optional
 	// +listType=atomic
 	Types []ContainerType `json:"types,omitempty"`

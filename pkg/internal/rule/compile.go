@@ -123,50 +123,10 @@ func (c *checker) selector(field string, written *metav1.LabelSelector) labels.S
 	return selector
 }
 
-func (c *checker) kinds(spec v1alpha1.MutationSpec, catalog *kubeschema.Catalog) []*kubeschema.Kind {
-	if len(spec.Match.Kinds) == 0 {
-		c.reportf(place(atMatch, "kinds"), "a rule needs at least one kind")
-	}
-	atPodPath := place(atSpec, "podTemplatePath")
-	podPath, err := parsePodPath(spec.PodTemplatePath)
-	c.report(atPodPath, err)
-
-	var kinds []*kubeschema.Kind
-	for i, name := range spec.Match.Kinds {
-		named, err := kubeschema.ParseKinds(name)
-		c.report(itemsOf(atMatch, "kinds")(i), err)
-		for _, gk := range named {
-			if kind := catalog.KindAt(gk, podPath); !slices.Contains(kinds, kind) {
-				kinds = append(kinds, kind)
-			}
-		}
-	}
-	custom := slices.ContainsFunc(kinds, func(kind *kubeschema.Kind) bool { return !kind.Builtin })
-	if podPath != nil && kinds != nil && !custom {
-		c.reportf(atPodPath, "this is for custom kinds, and the rule matches none")
-	}
-	return kinds
-}
-
 func parsePath(text string) (fieldpath.Path, error) {
 	path, err := fieldpath.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("%.100q: %w", text, err)
 	}
 	return path, nil
-}
-
-func parsePodPath(text string) ([]string, error) {
-	if text == "" {
-		return nil, nil
-	}
-	path, err := parsePath(text)
-	if err != nil {
-		return nil, err
-	}
-	keys, plain := path.Keys()
-	if !plain {
-		return nil, errors.New("the path to a pod template cannot go through a list")
-	}
-	return keys, nil
 }

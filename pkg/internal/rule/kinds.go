@@ -6,8 +6,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
+
+func (c *checker) kinds(spec v1alpha1.MutationSpec, catalog *kubeschema.Catalog) []*kubeschema.Kind {
+	if len(spec.Match.Kinds) == 0 {
+		c.reportf(place(atMatch, "kinds"), "a rule needs at least one kind")
+	}
+	var named []kubeschema.GroupKind
+	for i, name := range spec.Match.Kinds {
+		kinds, err := kubeschema.ParseKinds(name)
+		c.report(itemsOf(atMatch, "kinds")(i), err)
+		named = append(named, kinds...)
+	}
+	return c.kindsWithPods(named, spec.PodTemplatePath, catalog)
+}
 
 // misfit is a kind that a rule fits in no version.
 type misfit struct {

@@ -22,6 +22,8 @@ type Rule struct {
 	Match      Match
 	// Kinds are those that the rule runs on, each once.
 	Kinds []*kubeschema.Kind
+	// Lookups are the variables that read the cluster.
+	Lookups []*Lookup
 	// Unsupported, if set, has the kinds that the rule matches but cannot run on in this cluster.
 	Unsupported *UnsupportedError
 

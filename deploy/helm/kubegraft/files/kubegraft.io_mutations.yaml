@@ -68,6 +68,13 @@ spec:
               match:
                 description: match selects the requests that the rule applies to.
                 properties:
+                  excludeKinds:
+                    description: excludeKinds lists kinds that a wildcard in kinds
+                      is not to stand for.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   excludeNamespaces:
                     description: excludeNamespaces are globs for namespaces to leave
                       alone.
@@ -80,6 +87,7 @@ spec:
                       kinds lists built-in kinds (Pod), kinds with a group
                       (serving.knative.dev/Service), or Workloads, which stands for Deployment,
                       StatefulSet, DaemonSet, ReplicaSet, ReplicationController, Job and CronJob.
+                      A rule that writes only labels and annotations may list * or group/*.
                     items:
                       type: string
                     type: array
@@ -210,13 +218,30 @@ spec:
                     - linux
                     - windows
                     type: string
+                  subresources:
+                    description: |-
+                      subresources makes the rule match writes of a subresource, and not of the object
+                      itself: binding for Pod, where object is the Binding, or status for any kind.
+                    items:
+                      description: Subresource is a part of an object that is written
+                        on its own.
+                      enum:
+                      - binding
+                      - status
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   when:
                     description: when is a CEL condition on object, oldObject, pod,
-                      request and namespaceObject.
+                      request, namespaceObject and variables.
                     type: string
                 required:
                 - kinds
                 type: object
+              message:
+                description: message is what the client is told first when onError
+                  is Deny and the rule fails.
+                type: string
               mode:
                 default: Enforce
                 description: mode is Enforce, or Audit to change nothing and warn
@@ -241,8 +266,8 @@ spec:
                 type: integer
               podTemplatePath:
                 description: |-
-                  podTemplatePath is where a custom kind keeps its pod template.
-                  The default is spec.template.
+                  podTemplatePath is where a custom kind keeps its pod template, with [*] for
+                  every item of a list. The default is spec.template.
                 type: string
               steps:
                 description: steps are the changes, made in order.
@@ -274,8 +299,8 @@ spec:
                           x-kubernetes-list-type: atomic
                         types:
                           description: |-
-                            types lists App (the default), Init, and Sidecar, which is an init
-                            container with restartPolicy Always.
+                            types lists App (the default), Init, Sidecar, which is an init container with
+                            restartPolicy Always, and Ephemeral, which is one that kubectl debug adds.
                           items:
                             description: ContainerType is a container's role in its
                               pod.
@@ -283,6 +308,7 @@ spec:
                             - App
                             - Init
                             - Sidecar
+                            - Ephemeral
                             type: string
                           type: array
                           x-kubernetes-list-type: atomic
@@ -330,6 +356,50 @@ spec:
                       description: when is a CEL condition in which self is the target
                         or the item.
                       type: string
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              variables:
+                description: |-
+                  variables are values that expressions read as variables.NAME. Each can read
+                  those before it, and is worked out only if it is needed.
+                items:
+                  description: Variable is a named value. It has exactly one of expression
+                    and lookup.
+                  properties:
+                    expression:
+                      description: expression is CEL. It sees the object as the rule
+                        finds it, before its steps.
+                      type: string
+                    lookup:
+                      description: lookup reads one object of the cluster.
+                      properties:
+                        kind:
+                          description: |-
+                            kind is a built-in kind (ConfigMap), or a kind with its group. The server
+                            must have been allowed to read it.
+                          type: string
+                        name:
+                          description: 'name is the object''s, as text or as {$cel:
+                            expression}.'
+                          x-kubernetes-preserve-unknown-fields: true
+                        namespace:
+                          description: namespace is the object's. The default is the
+                            request's own.
+                          type: string
+                        optional:
+                          description: optional makes the variable null if there is
+                            no such object. Otherwise the rule fails.
+                          type: boolean
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    name:
+                      description: name is a CEL identifier.
+                      type: string
+                  required:
+                  - name
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic

@@ -11,8 +11,6 @@ import (
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
-	"k8s.io/apimachinery/pkg/util/version"
-	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/utils/lru"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -27,14 +25,6 @@ const (
 	Request         = "request"
 	NamespaceObject = "namespaceObject"
 )
-
-// Compatibility is the CEL version that a 1.34 API server accepts in a new
-// expression. It lags by one release, so that a cluster can roll back.
-var Compatibility = version.MajorMinor(1, 33)
-
-var baseEnv = sync.OnceValues(func() (*cel.Env, error) {
-	return environment.MustBaseEnvSet(Compatibility).NewExpressionsEnv().Extend(append(imageFunctions(), quantityFunctions()...)...)
-})
 
 // Scope gives the types of the variables that depend on the kind and the step.
 // A nil type leaves its variable undeclared.

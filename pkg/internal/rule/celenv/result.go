@@ -12,7 +12,36 @@ import (
 	"github.com/google/cel-go/common/types/traits"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
+
+// fits reports whether a result of this CEL type could be written where want
+// describes. What only the value can tell is checked when there is one.
+func fits(result *types.Type, want *kubeschema.Type) bool {
+	is := func(shapes ...kubeschema.Shape) bool {
+		return want.Shape == kubeschema.Any || want.Guess || slices.Contains(shapes, want.Shape)
+	}
+	switch result.Kind() {
+	case types.DynKind, types.TypeParamKind:
+		return true
+	case types.BoolKind:
+		return is(kubeschema.Bool, kubeschema.String)
+	case types.IntKind, types.UintKind:
+		return is(kubeschema.Int, kubeschema.Float, kubeschema.String, kubeschema.Quantity, kubeschema.IntOrString)
+	case types.DoubleKind:
+		return is(kubeschema.Float, kubeschema.Quantity)
+	case types.StringKind:
+		return is(kubeschema.String, kubeschema.Quantity, kubeschema.IntOrString)
+	case types.ListKind:
+		return is(kubeschema.List) && fits(result.Parameters()[0], want.Item())
+	case types.MapKind:
+		return is(kubeschema.Struct, kubeschema.Map) && (want.Elem == nil || fits(result.Parameters()[1], want.Elem))
+	case types.StructKind:
+		return is(kubeschema.Struct, kubeschema.Map) && strings.HasPrefix(result.TypeName(), "object(")
+	default:
+		return false
+	}
+}
 
 // toNode converts a result, and charges for its size: a cheap expression can
 // repeat a large value many times.

@@ -1,0 +1,42 @@
+package rule
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// kindsWithPods describes kinds, with the pod template of a custom one where the rule has it.
+func (c *checker) kindsWithPods(named []kubeschema.GroupKind, podTemplatePath string, catalog *kubeschema.Catalog) []*kubeschema.Kind {
+	at := place(atSpec, "podTemplatePath")
+	podPath, err := parsePodPath(podTemplatePath)
+	c.report(at, err)
+
+	var kinds []*kubeschema.Kind
+	for _, gk := range named {
+		if kind := catalog.KindAt(gk, podPath); !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	custom := slices.ContainsFunc(kinds, func(kind *kubeschema.Kind) bool { return !kind.Builtin })
+	if podPath != nil && kinds != nil && !custom {
+		c.reportf(at, "this is for custom kinds, and the rule matches none")
+	}
+	return kinds
+}
+
+func parsePodPath(text string) ([]string, error) {
+	if text == "" {
+		return nil, nil
+	}
+	path, err := parsePath(text)
+	if err != nil {
+		return nil, err
+	}
+	keys, plain := path.Keys()
+	if !plain {
+		return nil, errors.New("the path to a pod template cannot go through a list")
+	}
+	return keys, nil
+}
