@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Copies the CRD into the chart, and renders the plain manifests from the chart.
+# Copies the CRD and the built-in kinds into the chart, and renders the plain manifests from the chart.
 set -euo pipefail
 cd "$(dirname "$0")"
 helm=$(go run ../test/helpers/tool helm)
@@ -12,6 +12,7 @@ render() {
 }
 
 cp ../config/crd/*.yaml helm/kubegraft/files/
+go run ../pkg/internal/kubeschema/chartkinds >helm/kubegraft/files/builtin-kinds.yaml
 
 # The CRD stands apart so that deleting the server does not delete every Mutation.
 echo "$header" >manifests/crd.yaml

@@ -21,12 +21,13 @@ const (
 )
 
 type serveFlags struct {
-	rules      ruleFlags
-	options    server.Options
-	logLevel   string
-	useCluster bool
-	cluster    server.ClusterOptions
-	kubeconfig string
+	rules       ruleFlags
+	options     server.Options
+	logLevel    string
+	useCluster  bool
+	cluster     server.ClusterOptions
+	kubeconfig  string
+	lookupKinds []string
 }
 
 func newServeCommand(streams Streams) *cobra.Command {
@@ -72,6 +73,7 @@ func (f *serveFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "with --cluster, the kubeconfig `FILE` (default as kubectl's, else the Pod's service account)")
 	flags.StringVar(&f.cluster.Namespace, "namespace", "", "with --cluster, the `NAMESPACE` that kubegraft is installed in (default the kubeconfig's or the Pod's)")
 	flags.StringVar(&f.cluster.Name, "name", "kubegraft", "with --cluster, the `NAME` of its Service, Deployment, Lease and webhook configurations; if given, also tells its edits from another kubegraft's")
+	flags.StringArrayVar(&f.lookupKinds, "lookup-kind", nil, "with --cluster, let rules look up objects of this `KIND`, written Kind or group/Kind; repeatable (default none)")
 	flags.BoolVar(&f.cluster.FilterByLabels, "filter-by-labels", false, "with --cluster, have the API server skip objects whose labels no rule selects, even if a later webhook adds the label")
 }
 
@@ -147,7 +149,7 @@ func checkOptionalAddress(flag, address string) error {
 
 // standingAlone completes the options of a server without --cluster.
 func (f *serveFlags) standingAlone(options server.Options, flags *pflag.FlagSet) (server.Options, error) {
-	for _, name := range []string{"kubeconfig", "namespace", "filter-by-labels"} {
+	for _, name := range []string{"kubeconfig", "namespace", "lookup-kind", "filter-by-labels"} {
 		if flags.Changed(name) {
 			return server.Options{}, fmt.Errorf("--%s needs --cluster", name)
 		}

@@ -42,7 +42,7 @@ func onEveryInterface(loopbackAddress string) string {
 	return strings.TrimPrefix(loopbackAddress, "127.0.0.1")
 }
 
-// clusterOptions checks --name and --namespace, and finds the cluster as kubectl does.
+// clusterOptions checks the flags that need --cluster, and finds the cluster as kubectl does.
 func (f *serveFlags) clusterOptions() (*server.ClusterOptions, error) {
 	cluster := f.cluster
 	if err := checkDNSLabel("name", cluster.Name); err != nil {
@@ -53,6 +53,11 @@ func (f *serveFlags) clusterOptions() (*server.ClusterOptions, error) {
 			return nil, err
 		}
 	}
+	lookupKinds, err := parseLookupKinds(f.lookupKinds)
+	if err != nil {
+		return nil, err
+	}
+	cluster.LookupKinds = lookupKinds
 
 	search := clientcmd.NewDefaultClientConfigLoadingRules()
 	search.ExplicitPath = f.kubeconfig

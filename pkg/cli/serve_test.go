@@ -63,6 +63,10 @@ func TestServeRefusesToStart(t *testing.T) {
 		"--name A":                                             "--name is",
 		"--cluster --name=":                                    "--name is",
 		"--cluster --namespace A":                              "--namespace is",
+		"--lookup-kind ConfigMap":                              "--lookup-kind needs --cluster",
+		"--cluster --lookup-kind Configmap":                    `did you mean "ConfigMap"?`,
+		"--cluster --lookup-kind Workloads":                    "must be one kind",
+		"--cluster --lookup-kind apps/*":                       "must be one kind",
 		"--cluster":                                            "found no cluster",
 	} {
 		cmd := exec.CommandContext(t.Context(), testenv.Binary(t), strings.Fields(

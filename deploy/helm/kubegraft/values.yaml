@@ -24,6 +24,16 @@ rules: {}
 #            labels:
 #              team: platform
 
+lookups:
+  # The kinds that rules may look up, as Kind or group/Kind. kubegraft is granted
+  # get, list and watch on each in every namespace, and whoever can write a rule
+  # can then read them. A rule sees only a Secret's name, labels and resourceVersion.
+  kinds: []
+  #  - ConfigMap
+  #  - example.com/Team
+  #  # A custom kind whose resource is not its regular plural:
+  #  - {kind: example.com/Person, resource: people}
+
 webhook:
   # What a write does when kubegraft cannot be reached: Ignore lets it through
   # unchanged, and Fail refuses it.

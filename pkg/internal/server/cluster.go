@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/server/lease"
 	"github.com/kubegraft/kubegraft/pkg/internal/server/registration"
 	"github.com/kubegraft/kubegraft/pkg/internal/server/rulestore"
@@ -29,6 +30,8 @@ type ClusterOptions struct {
 	Namespace, Name string
 	// FilterByLabels lets the registration skip objects whose labels no rule selects.
 	FilterByLabels bool
+	// LookupKinds are the kinds that rules may look up.
+	LookupKinds []kubeschema.GroupKind
 }
 
 func (o *ClusterOptions) secretName() string { return o.Name + "-ca" }

@@ -91,6 +91,9 @@ spec:
             {{- range .Values.presets }}
             - --preset={{ . }}
             {{- end }}
+            {{- range $kind, $_ := include "kubegraft.lookupKinds" . | fromYaml }}
+            - --lookup-kind={{ $kind }}
+            {{- end }}
             {{- if .Values.webhook.filterByLabels }}
             - --filter-by-labels
             {{- end }}

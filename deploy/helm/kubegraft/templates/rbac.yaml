@@ -38,6 +38,12 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [{{ $name }}]
     verbs: [list, watch, patch]
+  {{- range $kind, $found := include "kubegraft.lookupKinds" . | fromYaml }}
+  # Rules may look up {{ $kind }}.
+  - apiGroups: [{{ quote $found.group }}]
+    resources: [{{ quote $found.resource }}]
+    verbs: [get, list, watch]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
