@@ -107,10 +107,23 @@ linters:
           allow:
             - github.com/kubegraft/kubegraft/pkg/engine
             - github.com/kubegraft/kubegraft/pkg/internal/offline
+            - github.com/kubegraft/kubegraft/pkg/internal/registry
             - github.com/kubegraft/kubegraft/pkg/api
             - github.com/kubegraft/kubegraft/pkg/internal/rule
             - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
             - github.com/kubegraft/kubegraft/pkg/internal/document
+          deny: *the-rest-of-kubegraft
+        # Asking registries needs the engine's interface, and the names of Docker Hub.
+        registry:
+          files:
+            - "**/pkg/internal/registry/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/engine
+            - github.com/kubegraft/kubegraft/pkg/internal/rule/celenv
+            - github.com/kubegraft/kubegraft/pkg/internal/document/charset
+            - github.com/kubegraft/kubegraft/pkg/internal/document/textfile
           deny: *the-rest-of-kubegraft
         # Conversion needs the rules, and does not run them.
         convert:

@@ -19,6 +19,7 @@ type applyOptions struct {
 	ruleFlags
 	options offline.Options
 	state   offline.State
+	sources offline.Sources
 	files   []string
 	// output is empty if nothing is to be printed.
 	output  string
@@ -45,6 +46,9 @@ If a rule fails, apply prints and writes nothing, and exits with 2.`,
   # See what a Deployment's Pods would get from the rules that match Pod.
   kubegraft apply --rules rules.yaml -f deployment.yaml -o diff --pods
 
+  # Give the rules a ConfigMap that they look up.
+  kubegraft apply --rules rules.yaml -f deployment.yaml --objects settings.yaml
+
   # Change the files of a directory.
   kubegraft apply --preset dns-single-request-reopen -f manifests/ --in-place
 
@@ -68,6 +72,7 @@ If a rule fails, apply prints and writes nothing, and exits with 2.`,
 func (o *applyOptions) addFlags(cmd *cobra.Command) {
 	o.ruleFlags.addFlags(cmd)
 	addOfflineFlags(cmd, &o.options)
+	addSourceFlags(cmd, &o.sources)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&o.files, "filename", "f", nil, "a manifest `FILE`, a directory of them, or - for standard input; may be repeated")
 	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: yaml (the input as typed; the default), json, patch or diff", formatYAML, formatJSON, formatPatch, formatDiff)
@@ -93,6 +98,7 @@ func (o *applyOptions) complete(stdin io.Reader) error {
 		o.output = formatYAML
 	}
 	o.state.Stdin = stdin
+	o.state.Sources = []offline.Sources{o.sources}
 	o.options.NeedFunctionConfig = !o.given()
 	return nil
 }
@@ -100,7 +106,7 @@ func (o *applyOptions) complete(stdin io.Reader) error {
 // validate checks the flags against each other.
 func (o *applyOptions) validate() error {
 	stdinReads := 0
-	for _, path := range append([]string{o.state.OldPath, o.state.NamespacePath}, o.files...) {
+	for _, path := range slices.Concat([]string{o.state.OldPath, o.state.NamespacePath}, o.sources.Objects, o.sources.Images, o.files) {
 		if path == offline.StdinPath {
 			stdinReads++
 		}
@@ -129,7 +135,7 @@ func (o *applyOptions) run(ctx context.Context, streams Streams) error {
 	}
 	notes := bufio.NewWriter(streams.Err)
 	defer notes.Flush()
-	o.options.Notes = notePrinter{out: notes}
+	o.options.Notes = notePrinter{out: notes, tellsOfAbsence: len(o.sources.Objects) == 0 || o.options.Explain}
 
 	// Nothing is printed or written until every document has been dealt with,
 	// so that an error never leaves half of the manifests changed.

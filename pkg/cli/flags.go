@@ -26,6 +26,13 @@ func addOfflineFlags(cmd *cobra.Command, options *offline.Options) {
 	addOptOutFlag(cmd, &options.OptOutLabel)
 }
 
+// addSourceFlags is for the files that stand in for a cluster and for registries.
+func addSourceFlags(cmd *cobra.Command, sources *offline.Sources) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&sources.Objects, "objects", nil, "a `FILE` or directory of objects for lookups to find, beside those of the input; may be repeated")
+	flags.StringArrayVar(&sources.Images, "images", nil, "a `FILE` that lists images as {image, digest, labels, annotations}, in place of a registry; may be repeated")
+}
+
 // addExclusionFlags is for the commands that stand in for the chart's registration.
 func addExclusionFlags(cmd *cobra.Command, exclusions *exempt.Exclusions) {
 	cmd.Flags().StringSliceVar(&exclusions.Namespaces, "exclude-namespace", nil, "`NAMESPACE` to leave out, besides kube-system; may be repeated")

@@ -13,6 +13,8 @@ import (
 // notePrinter implements offline.Notes.
 type notePrinter struct {
 	out io.Writer
+	// tellsOfAbsence is off where the user has said which objects there are, so that an absent one is no surprise.
+	tellsOfAbsence bool
 }
 
 func (p notePrinter) Warning(place, message string) {
@@ -25,6 +27,12 @@ func (p notePrinter) LayoutLost(document yamlread.Document) {
 
 func (p notePrinter) UnknownNamespace(name string) {
 	fmt.Fprintf(p.out, "note: a rule reads namespace %q, but no labels or annotations were given for it; use --namespace-file, or namespace.yaml in a test\n", name)
+}
+
+func (p notePrinter) AbsentObject(name string) {
+	if p.tellsOfAbsence {
+		fmt.Fprintf(p.out, "note: a rule looks up %s, which was not given; use --objects, or objects.yaml in a test\n", name)
+	}
 }
 
 func (p notePrinter) LeftOut(object yamlread.Document, label string) {

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +16,7 @@ import (
 type testOptions struct {
 	ruleFlags
 	options offline.Options
+	sources offline.Sources
 	update  bool
 }
 
@@ -29,6 +32,9 @@ func newTestCommand(streams Streams) *cobra.Command {
   [CASE.]expected.yaml    what they must become, compared as values
   [CASE.]old.yaml         optional: the stored objects, which make it an UPDATE
   [CASE.]namespace.yaml   optional: a Namespace, for its labels and annotations
+  [CASE.]objects.yaml     optional: the objects that lookups find
+  [CASE.]images.yaml      optional: what registries would say, as a list of
+                          {image: NAME, digest: DIGEST, labels: MAP, annotations: MAP}
   [CASE.]failures.yaml    optional: the rules that must fail, as a list of
                           {rule: NAME, denied: true, object: KIND NAME, message: TEXT}
                           in which only rule is required
@@ -50,11 +56,15 @@ fails its case unless failures.yaml lists it, and --update never writes that fil
 	}
 	o.addFlags(cmd)
 	addOfflineFlags(cmd, &o.options)
+	addSourceFlags(cmd, &o.sources)
 	cmd.Flags().BoolVar(&o.update, "update", false, "write the expected files that are missing or differ")
 	return cmd
 }
 
 func (o *testOptions) run(ctx context.Context, streams Streams, paths []string) error {
+	if slices.Contains(slices.Concat(o.sources.Objects, o.sources.Images), offline.StdinPath) {
+		return errors.New("test does not read standard input; give --objects and --images a file")
+	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -66,8 +76,8 @@ func (o *testOptions) run(ctx context.Context, streams Streams, paths []string) 
 	if err != nil {
 		return err
 	}
-	o.options.Notes = notePrinter{out: streams.Err}
-	runner := testrunner.Runner{Rules: rules, UseRuleFiles: !o.given(), Options: o.options}
+	o.options.Notes = notePrinter{out: streams.Err, tellsOfAbsence: o.options.Explain}
+	runner := testrunner.Runner{Rules: rules, UseRuleFiles: !o.given(), Options: o.options, Sources: o.sources}
 
 	// Every case runs before anything is printed or written, so a bad file leaves nothing half done.
 	verdicts, err := runner.Run(ctx, cases)

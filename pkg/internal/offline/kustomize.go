@@ -38,6 +38,10 @@ func withFunctionConfig(rules *rule.Set, resourceList yamlread.Document) (*rule.
 
 // isBareKustomization reports whether a document is kustomize's own file, which needs no kind.
 func isBareKustomization(document yamlread.Document) bool {
+	return isKustomizationFile(document) && document.Value.Get("kind") == nil
+}
+
+func isKustomizationFile(document yamlread.Document) bool {
 	name := filepath.Base(document.File)
-	return (name == "kustomization.yaml" || name == "kustomization.yml") && document.Value.Get("kind") == nil
+	return name == "kustomization.yaml" || name == "kustomization.yml"
 }

@@ -40,6 +40,8 @@ type Options struct {
 	// NeedFunctionConfig says that the user gave no rules, so each document
 	// must be a ResourceList that brings a rule of its own.
 	NeedFunctionConfig bool
+	// Registries, if not nil, is asked about the images that State does not describe.
+	Registries engine.Registries
 	// Notes must not be nil.
 	Notes Notes
 }
@@ -50,7 +52,9 @@ type Mutator struct {
 	options Options
 	// defaultNamespace is that of objects that name none. If it is empty, they go to "default".
 	defaultNamespace string
+	objects          *fileObjects
 	namespaces       *fileNamespaces
+	images           *fileImages
 	oldObjects       oldObjects
 	// crds check a custom object that has been given the edits of its Pods.
 	crds            validity.CRDValidators
@@ -66,15 +70,14 @@ type Result struct {
 }
 
 // NewMutator reads the files that state names. The inputs are all the files that
-// will be given to MutateFile: a Namespace in any of them counts for every one.
+// will be given to MutateFile: an object in any of them can be read for every one.
 func NewMutator(ctx context.Context, rules *rule.Set, inputs []*yamledit.File, state State, options Options) (*Mutator, error) {
 	m := &Mutator{
 		rules:            rules,
 		options:          options,
 		defaultNamespace: state.DefaultNamespace,
-		namespaces:       newFileNamespaces(inputs, state, options.Notes),
 	}
-	if err := m.readState(ctx, state); err != nil {
+	if err := m.readState(ctx, inputs, state); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -125,6 +128,9 @@ func (m *Mutator) mutateDocument(ctx context.Context, document yamlread.Document
 	if err != nil {
 		return nil, err
 	}
+	if err := m.objects.learnLookups(rules); err != nil {
+		return nil, err
+	}
 	webhook := engine.New((*engine.Rules)(rules), m.engineOptions())
 	var outcomes []Outcome
 	for _, object := range yamlread.Objects(document) {
@@ -140,6 +146,8 @@ func (m *Mutator) mutateDocument(ctx context.Context, document yamlread.Document
 func (m *Mutator) engineOptions() engine.Options {
 	return engine.Options{
 		Namespaces:  m.namespaces,
+		Objects:     m.objects,
+		Registries:  m.images,
 		Explain:     m.options.Explain,
 		OptOutLabel: m.options.OptOutLabel,
 		Recording:   engine.FollowRecord,

@@ -42,6 +42,8 @@ func (n *recordedNotes) LayoutLost(document yamlread.Document) {
 
 func (n *recordedNotes) UnknownNamespace(name string) { *n = append(*n, "unknown namespace: "+name) }
 
+func (n *recordedNotes) AbsentObject(name string) { *n = append(*n, "absent: "+name) }
+
 func (n *recordedNotes) LeftOut(object yamlread.Document, label string) {
 	*n = append(*n, fmt.Sprintf("left out by %s: %s", label, object.Locate()))
 }

@@ -18,6 +18,8 @@ type Notes interface {
 	LayoutLost(document yamlread.Document)
 	// UnknownNamespace says that a rule read a namespace of which only the name is known. It comes once for each.
 	UnknownNamespace(name string)
+	// AbsentObject says that a lookup found nothing. It comes once for each name, such as "ConfigMap shop/settings".
+	AbsentObject(name string)
 	// LeftOut says, with Options.Explain, that no rule ran on an object because its namespace has the opt-out label.
 	LeftOut(object yamlread.Document, label string)
 	// UnseenPods says, without Options.Pods, that no rule matches a workload's kind but some match Pod. It comes once.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
@@ -13,9 +14,9 @@ func (n *fileNamespaces) learnOptOuts(label string) error {
 	if label == "" {
 		return nil
 	}
-	for _, file := range n.unreadInputs {
+	for _, file := range n.objects.inputFiles {
 		if bytes.Contains(charset.Decode(file.Data), []byte(label)) {
-			return n.learnInputs()
+			return n.objects.learnInputs(kubeschema.NamespaceKind)
 		}
 	}
 	return nil
@@ -27,5 +28,6 @@ func (n *fileNamespaces) optsOut(name, label string) bool {
 	if name == "" || label == "" {
 		return false
 	}
-	return exempt.LabelsOptOut(overlay(n.known[name].Labels, n.labels), label)
+	given, _ := n.given(name)
+	return exempt.LabelsOptOut(overlay(given.Labels, n.labels), label)
 }

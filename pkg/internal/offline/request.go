@@ -16,6 +16,14 @@ type objectID struct {
 	namespace, name string
 }
 
+// String is as in "ConfigMap shop/settings".
+func (id objectID) String() string {
+	if id.namespace == "" {
+		return id.kind.Kind + " " + id.name
+	}
+	return id.kind.Kind + " " + id.namespace + "/" + id.name
+}
+
 // newRequest returns an UPDATE if the object has an old object, and otherwise a CREATE.
 func (m *Mutator) newRequest(object *jsontree.Node) (*admissionv1.AdmissionRequest, error) {
 	id, err := m.identify(object)

@@ -6,9 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/textfile"
+	"github.com/kubegraft/kubegraft/pkg/internal/offline"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
 // Case has the paths of the files of one test.
@@ -16,8 +19,8 @@ type Case struct {
 	Input string
 	// Expected may not exist yet.
 	Expected string
-	// Old, Namespace and Failures are empty if the case has no such file.
-	Old, Namespace, Failures string
+	// The others are empty if the case has no such file.
+	Old, Namespace, Objects, Images, Failures string
 }
 
 // caseFile splits a path into what the files of its case share, its role, and its extension.
@@ -43,6 +46,8 @@ func FindCases(paths ...string) ([]Case, error) {
 				Expected:  cmp.Or(findFile(stem+"expected"), stem+"expected"+extension),
 				Old:       findFile(stem + "old"),
 				Namespace: findFile(stem + "namespace"),
+				Objects:   findFile(stem + "objects"),
+				Images:    findFile(stem + "images"),
 				Failures:  findFile(stem + "failures"),
 			})
 		case findFile(stem+"input") == "":
@@ -65,6 +70,30 @@ func findFile(stem string) string {
 		}
 	}
 	return ""
+}
+
+// sources returns the files of the case that rules can read.
+func (c Case) sources(rules *rule.Set) offline.Sources {
+	var sources offline.Sources
+	if c.Objects != "" && !holdsRule(c.Objects, rules) {
+		sources.Objects = []string{c.Objects}
+	}
+	if c.Images != "" && !holdsRule(c.Images, rules) {
+		sources.Images = []string{c.Images}
+	}
+	return sources
+}
+
+// holdsRule reports whether a file gave one of the rules. A rule about images may well be in images.yaml.
+func holdsRule(file string, rules *rule.Set) bool {
+	info, err := os.Stat(file)
+	if err != nil {
+		return false
+	}
+	return slices.ContainsFunc(rules.Rules(), func(r *rule.Rule) bool {
+		ruleInfo, err := os.Stat(r.Definition.File())
+		return err == nil && os.SameFile(info, ruleInfo)
+	})
 }
 
 // findRuleFile returns the rule file that lies beside the case.

@@ -19,6 +19,8 @@ type Runner struct {
 	// of Rules, which then gives only the catalog to check that file against.
 	UseRuleFiles bool
 	Options      offline.Options
+	// Sources are for every case, and give way to a case's own.
+	Sources offline.Sources
 }
 
 // Run returns a verdict for each case. A case that fails is not an error, but one that cannot be run is.
@@ -65,7 +67,7 @@ func (r Runner) runCase(ctx context.Context, c Case) (caseResult, error) {
 	if err != nil {
 		return caseResult{}, err
 	}
-	state := offline.State{OldPath: c.Old, NamespacePath: c.Namespace}
+	state := offline.State{OldPath: c.Old, NamespacePath: c.Namespace, Sources: []offline.Sources{c.sources(rules), r.Sources}}
 	mutator, err := offline.NewMutator(ctx, rules, []*yamledit.File{input}, state, r.Options)
 	if err != nil {
 		return caseResult{}, err

@@ -1,0 +1,2 @@
+// Package registry names images, and asks their registries for digests, labels and annotations.
+package registry
