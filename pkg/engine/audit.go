@@ -34,9 +34,9 @@ func (c *call) audit(r *candidate, enforced guarded) *RuleTrace {
 	if paths == nil {
 		return nil
 	}
-	if !c.mayQuote() {
+	if redact, needed := c.redactorForClient(r); needed {
 		for i, path := range paths {
-			paths[i] = redactPath(r, path)
+			paths[i] = redact.path(path)
 		}
 	}
 	trace := newTrace(paths, nil)

@@ -49,6 +49,8 @@ type call struct {
 	stored, requestValue, namespaceValue func() (*jsontree.Node, error)
 	history                              func() *record.History
 	ownerSelector                        func() labels.Requirements
+	objects                              map[ObjectKey]found
+	images                               map[ImageQuery]ImageAnswer
 }
 
 // progress is what running the rules on one object has come to so far.

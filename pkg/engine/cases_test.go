@@ -32,6 +32,9 @@ type testCase struct {
 	// Request overrides fields of the request.
 	Request   json.RawMessage
 	Namespace *metav1.ObjectMeta
+	// Objects are what lookups find, and Images what registries know.
+	Objects objectList
+	Images  imageTable
 	// OwnerSelector is that of whatever controls the object.
 	OwnerSelector *metav1.LabelSelector
 
@@ -65,6 +68,7 @@ func (c testCase) run(t *testing.T) {
 		return
 	}
 	options := Options{Explain: c.Trace != nil, Owners: owners{c.OwnerSelector}, OptOutLabel: "kubegraft.io/ignore"}
+	options.Objects, options.Registries = c.Objects, c.Images
 	if c.Namespace != nil {
 		options.Namespaces = &namespaces{meta: c.Namespace}
 	}

@@ -23,6 +23,8 @@ type clock struct {
 	used map[*rule.Rule]time.Duration
 	// pool is for the rules that need more. One turn may take half of what is in it.
 	pool time.Duration
+	// registriesUntil ends all waiting for registries. The first wait sets it.
+	registriesUntil time.Time
 	// searchUntil ends the search for the edits that cause problems, which is no rule's own work.
 	searchUntil time.Time
 }
@@ -75,6 +77,23 @@ func (c *clock) startLookup(ctx context.Context) (context.Context, func()) {
 	return ctx, func() {
 		cancel()
 		c.share(c.rules)
+	}
+}
+
+// startRegistryLookup is startLookup with one deadline for the whole request. Otherwise
+// each rule that asks a slow registry would take most of the time that the last one left.
+func (c *clock) startRegistryLookup(ctx context.Context) (context.Context, func()) {
+	ctx, end := c.startLookup(ctx)
+	if c.stop.IsZero() {
+		return ctx, end
+	}
+	if c.registriesUntil.IsZero() {
+		c.registriesUntil, _ = ctx.Deadline()
+	}
+	ctx, cancel := context.WithDeadline(ctx, c.registriesUntil)
+	return ctx, func() {
+		cancel()
+		end()
 	}
 }
 

@@ -27,8 +27,8 @@ type Result struct {
 type RuleTrace struct {
 	Rule    string
 	Outcome Outcome
-	// Reason says why the rule was Skipped or Failed. A failure may quote any object
-	// but a Secret, so show it to whoever made the request and keep it out of logs.
+	// Reason says why the rule was Skipped or Failed. A failure may quote the request's object,
+	// unless that is a Secret, so show it to whoever made the request and keep it out of logs.
 	Reason string
 	// Cause says why the rule Failed, with nothing of the object's contents. It is safe to log.
 	Cause string

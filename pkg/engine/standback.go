@@ -49,8 +49,9 @@ func (c *call) standBack(defaults []faultyDefault) {
 }
 
 func (c *call) reasonToStandBack(faulty faultyDefault) string {
+	_, mustRedact := c.redactorForClient(faulty.edit.by.rule)
 	switch {
-	case !c.mayQuote():
+	case mustRedact:
 		return faulty.problem.Redacted
 	case faulty.problem.Path.ID() == faulty.edit.path.ID():
 		return faulty.problem.Reason // The trace names this path already.

@@ -72,6 +72,15 @@ func (s *stepRun) edit(self *jsontree.Node) (*jsontree.Node, error) {
 	if s.ctx.Err() != nil {
 		return nil, context.Cause(s.ctx)
 	}
+	edited, err := s.editIfChosen(self)
+	if s.unanswered != nil {
+		// The step will run again. Until then, it goes on only to raise the queries of its other targets.
+		return self, nil
+	}
+	return edited, err
+}
+
+func (s *stepRun) editIfChosen(self *jsontree.Node) (*jsontree.Node, error) {
 	if s.When != nil {
 		holds, err := s.evaluator.Holds(s.ctx, s.When, self)
 		if !holds {

@@ -33,6 +33,10 @@ type turn struct {
 	rule   *candidate
 	ctx    context.Context
 	budget celenv.Budget
+	// declared is nil if the rule has no variables.
+	declared *celenv.Values
+	// unanswered are the queries that registries must answer before the turn can count.
+	unanswered []ImageQuery
 
 	// undoes and defaults are gathered for the turn's change.
 	undoes   bool
@@ -59,20 +63,34 @@ func (c *call) giveTurn(r *candidate, object *jsontree.Node) (ch change) {
 		_, _ = c.namespaceOf(object)
 	}
 
+	for {
+		ch, unanswered := c.tryTurn(r, object)
+		if unanswered == nil {
+			return ch
+		}
+		c.askRegistries(unanswered)
+	}
+}
+
+// tryTurn is the part of a turn that runs expressions. If they need answers from
+// registries, it returns the queries and no change, and must be called again.
+func (c *call) tryTurn(r *candidate, object *jsontree.Node) (ch change, unanswered []ImageQuery) {
+	ch = change{rule: r, before: object, after: object}
 	ctx, endTurn := c.clock.startTurn(c.ctx, r.Rule)
 	defer endTurn()
 	t := &turn{call: c, rule: r, ctx: ctx}
+	t.declareVariables(object)
 	r.skipped, r.failure = t.mismatchCostly(object)
-	if r.skipped != "" || r.failure != nil {
-		return ch
+	if r.skipped != "" || r.failure != nil || t.unanswered != nil {
+		return ch, t.unanswered
 	}
 	r.matched = true
 	edited, err := t.runSteps(object)
-	if err != nil {
-		r.failure = err
-		return ch
+	r.failure = err
+	if r.failure != nil || t.unanswered != nil {
+		return ch, t.unanswered
 	}
-	return change{rule: r, before: object, after: edited, undoes: t.undoes, defaults: t.defaults}
+	return change{rule: r, before: object, after: edited, undoes: t.undoes, defaults: t.defaults}, nil
 }
 
 // runSteps runs the rule's steps, each on the object as the one before it left it.
@@ -85,7 +103,7 @@ func (t *turn) runSteps(object *jsontree.Node) (*jsontree.Node, error) {
 	for _, step := range plan.Steps {
 		var err error
 		edited, err = t.call.runStep(t, step, edited)
-		if err != nil {
+		if err != nil || t.unanswered != nil {
 			return nil, err
 		}
 	}

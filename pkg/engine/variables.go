@@ -29,7 +29,15 @@ func (t *turn) evaluator(object *jsontree.Node) *celenv.Evaluator {
 			return nil, celenv.ErrNoVariable
 		}
 	}
-	return &celenv.Evaluator{Budget: &t.budget, Variables: variables}
+	return &celenv.Evaluator{Budget: &t.budget, Variables: variables, Declared: t.declared, Registry: t}
+}
+
+// declareVariables gives the turn's expressions the rule's own variables, on the object as the rule finds it.
+func (t *turn) declareVariables(object *jsontree.Node) {
+	if t.rule.plan.Variables != nil {
+		t.declared = &celenv.Values{Declarations: t.rule.plan.Variables, LookUp: t.lookUp}
+		t.declared.Evaluator = t.evaluator(object)
+	}
 }
 
 func (c *call) describeRequest() (*jsontree.Node, error) {

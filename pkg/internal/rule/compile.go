@@ -42,6 +42,8 @@ func Compile(d Definition, catalog *kubeschema.Catalog) (*Rule, error) {
 	r := &Rule{Name: m.Name, Spec: m.Spec, Definition: d}
 	r.Match = c.match(m.Spec.Match)
 	r.Kinds = c.kinds(m.Spec, catalog)
+	c.checkMessage(m.Spec)
+	c.declared = c.variables(m.Spec.Variables, catalog)
 	steps := c.steps(m.Spec.Steps)
 	if r.Kinds != nil {
 		c.plan(r, steps)
@@ -56,6 +58,7 @@ func Compile(d Definition, catalog *kubeschema.Catalog) (*Rule, error) {
 		slices.SortStableFunc(c.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 		return nil, c.problems
 	}
+	r.Lookups = lookupsOf(r, c.declared)
 	isNamespaced := func(kind *kubeschema.Kind) bool { return kind.Scope != kubeschema.Cluster }
 	r.needsNamespace = r.reads(celenv.NamespaceObject) && slices.ContainsFunc(r.Kinds, isNamespaced)
 	return r, nil
@@ -67,6 +70,19 @@ func (c *checker) checkName(name string) {
 		c.reportf(at, "a rule needs a name")
 	} else if validation.IsDNS1123Subdomain(name) != nil {
 		c.reportf(at, `%q is not a valid name: at most 253 lower-case letters, digits and inner "-" or "."`, name)
+	}
+}
+
+// MaxMessage is the length of the longest spec.message, in bytes.
+const MaxMessage = 1000
+
+func (c *checker) checkMessage(spec v1alpha1.MutationSpec) {
+	at := place(atSpec, "message")
+	switch {
+	case spec.Message != "" && spec.OnError != v1alpha1.OnErrorDeny:
+		c.reportf(at, "this is for a denial, so it needs onError: Deny")
+	case len(spec.Message) > MaxMessage:
+		c.reportf(at, "a message can have at most %d bytes, and this has %d", MaxMessage, len(spec.Message))
 	}
 }
 

@@ -21,6 +21,8 @@ type checker struct {
 	// refused holds the places whose values decode dropped, so that each is
 	// not reported a second time as missing.
 	refused map[string]bool
+	// declared are the rule's variables, which each plan compiles for its own kind.
+	declared []variableSource
 }
 
 // place returns the pointer that goes on from at through tokens.

@@ -71,13 +71,18 @@ func (d Definition) File() string {
 // Name returns the rule's name, or "" if it has none.
 func (d Definition) Name() string { return d.name }
 
-// Kinds returns the kinds that the rule names, so that their schemas can be
+// Kinds returns the kinds that the rule matches or looks up, so that their schemas can be
 // fetched before it is compiled. Compiling reports any name that is wrong.
 func (d Definition) Kinds() []kubeschema.GroupKind {
 	var kinds []kubeschema.GroupKind
 	for _, name := range d.value.Get("spec", "match", "kinds").Items() {
 		named, _ := kubeschema.ParseKinds(name.Text())
 		kinds = append(kinds, named...)
+	}
+	for _, variable := range d.value.Get("spec", "variables").Items() {
+		if kind, err := parseLookupKind(variable.Get("lookup", "kind").Text()); err == nil {
+			kinds = append(kinds, kind)
+		}
 	}
 	return kinds
 }

@@ -28,6 +28,7 @@ func (c *checker) planVersion(r *Rule, kind *kubeschema.Kind, version kubeschema
 		scope:   celenv.Scope{Object: version.Type, Pod: kind.PodType(version)},
 	}
 	plan := &Plan{Kind: kind, Version: version}
+	plan.Variables = p.declareVariables(c.declared)
 	plan.When = p.condition(place(atMatch, "when"), r.Spec.Match.When)
 	for _, source := range steps {
 		plan.Steps = append(plan.Steps, p.step(source))

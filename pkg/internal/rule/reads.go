@@ -26,15 +26,29 @@ func (reads Reads) Includes(variable string, keys ...string) bool {
 
 // reads reports whether any of the rule's plans includes a value among its Reads.
 func (r *Rule) reads(variable string, keys ...string) bool {
-	for _, plans := range r.plans {
-		for _, plan := range plans {
-			stepReads := func(step *Step) bool { return step.Reads.Includes(variable, keys...) }
-			if plan.MatchReads.Includes(variable, keys...) || slices.ContainsFunc(plan.Steps, stepReads) {
-				return true
-			}
+	for read := range r.allReads() {
+		if (Reads{read}).Includes(variable, keys...) {
+			return true
 		}
 	}
 	return false
+}
+
+// allReads yields the Reads of every match and step of the rule.
+func (r *Rule) allReads() iter.Seq[celenv.Read] {
+	return func(yield func(celenv.Read) bool) {
+		for plan := range r.allPlans() {
+			lists := []Reads{plan.MatchReads}
+			for _, step := range plan.Steps {
+				lists = append(lists, step.Reads)
+			}
+			for _, read := range slices.Concat(lists...) {
+				if !yield(read) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // ReadsUser reports whether the rule's result may depend on who makes the request.

@@ -3,6 +3,8 @@
 package rule
 
 import (
+	"iter"
+
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -55,16 +57,30 @@ func (r *Rule) Plan(gk kubeschema.GroupKind, version string) *Plan {
 	return plans[plans[0].Kind.VersionIndex(version)]
 }
 
+func (r *Rule) allPlans() iter.Seq[*Plan] {
+	return func(yield func(*Plan) bool) {
+		for _, plans := range r.plans {
+			for _, plan := range plans {
+				if !yield(plan) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Plan is a rule as it applies to one version of one kind.
 type Plan struct {
 	Kind    *kubeschema.Kind
 	Version kubeschema.Version
-	When    *celenv.Expression
-	Steps   []*Step
+	// Variables are the rule's own, in their order.
+	Variables []*celenv.Declaration
+	When      *celenv.Expression
+	Steps     []*Step
 	// MatchReads are what the rule's match depends on, When included.
 	MatchReads Reads
 	// Err is why the rule, which fits another version of the kind, does not fit
-	// this one. When and Steps are then empty.
+	// this one. Variables, When and Steps are then empty.
 	Err error
 }
 

@@ -24,12 +24,15 @@ const (
 	Self            = "self"
 	Request         = "request"
 	NamespaceObject = "namespaceObject"
+	RuleVariables   = "variables"
 )
 
 // Scope gives the types of the variables that depend on the kind and the step.
 // A nil type leaves its variable undeclared.
 type Scope struct {
 	Object, Pod, Self *kubeschema.Type
+	// Variables is the last of the rule's own variables that can be read.
+	Variables *Declaration
 }
 
 // Expression is a checked CEL expression. It is safe for concurrent use.
@@ -37,10 +40,15 @@ type Expression struct {
 	Source string
 	// Checked is the syntax tree, with macros expanded and types resolved.
 	Checked *cel.Ast
-	// Reads are the parts of the variables that the expression mentions.
+	// Reads are the parts of the variables that the expression mentions, and
+	// all that is read by those of the rule's own among them.
 	Reads []Read
+	// AsksRegistries is set if the expression itself has a call that only a registry can answer.
+	AsksRegistries bool
 
 	program cel.Program
+	// structs has the types behind the names of structs in the result's type.
+	structs map[string]*kubeschema.Type
 }
 
 // IsOptional reports whether the expression gives an optional. A nil Expression does not.
@@ -81,6 +89,21 @@ func Compile(source string, scope Scope, want *kubeschema.Type) (*Expression, er
 	return e, nil
 }
 
+// CompileVariable checks an expression whose result may have any type.
+func CompileVariable(source string, scope Scope) (*Expression, error) { return compile(source, scope) }
+
+// CompileName checks an expression that gives the name of an object. The result may be optional.
+func CompileName(source string, scope Scope) (*Expression, error) {
+	e, err := compile(source, scope)
+	if err != nil {
+		return nil, err
+	}
+	if result := e.ResultType(); result.Kind() != types.StringKind && result.Kind() != types.DynKind {
+		return nil, fmt.Errorf("want a string, but %q gives %s", source, cel.FormatCELType(result))
+	}
+	return e, nil
+}
+
 // CompileCondition checks an expression that must be true or false.
 func CompileCondition(source string, scope Scope) (*Expression, error) {
 	e, err := compile(source, scope)
@@ -115,7 +138,7 @@ func compile(source string, scope Scope) (*Expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Source, e.Reads = source, reads
+	e.Source, e.Reads = source, throughVariables(reads, scope.Variables)
 	expressions.Add(expressionKey{source, scope}, e)
 	return e, nil
 }
@@ -130,6 +153,9 @@ func (s Scope) narrow(reads []Read) (narrowed Scope) {
 	}
 	if uses(reads, Self) {
 		narrowed.Self = s.Self
+	}
+	if uses(reads, RuleVariables) {
+		narrowed.Variables = s.Variables
 	}
 	return narrowed
 }
@@ -156,6 +182,11 @@ func checkerFor(base *cel.Env, scope Scope) (*checker, error) {
 			options = append(options, cel.Variable(name, c.types.declare(t)))
 		}
 	}
+	if scope.Variables != nil {
+		c.types.variables = scope.Variables.all()
+		options = append(options, cel.Variable(RuleVariables, variablesType))
+	}
+	options = append(options, declareRegistryFunctions()...)
 	var err error
 	if c.env, err = base.Extend(options...); err != nil {
 		return nil, err
@@ -175,11 +206,13 @@ func (c *checker) compile(parsed *cel.Ast) (*Expression, error) {
 	if err := checkQuantityCalls(checked); err != nil {
 		return nil, err
 	}
-	program, err := c.env.Program(checked, append(loopOptions(checked), refuseCostlyCalls(c.env))...)
+	program, err := c.env.Program(checked, append(loopOptions(checked), refuseCostlyCalls(c.env), askRegistries())...)
 	if err != nil {
 		return nil, err
 	}
-	return &Expression{Checked: checked, program: program}, nil
+	e := &Expression{Checked: checked, AsksRegistries: callsRegistry(checked), program: program}
+	e.structs = c.types.structsIn(checked.OutputType())
+	return e, nil
 }
 
 // explain puts CEL's issues on one line, in better words where hints has them.
@@ -195,8 +228,9 @@ func explain(issues *cel.Issues, hints map[string]string) error {
 }
 
 var undeclaredHints = map[string]string{
-	"undeclared reference to 'pod'":      "this kind has no pod",
-	"undeclared reference to 'self'":     "self exists only in a step; use object or pod",
-	"undeclared reference to 'metadata'": "metadata is not a variable; start from object, pod or self",
-	"undeclared reference to 'spec'":     "spec is not a variable; start from object, pod or self",
+	"undeclared reference to 'pod'":       "this kind has no pod",
+	"undeclared reference to 'self'":      "self exists only in a step; use object or pod",
+	"undeclared reference to 'variables'": "no variable is declared before this; see spec.variables",
+	"undeclared reference to 'metadata'":  "metadata is not a variable; start from object, pod or self",
+	"undeclared reference to 'spec'":      "spec is not a variable; start from object, pod or self",
 }

@@ -55,6 +55,10 @@ type Variables func(name string) (*jsontree.Node, error)
 type Evaluator struct {
 	Budget    *Budget
 	Variables Variables
+	// Declared is nil if the rule has no variables of its own.
+	Declared *Values
+	// Registry is needed only by an expression that AsksRegistries.
+	Registry Registry
 
 	adapter     adapter
 	loopResults map[*invariantLoop]ref.Val
@@ -64,7 +68,7 @@ type Evaluator struct {
 func (v *Evaluator) Value(ctx context.Context, e *Expression, self *jsontree.Node) (*jsontree.Node, error) {
 	result, err := v.eval(ctx, e, self)
 	if err != nil {
-		return nil, &Error{e, err}
+		return nil, failureOf(e, err)
 	}
 	if optional, ok := result.(*types.Optional); ok {
 		if !optional.HasValue() {
@@ -74,7 +78,7 @@ func (v *Evaluator) Value(ctx context.Context, e *Expression, self *jsontree.Nod
 	}
 	node, err := toNode(result, v.Budget)
 	if err != nil {
-		return nil, &Error{e, err}
+		return nil, failureOf(e, err)
 	}
 	return node, nil
 }
@@ -83,7 +87,7 @@ func (v *Evaluator) Value(ctx context.Context, e *Expression, self *jsontree.Nod
 func (v *Evaluator) Holds(ctx context.Context, e *Expression, self *jsontree.Node) (bool, error) {
 	result, err := v.eval(ctx, e, self)
 	if err != nil {
-		return false, &Error{e, err}
+		return false, failureOf(e, err)
 	}
 	holds, ok := result.(types.Bool)
 	if !ok {
@@ -92,11 +96,28 @@ func (v *Evaluator) Holds(ctx context.Context, e *Expression, self *jsontree.Nod
 	return bool(holds), nil
 }
 
+// failureOf names the expression that failed, unless it did because of a variable that it read.
+func failureOf(e *Expression, cause error) error {
+	if ofVariable, ok := errors.AsType[*VariableError](cause); ok {
+		return ofVariable
+	}
+	return &Error{e, cause}
+}
+
+func (v *Evaluator) values() *adapter {
+	if v.Declared != nil {
+		return &v.Declared.adapter
+	}
+	return &v.adapter
+}
+
 func (v *Evaluator) eval(ctx context.Context, e *Expression, self *jsontree.Node) (ref.Val, error) {
-	input := &activation{evaluator: v, self: self}
-	v.adapter.interrupt = ctx.Done()
+	input := &activation{ctx: ctx, evaluator: v, self: self}
+	// A variable is evaluated in the middle of the expression that first reads it.
+	outerInterrupt := v.values().interrupt
+	v.values().interrupt = ctx.Done()
 	result, details, err := e.program.ContextEval(ctx, input)
-	v.adapter.interrupt = nil
+	v.values().interrupt = outerInterrupt
 	var overBudget error
 	if cost := details.ActualCost(); cost != nil {
 		overBudget = v.Budget.spend(min(*cost, RuleCostLimit))
@@ -115,6 +136,9 @@ func (v *Evaluator) eval(ctx context.Context, e *Expression, self *jsontree.Node
 	if errors.Is(err, interpreter.InterruptError{}) {
 		return nil, context.Cause(ctx)
 	}
+	if ofVariable, ok := errors.AsType[*VariableError](err); ok {
+		return nil, ofVariable
+	}
 	if err != nil {
 		return nil, libraryError{err}
 	}
@@ -123,10 +147,19 @@ func (v *Evaluator) eval(ctx context.Context, e *Expression, self *jsontree.Node
 
 // activation is the input of one evaluation.
 type activation struct {
+	ctx       context.Context
 	evaluator *Evaluator
 	self      *jsontree.Node
-	// err is why a variable that the evaluation reached has no value.
+	// err is why something that the evaluation needed from outside could not be had.
 	err error
+}
+
+// fail makes an error the evaluation's, whatever CEL goes on to make of the value that it returns.
+func (a *activation) fail(err error) ref.Val {
+	if a.err == nil {
+		a.err = err
+	}
+	return types.WrapErr(err)
 }
 
 // activationName is how our own parts of a program find the activation. No expression can spell it.
@@ -142,17 +175,18 @@ func (a *activation) ResolveName(name string) (any, bool) {
 	case activationName:
 		return a, true
 	case Self:
-		return a.evaluator.adapter.toVal(a.self), true
+		return a.evaluator.values().toVal(a.self), true
+	case RuleVariables:
+		return variablesVal{a}, true
 	}
 	node, err := a.evaluator.Variables(name)
 	if errors.Is(err, ErrNoVariable) {
 		return nil, false
 	}
 	if err != nil {
-		a.err = err
-		return types.WrapErr(err), true
+		return a.fail(err), true
 	}
-	return a.evaluator.adapter.toVal(node), true
+	return a.evaluator.values().toVal(node), true
 }
 
 func (*activation) Parent() interpreter.Activation { return nil }

@@ -12,7 +12,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 )
 
-var variables = []string{Object, OldObject, Pod, Self, Request, NamespaceObject}
+var variables = []string{Object, OldObject, Pod, Self, Request, NamespaceObject, RuleVariables}
 
 // Read is a part of a variable on which a result may depend. Path goes as far as the keys are
 // written out, and through list items: object.spec.containers[0].image reads spec.containers[*].image.
@@ -38,7 +38,59 @@ func readsOf(parsed *cel.Ast) []Read {
 			continue
 		}
 		for _, path := range partsRead(mention) {
+			if variable == RuleVariables && len(path) == 1 && isFieldComparedWithNull(mention) {
+				// To know that an object exists, its name will do. Otherwise a cache would have to keep all of it.
+				path = path.Join(fieldpath.Of("metadata", "name")...)
+			}
 			reads = append(reads, Read{Variable: variable, Path: path})
+		}
+	}
+	return reads
+}
+
+// isFieldComparedWithNull reports whether a mention of a is in a.b == null or a.b != null.
+func isFieldComparedWithNull(mention ast.NavigableExpr) bool {
+	field, _ := mention.Parent()
+	around, found := field.Parent()
+	if !found {
+		return false
+	}
+	call := around.AsCall()
+	isNull := func(e ast.Expr) bool { return e.AsLiteral() == types.NullValue }
+	isComparison := call.FunctionName() == operators.Equals || call.FunctionName() == operators.NotEquals
+	return isComparison && slices.ContainsFunc(call.Args(), isNull)
+}
+
+// throughVariables adds, to an expression's own reads, those of each of the rule's variables that it reads.
+func throughVariables(own []Read, last *Declaration) []Read {
+	var reads []Read
+	seen := map[string]bool{}
+	add := func(more ...Read) {
+		for _, read := range more {
+			// Repeats would double with each variable that reads the one before it twice.
+			if id := read.Variable + " " + read.Path.String(); !seen[id] {
+				seen[id] = true
+				reads = append(reads, read)
+			}
+		}
+	}
+	for _, read := range own {
+		if read.Variable != RuleVariables {
+			add(read)
+			continue
+		}
+		for _, d := range last.all() {
+			switch {
+			case len(read.Path) == 0 || read.Path[0].Items():
+				add(Read{Variable: RuleVariables, Path: fieldpath.Of(d.Name)})
+			case read.Path[0].Key == d.Name:
+				add(read)
+			default:
+				continue
+			}
+			if d.Expression != nil {
+				add(d.Expression.Reads...)
+			}
 		}
 	}
 	return reads

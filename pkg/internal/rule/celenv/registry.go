@@ -1,5 +1,19 @@
 package celenv
 
+import (
+	"maps"
+	"slices"
+
+	"github.com/distribution/reference"
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+)
+
 // ImagePart is something about an image that only its registry knows.
 type ImagePart uint8
 
@@ -23,4 +37,117 @@ type ImageAnswer struct {
 	// Values are the labels or the annotations.
 	Values map[string]string
 	Err    error
+}
+
+// Registry knows the answers that an evaluation may need.
+type Registry interface {
+	// Answer returns false if the answer is not known yet. The evaluation then goes on with
+	// an empty one, and its result is of no use but to have raised the other queries.
+	Answer(ImageQuery) (answer ImageAnswer, known bool)
+}
+
+// registryFunctions has the part of an image that each function asks for.
+var registryFunctions = map[string]ImagePart{
+	OwnFunctions + "resolve":     ImageDigest,
+	OwnFunctions + "labels":      ImageLabels,
+	OwnFunctions + "annotations": ImageAnnotations,
+}
+
+// declareRegistryFunctions gives them no binding, since that could not reach the evaluator. See askRegistries.
+func declareRegistryFunctions() []cel.EnvOption {
+	var options []cel.EnvOption
+	for name, part := range registryFunctions {
+		result := cel.MapType(cel.StringType, cel.StringType)
+		if part == ImageDigest {
+			result = cel.StringType
+		}
+		options = append(options, cel.Function(name, cel.Overload(name, []*cel.Type{cel.StringType}, result)))
+	}
+	return options
+}
+
+// callsRegistry reports whether an expression has a call of one of those functions.
+func callsRegistry(checked *cel.Ast) bool {
+	asks := func(e ast.NavigableExpr) bool {
+		_, found := registryFunctions[e.AsCall().FunctionName()]
+		return found
+	}
+	return len(ast.MatchDescendants(ast.NavigateAST(checked.NativeRep()), asks)) > 0
+}
+
+// askRegistries has each call of those functions go to its evaluator's Registry.
+func askRegistries() cel.ProgramOption {
+	return cel.CustomDecoratorV2(func(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
+		call, isCall := node.(interpreter.InterpretableCall)
+		if !isCall {
+			return node, nil
+		}
+		if part, asks := registryFunctions[call.Function()]; asks {
+			return &registryCall{call, part}, nil
+		}
+		return node, nil
+	})
+}
+
+type registryCall struct {
+	interpreter.InterpretableCall
+	part ImagePart
+}
+
+func (c *registryCall) Eval(input interpreter.Activation) ref.Val {
+	return c.Exec(interpreter.AsFrame(input))
+}
+
+func (c *registryCall) Exec(frame *interpreter.ExecutionFrame) ref.Val {
+	argument := c.Args()[0].Exec(frame)
+	written, isText := argument.(types.String)
+	if !isText {
+		return types.MaybeNoSuchOverloadErr(argument)
+	}
+	image, err := parseImage(string(written))
+	if err != nil {
+		return types.NewErr("%s: %.100q: %v", notAnImage, written, err)
+	}
+	if c.part == ImageDigest && imageDigest(image) != "" {
+		return written
+	}
+
+	input := activationOf(frame)
+	answer, known := input.evaluator.Registry.Answer(ImageQuery{Reference: fullReference(image), Part: c.part})
+	switch {
+	case answer.Err != nil:
+		return input.fail(answer.Err)
+	case c.part != ImageDigest:
+		return input.evaluator.values().toVal(sortedMap(answer.Values))
+	case !known:
+		return written
+	default:
+		return types.String(pinned(string(written), image, answer.Digest))
+	}
+}
+
+// fullReference leaves out a tag that stands beside a digest, which a container runtime ignores too.
+func fullReference(image reference.Named) string {
+	if digest := imageDigest(image); digest != "" {
+		return image.Name() + "@" + digest
+	}
+	return image.Name() + ":" + imageTag(image)
+}
+
+// pinned spells out an implied "latest". The API server then gives the pinned
+// image the same default imagePullPolicy as the one that was written.
+func pinned(written string, image reference.Named, digest string) string {
+	if reference.IsNameOnly(image) {
+		written += ":" + imageTag(image)
+	}
+	return written + "@" + digest
+}
+
+// sortedMap gives a loop over the map the same order each time.
+func sortedMap(values map[string]string) *jsontree.Node {
+	var members []jsontree.Member
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		members = append(members, jsontree.Member{Key: key, Value: jsontree.NewString(values[key])})
+	}
+	return jsontree.NewObject(members...)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/google/cel-go/common/types"
@@ -42,6 +43,8 @@ type provider struct {
 	names  map[*kubeschema.Type]string
 	// byModel has the first type that was seen of each built-in struct.
 	byModel map[reflect.Type]*kubeschema.Type
+	// variables are the fields of variablesType.
+	variables []*Declaration
 	// hints rewords the checker's messages about fields that were not found.
 	hints map[string]string
 }
@@ -103,24 +106,78 @@ func (p *provider) name(t *kubeschema.Type) string {
 }
 
 func (p *provider) FindStructType(name string) (*types.Type, bool) {
-	if p.byName[name] == nil {
+	if p.byName[name] == nil && name != variablesType.TypeName() {
 		return p.Provider.FindStructType(name)
 	}
 	return types.NewTypeTypeWithParam(types.NewObjectType(name)), true
 }
 
 func (p *provider) FindStructFieldType(name, field string) (*types.FieldType, bool) {
+	if name == variablesType.TypeName() {
+		return p.findVariable(field)
+	}
 	parent := p.byName[name]
 	if parent == nil {
 		return p.Provider.FindStructFieldType(name, field)
 	}
 	t, err := parent.Lookup(field)
 	if err != nil {
-		p.hints[fmt.Sprintf("undefined field '%s'", field)] = err.Error()
+		p.hints[undefinedField(field)] = err.Error()
 		return nil, false
 	}
 	if t.Guess {
 		t = kubeschema.Untyped
 	}
 	return &types.FieldType{Type: p.declare(t)}, true
+}
+
+func undefinedField(field string) string { return fmt.Sprintf("undefined field '%s'", field) }
+
+func (p *provider) findVariable(name string) (*types.FieldType, bool) {
+	var names []string
+	for _, d := range p.variables {
+		switch {
+		case d.Name != name:
+			names = append(names, d.Name)
+		case d.Object != nil:
+			return &types.FieldType{Type: p.declare(d.Object)}, true
+		default:
+			return &types.FieldType{Type: p.adopt(d.Expression.Checked.OutputType(), d.Expression.structs)}, true
+		}
+	}
+	p.hints[undefinedField(name)] = fmt.Sprintf("unknown variable %q; those declared before this are %s", name, strings.Join(names, ", "))
+	return nil, false
+}
+
+// structsIn returns the structs that a type names.
+func (p *provider) structsIn(t *types.Type) map[string]*kubeschema.Type {
+	structs := map[string]*kubeschema.Type{}
+	if named := p.byName[t.TypeName()]; named != nil {
+		structs[t.TypeName()] = named
+	}
+	for _, parameter := range t.Parameters() {
+		maps.Copy(structs, p.structsIn(parameter))
+	}
+	return structs
+}
+
+// adopt returns a type that another provider made, with this one's names for its structs.
+func (p *provider) adopt(t *types.Type, structs map[string]*kubeschema.Type) *types.Type {
+	if named := structs[t.TypeName()]; named != nil {
+		return p.declare(named)
+	}
+	var parameters []*types.Type
+	for _, parameter := range t.Parameters() {
+		parameters = append(parameters, p.adopt(parameter, structs))
+	}
+	switch {
+	case t.Kind() == types.ListKind:
+		return types.NewListType(parameters[0])
+	case t.Kind() == types.MapKind:
+		return types.NewMapType(parameters[0], parameters[1])
+	case t.TypeName() == types.OptionalType.TypeName():
+		return types.NewOptionalType(parameters[0])
+	default:
+		return t
+	}
 }
