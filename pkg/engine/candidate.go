@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 )
@@ -61,15 +62,46 @@ func (c *call) newCandidates(rules []*rule.Rule) []*candidate {
 		if c.isCandidate(r) {
 			continue
 		}
-		reason := c.mismatchRequest(r)
+		plan, reason := c.planOf(r)
 		switch {
 		case reason == "":
-			candidates = append(candidates, &candidate{Rule: r, plan: r.Plan(c.kind, c.request.Kind.Version)})
+			candidates = append(candidates, &candidate{Rule: r, plan: plan})
 		case c.options.Explain:
 			candidates = append(candidates, &candidate{Rule: r, skipped: reason})
 		}
 	}
 	return candidates
+}
+
+// planOf returns a rule's plan for the request, or else why the rule cannot match in any pass.
+func (c *call) planOf(r *rule.Rule) (plan *rule.Plan, mismatch string) {
+	plan = r.Plan(c.kind, c.request.Kind.Version)
+	if plan == nil && r.HasWildcard() {
+		return nil, whyNoWildcardMatches(r, c.kind)
+	}
+	if reason := c.mismatchRequest(r); reason != "" {
+		return nil, reason
+	}
+	if !plan.Kind.IsStandIn() {
+		return plan, ""
+	}
+	if c.namespace == "" && r.Match.ChoosesNamespaces() {
+		return nil, "the object is in no namespace, and the rule's wildcard is for some namespaces only"
+	}
+	// A custom kind that no rule names is described anew for each request. Taking the
+	// history's description has all the rules, the guards and the record share one.
+	return plan.For(c.history().Kinds[0], c.request.Kind.Version), ""
+}
+
+func whyNoWildcardMatches(r *rule.Rule, kind kubeschema.GroupKind) string {
+	switch {
+	case r.ExcludedKinds.Has(kind):
+		return "the kind is in match.excludeKinds"
+	case kubeschema.MustBeNamed(kind):
+		return "no wildcard stands for the kind, and match.kinds does not name it"
+	default:
+		return "the kind is not in match.kinds"
+	}
 }
 
 func (c *call) isCandidate(r *rule.Rule) bool {

@@ -20,13 +20,13 @@ var builtinNames = sync.OnceValue(func() map[string]GroupKind {
 	return names
 })
 
-// ParseKinds returns the kinds that an entry of match.kinds stands for.
+// ParseKinds returns the kinds that a name stands for: one, or those of Workloads.
 func ParseKinds(name string) ([]GroupKind, error) {
 	if name == workloadsName {
 		return workloads, nil
 	}
-	if strings.Contains(name, "*") {
-		return nil, fmt.Errorf("%q is not a kind; name each one, or write %s", name, workloadsName)
+	if IsWildcard(name) {
+		return nil, fmt.Errorf("%q is a wildcard, and not the name of a kind", name)
 	}
 	if builtin, ok := builtinNames()[name]; ok {
 		return []GroupKind{builtin}, nil
@@ -53,8 +53,7 @@ func unknownKindError(name string) error {
 
 // isCustom reports whether a CRD could define the kind.
 func isCustom(gk GroupKind) bool {
-	builtinGroup := slices.ContainsFunc(builtinResources, func(r apiResource) bool { return r.group == gk.Group })
 	validGroup := strings.Contains(gk.Group, ".") && validation.IsDNS1123Subdomain(gk.Group) == nil
 	validKind := validation.IsDNS1035Label(strings.ToLower(gk.Kind)) == nil
-	return !builtinGroup && validGroup && validKind
+	return !isBuiltinGroup(gk.Group) && validGroup && validKind
 }

@@ -190,7 +190,7 @@ func TestAMistakeIsToldItsCure(t *testing.T) {
 		{"Pod", "default: {spec: {dnsConfig: {ndots: 2}}}", "the fields here are nameservers, options, searches"},
 		{"Pod", "default: {spec: {volume: []}}", `did you mean "volumes"?`},
 		{"Pod", "default: {spec: {replicas: 1}}", "the nearest name here is"},
-		{"'*'", "remove: [spec]", "name each one, or write Workloads"},
+		{"'*'", "remove: [spec]", "to remove spec, name the kinds"},
 		{"Pod", "set: {spec: {hostname: {cel: pod.metadata.name}}}", "a computed value is written {$cel: ...}"},
 		{"Pod", "set: {spec: {hostname: {$cel: metadata.name}}}", "start from object, pod or self"},
 		{"Pod", "remove: [/metadata/labels]", "not a JSON Pointer"},

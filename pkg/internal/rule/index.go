@@ -10,7 +10,7 @@ import (
 )
 
 // index files each rule of one kind under something that a request must have
-// for it to match, so that rules for other objects cost nothing.
+// for it to match, so that rules for other objects cost nothing. A nil index has no rules.
 type index struct {
 	all []*Rule
 	// kinds has the kind as the rules see it, once for each place where they put its pod template.
@@ -60,6 +60,18 @@ func (x *index) add(r *Rule, kind *kubeschema.Kind) {
 	}
 }
 
+// candidates returns, in order, the rules that may match an object. The namespace is "" if it is cluster-scoped.
+func (x *index) candidates(namespace string, object *jsontree.Node) []*Rule {
+	switch {
+	case x == nil:
+		return nil
+	case namespace == "":
+		return x.all
+	default:
+		return inRunOrder(append(x.forNamespace(namespace), x.forObject(object)...))
+	}
+}
+
 func (x *index) forNamespace(namespace string) []*Rule {
 	rules := slices.Clone(x.byNamespace[namespace])
 	for length := range min(len(namespace), x.longestPrefix) + 1 {
@@ -69,6 +81,9 @@ func (x *index) forNamespace(namespace string) []*Rule {
 }
 
 func (x *index) forObject(object *jsontree.Node) (rules []*Rule) {
+	if x == nil {
+		return nil
+	}
 	if len(x.byName) > 0 {
 		rules = slices.Clone(x.byName[kubeschema.Name(object)])
 	}

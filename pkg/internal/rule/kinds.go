@@ -14,13 +14,16 @@ func (c *checker) kinds(spec v1alpha1.MutationSpec, catalog *kubeschema.Catalog)
 	if len(spec.Match.Kinds) == 0 {
 		c.reportf(place(atMatch, "kinds"), "a rule needs at least one kind")
 	}
-	var named []kubeschema.GroupKind
-	for i, name := range spec.Match.Kinds {
-		kinds, err := kubeschema.ParseKinds(name)
-		c.report(itemsOf(atMatch, "kinds")(i), err)
-		named = append(named, kinds...)
+	named, wildcards := c.matchedKinds(spec.Match)
+	if wildcards == nil {
+		return c.kindsWithPods(named, spec.PodTemplatePath, catalog)
 	}
-	return c.kindsWithPods(named, spec.PodTemplatePath, catalog)
+	c.checkBesideWildcard(spec)
+	kinds := c.kindsWithPods(named, "", catalog)
+	for _, wildcard := range wildcards {
+		kinds = append(kinds, wildcard.StandIn())
+	}
+	return kinds
 }
 
 // misfit is a kind that a rule fits in no version.
@@ -35,6 +38,11 @@ type misfit struct {
 func (c *checker) plan(r *Rule, steps []stepSource) {
 	r.plans = map[kubeschema.GroupKind][]*Plan{}
 	matched := slices.Clone(r.Kinds)
+	r.standIns = slices.DeleteFunc(slices.Clone(r.Kinds), func(kind *kubeschema.Kind) bool { return !kind.IsStandIn() })
+	if r.HasWildcard() {
+		r.ExcludedKinds = excludedKinds(r.Spec.Match)
+		steps = c.metadataSteps(steps)
+	}
 	var misfits []misfit
 	for _, kind := range matched {
 		for _, version := range kind.Versions {
@@ -53,14 +61,22 @@ func (c *checker) plan(r *Rule, steps []stepSource) {
 	}
 
 	fitsSomeKind := len(misfits) < len(r.Kinds)
-	fitsBuiltinKinds := !slices.ContainsFunc(misfits, func(m misfit) bool { return m.kind.Builtin })
-	if c.deployed && fitsSomeKind && fitsBuiltinKinds {
+	onlyCRDsMisfit := !slices.ContainsFunc(misfits, func(m misfit) bool { return m.kind.Builtin || m.kind.IsStandIn() })
+	if c.deployed && fitsSomeKind && onlyCRDsMisfit {
 		for _, m := range misfits {
 			r.leaveOut(m.kind, m.problems)
 		}
 		return
 	}
 	c.reportMisfits(misfits, len(matched))
+}
+
+// nameOf returns a kind, or the wildcard that it stands in for, as a rule has it.
+func nameOf(kind *kubeschema.Kind) string {
+	if kind.IsStandIn() {
+		return wildcardOf(kind).String()
+	}
+	return kind.String()
 }
 
 // reportMisfits reports each problem once, and names its kinds unless every matched kind has it.
@@ -72,7 +88,7 @@ func (c *checker) reportMisfits(misfits []misfit, matched int) {
 			if kindsWith[problem] == nil {
 				problems = append(problems, problem)
 			}
-			kindsWith[problem] = slices.Compact(append(kindsWith[problem], m.kind.String()))
+			kindsWith[problem] = slices.Compact(append(kindsWith[problem], nameOf(m.kind)))
 		}
 	}
 	for _, problem := range problems {

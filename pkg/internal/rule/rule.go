@@ -22,8 +22,10 @@ type Rule struct {
 	Spec       v1alpha1.MutationSpec
 	Definition Definition
 	Match      Match
-	// Kinds are those that the rule runs on, each once.
+	// Kinds are those that the rule runs on, each once. A wildcard is here as its stand-in.
 	Kinds []*kubeschema.Kind
+	// ExcludedKinds are those that the rule's wildcards do not stand for.
+	ExcludedKinds KindList
 	// Lookups are the variables that read the cluster.
 	Lookups []*Lookup
 	// Unsupported, if set, has the kinds that the rule matches but cannot run on in this cluster.
@@ -31,6 +33,8 @@ type Rule struct {
 
 	// plans has a Plan for each version of each kind.
 	plans map[kubeschema.GroupKind][]*Plan
+	// standIns are those of Kinds that stand in for a wildcard.
+	standIns []*kubeschema.Kind
 	// needsNamespace is worked out once, because the engine asks in every turn.
 	needsNamespace bool
 }
@@ -46,11 +50,20 @@ func (r *Rule) Denies() bool { return r.Spec.OnError == v1alpha1.OnErrorDeny && 
 func (r *Rule) NeedsNamespace() bool { return r.needsNamespace }
 
 // Plans returns the rule's plans for a kind, in the order of the kind's versions.
-func (r *Rule) Plans(gk kubeschema.GroupKind) []*Plan { return r.plans[gk] }
+// For a kind that only a wildcard matches, that is the one plan of the wildcard's stand-in.
+func (r *Rule) Plans(gk kubeschema.GroupKind) []*Plan {
+	if plans := r.plans[gk]; plans != nil {
+		return plans
+	}
+	if standIn := r.standInFor(gk); standIn != nil {
+		return r.plans[standIn.GroupKind]
+	}
+	return nil
+}
 
 // Plan returns the plan for one version of a kind, or nil if the rule does not match the kind.
 func (r *Rule) Plan(gk kubeschema.GroupKind, version string) *Plan {
-	plans := r.plans[gk]
+	plans := r.Plans(gk)
 	if plans == nil {
 		return nil
 	}

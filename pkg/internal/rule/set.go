@@ -15,7 +15,10 @@ type Set struct {
 	// broken names the rules that were meant to be in the set, and did not load.
 	broken []string
 	byName map[string]*Rule
-	byKind map[kubeschema.GroupKind]*index
+	// byKind has the rules that name a kind, and wildcards those that have a wildcard. That is
+	// one index for all kinds, so nothing grows with the kinds that a cluster or a request has.
+	byKind    map[kubeschema.GroupKind]*index
+	wildcards *index
 }
 
 // RunOrder compares rules by the order in which they run.
@@ -33,10 +36,17 @@ func NewSet(catalog *kubeschema.Catalog, rules ...*Rule) (*Set, error) {
 		return nil, problems
 	}
 	s := &Set{catalog: catalog, rules: slices.SortedFunc(slices.Values(rules), RunOrder), byKind: map[kubeschema.GroupKind]*index{}}
+	s.wildcards = newIndex()
 	s.byName = make(map[string]*Rule, len(rules))
 	for _, r := range s.rules {
 		s.byName[r.Name] = r
+		if r.HasWildcard() {
+			s.wildcards.add(r, r.standIns[0])
+		}
 		for _, kind := range r.Kinds {
+			if kind.IsStandIn() {
+				continue
+			}
 			if s.byKind[kind.GroupKind] == nil {
 				s.byKind[kind.GroupKind] = newIndex()
 			}
@@ -82,10 +92,10 @@ func (s *Set) Rules() []*Rule { return s.rules }
 // Catalog returns what is known of every kind, those that no rule matches included.
 func (s *Set) Catalog() *kubeschema.Catalog { return s.catalog }
 
-// Kinds returns a kind as the rules see it or, if none matches it, as the catalog does. There
+// Kinds returns a kind as the rules see it or, if none names it, as the catalog does. There
 // is more than one only if rules disagree on where a custom kind's pod template is.
 func (s *Set) Kinds(gk kubeschema.GroupKind) []*kubeschema.Kind {
-	if !s.Covers(gk) {
+	if !s.Names(gk) {
 		return []*kubeschema.Kind{s.catalog.KindInRequest(gk, nil)}
 	}
 	return slices.Clip(s.byKind[gk].kinds)
@@ -107,30 +117,46 @@ func (s *Set) IsBroken(name string) bool {
 }
 
 // Covers reports whether any rule matches the kind.
-func (s *Set) Covers(gk kubeschema.GroupKind) bool { return s.byKind[gk] != nil }
+func (s *Set) Covers(gk kubeschema.GroupKind) bool {
+	return s.Names(gk) || slices.ContainsFunc(s.wildcards.all, func(r *Rule) bool { return r.standInFor(gk) != nil })
+}
 
-// ClusterScoped reports whether a covered kind is known to have no namespace.
+// Names reports whether any rule matches the kind other than by a wildcard.
+func (s *Set) Names(gk kubeschema.GroupKind) bool { return s.byKind[gk] != nil }
+
+// ClusterScoped reports whether a kind that some rule names is known to have no namespace.
 func (s *Set) ClusterScoped(gk kubeschema.GroupKind) bool {
-	return s.Covers(gk) && s.byKind[gk].all[0].Plans(gk)[0].Kind.Scope == kubeschema.Cluster
+	return s.Names(gk) && s.byKind[gk].all[0].Plans(gk)[0].Kind.Scope == kubeschema.Cluster
 }
 
 // Candidates returns, in order, the rules that may match an object of a
 // kind. The namespace is "" if it is cluster-scoped. The caller must not change them.
 func (s *Set) Candidates(gk kubeschema.GroupKind, namespace string, object *jsontree.Node) []*Rule {
-	index := s.byKind[gk]
-	if index == nil {
-		return nil
+	named := s.byKind[gk].candidates(namespace, object)
+	if len(s.wildcards.all) == 0 {
+		return named
 	}
-	if namespace == "" {
-		return index.all
-	}
-	rules := append(index.forNamespace(namespace), index.forObject(object)...)
-	slices.SortFunc(rules, RunOrder)
-	return slices.Compact(rules)
+	return inRunOrder(slices.Concat(named, standingFor(gk, s.wildcards.candidates(namespace, object))))
 }
 
 // Selected returns those Candidates that depend on the object's name or labels,
 // which an edit can change.
 func (s *Set) Selected(gk kubeschema.GroupKind, object *jsontree.Node) []*Rule {
-	return s.byKind[gk].forObject(object)
+	return append(s.byKind[gk].forObject(object), standingFor(gk, s.wildcards.forObject(object))...)
+}
+
+// standingFor returns those of some rules that have a wildcard which stands for a kind.
+func standingFor(gk kubeschema.GroupKind, rules []*Rule) (matching []*Rule) {
+	for _, r := range rules {
+		if r.standInFor(gk) != nil {
+			matching = append(matching, r)
+		}
+	}
+	return matching
+}
+
+// inRunOrder sorts rules in place, and returns each once.
+func inRunOrder(rules []*Rule) []*Rule {
+	slices.SortFunc(rules, RunOrder)
+	return slices.Compact(rules)
 }

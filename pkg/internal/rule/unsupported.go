@@ -29,7 +29,7 @@ func (e *UnsupportedError) Error() string {
 func KindNames(kinds []*kubeschema.Kind) string {
 	names := make([]string, len(kinds))
 	for i, kind := range kinds {
-		names[i] = kind.String()
+		names[i] = nameOf(kind)
 	}
 	return strings.Join(names, ", ")
 }
@@ -59,4 +59,8 @@ func (r *Rule) leaveOut(kind *kubeschema.Kind, problems Problems) {
 	}
 	r.Kinds = slices.DeleteFunc(r.Kinds, func(other *kubeschema.Kind) bool { return other == kind })
 	delete(r.plans, kind.GroupKind)
+	// A wildcard beside the kind's name must not bring it back.
+	if r.HasWildcard() {
+		r.ExcludedKinds.Kinds = append(r.ExcludedKinds.Kinds, kind.GroupKind)
+	}
 }

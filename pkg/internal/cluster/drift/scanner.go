@@ -72,6 +72,9 @@ func (s Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 			return nil, fmt.Errorf("list %s: %w", kind, err)
 		}
 	}
+	if err := run.checkWildcards(ctx, rules); err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(run.editedBy)) {
 		const note = "rule %s was not given, and has edited %d of the objects; if it no longer runs, their next update or rollout takes that out"
 		report.Notes = append(report.Notes, fmt.Sprintf(note, name, run.editedBy[name]))
@@ -79,7 +82,7 @@ func (s Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	return report, nil
 }
 
-// kindsToCheck returns each kind once, in order of name.
+// kindsToCheck returns each kind once, in order of name. It leaves out those that only a wildcard matches.
 func (s Scanner) kindsToCheck(rules *rule.Set) []*kubeschema.Kind {
 	var kinds []*kubeschema.Kind
 	if s.IsGone != nil {
@@ -90,6 +93,9 @@ func (s Scanner) kindsToCheck(rules *rule.Set) []*kubeschema.Kind {
 	for _, r := range rules.Rules() {
 		kinds = append(kinds, r.Kinds...)
 	}
+	kinds = slices.DeleteFunc(kinds, func(kind *kubeschema.Kind) bool {
+		return kind.IsStandIn() || rules.Covers(kind.GroupKind) && !rules.Names(kind.GroupKind)
+	})
 	slices.SortFunc(kinds, func(a, b *kubeschema.Kind) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group))
 	})
@@ -116,6 +122,10 @@ func (s *scan) checkKind(ctx context.Context, kind *kubeschema.Kind) error {
 		s.report.Notes = append(s.report.Notes, kind.String()+" is in no namespace, and was not checked")
 		return nil
 	}
+	return s.checkResource(ctx, resource)
+}
+
+func (s *scan) checkResource(ctx context.Context, resource cluster.Resource) error {
 	for object, err := range s.Client.List(ctx, resource, s.Query) {
 		if err != nil {
 			return err

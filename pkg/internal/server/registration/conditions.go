@@ -91,6 +91,9 @@ func ruleTerms(set *rule.Set, filter filterFunc) []string {
 	kindsByTests := map[string][]string{}
 	for _, r := range set.Rules() {
 		for _, kind := range r.Kinds {
+			if kind.IsStandIn() {
+				continue
+			}
 			tests := andAlso(operationTest(r.Match.Operations...)) + andAlso(filter(r, kind))
 			kindsByTests[tests] = append(kindsByTests[tests], qualifiedName(kind))
 		}
@@ -107,15 +110,16 @@ func ruleTerms(set *rule.Set, filter filterFunc) []string {
 			terms = append(terms, "("+requestKind+" in "+matchcel.List(kinds)+tests+")")
 		}
 	}
+	if term := wildcardTerm(set, filter); term != "" {
+		terms = append(terms, term)
+	}
 	return terms
 }
 
 // letsThrough reports whether stored conditions, which needsWebhook may have written for
 // other rules, hold for one operation on every object of a kind that passes filter.
 func letsThrough(stored []registrationv1.MatchCondition, kind *kubeschema.Kind, operation v1alpha1.Operation, filter string) bool {
-	i := slices.IndexFunc(stored, func(c registrationv1.MatchCondition) bool {
-		return c.Name == mayMatchCondition || c.Name == earlierCondition
-	})
+	i := slices.IndexFunc(stored, isMayMatchCondition)
 	if i < 0 {
 		return true
 	}
@@ -137,6 +141,10 @@ func letsThrough(stored []registrationv1.MatchCondition, kind *kubeschema.Kind, 
 		}
 	}
 	return false
+}
+
+func isMayMatchCondition(c registrationv1.MatchCondition) bool {
+	return c.Name == mayMatchCondition || c.Name == earlierCondition
 }
 
 // qualifiedName tells apart kinds of the same name, such as Knative's Service and the core one.
@@ -161,7 +169,9 @@ func andAlso(test string) string {
 // filterOf returns a test that an object must pass for a rule to match it, or "" if there is none.
 func filterOf(r *rule.Rule, kind *kubeschema.Kind, filterByLabels bool) string {
 	var tests []string
-	if kind.Scope == kubeschema.Namespaced {
+	if kind.IsStandIn() {
+		tests = wildcardNamespaceTests(r.Match)
+	} else if kind.Scope == kubeschema.Namespaced {
 		tests = matchcel.NamespaceTests(matchcel.RequestNamespace, r.Match)
 	}
 	if filterByLabels {

@@ -86,6 +86,9 @@ func (c *Coverage) gap(r *rule.Rule) string {
 			i := slices.IndexFunc(c.stored.Webhooks, func(webhook registrationv1.MutatingWebhook) bool {
 				return c.sends(webhook, r, kind, operation)
 			})
+			if i < 0 && kind.IsStandIn() {
+				return fmt.Sprintf("does not send every %s that the rule's wildcard %q matches", operation, kubeschema.Wildcard{Group: kind.Group})
+			}
 			if i < 0 {
 				return fmt.Sprintf("does not send every %s of a %s that the rule matches", operation, kind)
 			}
@@ -104,7 +107,15 @@ func (c *Coverage) sends(webhook registrationv1.MutatingWebhook, r *rule.Rule, k
 			includes(stored.Resources, c.resources.names[kind.GroupKind]) &&
 			includes(stored.Operations, registrationv1.OperationType(operation))
 	})
-	return listed && letsThrough(webhook.MatchConditions, kind, operation, filterOf(r, kind, c.filterByLabels))
+	if !listed {
+		return false
+	}
+	filter := filterOf(r, kind, c.filterByLabels)
+	if kind.IsStandIn() {
+		return letsWildcardThrough(webhook.MatchConditions, r, kind, operation, filter)
+	}
+	return passesWildcardLimits(webhook.MatchConditions, kind.Group, c.resources.names[kind.GroupKind]) &&
+		letsThrough(webhook.MatchConditions, kind, operation, filter)
 }
 
 func includes[T ~string](values []T, value T) bool {

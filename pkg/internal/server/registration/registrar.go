@@ -72,28 +72,36 @@ func (r *Registrar) Register(ctx context.Context, coverage *Coverage) error {
 	if coverage.Missing() {
 		return nil
 	}
-	err := r.register(ctx, coverage, conditions(coverage.set, coverage.retained, r.FilterByLabels))
+	limits := wildcardLimits(coverage.retained, r.Name)
+	err := r.register(ctx, coverage, coverage.retained, slices.Concat(limits, conditions(coverage.set, coverage.retained, r.FilterByLabels)))
 	// A webhook may have only 64 conditions, and a user's own may leave no room for ours.
 	// Ours only save calls, so the rules are then registered without them. The retained
 	// resources stay: a needless call does less harm than a missed one, which can be a rollout.
 	if apierrors.IsInvalid(err) {
 		logr.FromContextOrDiscard(ctx).Info("Registering without derived matchConditions, which were refused", "cause", err.Error())
-		err = r.register(ctx, coverage, nil)
+		err = r.register(ctx, coverage, coverage.retained, limits)
+	}
+	// A wildcard is not safe without its limits. If there is no room even for those, only what
+	// the rules name is registered, and the rules with a wildcard are told why they are not covered.
+	var wildcardErr error
+	if apierrors.IsInvalid(err) && limits != nil {
+		wildcardErr = fmt.Errorf("a wildcard needs a matchCondition of its own: %w", err)
+		err = r.register(ctx, coverage, withoutWildcards(coverage.retained), nil)
 	}
 	if apierrors.IsNotFound(err) {
 		coverage.stored = nil
 		return nil
 	}
-	coverage.writeErr = err
+	coverage.writeErr = errors.Join(err, wildcardErr)
 	return err
 }
 
-func (r *Registrar) register(ctx context.Context, coverage *Coverage, derived []registrationv1.MatchCondition) error {
+func (r *Registrar) register(ctx context.Context, coverage *Coverage, toSend sets.Set[retainedResource], derived []registrationv1.MatchCondition) error {
 	want := coverage.stored.DeepCopy()
 	setRetained(&want.ObjectMeta, coverage.retained)
 	for i := range want.Webhooks {
 		webhook := &want.Webhooks[i]
-		webhook.Rules = webhookRules(coverage.retained, coverage.resources)
+		webhook.Rules = webhookRules(toSend, coverage.resources)
 		webhook.MatchConditions = withDerived(webhook.MatchConditions, derived)
 	}
 	if err := r.patch(ctx, coverage.stored, want); err != nil {

@@ -25,6 +25,7 @@ const retainedAnnotation = "kubegraft.io/retained-resources"
 
 // retainedResource is one line of the annotation, such as "deployments.apps" or
 // "widgets.example.com spec.pod". A resource has a line for each path that rules gave it.
+// A wildcard is "*.apps", "*" for the core group, or "*.*" for every group.
 type retainedResource struct {
 	schema.GroupResource
 	// podTemplatePath is empty unless it is a place where no built-in kind has a template.
@@ -78,18 +79,26 @@ func containsPath(paths [][]string, path []string) bool {
 }
 
 // parseRetained reads the annotation. Administrators edit it, so a line that does not name
-// one plain resource is passed over: the API server might refuse all our rules for its sake.
+// one plain resource, or a wildcard, is passed over: the API server might refuse all our rules for its sake.
 func parseRetained(text string) sets.Set[retainedResource] {
 	retained := sets.New[retainedResource]()
 	for line := range strings.Lines(text) {
 		name, path, _ := strings.Cut(strings.TrimSpace(line), " ")
 		resource := schema.ParseGroupResource(name)
-		if resource.Resource == "" || strings.ContainsAny(name, "*/") {
+		if !isRetainable(resource) {
 			continue
 		}
 		retained.Insert(retainedResource{GroupResource: resource, podTemplatePath: strings.TrimSpace(path)})
 	}
 	return retained
+}
+
+func isRetainable(resource schema.GroupResource) bool {
+	isPlain := func(name string) bool { return !strings.ContainsAny(name, "*/") }
+	if resource.Resource == wildcard {
+		return resource.Group == wildcard || isPlain(resource.Group)
+	}
+	return resource.Resource != "" && isPlain(resource.Resource) && isPlain(resource.Group)
 }
 
 // setRetained writes the annotation, or removes it if there is nothing to list.

@@ -68,7 +68,7 @@ func TestTheWebhookAsksForWhatRulesMatchOrOnceMatched(t *testing.T) {
 			want:     []string{"[] [pods secrets] [CREATE UPDATE]", "[gone.example.com] [things] [CREATE UPDATE]"},
 		},
 		"a line that names no plain resource is passed over": {
-			retained: "*\n*.apps\npods.*\npods/exec\n.apps\n\n  jobs.batch  \r\n",
+			retained: "p*\n*.a*\n*/*\npods.*\npods/exec\n.apps\n\n  jobs.batch  \r\n",
 			want:     []string{"[batch] [jobs] [CREATE UPDATE]"},
 		},
 		"a kind that the cluster lacks is left out": {
