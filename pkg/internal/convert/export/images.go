@@ -17,6 +17,9 @@ import (
 // The API server has neither kubegraft's image functions nor a way to define one. So a
 // policy reads each image of the Pod once, into a table, and a call looks its argument up.
 
+// tableFunctions are the image functions that imageCall can answer from the table.
+var tableFunctions = []string{"isValid", "registry", "repository", "digest", "tag", "mirror", "withRegistry"}
+
 // checkImageCall refuses an argument that the table would not have.
 func (c *compiler) checkImageCall(e *celenv.Expression, call ast.CallExpr, at jsontree.Pointer) {
 	container, key := celenv.Selection(call.Args()[0])

@@ -38,6 +38,9 @@ func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) expr {
 	}
 	c.step.mayFail = c.step.mayFail || !c.isTotal(e)
 	c.checkPortable(e, at)
+	if c.problems != nil {
+		return "null"
+	}
 	text, err := c.rewrite(e, at)
 	if err != nil {
 		c.refuse(at, "the API server would not compile this: %v", err)
@@ -51,6 +54,7 @@ func (c *compiler) checkPortable(e *celenv.Expression, at jsontree.Pointer) {
 	if e.Uses(celenv.Pod) && !c.plan.Kind.Builtin {
 		c.refuse(at, "a policy has no pod for a custom kind; read its template through object")
 	}
+	c.checkFunctions(e, at)
 	checked := e.Checked.NativeRep()
 	ast.PreOrderVisit(checked.Expr(), ast.NewExprVisitor(func(node ast.Expr) {
 		if strings.HasPrefix(node.AsCall().FunctionName(), celenv.OwnFunctions) {

@@ -116,6 +116,7 @@ func (c *compiler) result(f *merge.Fragment, source jsontree.Pointer) (value, pr
 		c.refuse(source, "a policy cannot check this if only a part of it is computed")
 		return "null", yes
 	}
+	c.checkNoQuantity(f.Expr, below(source, merge.ComputedKey))
 	value, present = c.translate(f.Expr, below(source, merge.ComputedKey)), yes
 	if f.Expr.IsOptional() {
 		value, present = code("$1.value()", value), code("$1.hasValue()", value)
@@ -129,6 +130,8 @@ func (c *compiler) result(f *merge.Fragment, source jsontree.Pointer) (value, pr
 // computed returns an expression's result, and has the rule fail where the webhook's would.
 func (c *compiler) computed(f *merge.Fragment, at *place) expr {
 	source := below(at.source, merge.ComputedKey)
+	c.checkFunctions(f.Expr, source)
+	c.checkNoQuantity(f.Expr, source)
 	switch {
 	case isRestricted(f.Type) || (at.demands.Formatted || at.demands.Required) && !at.support.computable:
 		c.refuse(source, "only some values are valid here, and a policy cannot check a computed one")

@@ -2,6 +2,7 @@ package celenv
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/google/cel-go/interpreter"
 )
 
-// upfrontCosts has the functions whose work is the product of their arguments' sizes.
+// upfrontCosts has the API server's functions whose work grows faster than their arguments.
 // CEL charges for a call only once it has returned, and cannot interrupt it, so two
 // large values of an object could keep one call busy for minutes. For these, the cost
 // is worked out before the call.
@@ -33,6 +34,8 @@ var upfrontCosts = map[string]func(args []ref.Val) int{
 	"findAll":         productCost(10 * 4),
 	"join":            productCost(10),
 	"replace":         replaceCost,
+	"quantity":        quantityCost,
+	"isQuantity":      isQuantityCost,
 }
 
 func productCost(perUnit int) func([]ref.Val) int {
@@ -58,7 +61,8 @@ func replaceCost(args []ref.Val) int {
 func sizeOf(value ref.Val) int {
 	if sized, ok := value.(traits.Sizer); ok {
 		size, _ := sized.Size().(types.Int)
-		return int(size)
+		// Adding a list to itself doubles it at no cost, so a product of true sizes could overflow.
+		return int(min(size, math.MaxInt32))
 	}
 	return 0
 }
@@ -67,14 +71,20 @@ func sizeOf(value ref.Val) int {
 func refuseCostlyCalls(env *cel.Env) cel.ProgramOption {
 	return cel.CustomDecoratorV2(func(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 		call, ok := node.(interpreter.InterpretableCall)
-		if !ok || upfrontCosts[call.Function()] == nil {
+		if !ok {
+			return node, nil
+		}
+		cost, overload := upfrontCosts[call.Function()], call.OverloadID()
+		if own := ownCosts[call.Function()]; own != nil {
+			cost, overload = own, ownOverload(call.Function())
+		}
+		if cost == nil {
 			return node, nil
 		}
 		binding, err := bindingOf(env, call.Function())
 		if err != nil {
 			return nil, err
 		}
-		cost := upfrontCosts[call.Function()]
 		invokeIfAffordable := func(args ...ref.Val) ref.Val {
 			if cost(args) > ExpressionCostLimit {
 				// This is how CEL itself stops an evaluation. It recovers, and returns the error.
@@ -82,8 +92,26 @@ func refuseCostlyCalls(env *cel.Env) cel.ProgramOption {
 			}
 			return invoke(binding, args)
 		}
-		return interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), invokeIfAffordable), nil
+		return adaptParsedText(interpreter.NewCall(call.ID(), call.Function(), overload, call.Args(), invokeIfAffordable)), nil
 	})
+}
+
+// ownOverload is the overload under which every call of a function in ownCosts is charged. CEL
+// finds a cost by the overload, and a call has none if the types of its arguments leave a choice.
+func ownOverload(function string) string { return "@cost_of_" + function }
+
+// ownCostsLibrary has every program charge the costs in ownCosts.
+type ownCostsLibrary struct{}
+
+func (ownCostsLibrary) CompileOptions() []cel.EnvOption { return nil }
+
+func (ownCostsLibrary) ProgramOptions() []cel.ProgramOption {
+	var trackers []interpreter.CostTrackerOption
+	for function, cost := range ownCosts {
+		charge := func(args []ref.Val, _ ref.Val) *uint64 { return new(uint64(1 + cost(args))) }
+		trackers = append(trackers, interpreter.OverloadCostTracker(ownOverload(function), charge))
+	}
+	return []cel.ProgramOption{cel.CostTrackerOptions(trackers...)}
 }
 
 // bindingOf returns the binding that chooses among a function's overloads.
@@ -103,6 +131,8 @@ func invoke(binding *functions.Overload, args []ref.Val) ref.Val {
 	switch {
 	case !args[0].Type().HasTrait(binding.OperandTrait):
 		return decls.MaybeNoSuchOverload(binding.Operator, args...)
+	case len(args) == 1 && binding.Unary != nil:
+		return binding.Unary(args[0])
 	case len(args) == 2 && binding.Binary != nil:
 		return binding.Binary(args[0], args[1])
 	default:

@@ -63,6 +63,9 @@ var knownOpenings = []string{
 	noSuchKey, "no such overload", "index out of bounds", "index out of range", "type conversion error",
 	"division by zero", "modulus by zero", "integer overflow", "optional.none() dereference",
 	"error parsing regexp", "quantities must match the regular expression", notAnImage,
+	notJSON, notYAML, "illegal base64 data", "invalid UTF-8", "cannot slice", "invalid replacement string",
+	"list elements must be comparable", "list elements must have the same type",
+	"regular expression has more than one capturing group", "replacement string references group",
 }
 
 // names reports whether the expression has a field or a string that is exactly text.

@@ -14,7 +14,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 )
 
-// OwnFunctions starts the name of every function that the API server lacks.
+// OwnFunctions starts the name of every function on image references.
 const OwnFunctions = "images."
 
 func imageFunctions() []cel.EnvOption {
@@ -23,11 +23,23 @@ func imageFunctions() []cel.EnvOption {
 		cel.Function(OwnFunctions+"isValid", isValid),
 		imagePart("registry", reference.Domain),
 		imagePart("repository", reference.Path),
+		imageFunction("path", 1, writtenPath),
 		imagePart("tag", imageTag),
 		imagePart("digest", imageDigest),
 		imageMove("withRegistry", reference.Path),
 		imageMove("mirror", mirroredPath),
 	}
+}
+
+// writtenPath is an image's repository, without the library/ that Docker Hub puts before a short name.
+func writtenPath(image reference.Named, args []ref.Val) (string, error) {
+	tagAndDigest := strings.TrimPrefix(image.String(), image.Name())
+	writtenName := strings.TrimSuffix(textOf(args[0]), tagAndDigest)
+	path := reference.Path(image)
+	if strings.HasSuffix(writtenName, path) {
+		return path, nil
+	}
+	return strings.TrimPrefix(path, "library/"), nil
 }
 
 // mirroredPath keeps an image's registry as the start of its path, as in docker.io/library/nginx.

@@ -10,7 +10,7 @@ import (
 // loopOptions make the comprehensions of an expression take time in proportion to their cost.
 func loopOptions(checked *cel.Ast) []cel.ProgramOption {
 	root := ast.NavigateAST(checked.NativeRep())
-	varying := varyingLoops(root)
+	varying := varyingParts(root)
 	conditions := map[int64]bool{}
 	invariant := map[int64]bool{}
 	for _, loop := range ast.MatchDescendants(root, ast.KindMatcher(ast.ComprehensionKind)) {
@@ -33,6 +33,7 @@ func loopOptions(checked *cel.Ast) []cel.ProgramOption {
 	free := func([]ref.Val, ref.Val) *uint64 { return new(uint64) }
 	return []cel.ProgramOption{
 		cel.CustomDecoratorV2(decorate),
+		cel.CustomDecoratorV2(keepBoundListsUnchanged(checked.NativeRep())),
 		cel.CostTrackerOptions(interpreter.OverloadCostTracker(loopConditionName, free)),
 		cel.InterruptCheckFrequency(1),
 	}
@@ -89,14 +90,19 @@ func (l *invariantLoop) Eval(input interpreter.Activation) ref.Val {
 	return l.Exec(interpreter.AsFrame(input))
 }
 
-// varyingLoops returns the IDs of the loops that read self, or a variable of a loop around them.
-func varyingLoops(root ast.NavigableExpr) map[int64]bool {
+// varyingParts returns the IDs of the nodes that read self, a variable of a loop around
+// them, or a name that is bound to such a node.
+func varyingParts(root ast.NavigableExpr) map[int64]bool {
 	varying := map[int64]bool{}
+	// A bound value is visited before the uses of its name, so it is known by then whether it varies.
 	for _, variable := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
-		loops, isLocal := loopsInScope(variable)
-		isSelf := variable.AsIdent() == Self || variable.AsIdent() == "."+Self
-		if isLocal || isSelf {
-			for _, id := range loops {
+		around, declaration := scopeOf(variable)
+		varies := variable.AsIdent() == Self || variable.AsIdent() == "."+Self
+		if declaration != nil {
+			varies = !isBinding(declaration) || varying[declaration.AccuInit().ID()]
+		}
+		if varies {
+			for _, id := range around {
 				varying[id] = true
 			}
 		}
@@ -104,20 +110,18 @@ func varyingLoops(root ast.NavigableExpr) map[int64]bool {
 	return varying
 }
 
-// loopsInScope returns the loops between a use of a variable and its declaration,
-// and whether it is a loop that declares it.
-func loopsInScope(variable ast.NavigableExpr) (loops []int64, isLocal bool) {
+// scopeOf returns the IDs of the nodes from a use of a variable up to its declaration,
+// and the loop that declares it, if one does.
+func scopeOf(variable ast.NavigableExpr) (around []int64, declaration ast.ComprehensionExpr) {
 	part := variable
 	for {
+		around = append(around, part.ID())
 		parent, found := part.Parent()
 		if !found {
-			return loops, false
+			return around, nil
 		}
-		if parent.Kind() == ast.ComprehensionKind {
-			if declares(parent.AsComprehension(), part, variable.AsIdent()) {
-				return loops, true
-			}
-			loops = append(loops, parent.ID())
+		if parent.Kind() == ast.ComprehensionKind && declares(parent.AsComprehension(), part, variable.AsIdent()) {
+			return around, parent.AsComprehension()
 		}
 		part = parent
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -37,6 +38,10 @@ func fits(result *types.Type, want *kubeschema.Type) bool {
 	case types.MapKind:
 		return is(kubeschema.Struct, kubeschema.Map) && (want.Elem == nil || fits(result.Parameters()[1], want.Elem))
 	case types.StructKind:
+		if IsQuantity(result) {
+			// A CRD describes a quantity as an integer or a string.
+			return is(kubeschema.Quantity, kubeschema.String, kubeschema.IntOrString)
+		}
 		return is(kubeschema.Struct, kubeschema.Map) && strings.HasPrefix(result.TypeName(), "object(")
 	default:
 		return false
@@ -65,6 +70,9 @@ func toNode(value ref.Val, budget *Budget) (*jsontree.Node, error) {
 	case traits.Lister:
 		return listToNode(value, budget)
 	default:
+		if quantity, ok := value.Value().(*resource.Quantity); ok {
+			return quantityToNode(*quantity)
+		}
 		return nil, fmt.Errorf("the result holds %s, which is not JSON", value.Type().TypeName())
 	}
 }
