@@ -33,6 +33,8 @@ type call struct {
 	// sent is the object as the request has it. hasRecord is false if neither that nor the stored one can have a record.
 	sent      *jsontree.Node
 	hasRecord bool
+	// knownKind is what describedKind has returned.
+	knownKind *kubeschema.Kind
 	// start says what has been taken out of it.
 	start record.Start
 	// failedAuthors names the rules whose earlier edits stay because they have failed.
@@ -65,8 +67,8 @@ type progress struct {
 	// standingBack has what each default step leaves out of this object.
 	standingBack map[*rule.Step]*fieldpath.Index[*standBack]
 	// recalls counts the defaults that have been given a second look.
-	recalls     int
-	knownWrites []*validity.Write
+	recalls    int
+	knownWrite *validity.Write
 }
 
 func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {

@@ -89,8 +89,8 @@ func (c *call) planOf(r *rule.Rule) (plan *rule.Plan, mismatch string) {
 		return nil, "the object is in no namespace, and the rule's wildcard is for some namespaces only"
 	}
 	// A custom kind that no rule names is described anew for each request. Taking the
-	// history's description has all the rules, the guards and the record share one.
-	return plan.For(c.history().Kinds[0], c.request.Kind.Version), ""
+	// call's description has all the rules, the guards and the record share one.
+	return plan.For(c.describedKind(), c.request.Kind.Version), ""
 }
 
 func whyNoWildcardMatches(r *rule.Rule, kind kubeschema.GroupKind) string {

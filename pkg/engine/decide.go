@@ -100,17 +100,16 @@ func (c *call) adjust(mutated *jsontree.Node, byRules []change) (adjusted *jsont
 	if mutated == c.object {
 		return mutated, changes
 	}
-	for _, write := range c.writes() {
-		for _, adjustment := range validity.Adjustments {
-			after := adjustment(write, mutated)
-			if after == mutated {
-				continue
-			}
-			needsIt := func(object *jsontree.Node) bool { return adjustment(write, object) != object }
-			cause := byRules[firstAfterWhich(byRules, needsIt)]
-			changes = append(changes, change{rule: cause.rule, before: mutated, after: after})
-			mutated = after
+	write := c.write()
+	for _, adjustment := range validity.Adjustments {
+		after := adjustment(write, mutated)
+		if after == mutated {
+			continue
 		}
+		needsIt := func(object *jsontree.Node) bool { return adjustment(write, object) != object }
+		cause := byRules[firstAfterWhich(byRules, needsIt)]
+		changes = append(changes, change{rule: cause.rule, before: mutated, after: after})
+		mutated = after
 	}
 	return mutated, changes
 }
@@ -121,7 +120,7 @@ func (c *call) adjustToSentPod(kept *jsontree.Node) *jsontree.Node {
 	if c.kind != kubeschema.PodKind || c.request.Operation != admissionv1.Create || c.object == c.bare() {
 		return kept
 	}
-	write := c.newWrite(c.writes()[0].Kind, c.bare())
+	write := c.newWrite(c.bare())
 	for _, adjustment := range validity.Adjustments {
 		kept = adjustment(write, kept)
 	}

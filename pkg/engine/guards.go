@@ -50,27 +50,25 @@ func (c *call) guard(mutated *jsontree.Node, baseline record.Baseline) guarded {
 	if mutated == baseline.Object {
 		return result
 	}
-	for _, checked := range c.writes() {
-		write := c.guardWrite(checked, baseline.Object, baseline.KeepsTemplate(checked.Kind))
-		for _, g := range guards {
-			kept := g.keep(write, result.kept)
-			for _, path := range merge.Changes(write.Type, kept, result.kept) {
-				result.held = append(result.held, heldEdit{g.name, path})
-			}
-			result.kept = kept
+	write := c.guardWrite(c.write(), baseline)
+	for _, g := range guards {
+		kept := g.keep(write, result.kept)
+		for _, path := range merge.Changes(write.Type, kept, result.kept) {
+			result.held = append(result.held, heldEdit{g.name, path})
 		}
+		result.kept = kept
 	}
 	return result
 }
 
-func (c *call) guardWrite(write *validity.Write, baseline *jsontree.Node, keepsTemplate bool) guard.Write {
+func (c *call) guardWrite(write *validity.Write, baseline record.Baseline) guard.Write {
 	return guard.Write{
 		Kind:          write.Kind,
 		Type:          write.Version.Type,
-		Object:        baseline,
+		Object:        baseline.Object,
 		Own:           write.Object,
 		OldObject:     write.OldObject,
-		KeepsTemplate: keepsTemplate,
+		Unchanged:     baseline.Unchanged,
 		AllowRollout:  c.options.AllowRollout,
 		OptOutLabel:   c.options.OptOutLabel,
 		OwnerSelector: c.ownerSelector,

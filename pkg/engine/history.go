@@ -5,6 +5,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/record"
@@ -13,17 +14,26 @@ import (
 func (c *call) readHistory() *record.History {
 	// If oldObject cannot be read, mutate returns that error in place of any answer.
 	stored, _ := c.stored()
-	return record.Read(record.Write{Kinds: c.kinds(stored), Version: c.request.Kind.Version, Object: c.sent, OldObject: stored})
+	return record.Read(record.Write{Kind: c.describedKind(), Version: c.request.Kind.Version, Object: c.sent, OldObject: stored})
 }
 
-// kinds returns the request's kind once for each place where a rule, or a record, has its pod template.
-func (c *call) kinds(stored *jsontree.Node) []*kubeschema.Kind {
+// describedKind returns the request's kind with every place where a rule, or a record, has its pod templates.
+func (c *call) describedKind() *kubeschema.Kind {
+	if c.knownKind == nil {
+		c.knownKind = kubeschema.Join(c.kinds())
+	}
+	return c.knownKind
+}
+
+// kinds returns the request's kind once for each of those places.
+func (c *call) kinds() []*kubeschema.Kind {
 	kinds := c.rules.Kinds(c.kind)
 	if !c.hasRecord || kinds[0].Builtin {
 		return kinds
 	}
+	stored, _ := c.stored()
 	for _, path := range slices.Concat(record.TemplatePaths(c.sent), record.TemplatePaths(stored)) {
-		if !slices.ContainsFunc(kinds, func(kind *kubeschema.Kind) bool { return slices.Equal(kind.PodPath, path) }) {
+		if !slices.ContainsFunc(kinds, func(kind *kubeschema.Kind) bool { return kind.TemplatePath().Equal(path) }) {
 			kinds = append(kinds, c.rules.Catalog().KindInRequest(c.kind, path))
 		}
 	}
@@ -47,6 +57,18 @@ func (c *call) oldObject() (*jsontree.Node, error) {
 	return stored, err
 }
 
+// pairedOldObject is oldObject with its lists of templates arranged to pair up with the request's. It is nil if there are none.
+func (c *call) pairedOldObject() *jsontree.Node {
+	switch {
+	case c.request.Operation != admissionv1.Update || !c.describedKind().HasPodsInLists():
+		return nil
+	case c.hasRecord:
+		return c.history().PairedOldBare
+	default:
+		return c.history().PairedOldObject
+	}
+}
+
 // editsOf returns changes as a record has them.
 func (c *call) editsOf(changes []change) []record.Edit {
 	var edits []record.Edit
@@ -56,7 +78,7 @@ func (c *call) editsOf(changes []change) []record.Edit {
 			Installation: c.options.Installation,
 			CreateOnly:   !matchesOperation(ch.rule.Rule, admissionv1.Update),
 		}
-		edits = append(edits, record.Between(author, ch.rule.plan.Version.Type, c.object, ch.before, ch.after)...)
+		edits = append(edits, record.Between(author, c.objectType(), c.object, ch.before, ch.after)...)
 	}
 	return edits
 }
@@ -120,12 +142,28 @@ func (c *call) writeRecords(decided guarded) *jsontree.Node {
 	if c.objectType().OpenAPI == nil {
 		return noted
 	}
-	// A CRD's validation may limit a template's annotations, or forbid any change of them.
-	withoutNew := h.KeepTemplateRecords(noted)
-	write := c.newWrite(c.writes()[0].Kind, withoutNew)
-	write.OldObject = h.OldObject
-	if !jsontree.Equal(withoutNew, noted) && len(write.Problems(c.ctx, noted)) > 0 {
-		return withoutNew
+	return c.withoutRefusedRecords(noted)
+}
+
+// withoutRefusedRecords is for a CRD whose validation limits a template's annotations, or forbids
+// any change of them. Each template in which it refuses the new record keeps the one that is stored.
+func (c *call) withoutRefusedRecords(noted *jsontree.Node) *jsontree.Node {
+	h := c.history()
+	withoutNew := h.KeepTemplateRecords(noted, fieldpath.Path{})
+	if jsontree.Equal(withoutNew, noted) {
+		return noted
 	}
-	return noted
+	write := c.newWrite(withoutNew)
+	write.OldObject, write.PairedOldObject = h.OldObject, h.PairedOldObject
+	var places []fieldpath.Path
+	for _, problem := range write.Problems(c.ctx, noted) {
+		places = append(places, problem.Path)
+	}
+	if places == nil {
+		return noted
+	}
+	if withSome := h.KeepTemplateRecords(noted, places...); len(write.Problems(c.ctx, withSome)) == 0 {
+		return withSome
+	}
+	return withoutNew
 }

@@ -5,9 +5,12 @@ import (
 	"fmt"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/record"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
 
 // Inspection is what the engine makes of a patch that no rule wrote.
@@ -38,19 +41,30 @@ func (e *Engine) Inspect(ctx context.Context, request *admissionv1.AdmissionRequ
 	}
 
 	var inspection Inspection
-	for _, kind := range e.rules.Kinds(c.kind) {
-		write := c.newWrite(kind, object)
-		for _, g := range guards {
-			kept := g.keep(c.guardWrite(write, object, write.KeepsPod(object)), patched)
-			for _, path := range merge.Changes(write.Version.Type, kept, patched) {
-				inspection.Held = append(inspection.Held, Hold{Guard: g.name, Path: path.String()})
-			}
-		}
-		if problems := write.SelectorProblems(patched); len(problems) > 0 {
-			inspection.SelectorErr = problems[0]
+	write := c.newWrite(object)
+	guardWrite := c.guardWrite(write, record.Baseline{Object: object, Unchanged: keptPods(write)})
+	for _, g := range guards {
+		kept := g.keep(guardWrite, patched)
+		for _, path := range merge.Changes(write.Version.Type, kept, patched) {
+			inspection.Held = append(inspection.Held, Hold{Guard: g.name, Path: path.String()})
 		}
 	}
+	if problems := write.SelectorProblems(patched); len(problems) > 0 {
+		inspection.SelectorErr = problems[0]
+	}
 	return inspection, nil
+}
+
+// keptPods returns those of the request's pods that are as they are stored.
+func keptPods(write *validity.Write) sets.Set[*jsontree.Node] {
+	pods := write.Kind.Pods(write.Version.Type, write.Object).Nodes()
+	kept := sets.New[*jsontree.Node]()
+	for i, isKept := range write.KeptPods(write.Object) {
+		if isKept {
+			kept.Insert(pods[i])
+		}
+	}
+	return kept
 }
 
 // PathsHeldBy returns the paths of the edits that one guard would take back.

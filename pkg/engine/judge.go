@@ -54,11 +54,14 @@ func (c *call) judge(mutated *jsontree.Node, baseline record.Baseline, changes [
 }
 
 // holdsAndChangesPod reports whether a guard has held an edit, and what is kept does not
-// have the pod or pod template that is stored. The rules may then have taken another
+// have the pod or the pod templates that are stored. The rules may then have taken another
 // course than they did when the object was created.
 func (c *call) holdsAndChangesPod(result guarded) bool {
-	keepsPod := func(write *validity.Write) bool { return write.KeepsPod(result.kept) }
-	return result.held != nil && !slices.ContainsFunc(c.writes(), keepsPod)
+	if result.held == nil {
+		return false
+	}
+	kept := c.write().KeptPods(result.kept)
+	return len(kept) == 0 || slices.Contains(kept, false)
 }
 
 // holdOrBlame deals with the problems that no default causes. A problem that the object had
@@ -100,39 +103,27 @@ func (c *call) blameOnceGuarded(result guarded, problems []validity.Problem, ung
 
 // problems returns those of an edited object that the one which the rules run on does not have.
 func (c *call) problems(edited *jsontree.Node) []validity.Problem {
-	var problems []validity.Problem
-	for _, write := range c.writes() {
-		problems = append(problems, write.Problems(c.ctx, edited)...)
-	}
-	return problems
+	return c.write().Problems(c.ctx, edited)
 }
 
-// writes returns the CREATE or UPDATE as the guards and the checks see it. There is just
-// one Write, unless rules or records disagree on where a custom kind's pod template is.
-func (c *call) writes() []*validity.Write {
-	add := func(kind *kubeschema.Kind) {
-		if !slices.ContainsFunc(c.knownWrites, func(write *validity.Write) bool { return write.Kind == kind }) {
-			c.knownWrites = append(c.knownWrites, c.newWrite(kind, c.object))
-		}
+// write returns the CREATE or UPDATE as the guards and the checks see it.
+func (c *call) write() *validity.Write {
+	if c.knownWrite == nil {
+		c.knownWrite = c.newWrite(c.object)
 	}
-	for _, r := range c.candidates {
-		if r.plan != nil {
-			add(r.plan.Kind)
-		}
-	}
-	if c.hasRecord {
-		for _, kind := range c.history().Kinds {
-			add(kind)
-		}
-	}
-	return c.knownWrites
+	return c.knownWrite
 }
 
-func (c *call) newWrite(kind *kubeschema.Kind, object *jsontree.Node) *validity.Write {
+func (c *call) newWrite(object *jsontree.Node) *validity.Write {
+	kind := c.describedKind()
 	// If oldObject cannot be read, mutate returns that error in place of any answer.
 	oldObject, _ := c.oldObject()
-	return &validity.Write{Kind: kind, Version: kind.Version(c.request.Kind.Version), Object: object, OldObject: oldObject, CRDs: &c.crds}
+	return &validity.Write{
+		Kind: kind, Version: kind.Version(c.request.Kind.Version), CRDs: &c.crds,
+		Object: object, OldObject: oldObject, PairedOldObject: c.pairedOldObject(),
+	}
 }
 
-// objectType can be asked only if the object has a record, or some rule has matched its kind.
-func (c *call) objectType() *kubeschema.Type { return c.writes()[0].Version.Type }
+func (c *call) objectType() *kubeschema.Type {
+	return c.describedKind().Version(c.request.Kind.Version).Type
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
 )
 
@@ -34,9 +35,35 @@ func (c *call) mismatchObject(r *candidate, object *jsontree.Node) string {
 		return "the name is not in match.names"
 	case match.ObjectSelector != nil && !match.ObjectSelector.Matches(labelsOf(object)):
 		return "the labels do not satisfy match.objectSelector"
-	case match.OS != "" && match.OS != v1alpha1.OS(kubeschema.PodOS(r.plan.Kind.Pod(object))):
+	default:
+		return c.mismatchPods(r, object)
+	}
+}
+
+// mismatchPods returns "" if any of the object's pods may match, and otherwise why the first does not.
+func (c *call) mismatchPods(r *candidate, object *jsontree.Node) string {
+	pods := podsOf(r.plan, object)
+	nodes, own := pods.Nodes(), pods.In(c.object)
+	if len(nodes) == 0 {
+		if r.Match.OS != "" && r.plan.Kind.HasPodsInLists() {
+			return "there is no pod template to satisfy match.os"
+		}
+		return c.mismatchPod(r, nil, nil)
+	}
+	for i, pod := range nodes {
+		if c.mismatchPod(r, pod, own[i]) == "" {
+			return ""
+		}
+	}
+	return c.mismatchPod(r, nodes[0], own[0])
+}
+
+// mismatchPod takes one pod as it now is, and as it was before any rule ran.
+func (c *call) mismatchPod(r *candidate, pod, own *jsontree.Node) string {
+	switch {
+	case r.Match.OS != "" && r.Match.OS != v1alpha1.OS(kubeschema.PodOS(pod)):
 		return "the pod's operating system is not match.os"
-	case exempt.OptsOut(r.plan.Kind.Pod(c.object), c.options.OptOutLabel) && onlyTargetsPod(r.plan):
+	case exempt.OptsOut(own, c.options.OptOutLabel) && onlyTargetsPod(r.plan):
 		return "the pod template has the label " + c.options.OptOutLabel
 	default:
 		return ""
@@ -60,8 +87,19 @@ func (t *turn) mismatchCostly(object *jsontree.Node) (reason string, err error) 
 			return "the namespace's labels do not satisfy match.namespaceSelector", nil
 		}
 	}
+	switch {
+	case t.rule.plan.Kind.HasPodsInLists():
+		return t.matchTemplates(object)
+	case t.rule.plan.When != nil:
+		return t.mismatchWhen(t.evaluator(object))
+	default:
+		return "", nil
+	}
+}
+
+func (t *turn) mismatchWhen(evaluator *celenv.Evaluator) (reason string, err error) {
 	if when := t.rule.plan.When; when != nil {
-		holds, err := t.evaluator(object).Holds(t.ctx, when, nil)
+		holds, err := evaluator.Holds(t.ctx, when, nil)
 		if !holds {
 			return "match.when is false", err
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/replay"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 // prove returns the patch that makes the intended object, and that object's text. It
@@ -28,14 +30,20 @@ func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) 
 
 // regions are the parts of the object whose Go types are known.
 func (c *call) regions() []replay.Region {
-	if write := c.writes()[0]; write.Kind.Builtin {
+	write := c.write()
+	if write.Kind.Builtin {
 		return []replay.Region{{Type: write.Version.Go}}
 	}
 	regions := []replay.Region{{Path: []string{"metadata"}, Type: reflect.TypeFor[metav1.ObjectMeta]()}}
-	for _, write := range c.writes() {
-		if write.Kind.Pod(c.object) != nil {
-			regions = append(regions, replay.Region{Path: write.Kind.PodPath, Type: reflect.TypeFor[corev1.PodTemplateSpec]()})
+	for i, path := range write.Kind.PodPaths {
+		if !write.Kind.HasPod || len(kubeschema.PodsBelow(write.Kind.PodPaths[i:i+1], write.Version.Type, c.object).Nodes()) == 0 {
+			continue
 		}
+		region := replay.Region{Path: make([]string, len(path)), Type: reflect.TypeFor[corev1.PodTemplateSpec]()}
+		for depth, segment := range path {
+			region.Path[depth] = cmp.Or(segment.Key, replay.EveryItem)
+		}
+		regions = append(regions, region)
 	}
 	return regions
 }

@@ -143,9 +143,5 @@ func (c *call) startOver(object *jsontree.Node) {
 
 // problemsSince returns the problems of an edited object that another form of it does not have.
 func (c *call) problemsSince(original, edited *jsontree.Node) []validity.Problem {
-	var problems []validity.Problem
-	for _, kind := range c.history().Kinds {
-		problems = append(problems, c.newWrite(kind, original).Problems(c.ctx, edited)...)
-	}
-	return problems
+	return c.newWrite(original).Problems(c.ctx, edited)
 }

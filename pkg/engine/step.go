@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
@@ -24,11 +25,8 @@ type stepRun struct {
 
 // runStep returns the object as one step leaves it.
 func (t *turn) runStep(step *rule.Step, before *jsontree.Node) (*jsontree.Node, error) {
-	if step.Target != v1alpha1.TargetObject && t.rule.plan.Kind.Pod(before) == nil {
-		return before, nil
-	}
 	s := stepRun{turn: t, Step: step, evaluator: t.evaluator(before), removedFrom: map[*jsontree.Node]bool{}}
-	after, err := s.editTargets(before)
+	after, err := s.editObject(before)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +47,16 @@ func (t *turn) runStep(step *rule.Step, before *jsontree.Node) (*jsontree.Node, 
 	return after, nil
 }
 
-// editTargets returns the object with each value that the step selects edited.
-func (s *stepRun) editTargets(object *jsontree.Node) (*jsontree.Node, error) {
+// editObject returns the object with each value that the step selects edited.
+func (s *stepRun) editObject(object *jsontree.Node) (*jsontree.Node, error) {
+	if s.Target == v1alpha1.TargetObject {
+		return s.editTargets(object, s.rule.plan.Version.Type, 0)
+	}
+	return s.editPods(object)
+}
+
+// editTargets is editObject for a value of type t, to which the first segments of the step's paths lead, as many as depth.
+func (s *stepRun) editTargets(holder *jsontree.Node, t *kubeschema.Type, depth int) (*jsontree.Node, error) {
 	for _, target := range s.Paths {
 		editTarget := func(value *jsontree.Node) (*jsontree.Node, error) {
 			if s.Containers != nil && !s.Containers.Selects(target.List, value) {
@@ -59,12 +65,12 @@ func (s *stepRun) editTargets(object *jsontree.Node) (*jsontree.Node, error) {
 			return merge.Visit(value, target.Type, s.Each, s.edit)
 		}
 		var err error
-		object, err = merge.Visit(object, s.rule.plan.Version.Type, target.Path, editTarget)
+		holder, err = merge.Visit(holder, t, target.Path[depth:], editTarget)
 		if err != nil {
 			return nil, err
 		}
 	}
-	return object, nil
+	return holder, nil
 }
 
 // edit returns one value as the step leaves it, or nil if the step removes it.

@@ -28,7 +28,7 @@ func (c *call) takeOutEarlierEdits() {
 			c.start = withThose
 		}
 	}
-	if c.optsOut(c.start.Object) && !c.optsOut(c.bare()) {
+	if c.gainsOptOut(c.start.Object) {
 		// No rule can have removed that label, so the record is forged.
 		c.start = record.Start{Object: c.bare()}
 	}
@@ -36,10 +36,19 @@ func (c *call) takeOutEarlierEdits() {
 	c.bringBackReplacedEdits()
 }
 
-// optsOut reports whether an object, or a pod template in it, has the opt-out label.
-func (c *call) optsOut(object *jsontree.Node) bool {
-	templateOptsOut := func(kind *kubeschema.Kind) bool { return exempt.OptsOut(kind.Pod(object), c.options.OptOutLabel) }
-	return exempt.OptsOut(object, c.options.OptOutLabel) || slices.ContainsFunc(c.history().Kinds, templateOptsOut)
+// gainsOptOut reports whether an object, or a pod template in it, has the opt-out label, and lacks it in the request.
+func (c *call) gainsOptOut(object *jsontree.Node) bool {
+	gains := func(holder, sent *jsontree.Node) bool {
+		return sent != nil && exempt.OptsOut(holder, c.options.OptOutLabel) && !exempt.OptsOut(sent, c.options.OptOutLabel)
+	}
+	templates := c.describedKind().Templates(c.objectType(), object)
+	sent := templates.In(c.bare())
+	for i, template := range templates.Nodes() {
+		if gains(template, sent[i]) {
+			return true
+		}
+	}
+	return gains(object, c.bare())
 }
 
 // bringBackReplacedEdits keeps the edits that cannot be made again through a replace too, whose manifest lacks them.
@@ -94,7 +103,7 @@ func (c *call) isCopiedToField(edit record.Undone) bool {
 	if c.kind != kubeschema.PodKind || edit.Was != nil {
 		return false
 	}
-	return slices.ContainsFunc(c.history().Kinds[0].Spellings(c.bare()), func(s kubeschema.Spelling) bool {
+	return slices.ContainsFunc(c.describedKind().Spellings(c.objectType(), c.bare()), func(s kubeschema.Spelling) bool {
 		addedAnnotation := len(edit.Path) <= len(s.Other) && s.Other[:len(edit.Path)].ID() == edit.Path.ID()
 		hasField := new(merge.Locator).Get(c.objectType(), c.bare(), s.Field) != nil
 		return s.Winner == kubeschema.NeitherWins && addedAnnotation && hasField

@@ -35,6 +35,9 @@ type turn struct {
 	budget celenv.Budget
 	// declared is nil if the rule has no variables.
 	declared *celenv.Values
+	// These are set only if the rule's podTemplatePath goes through a list. found is the object as the turn found it.
+	templates matchedTemplates
+	found     *jsontree.Node
 	// unanswered are the queries that registries must answer before the turn can count.
 	unanswered []ImageQuery
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -13,12 +14,17 @@ import (
 
 // evaluator returns one for the expressions that see this state of the object.
 func (t *turn) evaluator(object *jsontree.Node) *celenv.Evaluator {
+	return t.evaluatorIn(object, nil, t.declared)
+}
+
+// evaluatorIn is evaluator for one of the object's templates. If that is nil, pod is the only one that the kind has.
+func (t *turn) evaluatorIn(object, template *jsontree.Node, declared *celenv.Values) *celenv.Evaluator {
 	variables := func(name string) (*jsontree.Node, error) {
 		switch name {
 		case celenv.Object:
 			return object, nil
 		case celenv.Pod:
-			return t.rule.plan.Kind.Pod(object), nil
+			return cmp.Or(template, t.rule.plan.Kind.Pod(object)), nil
 		case celenv.OldObject:
 			return t.call.oldObject()
 		case celenv.Request:
@@ -29,7 +35,7 @@ func (t *turn) evaluator(object *jsontree.Node) *celenv.Evaluator {
 			return nil, celenv.ErrNoVariable
 		}
 	}
-	return &celenv.Evaluator{Budget: &t.budget, Variables: variables, Declared: t.declared, Registry: t}
+	return &celenv.Evaluator{Budget: &t.budget, Variables: variables, Declared: declared, Registry: t}
 }
 
 // declareVariables gives the turn's expressions the rule's own variables, on the object as the rule finds it.

@@ -1,12 +1,13 @@
 package kubeschema
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 )
 
 // Catalog knows the built-in kinds and some CRDs. It is safe for concurrent use.
@@ -20,7 +21,7 @@ type Catalog struct {
 
 type kindKey struct {
 	GroupKind
-	podPath string
+	podPath fieldpath.ID
 }
 
 // NewCatalog returns a catalog, which keeps the CRDs.
@@ -46,20 +47,22 @@ func (c *Catalog) Kind(gk GroupKind) *Kind { return c.KindAt(gk, nil) }
 
 // KindAt is Kind with the place where a custom kind keeps its pod template,
 // or nil for the usual one.
-func (c *Catalog) KindAt(gk GroupKind, podPath []string) *Kind { return c.kindAt(gk, podPath, true) }
+func (c *Catalog) KindAt(gk GroupKind, podPath fieldpath.Path) *Kind {
+	return c.kindAt(gk, podPath, true)
+}
 
 // KindInRequest is KindAt for a kind or a path that only a request names. The catalog
 // does not keep what it makes for those, or requests could make it grow without end.
-func (c *Catalog) KindInRequest(gk GroupKind, podPath []string) *Kind {
+func (c *Catalog) KindInRequest(gk GroupKind, podPath fieldpath.Path) *Kind {
 	return c.kindAt(gk, podPath, isBuiltin(gk))
 }
 
-func (c *Catalog) kindAt(gk GroupKind, podPath []string, keep bool) *Kind {
+func (c *Catalog) kindAt(gk GroupKind, podPath fieldpath.Path, keep bool) *Kind {
 	builtin := isBuiltin(gk)
 	if podPath == nil || builtin {
-		podPath = usualPodPath
+		podPath = usualTemplatePath
 	}
-	key := kindKey{gk, fmt.Sprintf("%q", podPath)}
+	key := kindKey{gk, podPath.ID()}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if kind := c.kinds[key]; kind != nil {

@@ -39,7 +39,7 @@ func (t *Type) Admits(kind jsontree.Kind) bool {
 	case Quantity, IntOrString:
 		return kind == jsontree.Number || kind == jsontree.String
 	case List:
-		return kind == jsontree.Array
+		return kind == jsontree.Array || t.Guess
 	default:
 		return kind == jsontree.Object || t.Guess
 	}

@@ -3,19 +3,19 @@ package kubeschema
 import (
 	"maps"
 	"reflect"
-	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
 // customKind describes a kind that is not built in. crd is nil if its CRD is not known.
 // Each version whose schema has room for a pod at podPath gets the type of podTemplate there.
-func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, podPath []string, podTemplate func() *Type) *Kind {
-	kind := &Kind{GroupKind: gk, PodPath: podPath}
+func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, podPath fieldpath.Path, podTemplate func() *Type) *Kind {
+	kind := &Kind{GroupKind: gk, PodPaths: []fieldpath.Path{podPath}, PodPath: podPath.MapKeys()}
 	if crd != nil {
 		kind.Resource = crd.Spec.Names.Plural
 		kind.Scope = scopeOf(crd)
@@ -24,7 +24,7 @@ func customKind(gk GroupKind, crd *apiextensionsv1.CustomResourceDefinition, pod
 	if kind.Versions == nil {
 		kind.Versions = []Version{{Type: Untyped}}
 	}
-	containersPath := slices.Concat(podPath, []string{"spec", AppContainers})
+	containersPath := podPath.Join(fieldpath.Of("spec", AppContainers)...)
 	for i := range kind.Versions {
 		version := &kind.Versions[i]
 		if mayHold(version.Type, containersPath) {
@@ -149,13 +149,20 @@ func asResource(name string, t *Type) *Type {
 	})
 }
 
-// mayHold reports whether a value of the type can have something at keys.
-func mayHold(t *Type, keys []string) bool {
-	for _, key := range keys {
+// mayHold reports whether a value of the type can have something at a path.
+func mayHold(t *Type, path fieldpath.Path) bool {
+	for _, segment := range path {
+		if segment.Items() {
+			if t.Shape != List && t.Shape != Any {
+				return false
+			}
+			t = t.Item()
+			continue
+		}
 		if t.Shape == Map {
 			return false
 		}
-		child, err := t.Lookup(key)
+		child, err := t.Lookup(segment.Key)
 		if err != nil {
 			return false
 		}

@@ -2,20 +2,26 @@ package kubeschema
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 )
 
-// leadTo returns a type that has last at keys, and anything else beside it.
-func leadTo(keys []string, last *Type) *Type {
-	if len(keys) == 0 {
-		return last
+// leadTo returns a type that has last at a path, and anything else beside it.
+func leadTo(path fieldpath.Path, last *Type) *Type {
+	t := last
+	for i, segment := range slices.Backward(path) {
+		if segment.Items() {
+			// A path to a template starts with a key, so there is a segment before this one.
+			t = &Type{Shape: List, Elem: t, Identity: inferredIdentity(path[i-1].Key), HoldsPods: true, Guess: true}
+		} else {
+			t = &Type{Shape: Struct, Name: "Object", Unknown: Pass, Guess: true, Fields: map[string]*Field{segment.Key: {Type: t}}}
+		}
 	}
-	return &Type{
-		Shape: Struct, Name: "Object", Unknown: Pass, Guess: true,
-		Fields: map[string]*Field{keys[0]: {Type: leadTo(keys[1:], last)}},
-	}
+	return t
 }
 
 var customPodTemplate = sync.OnceValue(func() *Type {
@@ -70,7 +76,9 @@ func overlay(crd, known *Type) *Type {
 		t.Model = known.Model
 		t.Unavailable = known.Unavailable
 		t.prerequisites = known.prerequisites
-		if t.Identity == nil {
+		t.HoldsPods = known.HoldsPods
+		// An item of a set is known by its whole value, which any edit of its template would change.
+		if t.Identity == nil || t.HoldsPods && len(t.Identity.Keys) == 0 {
 			t.Identity = known.Identity
 		}
 		if t.Enum == nil {

@@ -39,10 +39,13 @@ func (f *Freeze) Field(key string) *Freeze {
 	return nil
 }
 
-// Covers reports whether the value that keys lead to is always frozen as a whole.
-func (f *Freeze) Covers(keys []string) bool {
-	for _, key := range keys {
-		if f = f.Field(key); f != nil && f.Policy == Frozen && f.While == nil {
+// Covers reports whether the value that a path leads to is always frozen as a whole. It passes over list items.
+func (f *Freeze) Covers(path fieldpath.Path) bool {
+	for _, segment := range path {
+		if segment.Items() {
+			continue
+		}
+		if f = f.Field(segment.Key); f != nil && f.Policy == Frozen && f.While == nil {
 			return true
 		}
 	}

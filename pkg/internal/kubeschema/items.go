@@ -3,6 +3,7 @@ package kubeschema
 import (
 	"slices"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
@@ -45,3 +46,36 @@ func (k KeyedItems) Get(id ItemID) *jsontree.Node { return k.byID[id] }
 
 // Has reports whether the list has an item with an ID.
 func (k KeyedItems) Has(id ItemID) bool { return k.byID[id] != nil }
+
+// ItemSegment names an item of a list of this type by its identity, or as [*] if it has none.
+func (t *Type) ItemSegment(item *jsontree.Node) fieldpath.Segment {
+	var segment fieldpath.Segment
+	if t.Identity == nil {
+		return segment
+	}
+	if item.IsScalar() {
+		segment.Tests = []fieldpath.Test{{Value: item.Text()}}
+	}
+	for _, key := range t.Identity.keysOf(item) {
+		if text := item.Get(key.Path...).Text(); text != "" && text != key.Default {
+			segment.Tests = append(segment.Tests, fieldpath.Test{Field: key.Path, Value: text})
+		}
+	}
+	return segment
+}
+
+// ItemSegments names each item of a list so that no two are alike.
+func (t *Type) ItemSegments(list *jsontree.Node) []fieldpath.Segment {
+	segments := make([]fieldpath.Segment, len(list.Items()))
+	earlier := map[fieldpath.ID]int{}
+	for i, item := range list.Items() {
+		segment := t.ItemSegment(item)
+		alike := segment.ID()
+		segment.Nth = earlier[alike]
+		earlier[alike]++
+		// Each pod template is judged on its own, so a message must say which one it is about.
+		segment.Numbered = t.HoldsPods && (segment.Tests == nil || segment.Nth > 0)
+		segments[i] = segment
+	}
+	return segments
+}

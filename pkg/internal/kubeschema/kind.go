@@ -7,6 +7,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 )
 
 // GroupKind names a kind in all its versions.
@@ -42,9 +44,11 @@ type Kind struct {
 	// Versions has the preferred one first. A custom kind without its CRD has
 	// one, with no name.
 	Versions []Version
-	// HasPod is set if the kind keeps, or may keep, a pod's metadata and spec at
-	// PodPath. That is empty for Pod itself.
-	HasPod  bool
+	// HasPod is set if the kind keeps, or may keep, a pod's metadata and spec at PodPaths.
+	HasPod bool
+	// PodPaths has one path, unless Join made the kind. It is empty for Pod itself, and has [*] for each list on the way.
+	PodPaths []fieldpath.Path
+	// PodPath has the map keys of the first of those, and passes over list items.
 	PodPath []string
 	Frozen  *Freeze
 }
@@ -102,6 +106,7 @@ func isBuiltin(gk GroupKind) bool {
 func builtinKind(gk GroupKind) *Kind {
 	kind := &Kind{GroupKind: gk, Builtin: true}
 	kind.PodPath, kind.HasPod = podPaths[gk]
+	kind.PodPaths = []fieldpath.Path{fieldpath.Of(kind.PodPath...)}
 	for _, r := range builtinResources {
 		if r.groupKind() != gk {
 			continue

@@ -101,7 +101,7 @@ func (k *Kind) KnativeRefusal(keys []string) string {
 
 // knativeEncoding has the Go type through which Knative's webhook passes a template.
 var knativeEncoding = sync.OnceValue(func() *Type {
-	return leadTo(usualPodPath, FromGo(reflect.TypeFor[corev1.PodTemplateSpec]()))
+	return leadTo(usualTemplatePath, FromGo(reflect.TypeFor[corev1.PodTemplateSpec]()))
 })
 
 // omitZeros returns t with each field marked that its Go type omits when empty. The API

@@ -11,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 )
 
 // A builtinList is a list of objects with an identity that CRDs often copy, as
@@ -88,7 +90,7 @@ func (b builtinList) fits(item *Type) bool {
 		if item.Fields[key.Path[0]] == nil {
 			return false
 		}
-		if !key.Optional && !mayHold(item, key.Path) {
+		if !key.Optional && !mayHold(item, fieldpath.Of(key.Path...)) {
 			return false
 		}
 	}

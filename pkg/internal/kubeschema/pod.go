@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
@@ -23,7 +24,8 @@ var (
 
 	workloads = []GroupKind{deployment, statefulSet, daemonSet, replicaSet, replicationController, JobKind, cronJob}
 
-	usualPodPath = []string{"spec", "template"}
+	usualPodPath      = []string{"spec", "template"}
+	usualTemplatePath = fieldpath.Of(usualPodPath...)
 
 	podPaths = map[GroupKind][]string{
 		PodKind:               {},
@@ -48,23 +50,24 @@ const (
 	InitContainers = "initContainers"
 )
 
-// Pod returns the map that holds the object's pod metadata and spec, or nil. A
-// custom kind has one only if there are containers in it.
+// Pod returns the map that holds the pod metadata and spec of a kind that has one pod at most, or nil.
+// Pods serves every kind.
 func (k *Kind) Pod(object *jsontree.Node) *jsontree.Node {
-	if !k.HasPod {
-		return nil
+	if pod := object.Get(k.PodPath...); k.IsPod(pod) {
+		return pod
 	}
-	pod := object.Get(k.PodPath...)
-	if pod.Kind() != jsontree.Object {
-		return nil
-	}
-	if !k.Builtin && len(pod.Get("spec", AppContainers).Items()) == 0 {
-		return nil
-	}
-	return pod
+	return nil
 }
 
-// PodType returns the type of what Pod returns in one version of the kind.
+// TemplatePath returns the first of PodPaths, which is the only one in a kind that a rule is compiled for.
+func (k *Kind) TemplatePath() fieldpath.Path {
+	if len(k.PodPaths) == 0 {
+		return nil
+	}
+	return k.PodPaths[0]
+}
+
+// PodType returns the type of a pod at TemplatePath, in one version of the kind.
 func (k *Kind) PodType(version Version) *Type {
 	switch {
 	case !k.HasPod:
@@ -75,7 +78,7 @@ func (k *Kind) PodType(version Version) *Type {
 	case k.Builtin:
 		return version.podTemplate
 	default:
-		return version.Type.Child(k.PodPath...)
+		return version.Type.At(k.TemplatePath())
 	}
 }
 

@@ -104,8 +104,8 @@ func IsSpelling(key string) bool {
 }
 
 // Spellings returns the settings for which the object has the Other spelling
-// or, if that is Folded, either one.
-func (k *Kind) Spellings(object *jsontree.Node) []Spelling {
+// or, if that is Folded, either one. t is the type of the object.
+func (k *Kind) Spellings(t *Type, object *jsontree.Node) []Spelling {
 	spellings := annotatedSpellings(nil, object, annotatedFields[k.GroupKind]...)
 	switch k.GroupKind {
 	case SecretKind:
@@ -117,8 +117,10 @@ func (k *Kind) Spellings(object *jsontree.Node) []Spelling {
 			spellings = append(spellings, annotatedSpellings(at, claim, storageClass)...)
 		}
 	}
-	if pod := k.Pod(object); pod != nil {
-		spellings = append(spellings, podSpellings(k.PodPath, pod)...)
+	pods := k.Pods(t, object)
+	nodes := pods.Nodes()
+	for i, place := range pods.Places() {
+		spellings = append(spellings, podSpellings(place.Path, nodes[i])...)
 	}
 	return spellings
 }
@@ -149,8 +151,8 @@ func secretSpellings(secret *jsontree.Node) []Spelling {
 	return spellings
 }
 
-func podSpellings(podPath []string, pod *jsontree.Node) []Spelling {
-	at := func(keys ...string) fieldpath.Path { return fieldpath.Of(slices.Concat(podPath, keys)...) }
+func podSpellings(podPath fieldpath.Path, pod *jsontree.Node) []Spelling {
+	at := func(keys ...string) fieldpath.Path { return podPath.Join(fieldpath.Of(keys...)...) }
 	var spellings []Spelling
 	if pod.Get("spec", "serviceAccountName") != nil || pod.Get("spec", "serviceAccount") != nil {
 		spellings = append(spellings, Spelling{

@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
@@ -59,7 +60,7 @@ type Type struct {
 	OpenAPI *apiextensionsv1.JSONSchemaProps
 	// Unknown says what a Struct makes of other fields.
 	Unknown UnknownFields
-	// Guess marks a Struct that a custom kind need not have, so that a value of
+	// Guess marks a Struct or a List that a custom kind need not have, so that a value of
 	// another shape is no error.
 	Guess bool
 	// Significant marks a Struct that means something even when it is empty: an
@@ -78,6 +79,8 @@ type Type struct {
 	Identity *Identity
 	// MaxItems, if not zero, is the longest List that the API server accepts.
 	MaxItems int
+	// HoldsPods marks a List whose items have pod templates. It always has an Identity.
+	HoldsPods bool
 
 	// Go, if set, is what the API server decodes a scalar into.
 	Go reflect.Type
@@ -154,6 +157,9 @@ type Identity struct {
 	// Loose is set where a valid list can have different items with the same keys,
 	// as an autoscaler can have two targets for its CPU.
 	Loose bool
+	// Inferred is set if no schema declares the Keys. An item then goes by the first of them that it has, and
+	// may have none. That is enough to follow an item from one write to the next, but a rule does not merge by it.
+	Inferred bool
 }
 
 // Key is one part of an Identity.
@@ -177,6 +183,18 @@ func (t *Type) Child(keys ...string) *Type {
 			t = t.Elem
 		} else {
 			return Untyped
+		}
+	}
+	return t
+}
+
+// At returns the type of the values that a path leads to.
+func (t *Type) At(path fieldpath.Path) *Type {
+	for _, segment := range path {
+		if segment.Items() {
+			t = t.Item()
+		} else {
+			t = t.Child(segment.Key)
 		}
 	}
 	return t
@@ -243,14 +261,15 @@ func IsZero(value *jsontree.Node) bool {
 
 // Of returns text that is equal for two items just when they are the same item.
 func (id *Identity) Of(item *jsontree.Node) string {
-	switch len(id.Keys) {
-	case 0:
+	keys := id.keysOf(item)
+	switch {
+	case len(id.Keys) == 0:
 		return keyText(item)
-	case 1:
-		return id.Keys[0].Of(item)
+	case len(keys) == 1:
+		return keys[0].Of(item)
 	}
 	var text []byte
-	for _, key := range id.Keys {
+	for _, key := range keys {
 		text = strconv.AppendQuote(text, key.Of(item))
 	}
 	return string(text)

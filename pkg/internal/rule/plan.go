@@ -19,6 +19,8 @@ type planner struct {
 	checker
 	kind  *kubeschema.Kind
 	scope celenv.Scope
+
+	hasPodTemplatePath bool
 }
 
 func (c *checker) planVersion(r *Rule, kind *kubeschema.Kind, version kubeschema.Version, steps []stepSource) *Plan {
@@ -27,6 +29,7 @@ func (c *checker) planVersion(r *Rule, kind *kubeschema.Kind, version kubeschema
 		kind:    kind,
 		scope:   celenv.Scope{Object: version.Type, Pod: kind.PodType(version)},
 	}
+	p.hasPodTemplatePath = r.Spec.PodTemplatePath != ""
 	plan := &Plan{Kind: kind, Version: version}
 	plan.Variables = p.declareVariables(c.declared)
 	plan.When = p.condition(place(atMatch, "when"), r.Spec.Match.When)
@@ -68,6 +71,9 @@ func (p *planner) step(source stepSource) *Step {
 		p.checkReadOnly(source)
 	}
 	step.Writes = stepWrites(&step, source.fragmentAt)
+	if step.Target == v1alpha1.TargetObject && p.kind.HasPodsInLists() && step.Writes != nil && step.ReadsPod() {
+		p.reportf(source.at, "this step reads pod, by itself or through a variable, and podTemplatePath stands for several; give it the target Pod or Containers")
+	}
 	step.Reads = stepReads(p.kind, &step)
 	step.Respells = step.MayTouchKey(kubeschema.IsSpelling)
 	return &step
@@ -81,9 +87,9 @@ func (p *planner) targetPaths(step *Step) ([]TargetPath, error) {
 		return nil, fmt.Errorf("%s has no pod", p.kind)
 	}
 	if !p.kind.HasPod {
-		return nil, fmt.Errorf("the CRD of %s has no containers below %s; set podTemplatePath", p.kind, fieldpath.Of(p.kind.PodPath...))
+		return nil, p.noTemplateError()
 	}
-	pod := fieldpath.Of(p.kind.PodPath...)
+	pod := p.kind.TemplatePath()
 	if step.Target == v1alpha1.TargetPod {
 		return []TargetPath{{Path: pod, Type: p.scope.Pod}}, nil
 	}
@@ -96,6 +102,16 @@ func (p *planner) targetPaths(step *Step) ([]TargetPath, error) {
 		paths = append(paths, TargetPath{Path: path, Type: container, List: list})
 	}
 	return paths, nil
+}
+
+// noTemplateError is for a custom kind whose CRD has no room for a pod where the rule looks for one.
+func (p *planner) noTemplateError() error {
+	path := p.kind.TemplatePath()
+	err := fmt.Errorf("the CRD of %s has no containers below %s; set podTemplatePath", p.kind, path)
+	if _, cause := resolve(p.scope.Object, path); cause != nil && p.hasPodTemplatePath {
+		return fmt.Errorf("%w (%w)", err, cause)
+	}
+	return err
 }
 
 func (p *planner) checkReadOnly(source stepSource) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
@@ -26,7 +27,7 @@ func (c *checker) kindsWithPods(named []kubeschema.GroupKind, podTemplatePath st
 	return kinds
 }
 
-func parsePodPath(text string) ([]string, error) {
+func parsePodPath(text string) (fieldpath.Path, error) {
 	if text == "" {
 		return nil, nil
 	}
@@ -34,9 +35,11 @@ func parsePodPath(text string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys, plain := path.Keys()
-	if !plain {
-		return nil, errors.New("the path to a pod template cannot go through a list")
+	if len(path) > 0 && path[0].Items() {
+		return nil, errors.New("the path to a pod template starts with a field, as in spec.groups[*].template")
 	}
-	return keys, nil
+	if slices.ContainsFunc(path, func(segment fieldpath.Segment) bool { return segment.Tests != nil }) {
+		return nil, errors.New("the path to a pod template takes every item of a list, so write [*]; choose among the templates with match.when")
+	}
+	return append(fieldpath.Path{}, path...), nil // The path "." is empty, and only nil stands for the usual one.
 }

@@ -74,6 +74,16 @@ func (s *Step) Expressions() iter.Seq[*celenv.Expression] {
 	}
 }
 
+// ReadsPod reports whether one of the step's expressions reads pod, by itself or through a variable.
+func (s *Step) ReadsPod() bool {
+	for e := range s.Expressions() {
+		if e.Uses(celenv.Pod) {
+			return true
+		}
+	}
+	return false
+}
+
 // ReadsOf returns what one of a step's expressions reads through self, and what it reads otherwise.
 func (p *Plan) ReadsOf(step *Step, e *celenv.Expression) (ofSelf, others Reads) {
 	selfList, otherList := readList{kind: p.Kind}, readList{kind: p.Kind}
@@ -138,7 +148,7 @@ func (l *readList) add(variable string, path fieldpath.Path) {
 	switch {
 	case variable == celenv.Pod:
 		variable = celenv.Object
-		path = fieldpath.Of(l.kind.PodPath...).Join(path...)
+		path = l.kind.TemplatePath().Join(path...)
 	case variable == celenv.NamespaceObject && l.kind.GroupKind == kubeschema.NamespaceKind:
 		variable = celenv.Object
 	}

@@ -2,7 +2,6 @@ package fieldpath
 
 import (
 	"slices"
-	"strconv"
 )
 
 // ID is equal for two segments, or two paths, just when they name the same place.
@@ -11,9 +10,9 @@ type ID string
 // ID returns the segment's ID.
 func (s Segment) ID() ID {
 	if s.Nth == 0 {
-		return ID(s.String())
+		return ID(s.withoutNth())
 	}
-	return ID(s.String() + "#" + strconv.Itoa(s.Nth))
+	return ID(s.withNth())
 }
 
 // ID returns the path's ID.

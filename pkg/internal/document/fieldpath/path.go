@@ -11,6 +11,7 @@ package fieldpath
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -26,6 +27,8 @@ type Segment struct {
 	// Nth counts the earlier items that pass the same tests. It lets a path that
 	// was made from an object name one item of any list, and has no syntax.
 	Nth int
+	// Numbered has String show Nth, for an item that a reader could not find without it.
+	Numbered bool
 }
 
 // Test compares a field of a list item, or the item itself if Field is empty,
@@ -60,6 +63,17 @@ func (s Segment) Matches(item *jsontree.Node) bool {
 // Join returns the path followed by more segments.
 func (p Path) Join(more ...Segment) Path { return slices.Concat(p, more) }
 
+// Equal reports whether two paths name the same place.
+func (p Path) Equal(other Path) bool {
+	equalTests := func(a, b Test) bool { return a.Value == b.Value && slices.Equal(a.Field, b.Field) }
+	return slices.EqualFunc(p, other, func(a, b Segment) bool {
+		return a.Key == b.Key && a.Nth == b.Nth && slices.EqualFunc(a.Tests, b.Tests, equalTests)
+	})
+}
+
+// HasItems reports whether the path goes through a list.
+func (p Path) HasItems() bool { return slices.ContainsFunc(p, Segment.Items) }
+
 // Keys returns the map keys of the path, and whether it consists of nothing else.
 func (p Path) Keys() ([]string, bool) {
 	keys := make([]string, len(p))
@@ -83,7 +97,7 @@ func (p Path) MapKeys() []string {
 	return keys
 }
 
-// String returns text that Parse reads back as the same path.
+// String returns text that Parse reads back as the same path, unless a segment is Numbered.
 func (p Path) String() string {
 	if len(p) == 0 {
 		return "."
@@ -97,6 +111,15 @@ func (p Path) String() string {
 
 // String returns the segment as it is written after another.
 func (s Segment) String() string {
+	if s.Numbered {
+		return s.withNth()
+	}
+	return s.withoutNth()
+}
+
+func (s Segment) withNth() string { return s.withoutNth() + "#" + strconv.Itoa(s.Nth) }
+
+func (s Segment) withoutNth() string {
 	switch {
 	case isName(s.Key):
 		return "." + s.Key

@@ -1,6 +1,8 @@
 package jsontree
 
-import "slices"
+import (
+	"slices"
+)
 
 // An edited copy of a map or a list remembers the node that it was made from. So the
 // items of an edited list can be paired with those of the original without a schema,
@@ -16,11 +18,16 @@ func Origins(original, edited *Node) []*Node {
 	}
 	origins := make([]*Node, len(edited.Items()))
 	for i, index := range pairBy(before, edited.Items(), (*Node).lineage) {
-		if index != unpaired {
+		if index != Unpaired {
 			origins[i] = before[index]
 		}
 	}
 	return origins
+}
+
+// OriginIndexes is Origins with the items' indexes in the original list, or Unpaired.
+func OriginIndexes(original, edited *Node) []int {
+	return pairBy(original.Items(), edited.Items(), (*Node).lineage)
 }
 
 // Pair is the index of one item in two versions of a list.
@@ -47,10 +54,11 @@ func Survivors(before, after *Node) []Pair {
 	return survivors
 }
 
-const unpaired = -1
+// Unpaired stands for the index of an item that the other list lacks.
+const Unpaired = -1
 
 // pairBy returns, for each item of after, the index of an item of before that has the same
-// key, or unpaired. Of several such items, as YAML's aliases make, it prefers to keep the order.
+// key, or Unpaired. Of several such items, as YAML's aliases make, it prefers to keep the order.
 func pairBy[K comparable](before, after []*Node, key func(*Node) K) []int {
 	indexes := make([]int, len(after))
 
@@ -74,7 +82,7 @@ func pairBy[K comparable](before, after []*Node, key func(*Node) K) []int {
 		first, _ := slices.BinarySearch(candidates, next)
 		switch {
 		case len(candidates) == 0:
-			indexes[i] = unpaired
+			indexes[i] = Unpaired
 		case first == len(candidates):
 			indexes[i] = candidates[first-1] // The item has moved.
 		default:

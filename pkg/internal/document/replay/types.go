@@ -14,9 +14,13 @@ import (
 
 // Region is a part of an object that Kubernetes decodes into a Go type.
 type Region struct {
+	// Path has map keys, and EveryItem for each list on the way.
 	Path []string
 	Type reflect.Type
 }
+
+// EveryItem stands for any index in a Region's path. No patch may have it as a key.
+const EveryItem = ""
 
 var unescape = strings.NewReplacer("~1", "/", "~0", "~")
 
@@ -57,19 +61,12 @@ func checkOperation(operation jsonpatch.Operation, regions []Region) error {
 // accepts reports whether the part of a write that falls in the region decodes.
 func (r Region) accepts(path []string, value json.RawMessage) bool {
 	shared := min(len(path), len(r.Path))
-	if !slices.Equal(path[:shared], r.Path[:shared]) {
+	leadsOn := func(token, inRegion string) bool { return token == inRegion || inRegion == EveryItem }
+	if !slices.EqualFunc(path[:shared], r.Path[:shared], leadsOn) {
 		return true
 	}
-	// A write above the region: go down in its value to the part that is in the region.
-	for _, key := range r.Path[shared:] {
-		var members map[string]json.RawMessage
-		if err := json.Unmarshal(value, &members); err != nil {
-			return false
-		}
-		value = members[key]
-		if value == nil {
-			return true // What is written has nothing in the region.
-		}
+	if shared < len(r.Path) {
+		return Region{Path: r.Path[shared:], Type: r.Type}.acceptsAbove(value)
 	}
 	// A write inside the region: go down in the region's type to the place that is written.
 	t := r.Type
@@ -81,6 +78,22 @@ func (r Region) accepts(path []string, value json.RawMessage) bool {
 	}
 	err := kjson.UnmarshalCaseSensitivePreserveInts(value, reflect.New(t).Interface())
 	return err == nil
+}
+
+// acceptsAbove goes down in a value that is written at the start of the region's path, to the parts that are in the region.
+func (r Region) acceptsAbove(value json.RawMessage) bool {
+	below := Region{Path: r.Path[1:], Type: r.Type}
+	if r.Path[0] == EveryItem {
+		var items []json.RawMessage
+		err := json.Unmarshal(value, &items)
+		return err == nil && !slices.ContainsFunc(items, func(item json.RawMessage) bool { return !below.accepts(nil, item) })
+	}
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(value, &members); err != nil {
+		return false
+	}
+	member := members[r.Path[0]]
+	return member == nil || below.accepts(nil, member)
 }
 
 func typeBelow(t reflect.Type, token string) reflect.Type {

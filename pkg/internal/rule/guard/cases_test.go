@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -70,12 +71,14 @@ func (c guardCase) write(t *testing.T) guard.Write {
 	}
 	kind := catalog.Kind(groupKinds[0])
 	write := guard.Write{
-		Kind:          kind,
-		Type:          kind.Versions[0].Type,
-		Object:        parse(t, c.object),
-		KeepsTemplate: c.keepsTemplate,
-		AllowRollout:  c.allowRollout,
-		OptOutLabel:   c.optOutLabel,
+		Kind:         kind,
+		Type:         kind.Versions[0].Type,
+		Object:       parse(t, c.object),
+		AllowRollout: c.allowRollout,
+		OptOutLabel:  c.optOutLabel,
+	}
+	if c.keepsTemplate {
+		write.Unchanged = sets.New(kind.Pod(write.Object))
 	}
 	if c.oldObject != "" {
 		write.OldObject = parse(t, c.oldObject)

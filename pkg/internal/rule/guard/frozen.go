@@ -21,7 +21,7 @@ func (w Write) Frozen(mutated *jsontree.Node) *jsontree.Node {
 // stores as data what a rule wrote as stringData, and must get that again.
 func (w Write) oldObjectAsSpelt(mutated *jsontree.Node) *jsontree.Node {
 	oldObject := w.OldObject
-	for _, spelling := range w.Kind.Spellings(mutated) {
+	for _, spelling := range w.Kind.Spellings(w.Type, mutated) {
 		if !spelling.Folded {
 			continue
 		}

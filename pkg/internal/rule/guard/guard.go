@@ -9,6 +9,7 @@ package guard
 
 import (
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -24,8 +25,8 @@ type Write struct {
 	Own *jsontree.Node
 	// OldObject is nil on CREATE.
 	OldObject *jsontree.Node
-	// KeepsTemplate is set if an update leaves the user's own pod template as it was.
-	KeepsTemplate bool
+	// Unchanged has those of Object's pod templates that an update leaves as the user had them.
+	Unchanged sets.Set[*jsontree.Node]
 	// AllowRollout lets the write restart pods, for a change that a user asked for.
 	AllowRollout bool
 	// OptOutLabel is empty if nothing may opt out.

@@ -25,6 +25,10 @@ type Builder struct {
 
 // Build returns the fragment for value, which was found at the given place.
 func (b Builder) Build(value *jsontree.Node, t *kubeschema.Type, at jsontree.Pointer) *Fragment {
+	if t.Identity != nil && t.Identity.Inferred {
+		// What a rule does to a list must not depend on a guess, nor on where the rule has its pod template.
+		t = t.AsOneValue()
+	}
 	f := &Fragment{Type: t, Kind: value.Kind()}
 	var err error
 	switch {

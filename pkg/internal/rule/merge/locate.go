@@ -23,14 +23,8 @@ func (l *Locator) name(t *kubeschema.Type, list *jsontree.Node) namedItems {
 	if named, known := l.lists[list]; known {
 		return named
 	}
-	named := namedItems{byID: map[fieldpath.ID]int{}}
-	earlier := map[fieldpath.ID]int{}
-	for i, item := range list.Items() {
-		segment := ItemSegment(t, item)
-		alike := segment.ID()
-		segment.Nth = earlier[alike]
-		earlier[alike]++
-		named.segments = append(named.segments, segment)
+	named := namedItems{segments: t.ItemSegments(list), byID: map[fieldpath.ID]int{}}
+	for i, segment := range named.segments {
 		named.byID[segment.ID()] = i
 	}
 	if l.lists == nil {

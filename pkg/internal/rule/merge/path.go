@@ -33,24 +33,12 @@ func At(err error, segments ...fieldpath.Segment) error {
 
 // ItemSegment names a list item by its identity, or as [*] if it has none.
 func ItemSegment(list *kubeschema.Type, item *jsontree.Node) fieldpath.Segment {
-	var segment fieldpath.Segment
-	if list.Identity == nil {
-		return segment
-	}
-	if item.IsScalar() {
-		segment.Tests = []fieldpath.Test{{Value: item.Text()}}
-	}
-	for _, key := range list.Identity.Keys {
-		if text := item.Get(key.Path...).Text(); text != "" && text != key.Default {
-			segment.Tests = append(segment.Tests, fieldpath.Test{Field: key.Path, Value: text})
-		}
-	}
-	return segment
+	return list.ItemSegment(item)
 }
 
 // PathOf returns a pointer into root as a rule would write it.
 func PathOf(t *kubeschema.Type, root *jsontree.Node, pointer jsontree.Pointer) fieldpath.Path {
-	path, _ := pathOf(t, root, pointer, nil, byIdentity)
+	path, _ := pathOf(t, root, pointer, nil, new(Locator).byIdentity)
 	return path
 }
 
@@ -58,8 +46,9 @@ func PathOf(t *kubeschema.Type, root *jsontree.Node, pointer jsontree.Pointer) f
 func Changes(t *kubeschema.Type, before, after *jsontree.Node) []fieldpath.Path {
 	edits := jsontree.Diff(before, after)
 	paths := make([]fieldpath.Path, len(edits))
+	var locator Locator
 	for i, edit := range edits {
-		paths[i], _ = pathOf(t, after, edit.Path, edit.Removed, byIdentity)
+		paths[i], _ = pathOf(t, after, edit.Path, edit.Removed, locator.byIdentity)
 	}
 	return paths
 }
@@ -67,8 +56,12 @@ func Changes(t *kubeschema.Type, before, after *jsontree.Node) []fieldpath.Path 
 // itemNamer returns the segment for the item at an index of a list.
 type itemNamer func(t *kubeschema.Type, list *jsontree.Node, index int) fieldpath.Segment
 
-// byIdentity looks at no other item, and so does not tell apart those that are alike.
-func byIdentity(t *kubeschema.Type, list *jsontree.Node, index int) fieldpath.Segment {
+// byIdentity looks at no other item, and so does not tell apart those that are alike. Pod
+// templates are the exception, since a guard may hold an edit in one and keep the same in the next.
+func (l *Locator) byIdentity(t *kubeschema.Type, list *jsontree.Node, index int) fieldpath.Segment {
+	if t.HoldsPods {
+		return l.Item(t, list, index)
+	}
 	return ItemSegment(t, list.Items()[index])
 }
 

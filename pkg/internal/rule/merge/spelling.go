@@ -35,7 +35,7 @@ type stepEffect struct {
 // effects passes over a setting of which the step wrote both spellings, or neither.
 func (r *Respeller) effects(before, after *jsontree.Node) []stepEffect {
 	var effects []stepEffect
-	for _, s := range r.Kind.Spellings(after) {
+	for _, s := range r.Kind.Spellings(r.Type, after) {
 		field, other := r.get(after, s.Field), r.get(after, s.Other)
 		if field.IsNull() || other.IsNull() {
 			continue
@@ -105,7 +105,7 @@ type Removal struct {
 // It spares one that the rule writes, so that a rule can move a setting from one to the other.
 func (r *Respeller) AfterRemove(before, after *jsontree.Node, removal Removal) *jsontree.Node {
 	var others []fieldpath.Path
-	for _, s := range r.Kind.Spellings(before) {
+	for _, s := range r.Kind.Spellings(r.Type, before) {
 		if r.names(removal, before, s.Field) && !removal.RuleWrites(s.Other.MapKeys()) {
 			others = append(others, s.Other)
 		}

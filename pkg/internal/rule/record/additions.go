@@ -13,6 +13,8 @@ import (
 type Additions []addition
 
 type addition struct {
+	part *part
+	// list leads from the part.
 	list     []string
 	listType *kubeschema.Type
 	// container has a name and the additions.
@@ -32,7 +34,7 @@ func (p *part) setAside(own *jsontree.Node) (*jsontree.Node, Additions) {
 		items := slices.Clone(list.Items())
 		for i, origin := range jsontree.Origins(sent, list) {
 			if origin.Get("image") != nil && items[i].Get("image") == nil && p.injects(items[i]) {
-				additions = append(additions, addition{slices.Concat(p.path, path), p.t.Child(path...), items[i]})
+				additions = append(additions, addition{p, path, p.t.Child(path...), items[i]})
 				items[i] = nil
 			}
 		}
@@ -57,18 +59,30 @@ func (p *part) injects(container *jsontree.Node) bool {
 // Restore gives its additions back to each container that a rule has just injected. That is
 // done while the rules still run, so that nothing in the object escapes them.
 func (a Additions) Restore(before, after *jsontree.Node) *jsontree.Node {
-	for _, addition := range a {
-		isIt := func(container *jsontree.Node) bool {
-			return jsontree.Equal(container.Get("name"), addition.container.Get("name"))
-		}
-		list := after.Get(addition.list...)
-		i := slices.IndexFunc(list.Items(), isIt)
-		if i >= 0 && !slices.ContainsFunc(before.Get(addition.list...).Items(), isIt) {
-			container := fillIn(addition.listType.Item(), list.Items()[i], addition.container)
-			after = after.Put(addition.list, withItem(list, i, container))
-		}
+	if len(a) == 0 {
+		return after
 	}
-	return after
+	h := a[0].part.history
+	holdersBefore := h.holders(before)
+	return h.edit(after, func(p *part, holder *jsontree.Node) *jsontree.Node {
+		// The additions are in the order of their parts.
+		for ; len(a) > 0 && a[0].part == p; a = a[1:] {
+			holder = a[0].restore(holdersBefore[p.index], holder)
+		}
+		return holder
+	})
+}
+
+func (a addition) restore(before, after *jsontree.Node) *jsontree.Node {
+	isIt := func(container *jsontree.Node) bool {
+		return jsontree.Equal(container.Get("name"), a.container.Get("name"))
+	}
+	list := after.Get(a.list...)
+	i := slices.IndexFunc(list.Items(), isIt)
+	if i < 0 || slices.ContainsFunc(before.Get(a.list...).Items(), isIt) {
+		return after
+	}
+	return after.Put(a.list, withItem(list, i, fillIn(a.listType.Item(), list.Items()[i], a.container)))
 }
 
 // fillIn returns value with the fields and the list items of more that it lacks.

@@ -7,6 +7,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
@@ -53,31 +54,37 @@ func roomIn(holder *jsontree.Node) int {
 	return min(room, MaxSize)
 }
 
-// A custom object is searched for templates only this far, and only until this many are found.
+// A custom object is searched for templates only this far, and only until this many paths are found.
 const (
-	maxTemplateDepth = 8
-	maxTemplates     = 4
+	maxTemplateDepth = 12
+	maxTemplatePaths = 8
 )
 
-// TemplatePaths returns the places below the top of an object that have a record. That is
-// the only way to find a custom kind's template once the rule that named its path is gone.
-func TemplatePaths(object *jsontree.Node) [][]string {
-	var paths [][]string
-	var search func(path []string, node *jsontree.Node)
-	search = func(path []string, node *jsontree.Node) {
-		if len(path) > maxTemplateDepth || len(paths) == maxTemplates {
+// TemplatePaths returns the places below the top of an object that have a record, with [*] for each list on
+// the way. That is the only way to find a custom kind's template once the rule that named its path is gone.
+func TemplatePaths(object *jsontree.Node) []fieldpath.Path {
+	var paths []fieldpath.Path
+	var search func(path fieldpath.Path, node *jsontree.Node)
+	search = func(path fieldpath.Path, node *jsontree.Node) {
+		if len(path) > maxTemplateDepth || len(paths) == maxTemplatePaths {
 			return
 		}
 		if len(path) > 0 && annotationOf(node) != "" {
-			paths = append(paths, path)
+			if !slices.ContainsFunc(paths, path.Equal) {
+				paths = append(paths, slices.Clone(path))
+			}
 			return
 		}
+		for _, item := range node.Items() {
+			search(append(path, fieldpath.Segment{}), item)
+		}
 		for _, m := range node.Members() {
-			if m.Key != "metadata" && m.Key != "status" {
-				search(append(slices.Clip(path), m.Key), m.Value)
+			// In a path, an empty key would stand for list items.
+			if m.Key != "metadata" && m.Key != "status" && m.Key != "" {
+				search(append(path, fieldpath.Segment{Key: m.Key}), m.Value)
 			}
 		}
 	}
-	search(nil, object)
+	search(make(fieldpath.Path, 0, maxTemplateDepth+1), object)
 	return paths
 }

@@ -3,6 +3,8 @@ package record
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -13,13 +15,8 @@ import (
 // stored edits, wherever the user has not changed their own value. A guard falls back on it.
 type Baseline struct {
 	Object *jsontree.Node
-	// unchanged has the templates that the user has left as they were.
-	unchanged []*part
-}
-
-// KeepsTemplate reports whether the write leaves the user's own pod template as it was.
-func (b Baseline) KeepsTemplate(kind *kubeschema.Kind) bool {
-	return slices.ContainsFunc(b.unchanged, func(p *part) bool { return slices.Equal(p.path, kind.PodPath) })
+	// Unchanged has those of Object's templates that the user has left as they were.
+	Unchanged sets.Set[*jsontree.Node]
 }
 
 // Baseline takes what today's rules make of the object, and their edits.
@@ -27,26 +24,41 @@ func (h *History) Baseline(mutated *jsontree.Node, today []Edit) Baseline {
 	if h.OldObject == nil {
 		return Baseline{Object: h.Bare}
 	}
-	all := forms{object: h.Bare, own: h.own, oldObject: h.OldBare, oldOwn: h.oldOwn}
+	all := forms{object: h.Bare, own: h.own, oldObject: h.PairedOldBare, oldOwn: h.oldOwn}
 	if h.OldBare == h.OldObject {
 		all.mutated = mutated
 	}
-	for _, p := range h.parts {
-		if p.oldObject != nil {
-			all.oldOwn = all.oldOwn.Put(p.path, p.withoutUnrecorded(all.get(p.path...), today))
+	edits := h.byPart(today)
+	all.oldOwn = h.edit(all.oldOwn, func(p *part, oldOwn *jsontree.Node) *jsontree.Node {
+		if p.oldObject == nil {
+			return oldOwn
 		}
-	}
-	baseline := Baseline{Object: all.withStoredEdits(h.rest().t, h.rest().t.Same)}
-	for _, p := range h.parts {
-		if !p.isTemplate() || p.isLeftAlone || p.oldObject == nil {
-			continue
+		return p.withoutUnrecorded(p.forms(oldOwn), edits[p.index])
+	})
+
+	var baseline Baseline
+	oldOwn := h.templates.In(all.oldOwn)
+	restored := all.withStoredEdits(h.rest().t, h.rest().t.Same)
+	baseline.Object = h.templates.Edit(restored, func(i int, template *jsontree.Node) *jsontree.Node {
+		p := h.parts[i]
+		if p.isLeftAlone || p.oldObject == nil {
+			return template
 		}
-		if stored := p.asStored(all.get(p.path...), baseline.Object.Get(p.path...)); stored != nil {
-			baseline.Object = baseline.Object.Put(p.path, stored)
-			baseline.unchanged = append(baseline.unchanged, p)
+		stored := p.asStored(p.forms(oldOwn[i]), template)
+		if stored == nil {
+			return template
 		}
-	}
+		if baseline.Unchanged == nil {
+			baseline.Unchanged = sets.New[*jsontree.Node]()
+		}
+		baseline.Unchanged.Insert(stored)
+		return stored
+	})
 	return baseline
+}
+
+func (p *part) forms(oldOwn *jsontree.Node) forms {
+	return forms{object: p.object, own: p.own, oldObject: p.oldObject, oldOwn: oldOwn}
 }
 
 // asStored returns the template that restarts nothing, or nil if the user has changed theirs.
@@ -60,6 +72,11 @@ func (p *part) asStored(template forms, restored *jsontree.Node) *jsontree.Node 
 	}
 	if p.kind.Builtin {
 		return nil
+	}
+	if p.path.HasItems() && p.t.Same(restored, template.oldObject) {
+		// The user has only taken over values of ours. An apply to an atomic
+		// list shows no more of that than a template which has some of our edits.
+		return restored
 	}
 	// What the template lacks stays out. If no webhook fills it in after all, the user's change is not lost.
 	c := comparison{isFilledIn: p.filledInLater()}
@@ -75,6 +92,27 @@ func (p *part) filledInLater() func(fieldpath.Path) bool {
 		// Its containers are one atomic list, so the managers' fields tell nothing of them.
 		return func(path fieldpath.Path) bool { return kubeschema.KnativeFillsIn(path.MapKeys()) }
 	}
+	if p.isInListOwnedWhole() {
+		return func(fieldpath.Path) bool { return false }
+	}
 	sent := p.manifestsIn(p.history.oldSent())
 	return func(path fieldpath.Path) bool { return len(sent) == 0 || sent.lack(&finder{}, p.t, path) }
+}
+
+// isInListOwnedWhole reports whether a manager owns, as one value, a list that the stored template is in.
+func (p *part) isInListOwnedWhole() bool {
+	return slices.ContainsFunc(p.history.oldSent(), func(holders []*jsontree.Node) bool {
+		if holders[p.index] != nil {
+			return false
+		}
+		rest := p.history.rest()
+		t, fields := rest.t, holders[rest.index]
+		for _, segment := range p.path {
+			if segment.Items() && fields == ownedWhole {
+				return true
+			}
+			t, fields = p.history.finder.child(t, fields, segment)
+		}
+		return false
+	})
 }

@@ -14,6 +14,8 @@ type listDiffer struct {
 	path               fieldpath.Path
 	t                  *kubeschema.Type
 	own, before, after *jsontree.Node
+	// ownIndexes is set for a list of templates, and has the place in own of each item of after.
+	ownIndexes []int
 }
 
 // run gives the edits that put an item back from the last item to the first. They are
@@ -52,6 +54,9 @@ func (l listDiffer) run() {
 		}
 	}
 
+	if l.t.HoldsPods {
+		l.ownIndexes = l.t.PairItems(l.after, l.own)
+	}
 	for i, item := range l.after.Items() {
 		if origin, isSurvivor := origins[i]; isSurvivor {
 			l.survivor(origin, i)
@@ -70,6 +75,13 @@ func (l listDiffer) survivor(beforeIndex, afterIndex int) {
 	if l.t.Identity.Of(was) != l.t.Identity.Of(item) {
 		// The path of a single field would stop leading here once the item had its old identity back.
 		l.add(path, was, item, l.predecessor(l.before, beforeIndex))
+		return
+	}
+	if l.t.HoldsPods && l.t.HasNoName(item) {
+		// The edits are for the record of the user's template, even if a rule has since removed an item before it.
+		if index := l.ownIndexes[afterIndex]; index != jsontree.Unpaired {
+			l.value(l.pathOf(l.own, index), l.t.Item(), l.own.Items()[index], was, item)
+		}
 		return
 	}
 	var own *jsontree.Node

@@ -85,5 +85,5 @@ func (c *comparison) addLacking(path fieldpath.Path, f forms) {
 func isEmptyMetadata(path fieldpath.Path, value *jsontree.Node) bool {
 	hasContent := func(m jsontree.Member) bool { return !isEmptyMetadata(path, m.Value) }
 	isEmpty := value.IsNull() || value.Kind() == jsontree.Object && !slices.ContainsFunc(value.Members(), hasContent)
-	return isEmpty && path[0].Key == "metadata"
+	return isEmpty && len(path) > 0 && path[0].Key == "metadata"
 }

@@ -37,7 +37,7 @@ func (f *finder) isSpent() bool { return f.visits > maxVisits }
 
 // index returns the place of the item that a segment names, or -1.
 func (f *finder) index(t *kubeschema.Type, list *jsontree.Node, segment fieldpath.Segment) int {
-	if len(list.Items()) > longList && t.Identity != nil && len(segment.Tests) > 0 {
+	if len(list.Items()) > longList && t.Identity != nil && (len(segment.Tests) > 0 || t.HoldsPods) {
 		known := f.searched(list)
 		known.searches++
 		if known.searches > fewSearches {

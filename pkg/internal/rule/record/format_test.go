@@ -39,7 +39,7 @@ func fixtureRecords(tb testing.TB) []string {
 }
 
 func ownOf(object *jsontree.Node) *jsontree.Node {
-	history := Read(Write{Kinds: []*kubeschema.Kind{deployment}, Version: "v1", Object: object})
+	history := Read(Write{Kind: deployment, Version: "v1", Object: object})
 	return history.TakeOut(func(Undone) bool { return false }).Object
 }
 

@@ -13,8 +13,8 @@ import (
 
 // Write is one CREATE or UPDATE, as the API server sent it.
 type Write struct {
-	// Kinds has the object's kind once for each place where it may keep a pod template.
-	Kinds   []*kubeschema.Kind
+	// Kind has every place where the object may keep pod templates.
+	Kind    *kubeschema.Kind
 	Version string
 	Object  *jsontree.Node
 	// OldObject is nil on CREATE.
@@ -27,16 +27,22 @@ type History struct {
 	Write
 	// Bare and OldBare are Object and OldObject without their records. Rules and guards never see those.
 	Bare, OldBare *jsontree.Node
+	// These are OldObject and OldBare with their lists of templates arranged to pair up with those of Object.
+	PairedOldObject, PairedOldBare *jsontree.Node
 
+	templates kubeschema.Pods
 	// parts has the templates, and then the rest of the object.
-	parts       []*part
-	own, oldOwn *jsontree.Node
-	undone      []Undone
-	finder      finder
+	parts           []*part
+	templatesByPath map[fieldpath.ID]*part
+	own, oldOwn     *jsontree.Node
+	undone          []Undone
+	finder          finder
 
 	// These are read when they are first needed, and serve every part. The first two are what has
 	// been applied to Object and to OldObject. oldSent has what was written by other means too.
-	applied, oldApplied, oldSent func() manifests
+	applied, oldApplied, oldSent func() splitManifests
+	// updaters has what has been written to Object by other means than an apply.
+	updaters splitManifests
 }
 
 // Undone is an earlier edit that has been taken out. Its path starts at the top of the object.
@@ -47,48 +53,70 @@ type Undone struct {
 
 // Read never fails. A record that cannot be read is ignored, and its edits count as the user's own.
 func Read(write Write) *History {
-	h := &History{Write: write, Bare: write.Object, OldBare: write.OldObject}
+	h := &History{Write: write}
 	const apply, update = metav1.ManagedFieldsOperationApply, metav1.ManagedFieldsOperationUpdate
-	h.applied = sync.OnceValue(func() manifests { return manifestsOf(write.Object, apply) })
-	h.oldApplied = sync.OnceValue(func() manifests { return manifestsOf(write.OldObject, apply) })
-	h.oldSent = sync.OnceValue(func() manifests { return manifestsOf(write.OldObject, apply, update) })
+	h.applied = sync.OnceValue(func() splitManifests { return h.split(manifestsOf(write.Object, apply)) })
+	h.oldApplied = sync.OnceValue(func() splitManifests { return h.split(manifestsOf(write.OldObject, apply)) })
+	h.oldSent = sync.OnceValue(func() splitManifests { return h.split(manifestsOf(write.OldObject, apply, update)) })
 
-	for _, kind := range write.Kinds {
-		isKnown := slices.ContainsFunc(h.parts, func(p *part) bool { return slices.Equal(p.path, kind.PodPath) })
-		if len(kind.PodPath) > 0 && kind.Pod(write.Object) != nil && !isKnown {
-			h.addPart(kind, kind.PodPath)
-		}
+	t := write.Kind.Version(write.Version).Type
+	h.templates = write.Kind.Templates(t, write.Object)
+	for _, place := range h.templates.Places() {
+		h.addPart(place.Path, place.Type)
 	}
-	h.addPart(write.Kinds[0], nil)
+	h.addPart(nil, t)
 
-	for _, p := range h.parts {
-		p.readRecords()
-		h.Bare, h.OldBare = p.strip(h.Bare), p.strip(h.OldBare)
-	}
-	h.oldOwn = h.OldBare
-	for _, p := range h.parts {
-		p.object, p.oldObject = h.Bare.Get(p.path...), h.OldBare.Get(p.path...)
-		p.chooseEdits()
-		if p.oldRecord.Edits != nil {
-			oldOwn, _ := p.undoer(p.oldManifests).undo(h.oldOwn.Get(p.path...), p.oldRecord.Edits)
-			h.oldOwn = h.oldOwn.Put(p.path, oldOwn)
-		}
-	}
-	h.own = h.Bare
-	for _, p := range h.parts {
-		var undone []Undone
-		h.own, undone = p.takeOut(h.own, p.edits)
+	h.readRecords()
+	h.oldOwn = h.edit(h.PairedOldBare, func(p *part, holder *jsontree.Node) *jsontree.Node {
+		oldOwn, _ := p.undoer(p.oldManifests).undo(holder, p.oldRecord.Edits)
+		return oldOwn
+	})
+	h.own = h.edit(h.Bare, func(p *part, holder *jsontree.Node) *jsontree.Node {
+		own, undone := p.takeOut(holder, p.edits)
 		h.undone = append(h.undone, undone...)
 		p.isAccurate = p.isAccurate && len(undone) == len(p.record.Edits)
+		return own
+	})
+	for i, own := range h.holders(h.own) {
+		h.parts[i].own = own
 	}
 	return h
 }
 
-func (h *History) addPart(kind *kubeschema.Kind, path []string) {
-	h.parts = append(h.parts, &part{history: h, kind: kind, path: path, t: kind.Version(h.Version).Type.Child(path...)})
+// readRecords reads the records of every part, and makes the forms of the object that lack them.
+func (h *History) readRecords() {
+	h.PairedOldObject = h.paired(h.OldObject)
+	sent, stored := h.holders(h.Object), h.holders(h.PairedOldObject)
+	for i, p := range h.parts {
+		p.sent, p.stored = sent[i], stored[i]
+		p.readRecords()
+	}
+	h.Bare, h.PairedOldBare = h.edit(h.Object, (*part).strip), h.edit(h.PairedOldObject, (*part).strip)
+	h.OldBare = h.PairedOldBare
+	if h.Kind.HasPodsInLists() {
+		h.OldBare = h.stripOldObject()
+	}
+	objects, oldObjects := h.holders(h.Bare), h.holders(h.PairedOldBare)
+	for i, p := range h.parts {
+		p.object, p.oldObject = objects[i], oldObjects[i]
+		p.chooseEdits()
+	}
 }
 
-func (h *History) rest() *part { return h.parts[len(h.parts)-1] }
+// stripOldObject returns the stored object in its own order, and also strips the templates that the request no longer has.
+func (h *History) stripOldObject() *jsontree.Node {
+	oldObject := h.rest().strip(h.OldObject)
+	if kubeschema.Controller(h.Object) != nil {
+		return oldObject // Its templates are left alone.
+	}
+	return h.Kind.Templates(h.rest().t, oldObject).Edit(oldObject, func(_ int, template *jsontree.Node) *jsontree.Node {
+		return stripCustomTemplate(template)
+	})
+}
+
+func (h *History) addPart(path fieldpath.Path, t *kubeschema.Type) {
+	h.parts = append(h.parts, &part{history: h, kind: h.Kind, index: len(h.parts), path: path, t: t})
+}
 
 // isEditOfStored tells a patch, or an object that was read and sent back, from a manifest
 // that replaces the object. The API server fills in a missing UID only after admission.
@@ -114,20 +142,21 @@ type Start struct {
 func (h *History) TakeOut(stays func(Undone) bool) Start {
 	start := Start{Object: h.own, Undone: h.undone}
 	if slices.ContainsFunc(h.undone, stays) {
-		start = Start{Object: h.Bare}
-		for _, p := range h.parts {
-			var undone []Undone
-			start.Object, undone = p.takeOutSome(start.Object, stays)
+		start.Undone = nil
+		start.Object = h.edit(h.Bare, func(p *part, holder *jsontree.Node) *jsontree.Node {
+			without, undone := p.takeOutSome(holder, stays)
 			start.Undone = append(start.Undone, undone...)
-		}
+			return without
+		})
 	}
-	for _, p := range h.parts {
-		if p.isTemplate() || p.kind.GroupKind == kubeschema.PodKind {
-			pod, additions := p.setAside(start.Object.Get(p.path...))
-			start.Object = start.Object.Put(p.path, pod)
-			start.Additions = append(start.Additions, additions...)
+	start.Object = h.edit(start.Object, func(p *part, holder *jsontree.Node) *jsontree.Node {
+		if !p.isTemplate() && p.kind.GroupKind != kubeschema.PodKind {
+			return holder
 		}
-	}
+		pod, additions := p.setAside(holder)
+		start.Additions = append(start.Additions, additions...)
+		return pod
+	})
 	return start
 }
 
@@ -135,7 +164,7 @@ func (h *History) TakeOut(stays func(Undone) bool) Start {
 func (h *History) Replaced() []Undone {
 	var replaced []Undone
 	for _, p := range h.parts {
-		if h.isEditOfStored() || p.annotationIn(h.Object) != nil {
+		if p.isEditOfStored() || annotationIn(p.sent) != nil {
 			continue
 		}
 		for _, edit := range p.oldRecord.Edits {
@@ -145,18 +174,18 @@ func (h *History) Replaced() []Undone {
 	return replaced
 }
 
-// takeOut returns an object without some of this part's edits, and those of them that it had.
-func (p *part) takeOut(object *jsontree.Node, edits []Edit) (*jsontree.Node, []Undone) {
-	own, found := p.undoer(p.manifests).undo(object.Get(p.path...), edits)
+// takeOut returns a form of the part without some of its edits, and those of them that it had.
+func (p *part) takeOut(holder *jsontree.Node, edits []Edit) (*jsontree.Node, []Undone) {
+	own, found := p.undoer(p.manifests).undo(holder, edits)
 	var undone []Undone
 	for _, edit := range found {
 		undone = append(undone, p.fromTop(edit))
 	}
-	return object.Put(p.path, own), undone
+	return own, undone
 }
 
 // takeOutSome is takeOut for all the part's edits but those that are to stay.
-func (p *part) takeOutSome(object *jsontree.Node, stays func(Undone) bool) (*jsontree.Node, []Undone) {
+func (p *part) takeOutSome(holder *jsontree.Node, stays func(Undone) bool) (*jsontree.Node, []Undone) {
 	var going, staying []Edit
 	for _, edit := range p.edits {
 		switch {
@@ -166,15 +195,15 @@ func (p *part) takeOutSome(object *jsontree.Node, stays func(Undone) bool) (*jso
 			staying = append(staying, edit)
 		}
 	}
-	object, undone := p.takeOut(object, going)
+	holder, undone := p.takeOut(holder, going)
 	u := p.undoer(nil)
 	u.onlyRivals = true
-	withoutClashes, _ := u.undo(object.Get(p.path...), staying)
-	return object.Put(p.path, withoutClashes), undone
+	withoutClashes, _ := u.undo(holder, staying)
+	return withoutClashes, undone
 }
 
 func (p *part) fromTop(edit Edit) Undone {
-	edit.Path = fieldpath.Of(p.path...).Join(edit.Path...)
+	edit.Path = p.path.Join(edit.Path...)
 	return Undone{Edit: edit, InTemplate: p.isTemplate()}
 }
 

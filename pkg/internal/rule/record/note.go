@@ -3,6 +3,7 @@ package record
 import (
 	"slices"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
@@ -22,20 +23,21 @@ type Result struct {
 
 // Note returns the result's object with the record of each of its parts.
 func (h *History) Note(result Result) *jsontree.Node {
+	edits, baseline := h.byPart(result.Edits), h.holders(result.Baseline.Object)
 	return h.withRecords(result.Object, func(p *part, holder *jsontree.Node) *jsontree.Node {
-		isUnchanged := slices.Contains(result.Baseline.unchanged, p) && jsontree.Equal(holder, result.Baseline.Object.Get(p.path...))
-		isFrozen := h.OldObject != nil && p.kind.Frozen.Covers(p.path)
+		isUnchanged := result.Baseline.Unchanged.Has(baseline[p.index]) && jsontree.Equal(holder, baseline[p.index])
+		isFrozen := h.OldObject != nil && p.isFrozen()
 		switch {
 		case isUnchanged || isFrozen:
-			return p.annotationIn(h.OldObject)
+			return annotationIn(p.stored)
 		case !p.canHoldRecord(holder):
 			return nil
 		}
-		record, room := p.recordOf(holder, result), roomIn(holder)
-		if sent := p.annotationIn(h.Object); sent.Text() != "" && len(sent.Text()) <= room && p.isUpToDate(holder, record) {
+		record, room := p.recordOf(holder, edits[p.index], result), roomIn(holder)
+		if sent := annotationIn(p.sent); sent.Text() != "" && len(sent.Text()) <= room && p.isUpToDate(holder, record) {
 			return sent
 		}
-		if stored := p.annotationIn(h.OldObject); stored.Text() != "" && len(stored.Text()) <= room && record.isReorderingOf(p.oldRecord) {
+		if stored := annotationIn(p.stored); stored.Text() != "" && len(stored.Text()) <= room && record.isReorderingOf(p.oldRecord) {
 			return stored
 		}
 		if text := record.Encode(room); text != "" {
@@ -47,35 +49,34 @@ func (h *History) Note(result Result) *jsontree.Node {
 
 // KeepRecords returns an edited copy of Bare with the records that the request has.
 func (h *History) KeepRecords(edited *jsontree.Node) *jsontree.Node {
-	return h.withRecords(edited, func(p *part, _ *jsontree.Node) *jsontree.Node { return p.annotationIn(h.Object) })
+	return h.withRecords(edited, func(p *part, _ *jsontree.Node) *jsontree.Node { return annotationIn(p.sent) })
 }
 
-// KeepTemplateRecords returns what Note did, but with each template's record as it is stored, or none on CREATE.
-func (h *History) KeepTemplateRecords(noted *jsontree.Node) *jsontree.Node {
+// KeepTemplateRecords returns what Note did, but with the record of each template that
+// overlaps one of some places as it is stored, or none on CREATE. The empty path overlaps them all.
+func (h *History) KeepTemplateRecords(noted *jsontree.Node, places ...fieldpath.Path) *jsontree.Node {
+	index := fieldpath.IndexOf(places)
 	return h.withRecords(noted, func(p *part, holder *jsontree.Node) *jsontree.Node {
-		if p.isTemplate() {
-			return p.annotationIn(h.OldObject)
+		if p.isTemplate() && len(index.Overlapping(p.path)) > 0 {
+			return annotationIn(p.stored)
 		}
-		return holder.Get(annotationPath...)
+		return annotationIn(holder)
 	})
 }
 
 // withRecords returns an object in which each part has the annotation that recordFor gives, or none for nil.
 func (h *History) withRecords(object *jsontree.Node, recordFor func(p *part, holder *jsontree.Node) *jsontree.Node) *jsontree.Node {
-	for _, p := range h.parts {
-		holder := object.Get(p.path...)
-		if !p.isLeftAlone && holder.Kind() == jsontree.Object {
-			object = object.Put(p.path, withAnnotation(holder, recordFor(p, holder)))
+	return h.edit(object, func(p *part, holder *jsontree.Node) *jsontree.Node {
+		if p.isLeftAlone || holder.Kind() != jsontree.Object {
+			return holder
 		}
-	}
-	return object
+		return withAnnotation(holder, recordFor(p, holder))
+	})
 }
 
-// annotationIn returns the part's annotation in an object, or nil. A template
+// annotationIn returns the annotation that a form of a part has, or nil. A template
 // that is to stay as it is keeps even an empty one.
-func (p *part) annotationIn(object *jsontree.Node) *jsontree.Node {
-	return object.Get(p.path...).Get(annotationPath...)
-}
+func annotationIn(holder *jsontree.Node) *jsontree.Node { return holder.Get(annotationPath...) }
 
 // canHoldRecord reports whether the API server would store the annotation.
 func (p *part) canHoldRecord(holder *jsontree.Node) bool {
@@ -94,20 +95,20 @@ func (p *part) canHoldRecord(holder *jsontree.Node) bool {
 	return true
 }
 
-// recordOf returns the record for what has become of a part.
-func (p *part) recordOf(holder *jsontree.Node, result Result) Record {
+// recordOf returns the record for what has become of a part, given the edits that belong in it.
+func (p *part) recordOf(holder *jsontree.Node, edits []Edit, result Result) Record {
 	record := Record{Kind: p.recordKind, Unlisted: slices.Clone(p.record.Unlisted)}
 	if !p.history.IsFromTemplate() {
 		// What the others wrote has stayed in the object, so they find nothing to do now.
 		record.Unlisted = slices.DeleteFunc(record.Unlisted, result.IsGone)
 	}
-	record.Edits = slices.DeleteFunc(p.within(result.Edits), p.removesServerDefault)
+	record.Edits = slices.DeleteFunc(edits, p.removesServerDefault)
 	if !jsontree.Equal(holder, p.object) {
 		record = record.withoutOversized()
 	}
 
 	earlier := p.record.Edits
-	if annotationOf(p.history.Object.Get(p.path...)) != annotationOf(p.history.OldObject.Get(p.path...)) {
+	if annotationOf(p.sent) != annotationOf(p.stored) {
 		earlier = slices.Concat(p.oldRecord.Edits, earlier)
 	}
 	if earlier != nil || !result.AllMade || slices.ContainsFunc(record.Edits, Edit.removes) {

@@ -13,8 +13,10 @@ import (
 type part struct {
 	history *History
 	kind    *kubeschema.Kind
+	// index is the part's place among those of the history.
+	index int
 	// path is empty for the rest of the object.
-	path []string
+	path fieldpath.Path
 	t    *kubeschema.Type
 
 	// isLeftAlone is set if the record belongs to the object's controller, which copied
@@ -23,8 +25,10 @@ type part struct {
 	// recordKind is the Kind of the record that the part has or gets.
 	recordKind string
 
-	object, oldObject *jsontree.Node
-	record, oldRecord Record
+	// sent and stored are object and oldObject with their records.
+	sent, stored           *jsontree.Node
+	object, oldObject, own *jsontree.Node
+	record, oldRecord      Record
 	// ofOtherVersions are recorded edits of fields that the request's version of the kind does not have.
 	ofOtherVersions []Edit
 	// isAccurate is set if object has all the edits of its record, and no other record's.
@@ -38,6 +42,15 @@ type part struct {
 
 func (p *part) isTemplate() bool { return len(p.path) > 0 }
 
+func (p *part) isFrozen() bool { return p.isTemplate() && p.kind.Frozen.Covers(p.path) }
+
+// isEditOfStored is that of History for one part. Most lists of templates are atomic, so that an apply or a
+// merge patch puts the manifest's items in the place of the stored ones. A template that has no record shows that.
+func (p *part) isEditOfStored() bool {
+	isReplaced := p.path.HasItems() && annotationOf(p.sent) == ""
+	return p.history.isEditOfStored() && !isReplaced
+}
+
 func (p *part) undoer(m manifests) undoer {
 	return undoer{finder: &p.history.finder, t: p.t, manifests: m, updaters: p.updaters}
 }
@@ -49,8 +62,8 @@ func (p *part) readRecords() {
 	if p.isTemplate() {
 		p.recordKind = templateKind
 	}
-	record, err := Parse(annotationOf(h.Object.Get(p.path...)))
-	oldRecord, _ := Parse(annotationOf(h.OldObject.Get(p.path...))) // A damaged record is as good as none.
+	record, err := Parse(annotationOf(p.sent))
+	oldRecord, _ := Parse(annotationOf(p.stored)) // A damaged record is as good as none.
 	if p.kind.GroupKind == kubeschema.PodKind && (record.Kind == templateKind || oldRecord.Kind == templateKind) {
 		p.recordKind = templateKind
 	}
@@ -67,7 +80,7 @@ func (p *part) readRecords() {
 // isOfOtherVersion reports whether only another version of the kind has an edit's field. A
 // write through this version neither shows nor changes it, so the record is to keep the edit.
 func (p *part) isOfOtherVersion(edit Edit) bool {
-	has := func(version kubeschema.Version) bool { return hasField(version.Type.Child(p.path...), edit.Path) }
+	has := func(version kubeschema.Version) bool { return hasField(version.Type.At(p.path), edit.Path) }
 	return len(p.kind.Versions) > 1 && !hasField(p.t, edit.Path) && slices.ContainsFunc(p.kind.Versions, has)
 }
 
@@ -126,8 +139,26 @@ func (p *part) canRecord(path fieldpath.Path) bool {
 		return false // What it held was never the user's, and it is filled in again if the class changes.
 	}
 	overlaps := func(keys []string) bool { return startsWith(path, keys[:min(len(path), len(keys))]) }
-	overlapsTemplate := func(other *part) bool { return other.isTemplate() && overlaps(other.path) }
-	return !slices.ContainsFunc(kubeschema.ReadOnly, overlaps) && !slices.ContainsFunc(p.history.parts, overlapsTemplate)
+	// A list of templates is not kept out. A rule may add or remove its items, and to one that
+	// does not know of the templates it is one value, as it was in the records of earlier releases.
+	overlapsTemplate := func(template fieldpath.Path) bool {
+		shared := min(len(path), len(template))
+		return !template.HasItems() && path[:shared].Equal(template[:shared]) && p.history.templateAt(template) != nil
+	}
+	return !slices.ContainsFunc(kubeschema.ReadOnly, overlaps) && !slices.ContainsFunc(p.kind.PodPaths, overlapsTemplate) &&
+		!namesItemByPlace(p.t, path)
+}
+
+// namesItemByPlace reports whether a path goes through an item of a list of templates
+// that no name tells from the others. It could lead to another item by the next write.
+func namesItemByPlace(t *kubeschema.Type, path fieldpath.Path) bool {
+	for i, segment := range path {
+		if t.HoldsPods && t.Identity.Inferred && segment.Items() && (segment.Tests == nil || segment.Nth > 0) {
+			return true
+		}
+		t = t.At(path[i : i+1])
+	}
+	return false
 }
 
 func startsWith(path fieldpath.Path, keys []string) bool {
@@ -135,18 +166,26 @@ func startsWith(path fieldpath.Path, keys []string) bool {
 	return len(path) >= len(keys) && slices.EqualFunc(path[:len(keys)], keys, hasKey)
 }
 
-// strip returns an object without this part's record.
-func (p *part) strip(object *jsontree.Node) *jsontree.Node {
-	holder := object.Get(p.path...)
-	stripped := withoutAnnotation(holder)
-	if p.isLeftAlone || stripped == holder {
-		return object
+// strip returns a form of the part without its record.
+func (p *part) strip(holder *jsontree.Node) *jsontree.Node {
+	switch {
+	case p.isLeftAlone:
+		return holder
+	case p.isTemplate() && !p.kind.Builtin:
+		return stripCustomTemplate(holder)
+	default:
+		return withoutAnnotation(holder)
 	}
-	// The API server gives a built-in template its metadata in any case.
-	if !p.kind.Builtin && p.isTemplate() && len(stripped.Get("metadata").Members()) == 0 {
-		stripped = stripped.With(jsontree.Member{Key: "metadata"})
+}
+
+// stripCustomTemplate takes out the metadata too, if the record was all that it had.
+// The API server gives a built-in template its metadata in any case.
+func stripCustomTemplate(template *jsontree.Node) *jsontree.Node {
+	stripped := withoutAnnotation(template)
+	if stripped != template && len(stripped.Get("metadata").Members()) == 0 {
+		return stripped.With(jsontree.Member{Key: "metadata"})
 	}
-	return object.Put(p.path, stripped)
+	return stripped
 }
 
 // chooseEdits decides which edits are to be taken out of the request's object.
@@ -159,46 +198,46 @@ func (p *part) chooseEdits() {
 	p.manifests = p.manifestsIn(h.applied())
 	p.oldManifests = p.manifestsIn(h.oldApplied())
 	if p.manifests != nil && slices.ContainsFunc(slices.Concat(p.record.Edits, p.oldRecord.Edits), Edit.removes) {
-		p.updaters = updatersOf(h.Object).below(&h.finder, kubeschema.Untyped, fieldpath.Of(p.path...)...)
+		p.readUpdaters()
 	}
 	if h.OldObject == nil {
 		return
 	}
 
-	hasStoredRecord := annotationOf(h.Object.Get(p.path...)) == annotationOf(h.OldObject.Get(p.path...))
+	hasStoredRecord := annotationOf(p.sent) == annotationOf(p.stored)
 	hasLostRecord := p.record.Edits == nil && h.isEditOfStored()
 	switch {
 	case p.isTemplate() && (hasStoredRecord || hasLostRecord) && p.t.Same(p.object, p.oldObject):
 		// The template is as it is stored. Neither a lost record nor another manifest is worth a restart.
 		p.edits, p.manifests = p.oldRecord.Edits, p.oldManifests
-	case !hasStoredRecord && h.isEditOfStored():
+	case !hasStoredRecord && p.isEditOfStored():
 		// A patch can lose the record, or bring another, and still keep the stored edits. Only a
 		// value that is there shows that, so nothing that a rule removed is put back on this account.
 		p.edits = slices.Concat(slices.DeleteFunc(slices.Clone(p.oldRecord.Edits), Edit.removes), p.record.Edits)
 	}
 }
 
+func (p *part) readUpdaters() {
+	h := p.history
+	if h.updaters == nil {
+		h.updaters = h.split(updatersOf(h.Object))
+	}
+	for _, holders := range h.updaters {
+		if fields := holders[p.index]; !fields.IsNull() {
+			p.updaters = append(p.updaters, fields)
+		}
+	}
+}
+
 // manifestsIn returns the part of each of an object's manifests that tells what the user wants.
-func (p *part) manifestsIn(ofObject manifests) manifests {
+func (p *part) manifestsIn(ofObject splitManifests) manifests {
 	var found manifests
-	for _, manifest := range ofObject {
-		holder := manifest.Get(p.path...)
+	for _, holders := range ofObject {
+		holder := holders[p.index]
 		// One that has a record is a backup of a stored object, and has our edits as well as the user's values.
 		isBackup := holder.Get(annotationPath...) != nil
 		if !isBackup && (!p.isTemplate() || holder.Get("spec") != nil) {
 			found = append(found, holder)
-		}
-	}
-	return found
-}
-
-// within returns those of an object's edits that belong in this part's record.
-func (p *part) within(edits []Edit) []Edit {
-	var found []Edit
-	for _, edit := range edits {
-		if len(edit.Path) > len(p.path) && startsWith(edit.Path, p.path) && p.canRecord(edit.Path[len(p.path):]) {
-			edit.Path = edit.Path[len(p.path):]
-			found = append(found, edit)
 		}
 	}
 	return found

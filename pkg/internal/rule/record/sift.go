@@ -10,7 +10,7 @@ import (
 // leadingBack returns, of some earlier and some new edits, those that lead back from a result to the user's
 // own object. That leaves out what a guard held or another rule undid, and has the earlier edits that stay.
 func (p *part) leadingBack(result *jsontree.Node, edits []Edit) []Edit {
-	own := p.history.own.Get(p.path...)
+	own := p.own
 	u := undoer{finder: &finder{}, t: p.t, manifests: manifests{own}}
 	isCancelled := func(edit Edit) bool { return u.isSameAt(edit.Path, own, result) }
 	reached, found := u.undo(result, slices.DeleteFunc(slices.Clone(edits), isCancelled))
@@ -34,7 +34,8 @@ func (p *part) leadingBack(result *jsontree.Node, edits []Edit) []Edit {
 	var missing []Edit
 	for _, edit := range Between(Author{}, p.t, own, own, reached) {
 		there := authors.Overlapping(edit.Path)
-		if len(there) > 0 && p.canRecord(edit.Path) && !u.isSameAt(edit.Path, own, reached) && !isSetAside(edit.Path) {
+		isOfThisPart := p.isTemplate() || p.history.partOf(edit.Path) == p
+		if len(there) > 0 && isOfThisPart && p.canRecord(edit.Path) && !u.isSameAt(edit.Path, own, reached) && !isSetAside(edit.Path) {
 			edit.Author = there[len(there)-1]
 			missing = append(missing, edit)
 		}

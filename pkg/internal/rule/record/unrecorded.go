@@ -13,15 +13,14 @@ const maxGuesses = 8
 // withoutUnrecorded returns oldOwn without the edits that are in no record: an earlier release made
 // them, or they did not fit. They are known by being those that today's rules make, unless some
 // manager sent those values. So the same manifest is no change for such an object either.
-func (p *part) withoutUnrecorded(f forms, today []Edit) *jsontree.Node {
-	edits := p.within(today)
+func (p *part) withoutUnrecorded(f forms, edits []Edit) *jsontree.Node {
 	if edits == nil || p.isTemplate() && (p.isLeftAlone || p.t.Same(f.own, f.oldOwn)) {
 		return f.oldOwn
 	}
 	if p.isTemplate() {
 		if older := p.unrecordedAmong(f, edits); older != nil {
 			edits = older
-		} else if p.kind.Builtin && !p.kind.Frozen.Covers(p.path) {
+		} else if p.kind.Builtin && !p.isFrozen() {
 			return f.oldOwn // The template changes in any case.
 		}
 	}

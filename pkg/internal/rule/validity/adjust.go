@@ -34,19 +34,18 @@ var Adjustments = []Adjustment{
 // before the edits, or nil if they added it.
 type partAdjustment func(w *Write, original, edited *jsontree.Node) *jsontree.Node
 
-// inPod adjusts the spec of a Pod or a template.
+// inPod adjusts the spec of a Pod, or that of each template.
 func inPod(adjust partAdjustment) Adjustment {
 	return func(w *Write, edited *jsontree.Node) *jsontree.Node {
-		original := w.Kind.Pod(w.Object).Get("spec")
-		spec := w.Kind.Pod(edited).Get("spec")
-		if spec == nil || spec == original {
-			return edited
-		}
-		adjusted := adjust(w, original, spec)
-		if adjusted == spec {
-			return edited
-		}
-		return edited.Put(slices.Concat(w.Kind.PodPath, []string{"spec"}), adjusted)
+		pods := w.Kind.Pods(w.Version.Type, edited)
+		originals := pods.In(w.Object)
+		return pods.Edit(edited, func(i int, pod *jsontree.Node) *jsontree.Node {
+			original, spec := originals[i].Get("spec"), pod.Get("spec")
+			if spec == nil || spec == original {
+				return pod
+			}
+			return pod.With(jsontree.Member{Key: "spec", Value: adjust(w, original, spec)})
+		})
 	}
 }
 

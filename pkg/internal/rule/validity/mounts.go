@@ -80,7 +80,7 @@ func bidirectionalMountsArePrivileged(container *value) {
 
 func usedVolumesExist(pod *value) {
 	const missing = "the pod has no volume of this name"
-	if pod.report.partialTemplate {
+	if pod.isInPartialTemplate() {
 		return
 	}
 	volumes := byText(each(pod.get("volumes").items(), "name"))

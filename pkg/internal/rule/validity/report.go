@@ -1,6 +1,8 @@
 package validity
 
 import (
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -16,8 +18,8 @@ type report struct {
 	minor int
 	// onlyRefusals leaves out what the API server accepts, though it cannot work.
 	onlyRefusals bool
-	// partialTemplate is set if the object's controller supplies whatever its pod template lacks.
-	partialTemplate bool
+	// partialTemplates are those for which the object's controller supplies whatever they lack.
+	partialTemplates sets.Set[*jsontree.Node]
 
 	locator  merge.Locator
 	problems []Problem

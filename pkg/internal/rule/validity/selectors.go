@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
@@ -55,19 +54,27 @@ func (w *Write) SelectorProblems(edited *jsontree.Node) []Problem {
 
 // selectorMatchesTemplate starts from the top of an object, so that it finds a custom kind's selector too.
 func selectorMatchesTemplate(object *value) {
-	kind := object.report.kind
-	if len(kind.PodPath) == 0 || kind.Pod(object.node) == nil {
+	for _, path := range object.report.kind.PodPaths {
+		// A selector is beside its template, so neither a Pod nor a list's own item has one.
+		if len(path) > 0 && !path[len(path)-1].Items() {
+			object.visit(path, matchesSelectorBeside)
+		}
+	}
+}
+
+func matchesSelectorBeside(template *value) {
+	if !template.report.kind.IsPod(template.node) {
 		return
 	}
-	selector := object.get(kind.SelectorPath()...)
-	podLabels := object.get(kind.PodPath...).get("metadata", "labels")
+	selector := template.parent.get("selector")
+	podLabels := template.get("metadata", "labels")
 	if selector.node == selector.original && podLabels.node == podLabels.original {
 		return
 	}
 	has := labels.Set(podLabels.node.Strings())
 	for _, requirement := range requirementsOf(selector.node) {
 		if !requirement.Matches(has) {
-			reason := fmt.Sprintf("the label %s would no longer match %s", requirement.Key(), fieldpath.Of(kind.SelectorPath()...))
+			reason := fmt.Sprintf("the label %s would no longer match %s", requirement.Key(), selector.path())
 			podLabels.refuse(reason, selector)
 			podLabels.report.redact("would no longer match the selector")
 		}

@@ -14,7 +14,7 @@ func spellingsAgree(object *value) {
 		// still checked, since the Pods that are made from it are new.
 		return
 	}
-	for _, s := range r.kind.Spellings(object.node) {
+	for _, s := range r.kind.Spellings(object.t, object.node) {
 		field := r.locator.Get(object.t, object.node, s.Field)
 		other := r.locator.Get(object.t, object.node, s.Other)
 		if s.Winner == kubeschema.NeitherWins && !field.IsNull() && !s.Agree(field, other) {

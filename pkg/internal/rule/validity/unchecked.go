@@ -3,6 +3,7 @@ package validity
 import (
 	"slices"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
@@ -14,8 +15,11 @@ func IsUnchecked(kind *kubeschema.Kind, keys []string) bool {
 		place := slices.Concat(start, more)
 		return len(keys) >= len(place) && slices.Equal(keys[:len(place)], place)
 	}
+	isInOwners := func(template fieldpath.Path) bool {
+		return len(template) > 0 && isBelow(template.MapKeys(), "metadata", "ownerReferences")
+	}
 	switch {
-	case len(kind.PodPath) > 0 && isBelow(kind.PodPath, "metadata", "ownerReferences"):
+	case slices.ContainsFunc(kind.PodPaths, isInOwners):
 		return true
 	case !kind.Builtin:
 		return false

@@ -24,6 +24,9 @@ type Write struct {
 	Object  *jsontree.Node
 	// OldObject is nil on CREATE.
 	OldObject *jsontree.Node
+	// PairedOldObject is OldObject with its lists of pod templates arranged to pair up with those
+	// of Object. It is needed only if the kind has such lists.
+	PairedOldObject *jsontree.Node
 	// CRDs, if set, has a custom kind checked against its CRD's schema as well.
 	CRDs *CRDValidators
 
@@ -43,27 +46,7 @@ func (w *Write) Problems(ctx context.Context, edited *jsontree.Node) []Problem {
 		w.objectProblems = SetOf(w.find(ctx, nil, w.Object))
 	}
 	problems = slices.DeleteFunc(problems, w.objectProblems.Has)
-	if !w.KeepsPod(edited) {
-		return problems
-	}
-	// The edits only make the pod what it is in OldObject. A problem that it has
-	// there is left alone, since to change the pod would restart it.
-	if w.oldObjectProblems == nil {
-		w.oldObjectProblems = SetOf(w.find(ctx, nil, w.OldObject))
-	}
-	return slices.DeleteFunc(problems, w.oldObjectProblems.Has)
-}
-
-// KeepsPod reports whether an update leaves a workload's template, or a Pod's spec, as it is in OldObject.
-func (w *Write) KeepsPod(edited *jsontree.Node) bool {
-	if w.Kind.Pod(w.OldObject) == nil {
-		return false
-	}
-	path := w.Kind.PodPath
-	if w.Kind.GroupKind == kubeschema.PodKind {
-		path = []string{"spec"}
-	}
-	return w.Version.Type.Child(path...).Same(edited.Get(path...), w.OldObject.Get(path...))
+	return w.withoutStoredProblems(ctx, edited, problems)
 }
 
 // assumedMinor is the version of Kubernetes whose validation applies if the
@@ -89,22 +72,10 @@ func (w *Write) find(ctx context.Context, original, object *jsontree.Node) []Pro
 
 func (w *Write) root(original, object *jsontree.Node) *value {
 	r := &report{
-		kind:            w.Kind,
-		oldObject:       w.OldObject,
-		minor:           cmp.Or(w.Version.ClusterMinor, assumedMinor),
-		partialTemplate: w.hasPartialTemplate(),
+		kind:             w.Kind,
+		oldObject:        w.OldObject,
+		minor:            cmp.Or(w.Version.ClusterMinor, assumedMinor),
+		partialTemplates: w.partialTemplates(object),
 	}
 	return &value{report: r, t: w.Version.Type, node: object, original: original}
-}
-
-// hasPartialTemplate reports whether a custom kind's template has only some of a pod,
-// and its operator supplies the rest. A container that came without an image shows that.
-func (w *Write) hasPartialTemplate() bool {
-	if w.Kind.Builtin {
-		return false
-	}
-	containers := w.Kind.Pod(w.Object).Get("spec", kubeschema.AppContainers).Items()
-	return slices.ContainsFunc(containers, func(container *jsontree.Node) bool {
-		return container.Get("image").IsNull()
-	})
 }

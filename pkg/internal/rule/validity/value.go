@@ -74,6 +74,20 @@ func (v *value) item(index int, original *jsontree.Node) *value {
 	return &value{report: v.report, t: v.t.Item(), node: v.node.Items()[index], original: original, parent: v, index: index}
 }
 
+// visit calls a function for each value that a path of keys and [*] leads to.
+func (v *value) visit(path fieldpath.Path, each func(*value)) {
+	switch {
+	case len(path) == 0:
+		each(v)
+	case path[0].Items():
+		for _, item := range v.items() {
+			item.visit(path[1:], each)
+		}
+	default:
+		v.get(path[0].Key).visit(path[1:], each)
+	}
+}
+
 // entries returns the entries of a map, or the fields of a struct.
 func (v *value) entries() []*value {
 	var entries []*value

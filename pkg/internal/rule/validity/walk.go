@@ -50,7 +50,7 @@ func (v *value) walkFields() {
 			field.walk()
 		}
 	}
-	if !v.report.partialTemplate {
+	if !v.isInPartialTemplate() {
 		v.requireFields(rules.required)
 	}
 	if v.t.Model == podSpecModel {
