@@ -58,7 +58,7 @@ func ByAssignments(r Resource, scale Scale, assignments []Assignment, catalog *k
 // up the whole change if any part of it fails or is held back.
 func ByRules(rules *rule.Set, client *Client) Planner {
 	options := engine.Options{
-		Namespaces: client.Namespaces(), Owners: client.Owners(),
+		Namespaces: client.Namespaces(), Owners: client.Owners(), Objects: client.Objects(),
 		Explain: true, AllowRollout: true, Recording: engine.LeaveRecord,
 	}
 	mutator := engine.New((*engine.Rules)(rules), options)

@@ -12,6 +12,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster/discovery"
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster/owners"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/lookupcache"
 	"github.com/kubegraft/kubegraft/pkg/internal/server/rulestore"
 )
 
@@ -41,19 +42,31 @@ func (r *replica) followRules(restClient rest.Interface) error {
 		noteFailures := func(request *admissionv1.AdmissionRequest, result engine.Result) {
 			failures.Note(snapshot, request, result)
 		}
-		r.use(snapshot.Set, options, noteFailures)
+		withObjects := options
+		withObjects.Objects = snapshot.Objects
+		r.use(snapshot.Set, withObjects, noteFailures)
 		r.publishLoop.wake()
 	}
+	lookups := lookupcache.New(lookupcache.Options{
+		Lifetime: r.serving,
+		Client:   restClient,
+		Allowed:  r.Cluster.LookupKinds,
+		Changed:  load.wake,
+		Logger:   r.Logger.WithName("lookups"),
+		Metrics:  r.metrics.registry,
+	})
 	r.rules = rulestore.NewCluster(rulestore.ClusterOptions{
 		Files:     r.files,
 		Mutations: mutations,
 		Cache:     cache,
 		Live:      apiReader,
 		Schemas:   discovery.NewReader(restClient),
+		Lookups:   lookups,
 		Changed:   useSnapshot,
 	})
 	r.metrics.loadErrors("files", r.rules.FileErrors)
 	r.metrics.loadErrors("cluster", r.rules.Errors)
+	r.metrics.loadErrors("lookups", r.rules.LookupErrors)
 	r.metrics.flag("kubegraft_mutation_crd_served", "1 if the cluster serves Mutations, else 0.", mutations.Served)
 	validate := &admission.Webhook{Handler: admission.HandlerFunc(r.rules.Validate)}
 	r.https.handle("/validate", withDeadline(validate))

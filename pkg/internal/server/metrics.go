@@ -44,7 +44,7 @@ func newMetrics(s *server) *metrics {
 func (m *metrics) loadErrors(source string, count func() int64) {
 	m.gauge(prometheus.GaugeOpts{
 		Name:        "kubegraft_rule_load_errors",
-		Help:        "Problems in rule files and presets, rules that do not run in this cluster, and kinds whose API is unavailable.",
+		Help:        "Problems in rule files and presets, rules that do not run in this cluster or lack their lookups, and kinds whose API is unavailable.",
 		ConstLabels: prometheus.Labels{"source": source},
 	}, count)
 }

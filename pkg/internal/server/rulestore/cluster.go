@@ -12,6 +12,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/lookupcache"
 )
 
 // Cluster joins a cluster's Mutations to the rules in files, and checks both
@@ -30,6 +31,8 @@ type ClusterOptions struct {
 	// Cache has the metadata of CRDs, and Live the whole of them.
 	Cache, Live client.Reader
 	Schemas     *discovery.Reader
+	// Lookups must have Sync called whenever it has changed.
+	Lookups *lookupcache.Cache
 	// Changed is called, from Sync, with each new set of rules.
 	Changed func(*Snapshot)
 }
@@ -57,7 +60,7 @@ func (c *Cluster) Sync(ctx context.Context) error {
 	mutations := last.decode(c.options.Mutations.list())
 	contents := c.options.Files.latest.Load()
 
-	kinds := kindsInUse(contents, last.files, mutations)
+	kinds := kindsInUse(contents, last, mutations)
 	crds, err := c.crds.find(ctx, kinds, last.crds)
 	if err != nil {
 		return err
@@ -65,15 +68,21 @@ func (c *Cluster) Sync(ctx context.Context) error {
 	server, schemaErr := c.options.Schemas.Read(ctx, kinds)
 
 	next := last.next(logr.FromContextOrDiscard(ctx), contents, mutations, crds, server)
-	advanceErr := c.advance(last, next)
+	advanceErr := c.advance(ctx, last, next)
 	return errors.Join(watchErr, schemaErr, advanceErr)
 }
 
-// kindsInUse includes the kinds of the last rules from files, since one of those may have to stay.
-func kindsInUse(contents *load.Files, last fileRules, mutations map[revision]rule.Definition) []kubeschema.GroupKind {
+// kindsInUse includes the kinds of the last rules, since one of those may have to stay:
+// in place of a bad edit to a file, or until the cache of its next version is filled.
+func kindsInUse(contents *load.Files, last *Snapshot, mutations map[revision]rule.Definition) []kubeschema.GroupKind {
 	kinds := rule.KindsOf(contents.Definitions)
-	for _, verdict := range last.valid {
+	for _, verdict := range last.files.valid {
 		kinds = append(kinds, verdict.Definition.Kinds()...)
+	}
+	if last.Set != nil {
+		for _, inForce := range last.Set.Rules() {
+			kinds = append(kinds, inForce.Definition.Kinds()...)
+		}
 	}
 	for _, definition := range mutations {
 		kinds = append(kinds, definition.Kinds()...)
@@ -81,12 +90,14 @@ func kindsInUse(contents *load.Files, last fileRules, mutations map[revision]rul
 	return kinds
 }
 
-// advance puts the rules of next in force, if they differ from those of last.
-func (c *Cluster) advance(last, next *Snapshot) error {
-	if next.hasSameRules(last) {
+// advance puts the rules of next in force, if they or their caches differ from those of last.
+func (c *Cluster) advance(ctx context.Context, last, next *Snapshot) error {
+	if next.hasSameRules(last) && last.cacheChanges == c.options.Lookups.Changes() {
 		return nil
 	}
-	set, err := load.RunningSet(next.catalog, next.verdicts())
+	verdicts := c.admit(ctx, last, next)
+	logLookupErrors(logr.FromContextOrDiscard(ctx), last, next)
+	set, err := load.RunningSet(next.catalog, verdicts)
 	if err != nil {
 		return err
 	}

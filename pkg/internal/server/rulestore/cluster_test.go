@@ -24,6 +24,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster/discovery"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/lookupcache"
 	"github.com/kubegraft/kubegraft/pkg/internal/server/registration"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
@@ -53,6 +54,7 @@ func newStore(t *testing.T, cluster *testenv.Cluster) *store {
 		},
 		Cache: cluster.Client, Live: cluster.Client,
 		Schemas: discovery.NewReader(discoveryClient.RESTClient()),
+		Lookups: lookupcache.New(lookupcache.Options{}),
 		Changed: func(*Snapshot) { s.changes++ },
 	})
 	testenv.Must(t, s.Sync(t.Context()))

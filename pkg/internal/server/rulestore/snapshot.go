@@ -11,12 +11,15 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/load"
+	"github.com/kubegraft/kubegraft/pkg/internal/server/lookupcache"
 )
 
 // Snapshot is what came of one view of the files, the Mutations and the schemas.
 type Snapshot struct {
 	// Set is the rules that run. It is nil until the first Sync.
 	Set *rule.Set
+	// Objects answers the lookups of those rules, and of no others.
+	Objects *lookupcache.View
 
 	crds      crdSet
 	server    kubeschema.APIServer
@@ -25,6 +28,10 @@ type Snapshot struct {
 	mutations map[revision]load.Verdict
 	// running has, by name, the Mutations among the rules of Set.
 	running map[string]revision
+	// lookupErrors says, by a rule's name, why the cache cannot answer its lookups.
+	lookupErrors map[string]error
+	// cacheChanges is the cache's count of changes at the time of lookupErrors and Objects.
+	cacheChanges uint64
 }
 
 // decode returns the rules that Mutations hold. It decodes only the specs that s has not seen.

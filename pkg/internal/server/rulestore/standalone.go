@@ -43,15 +43,28 @@ func (s *Standalone) Load(log logr.Logger) (*rule.Set, error) {
 // Errors returns how many problems the files have as they now stand.
 func (s *Standalone) Errors() int64 { return s.errors.Load() }
 
-// judge also refuses a rule that needs a namespace's labels, which only a cluster can give.
+// judge also refuses a rule that needs a namespace's labels or another object, which only a cluster can give.
 func (s *Standalone) judge(definition rule.Definition) load.Verdict {
 	verdict := load.Judge(definition, s.Catalog)
-	if !verdict.Runs() || !verdict.Rule.NeedsNamespace() {
+	if !verdict.Runs() {
 		return verdict
 	}
-	problem := definition.Problem(jsontree.Pointer{"spec"}, "reading namespaceObject needs --cluster")
-	if verdict.Rule.Match.NamespaceSelector != nil {
-		problem = definition.Problem(jsontree.Pointer{"spec", "match", "namespaceSelector"}, "selecting by a namespace's labels needs --cluster")
+	var problems rule.Problems
+	if verdict.Rule.NeedsNamespace() {
+		problems = append(problems, namespaceProblem(verdict.Rule))
 	}
-	return load.Verdict{Definition: definition, Err: rule.Problems{problem}}
+	for _, lookup := range verdict.Rule.Lookups {
+		problems = append(problems, definition.Problem(lookup.At, "a lookup needs --cluster"))
+	}
+	if problems != nil {
+		return load.Verdict{Definition: definition, Err: problems}
+	}
+	return verdict
+}
+
+func namespaceProblem(r *rule.Rule) rule.Problem {
+	if r.Match.NamespaceSelector != nil {
+		return r.Definition.Problem(jsontree.Pointer{"spec", "match", "namespaceSelector"}, "selecting by a namespace's labels needs --cluster")
+	}
+	return r.Definition.Problem(jsontree.Pointer{"spec"}, "reading namespaceObject needs --cluster")
 }

@@ -43,7 +43,7 @@ func (r *Reporter) Report(ctx context.Context, snapshot *Snapshot, coverage *reg
 		if !judged {
 			continue
 		}
-		ready := readyCondition(verdict, coverage)
+		ready := readyCondition(verdict, snapshot.lookupErrors[m.GetName()], coverage)
 		ready.ObservedGeneration = m.GetGeneration()
 		// A server that has no registration says so only once. If the condition changes after
 		// that, another installation runs the rule, and the two would overwrite each other for ever.
@@ -103,8 +103,12 @@ func statusOf(m *unstructured.Unstructured) *v1alpha1.MutationStatus {
 	return status
 }
 
-func readyCondition(verdict load.Verdict, coverage *registration.Coverage) metav1.Condition {
+func readyCondition(verdict load.Verdict, lookupErr error, coverage *registration.Coverage) metav1.Condition {
 	if verdict.Runs() {
+		// This comes first, since a rule that waits for its cache is not registered yet.
+		if lookupErr != nil {
+			return notReady(lookupReason(lookupErr), errors.Join(lookupErr, verdict.Err))
+		}
 		if err := coverage.Check(verdict.Rule); err != nil {
 			return notReady("NotRegistered", errors.Join(err, verdict.Err))
 		}

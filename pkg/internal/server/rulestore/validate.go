@@ -52,6 +52,7 @@ func (c *Cluster) validateMutation(ctx context.Context, request admission.Reques
 		hasSchema := func(kind *kubeschema.Kind) bool { return kind.Resource != "" }
 		warnings = append(warnings, caveats(verdict.Rule, hasSchema)...)
 	}
+	warnings = append(warnings, c.lookupWarnings(verdict)...)
 	// A name that is taken is only warned of, so that a rule can move from the chart to an object with no gap.
 	if c.Latest().files.has(m.GetName()) {
 		warnings = append(warnings, load.NameTakenError{Name: m.GetName()}.Error())
@@ -104,6 +105,7 @@ func (c *Cluster) validateFiles(ctx context.Context, request admission.Request) 
 		} else if verdict.Err != nil {
 			warnings = append(warnings, verdict.Err.Error())
 		}
+		warnings = append(warnings, c.lookupWarnings(verdict)...)
 	}
 	if len(problems) > 0 {
 		return admission.Denied(problems.Error())
