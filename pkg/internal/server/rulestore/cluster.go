@@ -97,7 +97,7 @@ func (c *Cluster) advance(ctx context.Context, last, next *Snapshot) error {
 	}
 	verdicts := c.admit(ctx, last, next)
 	logLookupErrors(logr.FromContextOrDiscard(ctx), last, next)
-	set, err := load.RunningSet(next.catalog, verdicts)
+	set, err := load.RunningSet(next.catalog, next.files.withInvalid(verdicts))
 	if err != nil {
 		return err
 	}

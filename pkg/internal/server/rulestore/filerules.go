@@ -16,8 +16,8 @@ type fileRules struct {
 	contents *load.Files
 	// valid has the valid rules by name, whether or not the cluster supports them.
 	valid map[string]load.Verdict
-	// invalid names the rules that are invalid as they now stand.
-	invalid  sets.Set[string]
+	// invalid has, by name, the rules that are invalid as they now stand.
+	invalid  map[string]load.Verdict
 	problems rule.Problems
 }
 
@@ -29,7 +29,7 @@ func compileFiles(log logr.Logger, contents *load.Files, last fileRules, judge j
 	next := fileRules{
 		contents: contents,
 		valid:    map[string]load.Verdict{},
-		invalid:  sets.New[string](),
+		invalid:  map[string]load.Verdict{},
 		problems: slices.Clone(contents.Problems),
 	}
 	for _, definition := range contents.Definitions {
@@ -46,7 +46,7 @@ func (r *fileRules) add(log logr.Logger, definition rule.Definition, judge judge
 	}
 	verdict := judge(definition)
 	if verdict.Invalid() {
-		r.invalid.Insert(definition.Name())
+		r.invalid[definition.Name()] = verdict
 		r.problems.Add(verdict.Err)
 		return
 	}
@@ -65,7 +65,8 @@ func (r *fileRules) keepLastGood(log logr.Logger, last fileRules, judge judgeFun
 		file := lastGood.File()
 		// A file is empty between being opened for writing and being written, so that is no deletion.
 		emptied := r.contents.IsEmpty(file)
-		broken := r.invalid.Has(name) || r.contents.IsDamaged(file)
+		_, isInvalid := r.invalid[name]
+		broken := isInvalid || r.contents.IsDamaged(file)
 		if !emptied && !broken {
 			continue
 		}
@@ -98,3 +99,8 @@ func (r *fileRules) has(name string) bool {
 }
 
 func (r *fileRules) verdicts() []load.Verdict { return slices.Collect(maps.Values(r.valid)) }
+
+// withInvalid adds the invalid rules to the verdicts for a running set, which then does not take them for deleted.
+func (r *fileRules) withInvalid(verdicts []load.Verdict) []load.Verdict {
+	return slices.AppendSeq(verdicts, maps.Values(r.invalid))
+}

@@ -26,7 +26,7 @@ type Standalone struct {
 // nothing but admit every object unchanged, which would hide the mistake.
 func (s *Standalone) Load(log logr.Logger) (*rule.Set, error) {
 	next := compileFiles(log, s.Files.latest.Load(), s.last, s.judge)
-	set, err := load.RunningSet(s.Catalog, next.verdicts())
+	set, err := load.RunningSet(s.Catalog, next.withInvalid(next.verdicts()))
 	if err != nil {
 		return nil, err
 	}
