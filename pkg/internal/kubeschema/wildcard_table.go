@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 )
 
 // beyondWildcards has the kinds that no wildcard stands for. A rule that wants one must name it.
@@ -48,7 +46,7 @@ var beyondWildcards = sets.New(
 	// These are how a bad rule or a broken webhook is mended, so neither may stand in their way.
 	// The API server sees to that for its own admission kinds, and sends them to no webhook.
 	GroupKind{Group: "admissionregistration.k8s.io", Kind: AnyName},
-	GroupKind{Group: v1alpha1.GroupVersion.Group, Kind: AnyName},
+	GroupKind{Group: "kubegraft.io", Kind: AnyName},
 )
 
 // MustBeNamed reports whether a kind is one that no wildcard stands for.
