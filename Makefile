@@ -1,6 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 IMAGE ?= kubegraft:$(VERSION)
 FUZZTIME ?= 30s
+# The CAs that the image trusts for registries. The paths are Debian's, Fedora's, SUSE's and macOS's.
+CA_BUNDLE ?= $(firstword $(wildcard /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/ca-bundle.pem /etc/ssl/cert.pem))
 
 # The image has no C library, so the binary must be static.
 export CGO_ENABLED = 0
@@ -35,7 +37,7 @@ test-oldest: ## Run the tests that depend on the API server's version on the old
 	KUBEGRAFT_TEST_KUBERNETES=$(OLDEST_KUBERNETES) go test -count=1 -timeout=30m $(VERSIONED_TESTS)
 
 test-race: ## Run the concurrent packages under the race detector
-	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/webhook/... ./pkg/internal/{server,cluster/owners}/... ./test/soak
+	CGO_ENABLED=1 go test -race -count=1 -timeout=30m ./pkg/webhook/... ./pkg/internal/{server,registry,cluster/owners}/... ./test/soak
 
 lint: ## Check the Go code and the workflows
 	go vet -tags=e2e ./...
@@ -55,6 +57,9 @@ verify: ## Check that the generated files are current
 	diff -ru -x .git -x bin -x dist . "$$copy" || { echo 'Out of date: run make generate.' >&2; exit 1; }
 
 image: ## Build IMAGE from a binary built here; needs no base image
+	@test -s '$(CA_BUNDLE)' || { echo 'Found no CA certificates: set CA_BUNDLE to a PEM file of them.' >&2; exit 1; }
+	mkdir -p bin/image/etc/ssl/certs
+	install -m 644 '$(CA_BUNDLE)' bin/image/etc/ssl/certs/ca-certificates.crt
 	GOOS=linux go build -ldflags '$(LDFLAGS)' -o bin/image/kubegraft ./cmd/kubegraft
 	sed -n '/^FROM scratch/,$$ { s/--from=build //; p; }' Dockerfile >bin/image/Dockerfile
 	docker build --tag '$(IMAGE)' bin/image

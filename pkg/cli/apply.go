@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
@@ -17,10 +18,11 @@ import (
 
 type applyOptions struct {
 	ruleFlags
-	options offline.Options
-	state   offline.State
-	sources offline.Sources
-	files   []string
+	options    offline.Options
+	state      offline.State
+	sources    offline.Sources
+	registries registryFlags
+	files      []string
 	// output is empty if nothing is to be printed.
 	output  string
 	inPlace bool
@@ -73,6 +75,7 @@ func (o *applyOptions) addFlags(cmd *cobra.Command) {
 	o.ruleFlags.addFlags(cmd)
 	addOfflineFlags(cmd, &o.options)
 	addSourceFlags(cmd, &o.sources)
+	o.registries.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&o.files, "filename", "f", nil, "a manifest `FILE`, a directory of them, or - for standard input; may be repeated")
 	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: yaml (the input as typed; the default), json, patch or diff", formatYAML, formatJSON, formatPatch, formatDiff)
@@ -167,6 +170,10 @@ func (o *applyOptions) run(ctx context.Context, streams Streams) error {
 // mutate runs the rules on every manifest, in memory.
 func (o *applyOptions) mutate(ctx context.Context) (*applyOutput, error) {
 	rules, err := o.loadIfGiven()
+	if err != nil {
+		return nil, err
+	}
+	o.options.Registries, err = o.registries.open(logr.Discard())
 	if err != nil {
 		return nil, err
 	}

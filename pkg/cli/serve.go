@@ -21,6 +21,7 @@ const (
 )
 
 type serveFlags struct {
+	registries  registryFlags
 	rules       ruleFlags
 	options     server.Options
 	logLevel    string
@@ -60,6 +61,7 @@ every interface, not just loopback.`,
 
 func (f *serveFlags) addFlags(cmd *cobra.Command) {
 	f.rules.addFlags(cmd)
+	f.registries.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.options.OptOutLabel, "opt-out-label", v1alpha1.DefaultOptOutLabel, "leave alone objects and pod templates that have this `LABEL` set to \"true\"; empty for none")
 	flags.StringVar(&f.options.Listen, "listen", "127.0.0.1:9443", "`HOST:PORT` of the webhook")
@@ -87,6 +89,10 @@ func (f *serveFlags) run(cmd *cobra.Command, streams Streams) error {
 		return err
 	}
 	options.Logger = server.SetUpLogging(streams.Err, level)
+	options.Registries, err = f.registries.open(options.Logger.WithName("registries"))
+	if err != nil {
+		return err
+	}
 	server.BoundMemory(options.Logger)
 	return server.Run(cmd.Context(), options)
 }

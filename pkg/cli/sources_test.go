@@ -1,6 +1,9 @@
 package cli
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestTheFilesOfObjectsAndImagesAreNeitherCasesNorRules(t *testing.T) {
 	const images = "- {image: nginx, labels: {team: shop}}\n"
@@ -30,5 +33,42 @@ func TestTheFilesOfObjectsAndImagesAreNeitherCasesNorRules(t *testing.T) {
 	})
 	runInvocations(t, "apply", map[string]invocation{
 		"standard input twice": {args: "--rules r.yaml --objects -", exit: 2, notes: []string{"only once"}},
+	})
+}
+
+func TestLookupsFindObjectsOffline(t *testing.T) {
+	const variables = "variables: [{name: s, lookup: {kind: ConfigMap, name: settings}}], "
+	const steps = "steps: [{set: {metadata: {labels: {team: {$cel: variables.s.data.team}}}}}]"
+	forKind := func(kind string) string { return mutationText("match: {kinds: [" + kind + "]}, " + variables + steps) }
+	settings := func(team string) string {
+		return "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {team: " + team + "}}"
+	}
+	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: b}}"
+	const job = "{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}}"
+	files := withRule(forKind("Secret"), "pods.yaml", forKind("Pod"), "o.yaml", settings("shop"))
+
+	runInvocations(t, "apply -o patch", map[string]invocation{
+		"given":              {files: files, args: "--rules r.yaml --objects o.yaml", stdin: secret, stdout: teamPatch},
+		"later in the input": {files: files, args: "--rules r.yaml", stdin: secret + "\n---\n" + settings("shop"), stdout: teamPatch + "[]\n"},
+		"absent":             {files: files, args: "--rules r.yaml", stdin: secret, exit: 2, notes: []string{"ConfigMap default/settings", "--objects"}},
+		"for a KRM function's own rule": {
+			stdin: "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: [" + secret + ", " + settings("shop") + "]\nfunctionConfig:\n  " +
+				strings.ReplaceAll(forKind("Secret"), "\n", "\n  "),
+			stdout: teamPatch + "[]\n",
+		},
+		"for Pods": {
+			files: files, args: "--rules pods.yaml --pods --objects o.yaml", stdin: job,
+			stdout: `[{"op":"add","path":"/spec/template/metadata","value":{"labels":{"team":"shop"}}}]` + "\n",
+		},
+	})
+	labelled := func(team string) string { return strings.Replace(secret, "b}", "b, labels: {team: "+team+"}}", 1) }
+	runInvocations(t, "test", map[string]invocation{
+		"a case's own objects win": {
+			files: overlay(files, map[string]string{
+				"a.input.yaml": secret, "a.expected.yaml": labelled("shop"),
+				"b.input.yaml": secret, "b.expected.yaml": labelled("own"), "b.objects.yaml": settings("own"),
+			}),
+			args: "--rules r.yaml --objects o.yaml", stdout: "ok   a.input.yaml\nok   b.input.yaml\n2 passed, 0 failed\n",
+		},
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/offline"
@@ -15,9 +16,10 @@ import (
 
 type testOptions struct {
 	ruleFlags
-	options offline.Options
-	sources offline.Sources
-	update  bool
+	options    offline.Options
+	sources    offline.Sources
+	registries registryFlags
+	update     bool
 }
 
 func newTestCommand(streams Streams) *cobra.Command {
@@ -57,6 +59,7 @@ fails its case unless failures.yaml lists it, and --update never writes that fil
 	o.addFlags(cmd)
 	addOfflineFlags(cmd, &o.options)
 	addSourceFlags(cmd, &o.sources)
+	o.registries.addFlags(cmd)
 	cmd.Flags().BoolVar(&o.update, "update", false, "write the expected files that are missing or differ")
 	return cmd
 }
@@ -73,6 +76,10 @@ func (o *testOptions) run(ctx context.Context, streams Streams, paths []string) 
 		return err
 	}
 	rules, err := o.loadIfGiven()
+	if err != nil {
+		return err
+	}
+	o.options.Registries, err = o.registries.open(logr.Discard())
 	if err != nil {
 		return err
 	}

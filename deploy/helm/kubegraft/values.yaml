@@ -34,6 +34,22 @@ lookups:
   #  # A custom kind whose resource is not its regular plural:
   #  - {kind: example.com/Person, resource: people}
 
+# The only hosts that images.resolve, images.labels and images.annotations may
+# call, as HOST or HOST:PORT. List a registry's token service and the host of its
+# blobs too, if those are others. A rule that fails for want of one names it.
+registries: []
+#  - registry.example.com
+#  - docker.io
+#  - auth.docker.io
+
+# These objects must be in the release's namespace. A change to them needs no restart.
+registryAccess:
+  # The name of a Secret of the type kubernetes.io/dockerconfigjson.
+  pullSecret: ""
+  # The name of a ConfigMap with CAs to trust besides the public ones, and its key.
+  caConfigMap: ""
+  caKey: ca.crt
+
 webhook:
   # What a write does when kubegraft cannot be reached: Ignore lets it through
   # unchanged, and Fail refuses it.
@@ -125,7 +141,8 @@ prometheusRule:
   labels: {}
 
 networkPolicy:
-  # Close every port but the webhook's and the metrics'. Egress is left open.
+  # Close every port but the webhook's and the metrics'. Egress is left open,
+  # for the API server and for registries.
   enabled: false
   # NetworkPolicy peers that may connect to each; [] admits anyone.
   webhookFrom: []

@@ -38,6 +38,8 @@ type Options struct {
 	Catalog        *kubeschema.Catalog
 	// OptOutLabel and Installation are as in engine.Options.
 	OptOutLabel, Installation string
+	// Registries is nil if no registry may be asked.
+	Registries engine.Registries
 
 	Listen, MetricsAddress, HealthAddress string
 	// CertDir, if empty, has the server make its own certificate.
@@ -185,6 +187,7 @@ func (s *server) watch(name string, files reloader, changed func()) error {
 
 // use puts a set of rules in force. Requests in flight finish with the old one.
 func (s *server) use(set *rule.Set, options engine.Options, observe observer) {
+	options.Registries = s.Registries
 	s.running.Store(&runningRules{
 		set:     set,
 		engine:  engine.New((*engine.Rules)(set), options),

@@ -16,6 +16,12 @@
 {{- end }}
 {{- end }}
 
+{{- with .Values.registryAccess }}
+{{- if and (or .pullSecret .caConfigMap) (not $.Values.registries) }}
+{{- fail "registryAccess needs registries, which lists the hosts to ask" }}
+{{- end }}
+{{- end }}
+
 {{- if ne (values .Values.ports | toStrings | uniq | len) 3 }}
 {{- fail "ports.webhook, ports.metrics and ports.health must all differ" }}
 {{- end }}

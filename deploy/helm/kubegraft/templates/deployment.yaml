@@ -2,6 +2,9 @@
 {{- $rules := include "kubegraft.ruleFiles" . }}
 {{- $certificateSecret := include "kubegraft.certificateSecret" . }}
 {{- $clientCA := .Values.certificates.clientCA }}
+{{- $registryAccess := .Values.registryAccess | default dict }}
+{{- $registryCA := $registryAccess.caConfigMap }}
+{{- $pullSecret := $registryAccess.pullSecret }}
 {{- $annotations := .Values.podAnnotations | default dict | deepCopy }}
 {{- if $rules }}
 {{- /* New rules roll out as new Pods, so that they are in force when `helm upgrade --wait` returns. */}}
@@ -94,6 +97,15 @@ spec:
             {{- range $kind, $_ := include "kubegraft.lookupKinds" . | fromYaml }}
             - --lookup-kind={{ $kind }}
             {{- end }}
+            {{- range .Values.registries }}
+            - {{ printf "--registry=%s" . | quote }}
+            {{- end }}
+            {{- if $registryCA }}
+            - --registry-ca=/etc/kubegraft/registry-ca/ca.crt
+            {{- end }}
+            {{- if $pullSecret }}
+            - --registry-credentials=/etc/kubegraft/pull-secret/config.json
+            {{- end }}
             {{- if .Values.webhook.filterByLabels }}
             - --filter-by-labels
             {{- end }}
@@ -129,9 +141,9 @@ spec:
             {{- toYaml .Values.securityContext | nindent 12 }}
           # A server that cannot start is explained by `kubectl describe pod`.
           terminationMessagePolicy: FallbackToLogsOnError
-      {{- if or $rules $certificateSecret $clientCA }}
+      {{- if or $rules $certificateSecret $clientCA $registryCA $pullSecret }}
           volumeMounts:
-            {{- range $volume, $wanted := dict "rules" $rules "tls" $certificateSecret "client-ca" $clientCA }}
+            {{- range $volume, $wanted := dict "rules" $rules "tls" $certificateSecret "client-ca" $clientCA "registry-ca" $registryCA "pull-secret" $pullSecret }}
             {{- if $wanted }}
             - {name: {{ $volume }}, mountPath: /etc/kubegraft/{{ $volume }}, readOnly: true}
             {{- end }}
@@ -157,5 +169,19 @@ spec:
         - name: client-ca
           configMap:
             name: {{ $name }}-client-ca
+        {{- end }}
+        {{- if $registryCA }}
+        - name: registry-ca
+          configMap:
+            name: {{ quote $registryCA }}
+            items:
+              - {key: {{ $registryAccess.caKey | default "ca.crt" | quote }}, path: ca.crt}
+        {{- end }}
+        {{- if $pullSecret }}
+        - name: pull-secret
+          secret:
+            secretName: {{ quote $pullSecret }}
+            items:
+              - {key: .dockerconfigjson, path: config.json}
         {{- end }}
       {{- end }}
