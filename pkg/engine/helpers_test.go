@@ -102,6 +102,10 @@ func replayAsAPIServer(t testingT, original []byte, result Result) []byte {
 // withoutRecords returns a decoded object without the records of edits, and without
 // empty metadata and annotations, which cannot be told from those that held only a record.
 func withoutRecords(value any) any {
+	items, _ := value.([]any)
+	for _, item := range items {
+		withoutRecords(item)
+	}
 	members, _ := value.(map[string]any)
 	for key, member := range members {
 		inner, isMap := withoutRecords(member).(map[string]any)

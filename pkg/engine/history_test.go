@@ -158,5 +158,9 @@ func recordsIn(value any) string {
 	for _, member := range members {
 		text += recordsIn(member)
 	}
+	items, _ := value.(list)
+	for _, item := range items {
+		text += recordsIn(item)
+	}
 	return text
 }

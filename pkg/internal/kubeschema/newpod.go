@@ -24,10 +24,9 @@ type PodIdentity struct {
 	Ordinal int
 }
 
-// MakesPods reports whether a controller makes Pods from an object's template.
-func (k *Kind) MakesPods(object *jsontree.Node) bool {
-	template := k.Pod(object)
-	if template == nil || k.Builtin && !slices.Contains(workloads, k.GroupKind) {
+// MakesPods reports whether a controller makes Pods from one of an object's templates.
+func (k *Kind) MakesPods(template *jsontree.Node) bool {
+	if !k.IsPod(template) || k.Builtin && !slices.Contains(workloads, k.GroupKind) {
 		return false
 	}
 	// No Pod comes of a template that has another type of value where a controller must add to it.
@@ -54,10 +53,10 @@ var podControllers = map[GroupKind]string{
 func (k *Kind) PodController() string { return podControllers[k.GroupKind] }
 
 // BarePod returns a Pod that has nothing but what is copied from a workload's template.
-func (k *Kind) BarePod(workload *jsontree.Node) *jsontree.Node {
+func BarePod(template *jsontree.Node) *jsontree.Node {
 	pod := jsontree.NewObject(textMember("apiVersion", "v1"), textMember("kind", PodKind.Kind))
 	for _, part := range CopiedToPods {
-		pod = pod.Put(part, k.Pod(workload).Get(part...))
+		pod = pod.Put(part, template.Get(part...))
 	}
 	return pod
 }

@@ -142,6 +142,10 @@ func (k *Kind) SelectorPath() []string {
 // BuiltinPodPaths returns each place where some built-in kind keeps a pod's metadata and
 // spec, in a stable order. The first is empty, for Pod itself. The place where a custom
 // kind usually keeps its template is among them.
-func BuiltinPodPaths() [][]string {
-	return slices.CompactFunc(slices.SortedFunc(maps.Values(podPaths), slices.Compare), slices.Equal)
+func BuiltinPodPaths() []fieldpath.Path {
+	var paths []fieldpath.Path
+	for _, keys := range slices.CompactFunc(slices.SortedFunc(maps.Values(podPaths), slices.Compare), slices.Equal) {
+		paths = append(paths, fieldpath.Of(keys...))
+	}
+	return paths
 }

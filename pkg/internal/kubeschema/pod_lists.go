@@ -1,6 +1,7 @@
 package kubeschema
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,10 +15,19 @@ func (k *Kind) HasPodsInLists() bool {
 	return k.HasPod && slices.ContainsFunc(k.PodPaths, fieldpath.Path.HasItems)
 }
 
-var (
-	camelCaseWord = regexp.MustCompile(`[A-Z]?[a-z0-9]+`)
-	pluralEnding  = regexp.MustCompile(`s$`)
-)
+// CheckTemplatePath returns an error if a path cannot be that of a custom kind's pod templates.
+func CheckTemplatePath(path fieldpath.Path) error {
+	switch {
+	case len(path) > 0 && path[0].Items():
+		return errors.New("the path to a pod template starts with a field, as in spec.groups[*].template")
+	case slices.ContainsFunc(path, func(segment fieldpath.Segment) bool { return segment.Tests != nil }):
+		return errors.New("the path to a pod template takes every item of a list, so write [*]; choose among the templates with match.when")
+	default:
+		return nil
+	}
+}
+
+var camelCaseWord = regexp.MustCompile(`[A-Z]?[a-z0-9]+`)
 
 // maxNameWords bounds the work for a list whose key only a request gives.
 const maxNameWords = 4
@@ -26,7 +36,7 @@ const maxNameWords = 4
 // convention an item is called by its name, or by a field that is named after the list: an item of
 // workerGroupSpecs may have a workerGroupName or a groupName. A priorityClassName there is no name.
 func inferredIdentity(listKey string) *Identity {
-	words := camelCaseWord.FindAllString(pluralEnding.ReplaceAllString(listKey, ""), -1)
+	words := camelCaseWord.FindAllString(strings.TrimSuffix(listKey, "s"), -1)
 	words = words[max(len(words)-maxNameWords, 0):]
 	keys := []Key{optional("name", "")}
 	for length := len(words); length > 0; length-- {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -13,46 +15,58 @@ import (
 
 // omission is an edit of a Pod that is not put into its template.
 type omission struct {
-	// path leads from the top of the Pod.
+	// path leads from the top of the workload.
 	path   fieldpath.Path
 	reason string
 }
 
 // withPodEdits returns the workload with those edits of its Pods that a template can hold. The
 // result may be sent to a cluster, so it must be valid, and true of every Pod that is made from it.
-func (w workload) withPodEdits(ctx context.Context, podType *kubeschema.Type, first, second podReview, crds *validity.CRDValidators) (*jsontree.Node, []omission) {
-	edited, omissions := w.copyEdits(podType, first)
-	other, _ := w.copyEdits(podType, second)
-	t := templateEdits{workload: w, edited: edited, omissions: omissions}
+// reviews has one for each template, or nil for one that gets no edits.
+func (w workload) withPodEdits(ctx context.Context, podType *kubeschema.Type, reviews []*templateReview, crds *validity.CRDValidators) (*jsontree.Node, []omission) {
+	t := templateEdits{workload: w}
+	t.edited = w.templates().Edit(w.object, func(i int, template *jsontree.Node) *jsontree.Node {
+		if reviews[i] == nil {
+			return template
+		}
+		edited, omitted := copyEdits(podType, template, reviews[i].first)
+		for _, path := range omitted {
+			t.omissions = append(t.omissions, omission{reviews[i].path.Join(path...), "the controller writes this, and not the template"})
+		}
+		return edited
+	})
+	other := w.templates().Edit(w.object, func(i int, template *jsontree.Node) *jsontree.Node {
+		if reviews[i] != nil {
+			template, _ = copyEdits(podType, template, reviews[i].second)
+		}
+		return template
+	})
 	t.omitDifferences(other)
 	t.omitWhatKnativeForbids()
 	t.omitInvalid(ctx, crds)
 	return t.edited, t.omissions
 }
 
-// copyEdits returns the workload with the edits of those parts of a Pod that came from the template, and lists the other edits.
-func (w workload) copyEdits(podType *kubeschema.Type, pod podReview) (*jsontree.Node, []omission) {
+// copyEdits returns a template with the edits of those parts of a Pod that came from the template, and lists the other edits.
+func copyEdits(podType *kubeschema.Type, template *jsontree.Node, pod podReview) (edited *jsontree.Node, omitted []fieldpath.Path) {
 	var locator merge.Locator
 	added := locator.Leaves(podType, pod.bare, pod.sent)
 	addedIndex := fieldpath.IndexOf(added)
-	var omissions []omission
-	var omitted []fieldpath.Path
 	for _, path := range locator.Leaves(podType, pod.sent, pod.mutated) {
 		if !isCopiedToPods(path) || len(addedIndex.Overlapping(path)) > 0 {
-			omissions = append(omissions, omission{path, "the controller writes this, and not the template"})
 			omitted = append(omitted, path)
 		}
 	}
 	kept := merge.Revert(podType, pod.sent, pod.mutated, omitted)
 	withoutAdded := merge.Revert(podType, pod.bare, kept, added)
 
-	edited := w.object
+	edited = template
 	for _, part := range kubeschema.CopiedToPods {
 		if !jsontree.Equal(pod.sent.Get(part...), kept.Get(part...)) {
-			edited = edited.Put(slices.Concat(w.kind.PodPath, part), withoutAdded.Get(part...))
+			edited = edited.Put(part, withoutAdded.Get(part...))
 		}
 	}
-	return edited, omissions
+	return edited, omitted
 }
 
 func isCopiedToPods(path fieldpath.Path) bool {
@@ -62,7 +76,7 @@ func isCopiedToPods(path fieldpath.Path) bool {
 	})
 }
 
-// templateEdits is a workload with edits in its template, from which some are taken out again.
+// templateEdits is a workload with edits in its templates, from which some are taken out again.
 type templateEdits struct {
 	workload
 	edited    *jsontree.Node
@@ -85,7 +99,7 @@ func (t *templateEdits) omit(paths []fieldpath.Path, reasonFor func(fieldpath.Pa
 	for _, path := range paths {
 		if reason := reasonFor(path); reason != "" {
 			omitted = append(omitted, path)
-			t.omissions = append(t.omissions, omission{path[len(t.kind.PodPath):], reason})
+			t.omissions = append(t.omissions, omission{path, reason})
 		}
 	}
 	t.edited = merge.Revert(t.version.Type, t.object, t.edited, omitted)
@@ -138,12 +152,48 @@ func (t *templateEdits) omitInvalid(ctx context.Context, crds *validity.CRDValid
 			return
 		}
 		before := t.edited
-		reason := func(fieldpath.Path) string { return "it is not valid in the template: " + problems[0].Error() }
-		t.omit(problems[0].EditsBehind(fieldpath.IndexOf(t.paths())), reason)
+		t.omitCauses(t.firstOfEachTemplate(problems))
 		if jsontree.Equal(t.edited, before) {
 			// The cause cannot be singled out. Without any of the edits, there is no new problem.
-			t.omit(t.paths(), reason)
+			t.omit(t.paths(), func(fieldpath.Path) string { return notValid(problems[0]) })
 			t.edited = t.object
 		}
 	}
+}
+
+func notValid(problem validity.Problem) string {
+	return "it is not valid in the template: " + problem.Error()
+}
+
+// firstOfEachTemplate lets one round deal with every template. A template's later problems may go with its first.
+func (t *templateEdits) firstOfEachTemplate(problems []validity.Problem) []validity.Problem {
+	var templates fieldpath.Index[int]
+	for i, place := range t.templates().Places() {
+		templates.Add(place.Path, i)
+	}
+	var first []validity.Problem
+	seen := sets.New[int]()
+	for _, problem := range problems {
+		around := templates.Overlapping(problem.Path)
+		if first == nil || len(around) == 1 && !seen.Has(around[0]) {
+			first = append(first, problem)
+			seen.Insert(around...)
+		}
+	}
+	return first
+}
+
+func (t *templateEdits) omitCauses(problems []validity.Problem) {
+	edits := fieldpath.IndexOf(t.paths())
+	var causes []fieldpath.Path
+	reasons := map[fieldpath.ID]string{}
+	for _, problem := range problems {
+		for _, path := range problem.EditsBehind(edits) {
+			if reasons[path.ID()] == "" {
+				causes = append(causes, path)
+				reasons[path.ID()] = notValid(problem)
+			}
+		}
+	}
+	t.omit(causes, func(path fieldpath.Path) string { return reasons[path.ID()] })
 }

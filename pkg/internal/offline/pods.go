@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
@@ -23,7 +25,7 @@ var (
 	secondPod = kubeschema.PodIdentity{Suffix: "7b4c9f8d5", UID: "22222222-2222-4222-9222-222222222222", Ordinal: 1}
 )
 
-// workload is an object from whose template a controller makes Pods.
+// workload is an object from whose templates a controller makes Pods.
 type workload struct {
 	kind    *kubeschema.Kind
 	version kubeschema.Version
@@ -32,6 +34,8 @@ type workload struct {
 	// namespace is that of its Pods.
 	namespace string
 }
+
+func (w workload) templates() kubeschema.Pods { return w.kind.Templates(w.version.Type, w.object) }
 
 // podReview is what the rules did to one Pod of a workload.
 type podReview struct {
@@ -54,9 +58,6 @@ func (m *Mutator) addPodEdits(ctx context.Context, rules *rule.Set, request *adm
 		return outcome, nil
 	}
 	for _, kind := range rules.Kinds(groupKindOf(request)) {
-		if !kind.MakesPods(object) {
-			continue
-		}
 		w := workload{kind: kind, version: kind.Version(request.Kind.Version), object: object, namespace: namespace}
 		shown, err := m.showPods(ctx, rules, w, &outcome)
 		if err != nil {
@@ -71,37 +72,80 @@ func (m *Mutator) addPodEdits(ctx context.Context, rules *rule.Set, request *adm
 	return outcome, nil
 }
 
-// showPods returns the workload with its Pods' edits in its template, and adds their failures and warnings to the outcome.
+// showPods returns the workload with its Pods' edits in its templates, and adds their failures and warnings to the outcome.
 func (m *Mutator) showPods(ctx context.Context, rules *rule.Set, w workload, outcome *Outcome) (*jsontree.Node, error) {
-	about := subject{Document: outcome.Object, isPod: true}
-	first, err := m.reviewPod(ctx, rules, w, about, firstPod)
-	if err != nil {
-		return nil, err
+	templates := w.templates()
+	places := templates.Places()
+	reviews := make([]*templateReview, len(places))
+	for i, template := range templates.Nodes() {
+		var err error
+		if reviews[i], err = m.reviewTemplate(ctx, rules, w, template, places[i].Path, outcome); err != nil {
+			return nil, err
+		}
 	}
-	if m.options.Explain {
-		m.options.Notes.Trace(about.Locate(), admissionv1.Create, first.trace, nil)
-	}
-	outcome.Failures = append(outcome.Failures, first.outcome.Failures...)
-	outcome.warnings = append(outcome.warnings, first.outcome.warnings...)
-	if first.mutated == first.sent {
+	if !slices.ContainsFunc(reviews, func(review *templateReview) bool { return review != nil }) {
 		return w.object, nil
 	}
 
-	second, err := m.reviewPod(ctx, rules, w, about, secondPod)
-	if err != nil {
-		return nil, err
-	}
 	podType := rules.Catalog().Kind(kubeschema.PodKind).Versions[0].Type
-	shown, omissions := w.withPodEdits(ctx, podType, first, second, &m.crds)
+	shown, omissions := w.withPodEdits(ctx, podType, reviews, &m.crds)
 	for _, omitted := range omissions {
-		message := fmt.Sprintf("its Pods get an edit that is not shown, of %s: %s", omitted.path, omitted.reason)
+		message := fmt.Sprintf("its Pods get an edit that is not shown, of %s: %s", w.describe(omitted.path), omitted.reason)
 		outcome.warnings = append(outcome.warnings, warning{place: outcome.Object.Locate(), message: message})
 	}
 	return shown, nil
 }
 
-func (m *Mutator) reviewPod(ctx context.Context, rules *rule.Set, w workload, about subject, identity kubeschema.PodIdentity) (podReview, error) {
-	review := podReview{bare: w.kind.BarePod(w.object)}
+// describe returns a path from the top of the Pod, unless that would not say which template it is about.
+func (w workload) describe(path fieldpath.Path) fieldpath.Path {
+	if w.kind.HasPodsInLists() {
+		return path
+	}
+	return path[len(w.kind.TemplatePath()):]
+}
+
+// templateReview is what the rules did to two Pods of the template at a path.
+type templateReview struct {
+	path          fieldpath.Path
+	first, second podReview
+}
+
+// reviewTemplate returns nil if the template has no Pods, or they get no edits.
+func (m *Mutator) reviewTemplate(
+	ctx context.Context, rules *rule.Set, w workload, template *jsontree.Node, path fieldpath.Path, outcome *Outcome,
+) (*templateReview, error) {
+	if !w.kind.MakesPods(template) {
+		return nil, nil
+	}
+	about := subject{Document: outcome.Object, isPod: true}
+	first, err := m.reviewPod(ctx, rules, w, template, about, firstPod)
+	if err != nil {
+		return nil, err
+	}
+	var ofWhich string
+	if w.kind.HasPodsInLists() {
+		ofWhich = " (from " + path.String() + ")"
+	}
+	if m.options.Explain {
+		m.options.Notes.Trace(about.Locate()+ofWhich, admissionv1.Create, first.trace, nil)
+	}
+	for _, failure := range first.outcome.Failures {
+		failure.Reason += ofWhich
+		outcome.Failures = append(outcome.Failures, failure)
+	}
+	for _, ofPod := range first.outcome.warnings {
+		ofPod.place += ofWhich
+		outcome.warnings = append(outcome.warnings, ofPod)
+	}
+	if first.mutated == first.sent {
+		return nil, nil
+	}
+	second, err := m.reviewPod(ctx, rules, w, template, about, secondPod)
+	return &templateReview{path: path, first: first, second: second}, err
+}
+
+func (m *Mutator) reviewPod(ctx context.Context, rules *rule.Set, w workload, template *jsontree.Node, about subject, identity kubeschema.PodIdentity) (podReview, error) {
+	review := podReview{bare: kubeschema.BarePod(template)}
 	review.sent = withNamespace(w.kind.CompletePod(review.bare, w.object, identity), w.namespace)
 	request, err := rules.Catalog().NewRequest(review.sent, nil)
 	if err != nil {
@@ -137,8 +181,11 @@ func (m *Mutator) podCreator(kind *kubeschema.Kind) authenticationv1.UserInfo {
 
 // Selector implements engine.Owners. Like the server, it knows the selectors of built-in kinds alone.
 func (w workload) Selector(context.Context, string, metav1.OwnerReference) (*metav1.LabelSelector, error) {
+	if !w.kind.Builtin {
+		return nil, nil
+	}
 	written := w.object.Get(w.kind.SelectorPath()...)
-	if !w.kind.Builtin || written == nil {
+	if written == nil {
 		return nil, nil
 	}
 	var selector metav1.LabelSelector
@@ -154,7 +201,7 @@ func (m *Mutator) noteUnseenPods(rules *rule.Set, request *admissionv1.Admission
 	if m.notedUnseenPods || rules.Covers(gk) || !rules.Covers(kubeschema.PodKind) {
 		return
 	}
-	if rules.Catalog().Kind(gk).MakesPods(about.Value) {
+	if kind := rules.Catalog().Kind(gk); kind.MakesPods(kind.Pod(about.Value)) {
 		m.notedUnseenPods = true
 		m.options.Notes.UnseenPods(about.Locate())
 	}

@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
@@ -35,11 +34,8 @@ func parsePodPath(text string) (fieldpath.Path, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(path) > 0 && path[0].Items() {
-		return nil, errors.New("the path to a pod template starts with a field, as in spec.groups[*].template")
-	}
-	if slices.ContainsFunc(path, func(segment fieldpath.Segment) bool { return segment.Tests != nil }) {
-		return nil, errors.New("the path to a pod template takes every item of a list, so write [*]; choose among the templates with match.when")
+	if err := kubeschema.CheckTemplatePath(path); err != nil {
+		return nil, err
 	}
 	return append(fieldpath.Path{}, path...), nil // The path "." is empty, and only nil stands for the usual one.
 }

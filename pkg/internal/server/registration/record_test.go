@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
@@ -25,9 +26,19 @@ func TestTheAPIServerSendsJustTheObjectsWithARecord(t *testing.T) {
 {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: services.example.com},
 spec: {group: example.com, scope: Namespaced, names: {kind: Service, plural: services}, versions: [{name: v1, served: true, storage: true,
 schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)))
-	objectWith := func(name string, value any, path ...string) *unstructured.Unstructured {
+	objectWith := func(name string, value any, path ...fieldpath.Segment) *unstructured.Unstructured {
+		// In each list, the value is in the last of several items.
+		for fieldpath.Path(path).HasItems() {
+			last := path[len(path)-1]
+			if last.Items() {
+				value = []any{"other", map[string]any{}, []any{}, value}
+			} else {
+				value = map[string]any{last.Key: value}
+			}
+			path = path[:len(path)-1]
+		}
 		object := testenv.Object(t, "{apiVersion: example.com/v1, kind: Service, metadata: {namespace: default, name: "+name+"}}")
-		testenv.Must(t, unstructured.SetNestedField(object.Object, value, path...))
+		testenv.Must(t, unstructured.SetNestedField(object.Object, value, fieldpath.Path(path).MapKeys()...))
 		return object
 	}
 	dryCreate := func(object *unstructured.Unstructured) error {
@@ -35,15 +46,16 @@ schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: t
 	}
 	isSent := func(err error) bool { return err != nil && strings.Contains(err.Error(), "failed calling webhook") }
 
-	retained := parseRetained("services.example.com spec.pod\nservices.example.com spec[\"odd.key\"].in")
-	var annotationPaths [][]string
+	retained := parseRetained("services.example.com spec.pod\nservices.example.com spec[\"odd.key\"].in\n" +
+		"services.example.com spec.groups[*].template\nservices.example.com spec.jobs[*].spec.pods[*]\nservices.example.com spec.grid[*][*].pod")
+	var annotationPaths []fieldpath.Path
 	var recorded []*unstructured.Unstructured
 	for i, path := range recordPaths(retained) {
-		annotations := slices.Concat(path, []string{"metadata", "annotations"})
+		annotations := path.Join(fieldpath.Of("metadata", "annotations")...)
 		annotationPaths = append(annotationPaths, annotations)
 		recorded = append(recorded, objectWith(fmt.Sprint("recorded-", i), map[string]any{v1alpha1.EditsAnnotation: "{}"}, annotations...))
 	}
-	plain := objectWith("plain", "a", "spec")
+	plain := objectWith("plain", "a", fieldpath.Of("spec")...)
 	for _, object := range append(recorded, plain) {
 		testenv.Eventually(t, func() error { return cluster.Client.Create(t.Context(), object.DeepCopy()) })
 	}
@@ -64,7 +76,7 @@ schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: t
 			MatchConditions:         conditions(set, retained, true),
 		}},
 	}))
-	labelled := objectWith("plain", "b", "metadata", "labels", "a")
+	labelled := objectWith("plain", "b", fieldpath.Of("metadata", "labels", "a")...)
 	testenv.Eventually(t, func() error {
 		if err := dryCreate(labelled); !isSent(err) {
 			return fmt.Errorf("a create that a rule matches is not sent: %w", err)
@@ -97,6 +109,17 @@ schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: t
 	t.Run("no record", func(t *testing.T) {
 		testenv.Must(t, replace("plain", labelled))
 		testenv.Must(t, cluster.Client.Delete(t.Context(), plain, client.DryRunAll))
+	})
+
+	t.Run("a list that would cost too much to search", func(t *testing.T) {
+		groups := func(count int) *unstructured.Unstructured {
+			group := map[string]any{"template": map[string]any{"metadata": map[string]any{"annotations": map[string]any{}}}}
+			return objectWith("long", slices.Repeat([]any{group}, count), fieldpath.Of("spec", "groups")...)
+		}
+		testenv.Must(t, dryCreate(groups(500)))
+		if err := dryCreate(groups(20_000)); !isSent(err) {
+			t.Errorf("it is not sent: %v", err)
+		}
 	})
 
 	t.Run("any value on the way to where a record would be", func(t *testing.T) {

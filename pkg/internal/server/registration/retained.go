@@ -24,7 +24,7 @@ import (
 const retainedAnnotation = "kubegraft.io/retained-resources"
 
 // retainedResource is one line of the annotation, such as "deployments.apps" or
-// "widgets.example.com spec.pod". A resource has a line for each path that rules gave it.
+// "widgets.example.com spec.groups[*].pod". A resource has a line for each path that rules gave it.
 // A wildcard is "*.apps", "*" for the core group, or "*.*" for every group.
 type retainedResource struct {
 	schema.GroupResource
@@ -46,8 +46,8 @@ func resourcesToRetain(set *rule.Set, known resources) sets.Set[retainedResource
 				continue
 			}
 			resource := retainedResource{GroupResource: schema.GroupResource{Group: kind.Group, Resource: name}}
-			if kind.HasPod && !containsPath(kubeschema.BuiltinPodPaths(), kind.PodPath) {
-				resource.podTemplatePath = fieldpath.Of(kind.PodPath...).String()
+			if kind.HasPod && !slices.ContainsFunc(kubeschema.BuiltinPodPaths(), kind.TemplatePath().Equal) {
+				resource.podTemplatePath = kind.TemplatePath().String()
 			}
 			retained.Insert(resource)
 		}
@@ -57,7 +57,7 @@ func resourcesToRetain(set *rule.Set, known resources) sets.Set[retainedResource
 
 // recordPaths returns the places whose metadata may hold a record: the object itself,
 // which is the empty path, and wherever a retained resource may have a pod template.
-func recordPaths(retained sets.Set[retainedResource]) [][]string {
+func recordPaths(retained sets.Set[retainedResource]) []fieldpath.Path {
 	paths := kubeschema.BuiltinPodPaths()
 	for resource := range retained {
 		// A path that someone has mistyped leads nowhere. Its resource is retained all the same.
@@ -65,17 +65,13 @@ func recordPaths(retained sets.Set[retainedResource]) [][]string {
 		if err != nil {
 			continue
 		}
-		keys, plain := path.Keys()
-		if plain && !containsPath(paths, keys) {
-			paths = append(paths, keys)
+		if kubeschema.CheckTemplatePath(path) == nil && !slices.ContainsFunc(paths, path.Equal) {
+			paths = append(paths, path)
 		}
 	}
-	slices.SortFunc(paths, slices.Compare)
+	byKey := func(a, b fieldpath.Segment) int { return strings.Compare(a.Key, b.Key) }
+	slices.SortFunc(paths, func(a, b fieldpath.Path) int { return slices.CompareFunc(a, b, byKey) })
 	return paths
-}
-
-func containsPath(paths [][]string, path []string) bool {
-	return slices.ContainsFunc(paths, func(other []string) bool { return slices.Equal(other, path) })
 }
 
 // parseRetained reads the annotation. Administrators edit it, so a line that does not name

@@ -6,6 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/ruletest"
 )
 
@@ -16,11 +17,13 @@ func TestTheListOfRetainedResources(t *testing.T) {
 		"match: {kinds: [Pod, Deployment, example.com/Anvil, example.com/Absent, example.com/Gadget]}"+steps,
 		"match: {kinds: [ConfigMap, example.com/Widget]}, podTemplatePath: spec.pod"+steps,
 		`match: {kinds: [example.com/Widget]}, podTemplatePath: 'spec["a b.c\nd"]'`+steps,
+		"match: {kinds: [example.com/Widget]}, podTemplatePath: 'spec.groups[*]'"+steps,
 	)
 	const want = `anvils.example.com
 configmaps
 deployments.apps
 pods
+widgets.example.com spec.groups[*]
 widgets.example.com spec.pod
 widgets.example.com spec["a b.c\nd"]
 `
@@ -30,10 +33,12 @@ widgets.example.com spec["a b.c\nd"]
 		t.Errorf("the annotation (-want +got):\n%s", diff)
 	}
 
-	wantPaths := [][]string{
-		{}, {"spec", "a b.c\nd"}, {"spec", "jobTemplate", "spec", "template"}, {"spec", "pod"}, {"spec", "template"}, {"template"},
+	of := fieldpath.Of
+	wantPaths := []fieldpath.Path{
+		of(), of("spec", "a b.c\nd"), of("spec", "groups").Join(fieldpath.Segment{}), of("spec", "jobTemplate", "spec", "template"),
+		of("spec", "pod"), of("spec", "template"), of("template"),
 	}
-	mistyped := "widgets.example.com spec[\nwidgets.example.com spec.pods[name=a]\n"
+	mistyped := "widgets.example.com spec[\nwidgets.example.com spec.pods[name=a]\nwidgets.example.com [*].pod\n"
 	if diff := cmp.Diff(wantPaths, recordPaths(parseRetained(want+mistyped))); diff != "" {
 		t.Errorf("the paths (-want +got):\n%s", diff)
 	}
