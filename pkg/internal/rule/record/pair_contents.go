@@ -67,12 +67,17 @@ func textOf(value *jsontree.Node, counts func(scalar *jsontree.Node) bool) strin
 }
 
 // pairByContents returns, for each item that was sent, the index of its partner among the others, or
-// jsontree.Unpaired. It goes from the strongest likeness to the weakest. An item whose templates are
-// unchanged is paired before any whose templates have changed, since only its pods could restart needlessly.
+// jsontree.Unpaired. It goes from the strongest likeness to the weakest. Where in doubt it
+// pairs the items whose templates are alike, since only their pods could restart needlessly.
 func pairByContents(sent, others []contents) []int {
 	p := pairing{sent: sent, others: others, isTaken: make([]bool, len(others))}
 	p.indexes = slices.Repeat([]int{jsontree.Unpaired}, len(sent))
 
+	// Strings that just one item has in each list are as good as a name.
+	inSent, inOthers := countWords(sent), countWords(others)
+	p.pairBy(func(c contents) (contents, bool) {
+		return contents{words: c.words}, c.words != "" && inSent[c.words] == 1 && inOthers[c.words] == 1
+	})
 	p.pairBy(func(c contents) (contents, bool) {
 		return contents{words: c.words, recorded: c.recorded}, c.recorded != ""
 	})
@@ -87,6 +92,14 @@ func pairByContents(sent, others []contents) []int {
 	p.pairBy(func(c contents) (contents, bool) { return contents{words: c.words}, true })
 	p.pairBy(func(contents) (contents, bool) { return contents{}, true })
 	return p.indexes
+}
+
+func countWords(items []contents) map[string]int {
+	counts := map[string]int{}
+	for _, item := range items {
+		counts[item.words]++
+	}
+	return counts
 }
 
 type pairing struct {
