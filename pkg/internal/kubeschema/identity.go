@@ -124,7 +124,7 @@ var looseItems = []reflect.Type{
 
 // AsOneValue returns the type of a list as it would be without its identity.
 func (t *Type) AsOneValue() *Type {
-	return t.with(func(list *Type) { list.Identity = nil })
+	return t.with(func(list *Type) { list.Identity, list.HoldsPods = nil, false })
 }
 
 // naturalIdentity returns the identity of a list with such items, or nil. An

@@ -37,7 +37,7 @@ func graft(t, from *Type, path fieldpath.Path) *Type {
 		return from
 	}
 	if path[0].Items() {
-		if t.Shape != List {
+		if !from.HoldsPods {
 			return t // This version has no room for the template.
 		}
 		return from.with(func(list *Type) { list.Elem = graft(t.Elem, from.Elem, path[1:]) })

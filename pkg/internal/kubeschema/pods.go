@@ -77,10 +77,12 @@ func (p Pods) appendBelow(found []*jsontree.Node, path fieldpath.Path, t *Type, 
 		}
 		return found
 	}
+	// The items get a slice of their own. To pass found down would move every caller's to the heap.
+	var inItems []*jsontree.Node
 	for i, index := range t.PairItems(node, form) {
-		found = p.appendBelow(found, path[1:], t.Item(), node.Items()[i], itemAt(form, index))
+		inItems = p.appendBelow(inItems, path[1:], t.Item(), node.Items()[i], itemAt(form, index))
 	}
-	return found
+	return append(found, inItems...)
 }
 
 // Edit returns a form of the object with what edit makes of each pod, which it gets as In gives it. An
@@ -153,10 +155,11 @@ func (p Pods) appendPlacesBelow(places []PodPlace, path fieldpath.Path, depth in
 		}
 		return places
 	}
+	var inItems []PodPlace
 	for i, segment := range t.ItemSegments(node) {
 		named := slices.Clone(path)
 		named[depth] = segment
-		places = p.appendPlacesBelow(places, named, depth+1, t.Item(), node.Items()[i])
+		inItems = p.appendPlacesBelow(inItems, named, depth+1, t.Item(), node.Items()[i])
 	}
-	return places
+	return append(places, inItems...)
 }

@@ -38,13 +38,16 @@ func (r *Rule) reads(variable string, keys ...string) bool {
 func (r *Rule) allReads() iter.Seq[celenv.Read] {
 	return func(yield func(celenv.Read) bool) {
 		for plan := range r.allPlans() {
-			lists := []Reads{plan.MatchReads}
-			for _, step := range plan.Steps {
-				lists = append(lists, step.Reads)
-			}
-			for _, read := range slices.Concat(lists...) {
+			for _, read := range plan.MatchReads {
 				if !yield(read) {
 					return
+				}
+			}
+			for _, step := range plan.Steps {
+				for _, read := range step.Reads {
+					if !yield(read) {
+						return
+					}
 				}
 			}
 		}

@@ -1,0 +1,35 @@
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: training
+spec:
+  headGroupSpec:
+    template:
+      spec:
+        containers:
+          - name: head
+            image: rayproject/ray:2.46.0
+  workerGroupSpecs:
+    - groupName: gpu
+      replicas: 2
+      template:
+        spec:
+          containers:
+            - name: worker
+              image: rayproject/ray:2.46.0-gpu
+              resources:
+                limits:
+                  nvidia.com/gpu: 1
+    - groupName: trial
+      replicas: 2
+      template:
+        metadata:
+          labels:
+            kubegraft.io/ignore: "true"
+        spec:
+          containers:
+            - name: worker
+              image: rayproject/ray:2.46.0-gpu
+              resources:
+                limits:
+                  nvidia.com/gpu: 1
