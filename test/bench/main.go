@@ -1,7 +1,7 @@
 // Command bench measures kubegraft serve from outside, beside a hand-written
 // webhook, and prints the tables of docs/performance.md. It needs Linux.
 //
-//	go run ./test/bench [-rounds N] [-round DURATION] [speed|rules|scaling|memory|bursts|neighbours]...
+//	go run ./test/bench [-rounds N] [-round DURATION] [speed|rules|scaling|memory|bursts|neighbours|lookups]...
 package main
 
 import (
@@ -45,6 +45,7 @@ var sections = []section{
 	{"memory", (*bench).memory},
 	{"bursts", (*bench).bursts},
 	{"neighbours", (*bench).neighbours},
+	{"lookups", (*bench).lookups},
 }
 
 func main() {
@@ -107,7 +108,7 @@ func choose(names []string) ([]section, error) {
 	for _, name := range names {
 		i := slices.IndexFunc(sections, func(s section) bool { return s.name == name })
 		if i < 0 {
-			return nil, fmt.Errorf("%q is not speed, rules, scaling, memory, bursts or neighbours", name)
+			return nil, fmt.Errorf("%q is not speed, rules, scaling, memory, bursts, neighbours or lookups", name)
 		}
 		chosen = append(chosen, sections[i])
 	}

@@ -53,7 +53,7 @@ func (b *bench) startBaseline(ctx context.Context) (*server, error) {
 	return b.start(ctx, func(port string) *exec.Cmd { return exec.Command(self, baselineCommand, port, b.dir) })
 }
 
-func (b *bench) startKubegraft(ctx context.Context, rules string) (*server, error) {
+func (b *bench) startKubegraft(ctx context.Context, rules string, flags ...string) (*server, error) {
 	dir, err := os.MkdirTemp(b.dir, "rules-")
 	if err != nil {
 		return nil, err
@@ -63,8 +63,11 @@ func (b *bench) startKubegraft(ctx context.Context, rules string) (*server, erro
 		return nil, err
 	}
 	return b.start(ctx, func(port string) *exec.Cmd {
-		return exec.Command(b.binary, "serve", "--rules", file, "--listen", "127.0.0.1:"+port, "--cert-dir", b.dir,
-			"--metrics-bind-address", "0", "--health-probe-bind-address", "0")
+		args := []string{
+			"serve", "--rules", file, "--listen", "127.0.0.1:" + port, "--cert-dir", b.dir,
+			"--metrics-bind-address", "0", "--health-probe-bind-address", "0",
+		}
+		return exec.Command(b.binary, append(args, flags...)...)
 	})
 }
 
