@@ -46,16 +46,15 @@ func applyRule(t *testing.T, name, spec, reason string) *metav1.Condition {
 	return awaitReason(t, name, reason)
 }
 
-func awaitWarning(t *testing.T, pod *corev1.Pod, want string) (warnings string) {
+func awaitWarning(t *testing.T, pod *corev1.Pod, want string) {
 	t.Helper()
 	testenv.Eventually(t, func() error {
-		warnings = warningsOf(t, pod.DeepCopy())
+		warnings := warningsOf(t, pod.DeepCopy())
 		if !strings.Contains(warnings, want) {
 			return fmt.Errorf("the warnings are %q, want %q", warnings, want)
 		}
 		return nil
 	})
-	return warnings
 }
 
 func wantText(t *testing.T, what, text string, phrases ...string) {
