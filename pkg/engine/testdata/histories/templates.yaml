@@ -256,3 +256,27 @@ cases:
         want: {<<: [*bothA, *annotated]}
         has: [spec.hostname]
       - {replace: *annotated, unchanged: true}
+
+  a template that lacks only what a later webhook fills in is unchanged:
+    manifest: *fleet
+    writes:
+      - {rules: {}, create: &filled {/spec/workerGroups/0/template/spec/restartPolicy: Never}, want: *filled}
+      - {rules: {host: *a}, replace: {}, want: {}}
+
+  it has changed if a manager had sent the whole list:
+    manifest: *fleet
+    writes:
+      - rules: {}
+        create: &owned
+          <<: *filled
+          /metadata/managedFields: [{operation: Apply, fieldsV1: {"f:spec": {"f:workerGroups": {}}}}]
+        want: *owned
+      - {rules: {host: *a}, replace: {}, want: {/spec/workerGroups/0/template: *appA}}
+
+  a wildcard's label leaves the templates of a deleted rule as they are:
+    manifest: *fleet
+    writes:
+      - {rules: {host: *a}, create: {}, want: *bothA}
+      - rules: {label: {match: {kinds: ["*"]}, steps: [{default: {metadata: {labels: {a: b}}}}]}}
+        replace: {}
+        want: {<<: *bothA, /metadata/labels/a: b}

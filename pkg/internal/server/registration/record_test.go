@@ -27,18 +27,9 @@ func TestTheAPIServerSendsJustTheObjectsWithARecord(t *testing.T) {
 spec: {group: example.com, scope: Namespaced, names: {kind: Service, plural: services}, versions: [{name: v1, served: true, storage: true,
 schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)))
 	objectWith := func(name string, value any, path ...fieldpath.Segment) *unstructured.Unstructured {
-		// In each list, the value is in the last of several items.
-		for fieldpath.Path(path).HasItems() {
-			last := path[len(path)-1]
-			if last.Items() {
-				value = []any{"other", map[string]any{}, []any{}, value}
-			} else {
-				value = map[string]any{last.Key: value}
-			}
-			path = path[:len(path)-1]
-		}
+		keys, value := outsideLists(path, value)
 		object := testenv.Object(t, "{apiVersion: example.com/v1, kind: Service, metadata: {namespace: default, name: "+name+"}}")
-		testenv.Must(t, unstructured.SetNestedField(object.Object, value, fieldpath.Path(path).MapKeys()...))
+		testenv.Must(t, unstructured.SetNestedField(object.Object, value, keys...))
 		return object
 	}
 	dryCreate := func(object *unstructured.Unstructured) error {
@@ -136,4 +127,17 @@ schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: t
 			}
 		}
 	})
+}
+
+// outsideLists returns the keys of a path up to its first list, and what must be there
+// for the path to lead to a value. In each list, that is in the last of several items.
+func outsideLists(path fieldpath.Path, value any) ([]string, any) {
+	for ; path.HasItems(); path = path[:len(path)-1] {
+		if last := path[len(path)-1]; last.Items() {
+			value = []any{"other", map[string]any{}, []any{}, value}
+		} else {
+			value = map[string]any{last.Key: value}
+		}
+	}
+	return path.MapKeys(), value
 }
