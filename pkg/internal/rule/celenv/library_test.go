@@ -255,9 +255,13 @@ func TestLongTextWithManyMatchesIsAffordable(t *testing.T) {
 func TestWorkOnParsedTextStopsWithTheContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := evaluatorOf(nil).Holds(ctx, untyped(t, "json.unmarshal('[1]') == yaml.parse('[1]')"), nil)
-	if !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+	for _, declared := range []*Values{nil, {}} {
+		evaluator := evaluatorOf(nil)
+		evaluator.Declared = declared
+		_, err := evaluator.Holds(ctx, untyped(t, "json.unmarshal('[1]') == yaml.parse('[1]')"), nil)
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("with the variables %v: got %v", declared, err)
+		}
 	}
 }
 

@@ -94,7 +94,7 @@ type parseCall struct{ interpreter.InterpretableCall }
 func (c *parseCall) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 	result := c.InterpretableCall.Exec(frame)
 	if parsed, ok := result.(parsedText); ok {
-		return activationOf(frame).evaluator.adapter.toVal(parsed.node)
+		return activationOf(frame).evaluator.values().toVal(parsed.node)
 	}
 	return result
 }
