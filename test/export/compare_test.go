@@ -102,7 +102,7 @@ func (e *engines) install(t *testing.T, rules string) *pair {
 	}
 	var compiled library
 	for _, policy := range p.exported {
-		compiled = append(compiled, compilePolicy(t, policy.Spec))
+		compiled = append(compiled, compilePolicy(t, policy))
 		policy.OnlyFor(p.policy)
 		testenv.Must(t, policy.Create(t.Context(), api))
 	}
@@ -134,7 +134,7 @@ func (e *engines) load(t *testing.T, manager, rules string, compiled library) *l
 	if err != nil {
 		t.Fatalf("%v\n%s", err, rules)
 	}
-	l := &lane{engine: engine.New(parsed, engine.Options{Namespaces: e, OptOutLabel: optOutLabel}), library: compiled}
+	l := &lane{engine: engine.New(parsed, engine.Options{Namespaces: e, Objects: e, OptOutLabel: optOutLabel}), library: compiled}
 	e.lanes.Store(manager, l)
 	return l
 }

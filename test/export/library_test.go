@@ -27,6 +27,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/test/helpers/policies"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
@@ -37,6 +38,7 @@ type library []compiledPolicy
 type compiledPolicy struct {
 	*plugincel.CompositedCompiler
 	constraints *registrationv1beta1.MatchResources
+	params      *registrationv1beta1.ParamRef
 	conditions  plugincel.ConditionEvaluator
 	patchers    []patch.Patcher
 }
@@ -47,23 +49,24 @@ func (e expression) GetName() string          { return e.name }
 func (e expression) GetExpression() string    { return e.text }
 func (expression) ReturnTypes() []*celgo.Type { return []*celgo.Type{celgo.AnyType} }
 
-func compilePolicy(t *testing.T, spec registrationv1beta1.MutatingAdmissionPolicySpec) compiledPolicy {
+func compilePolicy(t *testing.T, policy *policies.Policy) compiledPolicy {
 	t.Helper()
+	spec, hasParams := policy.Spec, policy.Spec.ParamKind != nil
 	compiler, err := plugincel.NewCompositedCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
 	testenv.Must(t, err)
 	const mode = environment.NewExpressions
 	for _, v := range spec.Variables {
-		compiler.CompileAndStoreVariable(expression{v.Name, v.Expression}, plugincel.OptionalVariableDeclarations{}, mode)
+		compiler.CompileAndStoreVariable(expression{v.Name, v.Expression}, plugincel.OptionalVariableDeclarations{HasParams: hasParams}, mode)
 	}
 	var conditions []plugincel.ExpressionAccessor
 	for _, c := range spec.MatchConditions {
 		conditions = append(conditions, expression{c.Name, c.Expression})
 	}
-	p := compiledPolicy{CompositedCompiler: compiler, constraints: spec.MatchConstraints}
-	p.conditions = compiler.CompileCondition(conditions, plugincel.OptionalVariableDeclarations{}, mode)
+	p := compiledPolicy{CompositedCompiler: compiler, constraints: spec.MatchConstraints, params: policy.Binding.Spec.ParamRef}
+	p.conditions = compiler.CompileCondition(conditions, plugincel.OptionalVariableDeclarations{HasParams: hasParams}, mode)
 	for _, m := range spec.Mutations {
 		mutation := &patch.JSONPatchCondition{Expression: m.JSONPatch.Expression}
-		evaluator := compiler.CompileMutatingEvaluator(mutation, plugincel.OptionalVariableDeclarations{HasPatchTypes: true}, mode)
+		evaluator := compiler.CompileMutatingEvaluator(mutation, plugincel.OptionalVariableDeclarations{HasParams: hasParams, HasPatchTypes: true}, mode)
 		p.patchers = append(p.patchers, patch.NewJSONPatcher(evaluator))
 	}
 	return p
@@ -140,8 +143,18 @@ func (l library) mutate(ctx context.Context, r *admissionv1.AdmissionRequest) (r
 }
 
 func (p compiledPolicy) mutate(ctx context.Context, r *admissionv1.AdmissionRequest, request patch.Request) error {
+	if p.params != nil {
+		key, params := client.ObjectKey{Namespace: p.params.Namespace, Name: p.params.Name}, &corev1.ConfigMap{}
+		if key.Namespace == "" {
+			key.Namespace = r.Namespace
+		}
+		if err := api.Get(ctx, key, params); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+		request.OptionalVariables.VersionedParams = params
+	}
 	attributes := request.VersionedAttributes
-	results, _, err := p.conditions.ForInput(ctx, attributes, r, plugincel.OptionalVariableBindings{}, nil, celconfig.RuntimeCELCostBudgetMatchConditions)
+	results, _, err := p.conditions.ForInput(ctx, attributes, r, request.OptionalVariables, nil, celconfig.RuntimeCELCostBudgetMatchConditions)
 	if err != nil {
 		return err
 	}

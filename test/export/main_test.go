@@ -50,6 +50,9 @@ func TestMain(m *testing.M) {
 	config := rest.CopyConfig(cluster.Config)
 	config.WarningHandlerWithContext, config.QPS = rest.NoWarnings{}, -1
 	if api, err = client.New(config, client.Options{}); err == nil {
+		err = installParamsProbe(context.Background())
+	}
+	if err == nil {
 		m.Run()
 	}
 	if stopped := cluster.Stop(); err != nil || stopped != nil {

@@ -1,10 +1,20 @@
 package export_test
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
@@ -55,6 +65,7 @@ func compareSample(t *testing.T, p *pair, sample testenv.Sample) {
 		if c.Input.GetKind() == "ServiceAccount" {
 			namespace = cluster.Namespace(t, labels) // It has no default account yet.
 		}
+		removeConfigMaps := provide(t, configMapsOf(t, sample, c, namespace)...)
 		input := placed(t, c.Input, namespace)
 		if made := podOf(t, input); made != nil {
 			p.compareLife(t, p.creators(), made)
@@ -64,8 +75,42 @@ func compareSample(t *testing.T, p *pair, sample testenv.Sample) {
 		} else {
 			p.compareLife(t, p.creators(), placed(t, c.Old, namespace), input)
 		}
+		removeConfigMaps()
 	}
 	p.wantChanges(t)
+}
+
+// configMapsOf returns those among a case's looked-up objects, since a policy can read no others.
+// One in the namespace of the input is also put in the namespace that the test uses for that.
+func configMapsOf(t *testing.T, sample testenv.Sample, c testenv.Case, namespace string) (configMaps []*corev1.ConfigMap) {
+	t.Helper()
+	name := strings.TrimPrefix(c.Name+".objects.yaml", "default.")
+	text, err := os.ReadFile(filepath.Join(filepath.Dir(sample.RuleFile), name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	testenv.Must(t, err)
+	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(text)); ; {
+		var o object
+		err := decoder.Decode(&o.Object)
+		if errors.Is(err, io.EOF) {
+			return configMaps
+		}
+		testenv.Must(t, err)
+		if o.GetKind() != "ConfigMap" {
+			continue
+		}
+		configMap := &corev1.ConfigMap{}
+		testenv.Must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, configMap))
+		configMap.ResourceVersion = ""
+		if configMap.Namespace != "" {
+			configMaps = append(configMaps, configMap.DeepCopy())
+		}
+		if configMap.Namespace == "" || configMap.Namespace == cmp.Or(c.Input.GetNamespace(), metav1.NamespaceDefault) {
+			configMap.Namespace = namespace
+			configMaps = append(configMaps, configMap)
+		}
+	}
 }
 
 func TestPresets(t *testing.T) {

@@ -33,7 +33,9 @@ type compiled struct {
 	// steps leaves out those that edit a pod template.
 	steps     []*step
 	variables []variable
-	problems  rule.Problems
+	// params is set if those steps, or the match, read the ConfigMap that the rule looks up.
+	params   paramRef
+	problems rule.Problems
 }
 
 type variable struct {
@@ -56,6 +58,10 @@ type compiler struct {
 	kinds     []*kubeschema.Kind
 	nulls     kubeschema.NullableFields
 	supported map[reflect.Type]fields
+	// ruleVariables has the name in the policy of each of the rule's own variables that is read.
+	ruleVariables map[*celenv.Declaration]expr
+	// total remembers isTotal, which a chain of variables would ask again and again.
+	total map[*celenv.Expression]bool
 
 	// The rest is about the step that is being compiled.
 	step *step
@@ -78,6 +84,7 @@ var unlikeKinds = map[kubeschema.GroupKind]string{
 
 func compile(r *rule.Rule, plan *rule.Plan, kinds []*kubeschema.Kind, options Options) *compiled {
 	c := &compiler{compiled: &compiled{rule: r, plan: plan}, options: options, kinds: kinds}
+	c.ruleVariables, c.total = map[*celenv.Declaration]expr{}, map[*celenv.Expression]bool{}
 	c.nulls, c.supported = plan.Version.Nullable(), supportedFields()
 	delete(c.nulls, kubeschema.AppContainers) // They are null only in a pod that is not valid.
 	switch {
@@ -94,8 +101,10 @@ func compile(r *rule.Rule, plan *rule.Plan, kinds []*kubeschema.Kind, options Op
 	if len(c.steps) > 0 && c.problems == nil {
 		c.step = &step{translations: map[*celenv.Expression]expr{}}
 		c.match = c.compileMatch()
+		c.checkVariablesKeepTheirValues()
 		c.checkSettles()
 		c.checkFailsAsOne()
+		c.checkParams()
 	}
 	return c.compiled
 }
@@ -153,7 +162,8 @@ func (c *compiler) checkRunsOnPods(written *rule.Step, at jsontree.Pointer) {
 	}
 	for _, read := range slices.Concat(c.plan.MatchReads, written.Reads) {
 		keys := read.Path.MapKeys()
-		isSameForPods := read.Variable == celenv.NamespaceObject ||
+		// What a variable itself reads is among the reads too.
+		isSameForPods := read.Variable == celenv.NamespaceObject || read.Variable == celenv.RuleVariables ||
 			read.Variable == celenv.Object && startsWith(keys, kind.PodPath) ||
 			read.Variable == celenv.Request && startsWith(keys, []string{"namespace"})
 		if !isSameForPods {
@@ -204,7 +214,8 @@ var asName = strings.NewReplacer("-", "_", ".", "Dot")
 
 // define returns a variable of the rule's own.
 func (c *compiler) define(purpose string, value expr) expr {
-	start := asName.Replace(c.rule.Name) + "_" + purpose
+	// The API server would read an escape in a name with "__".
+	start := strings.ReplaceAll(asName.Replace(c.rule.Name)+"_"+purpose, "__", "_U")
 	if start[0] <= '9' {
 		start = "_" + start
 	}

@@ -58,23 +58,46 @@ type exporter struct {
 }
 
 func (e *exporter) compile(set *rule.Set) {
-	type groupKey struct {
-		kind    kubeschema.GroupKind
-		version string
+	for _, r := range set.Rules() {
+		e.refused[r] = checkFeatures(r)
 	}
-	positions := map[groupKey]int{}
+	for _, key := range groupKeys(set) {
+		var group []*compiled
+		for _, r := range set.Rules() {
+			plans := r.Plans(key.kind)
+			i := slices.IndexFunc(plans, func(plan *rule.Plan) bool { return plan.Version.Name == key.version || plan.Kind.IsStandIn() })
+			switch {
+			case i < 0, len(r.Spec.Match.Subresources) > 0:
+				// The rule never sees the same request as the others.
+			case e.refused[r] != nil:
+				// The rules after it may have to stay with it.
+				group = append(group, &compiled{rule: r, plan: plans[i], problems: e.refused[r]})
+			default:
+				group = append(group, compile(r, plans[i], set.Kinds(key.kind), e.options))
+			}
+		}
+		e.groups = append(e.groups, group)
+	}
+}
+
+type groupKey struct {
+	kind    kubeschema.GroupKind
+	version string
+}
+
+// groupKeys returns each version of each kind that some rule names.
+func groupKeys(set *rule.Set) []groupKey {
+	var keys []groupKey
 	for _, r := range set.Rules() {
 		for _, kind := range r.Kinds {
 			for _, plan := range r.Plans(kind.GroupKind) {
-				key := groupKey{kind.GroupKind, plan.Version.Name}
-				if _, known := positions[key]; !known {
-					positions[key] = len(e.groups)
-					e.groups = append(e.groups, nil)
+				if key := (groupKey{kind.GroupKind, plan.Version.Name}); !kind.IsStandIn() && !slices.Contains(keys, key) {
+					keys = append(keys, key)
 				}
-				e.groups[positions[key]] = append(e.groups[positions[key]], compile(r, plan, set.Kinds(kind.GroupKind), e.options))
 			}
 		}
 	}
+	return keys
 }
 
 // policies starts again whenever a rule is refused. That rule then stays with the
@@ -104,9 +127,18 @@ func (e *exporter) collectRefusals() (foundNew bool) {
 
 func (e *exporter) isExported(r *compiled) bool { return r.problems == nil && e.refused[r.rule] == nil }
 
-// policiesOf returns a policy for the rules that warn and one for those that deny, since a policy has one failurePolicy.
+// policyKey is what the rules of one policy have in common, since it has one failurePolicy and one params.
+type policyKey struct {
+	denies bool
+	params paramRef
+}
+
+func (r *compiled) policyKey() policyKey { return policyKey{r.rule.Denies(), r.params} }
+
+// policiesOf returns a policy for each policyKey among the rules.
 func (e *exporter) policiesOf(group []*compiled) []*policy {
-	byDenial := map[bool][]*compiled{}
+	keys := []policyKey{{denies: false}, {denies: true}}
+	byKey := map[policyKey][]*compiled{}
 	for i, r := range group {
 		if !e.isExported(r) || len(r.steps) == 0 {
 			continue
@@ -122,12 +154,15 @@ func (e *exporter) policiesOf(group []*compiled) []*policy {
 			}
 		}
 		if e.isExported(r) {
-			byDenial[r.rule.Denies()] = append(byDenial[r.rule.Denies()], r)
+			byKey[r.policyKey()] = append(byKey[r.policyKey()], r)
+			if !slices.Contains(keys, r.policyKey()) {
+				keys = append(keys, r.policyKey())
+			}
 		}
 	}
 	var policies []*policy
-	for _, denies := range []bool{false, true} {
-		if rules := inOnePass(byDenial[denies]); len(rules) > 0 {
+	for _, key := range keys {
+		if rules := inOnePass(byKey[key]); len(rules) > 0 {
 			policies = append(policies, newPolicy(rules, e.options.Exclusions))
 		}
 	}

@@ -20,6 +20,9 @@ func (c *compiler) checkFunctions(e *celenv.Expression, at jsontree.Pointer) {
 		c.refuse(at, "%v", err)
 		return
 	}
+	if e.AsksRegistries {
+		c.refuse(at, "a policy cannot ask a registry about an image")
+	}
 	checked := e.Checked.NativeRep()
 	// Macros come first, since one may stand for a function whose name the author never wrote.
 	for _, name := range slices.Concat(missingMacros(env, checked), missingFunctions(env, checked)) {

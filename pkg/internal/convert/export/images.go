@@ -40,11 +40,11 @@ func movesImage(e *celenv.Expression) bool {
 	return isMove && call.Args()[0].AsSelect().Operand().AsIdent() == celenv.Self
 }
 
-func (c *compiler) imageCall(function string, image expr, more []ast.Expr, at jsontree.Pointer) expr {
-	parts := code("$1[$2]", c.images(), image)
+func (r *rewriter) imageCall(function string, image expr, more []ast.Expr) expr {
+	parts := code("$1[$2]", r.images(), image)
 	switch function {
 	case "isValid":
-		return code("$1 in $2", image, c.images())
+		return code("$1 in $2", image, r.images())
 	case "registry":
 		return code(`$1.host.replace("/", "")`, parts)
 	case "repository":
@@ -54,10 +54,43 @@ func (c *compiler) imageCall(function string, image expr, more []ast.Expr, at js
 	case "tag":
 		return code(`$1.path.matches("[:@]") ? ($1.path.split("@")[0] + ":").split(":")[1] : "latest"`, parts)
 	default:
-		prefix, _ := more[0].AsLiteral().(types.String)
-		return code("$1[$2]", c.movedImages(function, strings.TrimSuffix(string(prefix), "/")+"/", at), image)
+		prefix, isFull := r.prefix(more[0])
+		return code("$1[$2]", r.movedImages(function, prefix, isFull), image)
 	}
 }
+
+// prefix returns the argument of mirror or withRegistry with a "/" at its end. isFull tests
+// that the name called moved, which starts with it, is not one that a runtime would complete.
+func (r *rewriter) prefix(argument ast.Expr) (prefix, isFull expr) {
+	if literal, isLiteral := argument.AsLiteral().(types.String); isLiteral {
+		text := strings.TrimSuffix(string(literal), "/") + "/"
+		if _, err := reference.ParseNamed(text + "image"); err != nil {
+			r.refuse(r.at, "in a policy, the prefix must start with a registry host, and have a path if that is Docker Hub")
+		}
+		return quote(text), yes
+	}
+	if !r.isSameForAllTargets(argument) {
+		r.refuse(r.at, "in a policy, the prefix must be a literal, or be computed without self and without a loop's variable")
+	}
+	prefix = r.define("Prefix", code(`[$1].map(prefix, prefix.endsWith("/") ? prefix : prefix + "/")[0]`, r.text(argument)))
+	return prefix, code(`moved.matches($1) && !moved.matches("^(index[.]docker[.]io/|docker[.]io/[^/]*$)")`, startsWithHost)
+}
+
+// isSameForAllTargets reports whether a part of a rewritten expression can be moved into a variable, outside any loop.
+func (r *rewriter) isSameForAllTargets(part ast.Expr) bool {
+	readsSelf := false
+	ast.PreOrderVisit(part, ast.NewExprVisitor(func(node ast.Expr) { readsSelf = readsSelf || node.AsIdent() == celenv.Self }))
+	env, err := nativeEnv()
+	if readsSelf || err != nil {
+		return false
+	}
+	// The variable of a loop around the part is not declared here.
+	_, issues := env.Compile(string(r.text(part)))
+	return issues.Err() == nil
+}
+
+// startsWithHost matches a name whose first part a container runtime takes for a host.
+const startsWithHost expr = `"^(localhost|[^/]*[.:A-Z][^/]*)/"`
 
 // images returns a table of the images that are valid, with the host and the path of each. The host ends in "/".
 func (c *compiler) images() expr {
@@ -68,9 +101,9 @@ func (c *compiler) images() expr {
 	hub := quote("^(?i:" + strings.Join(hubHosts, "|") + ")(:443)?/")
 	names := c.share("imageNames", code(`$1.map(c, c.?image.orValue(""))`, c.allContainers()))
 	full := c.share("fullImageNames", code(`$1.transformMapEntry(i, image, $1.indexOf(image) == i && !image.matches("^[a-f0-9]{64}$"), {image:
-		image.matches("^(localhost|[^/]*[.:A-Z][^/]*)/") && !image.matches($2) ? image :
+		image.matches($4) && !image.matches($2) ? image :
 		[image.substring(size(image.find($2)))].map(path, $3 + (path.contains("/") ? "/" : "/library/") + path)[0]})`,
-		names, hub, quote(celenv.DockerHubHosts[0])))
+		names, hub, quote(celenv.DockerHubHosts[0]), startsWithHost))
 	host := code("full.find($1)", quote("^"+reference.DomainRegexp.String()+"/"))
 	return c.share("images", code(`$1.transformMap(image, full, $2, [$3].map(host, {"host": host, "path": full.substring(size(host))})[0])`,
 		full, isReference("full"), host))
@@ -83,16 +116,13 @@ func isReference(name expr) expr {
 }
 
 // movedImages returns a table of what mirror or withRegistry gives. It lacks an image on which the function fails.
-func (c *compiler) movedImages(function, prefix string, at jsontree.Pointer) expr {
-	if _, err := reference.ParseNamed(prefix + "image"); err != nil {
-		c.refuse(at, "in a policy, the prefix must be a literal that starts with a registry host, and has a path if that is Docker Hub")
-	}
+func (c *compiler) movedImages(function string, prefix, isFull expr) expr {
 	path := expr("parts.path")
 	if function == "mirror" {
 		path = `(parts.host == "" ? "/" : parts.host.lowerAscii().replace(":", "-").replace("[", "").replace("]", "")) + parts.path`
 	}
-	moved := code("$1 + $2", quote(prefix), path)
-	isMoved := code("(parts.host + parts.path).startsWith($1)", quote(prefix))
+	moved := code("$1 + $2", prefix, path)
+	isMoved := code("(parts.host + parts.path).startsWith($1)", prefix)
 	return c.define("Images", code("$1.transformMapEntry(image, parts, $2 ? {image: image} : [$3].transformMapEntry(i, moved, $4, {image: moved}))",
-		c.images(), isMoved, moved, isReference("moved")))
+		c.images(), isMoved, moved, and(isReference("moved"), isFull)))
 }

@@ -28,7 +28,7 @@ func manifestsOf(policies []*policy) []manifest {
 	var manifests []manifest
 	for _, p := range policies {
 		i := slices.IndexFunc(manifests, func(m manifest) bool {
-			return slices.Equal(m[0].requests, p.requests) && reflect.DeepEqual(m[0].spec, p.spec)
+			return slices.Equal(m[0].requests, p.requests) && m[0].params() == p.params() && reflect.DeepEqual(m[0].spec, p.spec)
 		})
 		if i < 0 {
 			manifests = append(manifests, manifest{p})
@@ -86,6 +86,9 @@ func (m manifest) name(prefix string) string {
 	if m[0].rules[0].rule.Denies() {
 		parts = append(parts, "deny")
 	}
+	if params := m[0].params(); params.isSet() {
+		parts = append(parts, params.nameSuffix())
+	}
 	name := strings.ToLower(strings.Join(parts, "-"))
 	if kind.String() != kind.Kind {
 		name += "." + kind.Group
@@ -125,9 +128,13 @@ func (m manifest) yaml(options Options) ([]byte, error) {
 	meta.Annotations = nil
 	binding, err := yaml.Marshal(registrationv1.MutatingAdmissionPolicyBinding{
 		TypeMeta: typed("MutatingAdmissionPolicyBinding"), ObjectMeta: meta,
-		Spec: registrationv1.MutatingAdmissionPolicyBindingSpec{PolicyName: meta.Name},
+		Spec: registrationv1.MutatingAdmissionPolicyBindingSpec{PolicyName: meta.Name, ParamRef: m[0].params().forBinding()},
 	})
 	const header = "---\n# Made by kubegraft export. Change the rules and export again; do not edit.\n# Kinds: %s\n# Rules, in order: %s\n"
 	kinds := strings.Trim(fmt.Sprint(m.kinds()), "[]")
-	return fmt.Appendf(nil, header+"%s---\n%s", kinds, strings.Join(names, " "), policy, binding), err
+	text := fmt.Appendf(nil, header, kinds, strings.Join(names, " "))
+	if params := m[0].params(); params.isSet() {
+		text = fmt.Appendf(text, "# Params: the ConfigMap %s\n", params)
+	}
+	return fmt.Appendf(text, "%s---\n%s", policy, binding), err
 }

@@ -89,11 +89,14 @@ func conflict(first, second *compiled) (at jsontree.Pointer, reason string) {
 
 // checkOtherPolicy refuses the rule if its result depends on an earlier one that is exported into another policy.
 func (r *compiled) checkOtherPolicy(earlier *compiled) {
-	if r.rule.Denies() == earlier.rule.Denies() {
-		return
-	}
 	edits, earlierEdits := r.all((*step).edits), earlier.all((*step).edits)
-	if edits.meets(earlierEdits, earlier.dependencies()) || earlierEdits.meets(r.dependencies()) {
+	touchesSame := edits.meets(earlierEdits, earlier.dependencies()) || earlierEdits.meets(r.dependencies())
+	switch {
+	case !touchesSame:
+	case r.params != earlier.params:
+		r.refuse(atSteps, "it touches the same fields as rule %q, which is in another policy since they do not read the same ConfigMap, "+
+			"and policies run in no promised order", earlier.rule.Name)
+	case r.rule.Denies() != earlier.rule.Denies():
 		r.refuse(jsontree.Pointer{"spec", "onError"}, "it touches the same fields as rule %q, whose onError puts it in another policy, "+
 			"and policies run in no promised order; give both the same onError", earlier.rule.Name)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/matchcel"
 )
 
-// policy is the rules for one version of one kind that have the same onError.
+// policy is the rules for one version of one kind that have the same policyKey.
 type policy struct {
 	kind    *kubeschema.Kind
 	version string
@@ -37,6 +37,7 @@ func newPolicy(rules []*compiled, exclusions exempt.Exclusions) *policy {
 	if rules[0].rule.Denies() {
 		p.spec.FailurePolicy = new(registrationv1.Fail)
 	}
+	p.spec.ParamKind = p.params().forPolicy()
 	// Policies run before webhooks, and so see a container that one injects only if they run again.
 	p.spec.ReinvocationPolicy = registrationv1.IfNeededReinvocationPolicy
 	p.spec.MatchConstraints = &registrationv1.MatchResources{
@@ -50,6 +51,8 @@ func newPolicy(rules []*compiled, exclusions exempt.Exclusions) *policy {
 	p.addVariables()
 	return p
 }
+
+func (p *policy) params() paramRef { return p.rules[0].params }
 
 func (p *policy) addCondition(name string, test expr) {
 	if test != yes {

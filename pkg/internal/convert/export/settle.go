@@ -63,13 +63,13 @@ func (c *compiler) checkStepSettles(s *step) {
 	for _, top := range s.Writes {
 		for write := range top.All() {
 			value := write.Value
-			if value == nil || value.Expr == nil || movesImage(value.Expr) {
+			if value == nil || value.Expr == nil {
 				continue
 			}
 			// A default that always gives a value writes it once, and is then not run again.
 			isFinal := s.Action == rule.ActionDefault && !value.Expr.IsOptional() && value.Type.Identity == nil
 			if !isFinal {
-				check(value.Expr, false)
+				check(value.Expr, movesImage(value.Expr))
 			}
 		}
 	}

@@ -22,9 +22,20 @@ var totalFunctions = []string{
 
 // isTotal reports whether an expression is sure to have a result for any valid object.
 func (c *compiler) isTotal(e *celenv.Expression) bool {
-	checked := e.Checked.NativeRep()
-	isPartial := func(node ast.NavigableExpr) bool { return !hasResult(node) }
-	return c.plan.Kind.Builtin && !e.Uses(celenv.OldObject) && len(ast.MatchDescendants(ast.NavigateAST(checked), isPartial)) == 0
+	if total, known := c.total[e]; known {
+		return total
+	}
+	isPartial := func(node ast.NavigableExpr) bool {
+		if i := c.variableIn(node); i >= 0 {
+			// A policy runs only if the object of a lookup is there.
+			value := c.plan.Variables[i].Expression
+			return value != nil && !c.isTotal(value)
+		}
+		return !hasResult(node)
+	}
+	partial := ast.MatchDescendants(ast.NavigateAST(e.Checked.NativeRep()), isPartial)
+	c.total[e] = c.plan.Kind.Builtin && !e.Uses(celenv.OldObject) && len(partial) == 0
+	return c.total[e]
 }
 
 func hasResult(node ast.NavigableExpr) bool {

@@ -19,11 +19,11 @@ import (
 )
 
 // nativeNames are the variables that a translated expression can use.
-var nativeNames = []string{celenv.Object, celenv.OldObject, celenv.Request, celenv.NamespaceObject, celenv.Self, "variables"}
+var nativeNames = []string{celenv.Object, celenv.OldObject, celenv.Request, celenv.NamespaceObject, celenv.Self, celenv.RuleVariables}
 
 // nativeEnv is the environment in which an API server compiles a policy. Objects have no types there.
 var nativeEnv = sync.OnceValues(func() (*cel.Env, error) {
-	var options []cel.EnvOption
+	options := []cel.EnvOption{cel.Variable(paramsName, cel.DynType)}
 	for _, name := range nativeNames {
 		options = append(options, cel.Variable(name, cel.DynType))
 	}
@@ -37,6 +37,12 @@ func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) expr {
 		return text
 	}
 	c.step.mayFail = c.step.mayFail || !c.isTotal(e)
+	c.step.translations[e] = c.portable(e, at)
+	return c.step.translations[e]
+}
+
+// portable is translate for an expression that need not belong to a step.
+func (c *compiler) portable(e *celenv.Expression, at jsontree.Pointer) expr {
 	c.checkPortable(e, at)
 	if c.problems != nil {
 		return "null"
@@ -44,9 +50,8 @@ func (c *compiler) translate(e *celenv.Expression, at jsontree.Pointer) expr {
 	text, err := c.rewrite(e, at)
 	if err != nil {
 		c.refuse(at, "the API server would not compile this: %v", err)
-		text = "null"
+		return "null"
 	}
-	c.step.translations[e] = text
 	return text
 }
 
@@ -65,7 +70,7 @@ func (c *compiler) checkPortable(e *celenv.Expression, at jsontree.Pointer) {
 		}
 		loop := node.AsComprehension()
 		for _, name := range []string{loop.IterVar(), loop.IterVar2()} {
-			if name == celenv.Pod || slices.Contains(nativeNames, name) {
+			if name == celenv.Pod || name == paramsName && c.rule.Lookups != nil || slices.Contains(nativeNames, name) {
 				c.refuse(at, "a loop's variable cannot be called %s in a policy", name)
 			}
 		}
@@ -75,6 +80,7 @@ func (c *compiler) checkPortable(e *celenv.Expression, at jsontree.Pointer) {
 				"if x is a list, write ([] + x) or give the CRD with --crd")
 		}
 	}))
+	c.checkVariablesAreNamed(e, at)
 }
 
 func (c *compiler) rewrite(e *celenv.Expression, at jsontree.Pointer) (expr, error) {
@@ -139,8 +145,10 @@ func (r *rewriter) rewrite(node ast.Expr) {
 	switch call := node.AsCall(); {
 	case node.Kind() == ast.IdentKind:
 		r.replace(node, r.variable(strings.TrimPrefix(node.AsIdent(), ".")))
+	case r.variableIn(node) >= 0:
+		r.replace(node, r.ruleVariable(r.variableIn(node)))
 	case call.IsMemberFunction() && call.Target().AsIdent()+"." == celenv.OwnFunctions:
-		r.replace(node, r.imageCall(call.FunctionName(), r.text(call.Args()[0]), call.Args()[1:], r.at))
+		r.replace(node, r.imageCall(call.FunctionName(), r.text(call.Args()[0]), call.Args()[1:]))
 	case call.FunctionName() == operators.Has && r.nulls.Has(call.Args()[0].AsSelect().FieldName()):
 		selection := call.Args()[0].AsSelect()
 		r.replace(node, r.named(code("dyn($1)", r.text(selection.Operand()))).get(selection.FieldName()).has())
