@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: token
+  namespace: shop
+data:
+  token: ZXhhbXBsZQ==
