@@ -23,6 +23,8 @@ import (
 // call is the work on one request.
 type call struct {
 	*Engine
+	// rules are the engine's or, if some are for the request's subresource, the set for that.
+	rules   *rule.Set
 	ctx     context.Context
 	request *admissionv1.AdmissionRequest
 	kind    kubeschema.GroupKind
@@ -73,11 +75,12 @@ type progress struct {
 
 func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {
 	c := &call{Engine: e, ctx: ctx, request: request, clock: newClock(ctx)}
+	c.rules = cmp.Or(e.rules.ForSubresource(c.subresource()), e.rules)
 	c.kind = kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
 	switch {
 	case c.kind == kubeschema.NamespaceKind:
 		c.namespace = request.Name
-	case !e.rules.ClusterScoped(c.kind):
+	case !c.rules.ClusterScoped(c.kind):
 		c.namespace = request.Namespace
 	}
 	c.stored = sync.OnceValues(c.parseOldObject)
@@ -96,7 +99,7 @@ func (c *call) mutate() (Result, error) {
 	if reason := c.whyRequestIsIgnored(); reason != "" {
 		return c.leftAlone(reason), nil
 	}
-	c.hasRecord = record.MayBeIn(c.request.Object.Raw) || record.MayBeIn(c.request.OldObject.Raw)
+	c.hasRecord = c.followsRecords() && (record.MayBeIn(c.request.Object.Raw) || record.MayBeIn(c.request.OldObject.Raw))
 	if !c.rules.Covers(c.kind) && !c.hasRecord && !c.options.Explain {
 		return Result{}, nil // The object need not even be parsed.
 	}
@@ -138,12 +141,16 @@ func (c *call) mutate() (Result, error) {
 	return result, nil
 }
 
+func (c *call) subresource() kubeschema.Subresource {
+	return kubeschema.Subresource(c.request.SubResource)
+}
+
 // whyRequestIsIgnored returns "" for a request that rules may act on.
 func (c *call) whyRequestIsIgnored() string {
 	switch {
 	case c.request.Operation != admissionv1.Create && c.request.Operation != admissionv1.Update:
 		return "the request is not a CREATE or an UPDATE"
-	case c.request.SubResource != "":
+	case c.subresource() != "" && c.Engine.rules.ForSubresource(c.subresource()) == nil:
 		return "the request is for a subresource"
 	default:
 		return ""

@@ -5,11 +5,15 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/record"
 )
+
+// followsRecords is false for a subresource. It cannot change the record, nor the fields that a record is about.
+func (c *call) followsRecords() bool { return c.subresource() == "" }
 
 func (c *call) readHistory() *record.History {
 	// If oldObject cannot be read, mutate returns that error in place of any answer.
@@ -91,7 +95,7 @@ func (c *call) lastingChanges() []change {
 // baseline returns what the guards fall back on, given what today's rules make of the object.
 func (c *call) baseline(mutated *jsontree.Node, changes []change) record.Baseline {
 	switch {
-	case c.request.Operation == admissionv1.Create, !c.hasRecord && len(changes) == 0:
+	case c.request.Operation == admissionv1.Create, !c.followsRecords(), !c.hasRecord && len(changes) == 0:
 		return record.Baseline{Object: c.bare()}
 	default:
 		return c.history().Baseline(mutated, c.editsOf(changes))
@@ -112,6 +116,9 @@ func (c *call) align(mutated *jsontree.Node, baseline record.Baseline) *jsontree
 
 // recorded returns the object that the patch is to produce: what has been decided, with its records.
 func (c *call) recorded(decided guarded) *jsontree.Node {
+	if !c.followsRecords() {
+		return c.withRecordAsSent(decided.kept)
+	}
 	if !c.hasRecord && (decided.kept == c.sent || c.options.Recording != WriteRecord) {
 		return decided.kept
 	}
@@ -126,6 +133,13 @@ func (c *call) recorded(decided guarded) *jsontree.Node {
 	default:
 		return c.writeRecords(decided)
 	}
+}
+
+// withRecordAsSent is for a rule that copies a Node's annotations to a Binding. The
+// API server would put the Node's record in place of the Pod's.
+func (c *call) withRecordAsSent(kept *jsontree.Node) *jsontree.Node {
+	keys := []string{"metadata", "annotations", v1alpha1.EditsAnnotation}
+	return kept.Put(keys, c.sent.Get(keys...))
 }
 
 func (c *call) writeRecords(decided guarded) *jsontree.Node {

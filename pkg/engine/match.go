@@ -14,6 +14,10 @@ import (
 // mismatchRequest says why a rule cannot match in any pass, or returns "".
 func (c *call) mismatchRequest(r *rule.Rule) string {
 	switch {
+	case r.Subresource != c.subresource() && r.Subresource != "":
+		return "the request is not for the subresource " + string(r.Subresource)
+	case r.Subresource != c.subresource():
+		return "the request is for a subresource"
 	case r.Plans(c.kind) == nil:
 		return "the kind is not in match.kinds"
 	case !matchesOperation(r, c.request.Operation):

@@ -59,7 +59,7 @@ func (s *stepRun) editObject(object *jsontree.Node) (*jsontree.Node, error) {
 func (s *stepRun) editTargets(holder *jsontree.Node, t *kubeschema.Type, depth int) (*jsontree.Node, error) {
 	for _, target := range s.Paths {
 		editTarget := func(value *jsontree.Node) (*jsontree.Node, error) {
-			if s.Containers != nil && !s.Containers.Selects(target.List, value) {
+			if s.Containers != nil && !s.selects(target.List, value) {
 				return value, nil
 			}
 			return merge.Visit(value, target.Type, s.Each, s.edit)
@@ -71,6 +71,18 @@ func (s *stepRun) editTargets(holder *jsontree.Node, t *kubeschema.Type, depth i
 		}
 	}
 	return holder, nil
+}
+
+// selects leaves out the ephemeral containers that the Pod has already, which can never change.
+func (s *stepRun) selects(list string, container *jsontree.Node) bool {
+	if list == kubeschema.EphemeralContainers {
+		// If oldObject cannot be read, mutate returns that error in place of any answer.
+		stored, _ := s.call.stored()
+		if !kubeschema.IsNewEphemeralContainer(container, stored) {
+			return false
+		}
+	}
+	return s.Containers.Selects(list, container)
 }
 
 // edit returns one value as the step leaves it, or nil if the step removes it.

@@ -145,7 +145,7 @@ func (c *call) noteFailedAuthors() bool {
 // runs reports whether a rule of that name is enforced on the request's kind.
 func (c *call) runs(name string) bool {
 	r := c.rules.Rule(name)
-	return r != nil && !r.Audits() && r.Plans(c.kind) != nil
+	return r != nil && !r.Audits() && r.Subresource == "" && r.Plans(c.kind) != nil
 }
 
 func matchesOperation(r *rule.Rule, operation admissionv1.Operation) bool {

@@ -14,9 +14,10 @@ import (
 type Catalog struct {
 	crds map[GroupKind]*apiextensionsv1.CustomResourceDefinition
 
-	mutex   sync.Mutex
-	cluster *clusterSchema
-	kinds   map[kindKey]*Kind
+	mutex        sync.Mutex
+	cluster      *clusterSchema
+	kinds        map[kindKey]*Kind
+	subresources map[subresourceKey]*Kind
 }
 
 type kindKey struct {
@@ -32,9 +33,10 @@ func NewCatalog(crds ...*apiextensionsv1.CustomResourceDefinition) *Catalog {
 // NewClusterCatalog is NewCatalog with the built-in kinds as one API server has them.
 func NewClusterCatalog(server APIServer, crds ...*apiextensionsv1.CustomResourceDefinition) *Catalog {
 	c := &Catalog{
-		crds:    map[GroupKind]*apiextensionsv1.CustomResourceDefinition{},
-		cluster: newClusterSchema(server),
-		kinds:   map[kindKey]*Kind{},
+		crds:         map[GroupKind]*apiextensionsv1.CustomResourceDefinition{},
+		cluster:      newClusterSchema(server),
+		kinds:        map[kindKey]*Kind{},
+		subresources: map[subresourceKey]*Kind{},
 	}
 	for _, crd := range crds {
 		c.crds[GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}] = crd

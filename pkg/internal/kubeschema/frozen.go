@@ -52,6 +52,17 @@ func (f *Freeze) Covers(path fieldpath.Path) bool {
 	return false
 }
 
+// HoldsAll reports whether the value that keys lead to is always frozen, with every part of it.
+func (f *Freeze) HoldsAll(keys []string) bool {
+	isFrozen := false
+	for _, key := range keys {
+		if f = f.Field(key); f != nil && f.Policy != Inherit {
+			isFrozen = f.Policy == Frozen && f.While == nil
+		}
+	}
+	return isFrozen && (f == nil || f.Fields == nil)
+}
+
 // Policy is what the API server lets an UPDATE do to a value.
 type Policy uint8
 
@@ -109,6 +120,10 @@ func freezesIn(gk GroupKind, clusterMinor int) freezes {
 func frozenFields(gk GroupKind, clusterMinor int) *Freeze {
 	table := freezes{"metadata.name": frozen}
 	maps.Copy(table, freezesIn(gk, clusterMinor))
+	return table.tree()
+}
+
+func (table freezes) tree() *Freeze {
 	root := &Freeze{}
 	for text, freeze := range table {
 		path, _ := fieldpath.Parse(text) // The table is constant, and tested.

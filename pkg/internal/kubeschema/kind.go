@@ -40,7 +40,9 @@ type Kind struct {
 	Builtin bool
 	// Resource is the plural name in URLs, or "" for a custom kind without its CRD.
 	Resource string
-	Scope    Scope
+	// Subresource is set if this describes what is sent to one.
+	Subresource Subresource
+	Scope       Scope
 	// Versions has the preferred one first. A custom kind without its CRD has
 	// one, with no name.
 	Versions []Version
@@ -81,7 +83,7 @@ func (k *Kind) VersionIndex(name string) int {
 
 // String returns the kind as a rule names it.
 func (k *Kind) String() string {
-	if k.Builtin && builtinNames()[k.Kind] == k.GroupKind {
+	if k.GroupKind == BindingKind || k.Builtin && builtinNames()[k.Kind] == k.GroupKind {
 		return k.Kind
 	}
 	return k.Group + "/" + k.Kind

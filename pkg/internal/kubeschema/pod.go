@@ -43,12 +43,15 @@ var (
 // Workloads returns the kinds that a rule can name together under that word.
 func Workloads() []GroupKind { return slices.Clone(workloads) }
 
-// The lists of containers in a pod's spec. Ephemeral containers are left out:
-// they arrive only through a subresource.
+// The lists of containers in a pod's spec. Ephemeral containers arrive only through a subresource.
 const (
-	AppContainers  = "containers"
-	InitContainers = "initContainers"
+	AppContainers       = "containers"
+	InitContainers      = "initContainers"
+	EphemeralContainers = "ephemeralContainers"
 )
+
+// ContainerLists has them all, in the order that their containers start.
+var ContainerLists = []string{InitContainers, AppContainers, EphemeralContainers}
 
 // Pod returns the map that holds the pod metadata and spec of a kind that has one pod at most, or nil.
 // Pods serves every kind.
@@ -109,9 +112,10 @@ type ContainerRole uint8
 
 // The roles of a container.
 const (
-	RoleApp     ContainerRole = iota // It is in containers.
-	RoleInit                         // It runs to its end before the others start.
-	RoleSidecar                      // It is an init container that keeps running.
+	RoleApp       ContainerRole = iota // It is in containers.
+	RoleInit                           // It runs to its end before the others start.
+	RoleSidecar                        // It is an init container that keeps running.
+	RoleEphemeral                      // It is added to a running pod, to debug it.
 )
 
 // RoleOf returns the role of a container in the named list.
@@ -119,6 +123,8 @@ func RoleOf(list string, container *jsontree.Node) ContainerRole {
 	switch {
 	case list == AppContainers:
 		return RoleApp
+	case list == EphemeralContainers:
+		return RoleEphemeral
 	case container.Get("restartPolicy").Text() == string(corev1.ContainerRestartPolicyAlways):
 		return RoleSidecar
 	default:
@@ -128,10 +134,14 @@ func RoleOf(list string, container *jsontree.Node) ContainerRole {
 
 // List returns the list of a pod's spec that holds the containers with this role.
 func (r ContainerRole) List() string {
-	if r == RoleApp {
+	switch r {
+	case RoleApp:
 		return AppContainers
+	case RoleEphemeral:
+		return EphemeralContainers
+	default:
+		return InitContainers
 	}
-	return InitContainers
 }
 
 // SelectorPath returns where a workload keeps its selector: beside its template.

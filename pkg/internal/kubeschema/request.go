@@ -35,6 +35,11 @@ func (c *Catalog) NewRequest(object, oldObject *jsontree.Node) (*admissionv1.Adm
 		UserInfo:  authenticationv1.UserInfo{Username: DefaultUser},
 		DryRun:    new(false),
 	}
+	if subresource := SubresourceOf(gvk.GroupKind(), object, oldObject); subresource != "" {
+		request.Resource.Resource = c.Kind(PodKind).Resource
+		request.SubResource = string(subresource)
+		request.RequestSubResource = request.SubResource
+	}
 	request.RequestKind = &request.Kind
 	request.RequestResource = &request.Resource
 	request.Object.Raw = object.JSON()

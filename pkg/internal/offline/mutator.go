@@ -17,6 +17,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
@@ -196,6 +197,10 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 		return Outcome{}, err
 	}
 	outcome.Edits = append(outcome.Edits, restoring...)
+	outcome, err = m.addStatusEdits(ctx, rules, request, outcome)
+	if err != nil {
+		return Outcome{}, err
+	}
 
 	switch {
 	case outcome.Denied():
@@ -213,7 +218,7 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 // cannot be mistaken for one, because its group always has a dot in it.
 func (m *Mutator) warnOfUnknownKind(object yamlread.Document, request *admissionv1.AdmissionRequest) {
 	kind := groupKindOf(request)
-	if strings.Contains(kind.Group, ".") || m.rules.Catalog().Kind(kind).Builtin {
+	if strings.Contains(kind.Group, ".") || kind == kubeschema.BindingKind || m.rules.Catalog().Kind(kind).Builtin {
 		return
 	}
 	apiVersion := object.Value.Get("apiVersion").Text()

@@ -42,9 +42,11 @@ func Compile(d Definition, catalog *kubeschema.Catalog) (*Rule, error) {
 	r := &Rule{Name: m.Name, Spec: m.Spec, Definition: d}
 	r.Match = c.match(m.Spec.Match)
 	r.Kinds = c.kinds(m.Spec, catalog)
+	c.matchSubresource(r, catalog)
 	c.checkMessage(m.Spec)
 	c.declared = c.variables(m.Spec.Variables, catalog)
 	steps := c.steps(m.Spec.Steps)
+	c.checkEphemeralSteps(r, steps)
 	if r.Kinds != nil {
 		c.plan(r, steps)
 	} else {

@@ -50,7 +50,7 @@ var refusals = map[string]string{
 	withMatch("kinds: [Pod], when: object.kind"):                            `want a boolean, but "object.kind" gives string`,
 	withMatch("kinds: [Pod], when: self.kind == ''"):                        "self exists only in a step; use object or pod",
 	withMatch("kinds: [Service], when: has(pod.spec)"):                      "this kind has no pod",
-	withMatch("kinds: [Pod], when: 'time.now() == 1'"):                 "undeclared reference to 'now'",
+	withMatch("kinds: [Pod], when: 'time.now() == 1'"):                      "undeclared reference to 'now'",
 	withMatch("kinds: [Pod], when: isQuantity(1)"):                          "quantity and isQuantity want a string",
 	withMatch("kinds: [Pod, Workloads], when: has(object.spec.containers)"): "in jobTemplate.spec.template.spec (for CronJob)",
 

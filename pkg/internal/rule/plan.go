@@ -38,6 +38,7 @@ func (c *checker) planVersion(r *Rule, kind *kubeschema.Kind, version kubeschema
 	}
 	if p.problems == nil {
 		p.checkLiterals(plan, steps)
+		p.checkSubresourceSteps(plan, steps)
 	}
 	if p.problems != nil {
 		plan = &Plan{Kind: kind, Version: version, Err: p.problems}
@@ -93,10 +94,10 @@ func (p *planner) targetPaths(step *Step) ([]TargetPath, error) {
 	if step.Target == v1alpha1.TargetPod {
 		return []TargetPath{{Path: pod, Type: p.scope.Pod}}, nil
 	}
-	// Both lists hold the same type, and only containers is sure to be in a CRD.
-	container := p.scope.Pod.Child("spec", kubeschema.AppContainers).Item()
+	lists := step.Containers.lists(p.kind)
+	container := p.containerType(lists)
 	var paths []TargetPath
-	for _, list := range step.Containers.lists() {
+	for _, list := range lists {
 		everyItem := fieldpath.Segment{}
 		path := pod.Join(fieldpath.Of("spec", list)...).Join(everyItem)
 		paths = append(paths, TargetPath{Path: path, Type: container, List: list})
@@ -112,6 +113,15 @@ func (p *planner) noTemplateError() error {
 		return fmt.Errorf("%w (%w)", err, cause)
 	}
 	return err
+}
+
+// containerType is that of the containers in some lists. Only the app containers are sure
+// to be in a CRD, and the others have the same fields. An ephemeral container has one more.
+func (p *planner) containerType(lists []string) *kubeschema.Type {
+	if p.kind.Builtin && slices.Equal(lists, []string{kubeschema.EphemeralContainers}) {
+		return p.scope.Pod.Child("spec", kubeschema.EphemeralContainers).Item()
+	}
+	return p.scope.Pod.Child("spec", kubeschema.AppContainers).Item()
 }
 
 func (p *planner) checkReadOnly(source stepSource) {

@@ -24,6 +24,8 @@ type Rule struct {
 	Match      Match
 	// Kinds are those that the rule runs on, each once. A wildcard is here as its stand-in.
 	Kinds []*kubeschema.Kind
+	// Subresource is set if the rule is for that of its Kinds, and not for the objects themselves.
+	Subresource kubeschema.Subresource
 	// ExcludedKinds are those that the rule's wildcards do not stand for.
 	ExcludedKinds KindList
 	// Lookups are the variables that read the cluster.

@@ -19,6 +19,8 @@ type Set struct {
 	// one index for all kinds, so nothing grows with the kinds that a cluster or a request has.
 	byKind    map[kubeschema.GroupKind]*index
 	wildcards *index
+	// subresources has a set of its own for each that some rule is for. The indexes above leave those rules out.
+	subresources map[kubeschema.Subresource]*Set
 }
 
 // RunOrder compares rules by the order in which they run.
@@ -35,11 +37,21 @@ func NewSet(catalog *kubeschema.Catalog, rules ...*Rule) (*Set, error) {
 	if problems := duplicates(definitions); problems != nil {
 		return nil, problems
 	}
-	s := &Set{catalog: catalog, rules: slices.SortedFunc(slices.Values(rules), RunOrder), byKind: map[kubeschema.GroupKind]*index{}}
+	s := newIndexedSet(catalog, slices.SortedFunc(slices.Values(rules), RunOrder), "")
+	s.subresources = subresourceSets(catalog, s.rules)
+	return s, nil
+}
+
+// newIndexedSet takes rules that are in order, and indexes those for one subresource, or for none.
+func newIndexedSet(catalog *kubeschema.Catalog, rules []*Rule, subresource kubeschema.Subresource) *Set {
+	s := &Set{catalog: catalog, rules: rules, byKind: map[kubeschema.GroupKind]*index{}}
 	s.wildcards = newIndex()
 	s.byName = make(map[string]*Rule, len(rules))
 	for _, r := range s.rules {
 		s.byName[r.Name] = r
+		if r.Subresource != subresource {
+			continue
+		}
 		if r.HasWildcard() {
 			s.wildcards.add(r, r.standIns[0])
 		}
@@ -53,7 +65,7 @@ func NewSet(catalog *kubeschema.Catalog, rules ...*Rule) (*Set, error) {
 			s.byKind[kind.GroupKind].add(r, kind)
 		}
 	}
-	return s, nil
+	return s
 }
 
 // CompileAll compiles rules into a Set. Its error is Problems, with all that there are.

@@ -74,7 +74,8 @@ func (c *checker) containerFilter(at jsontree.Pointer, written *v1alpha1.Contain
 	if written == nil {
 		return filter
 	}
-	checkEnums(c, itemsOf(at, "types"), written.Types, v1alpha1.ContainerApp, v1alpha1.ContainerInit, v1alpha1.ContainerSidecar)
+	types := []v1alpha1.ContainerType{v1alpha1.ContainerApp, v1alpha1.ContainerInit, v1alpha1.ContainerSidecar, v1alpha1.ContainerEphemeral}
+	checkEnums(c, itemsOf(at, "types"), written.Types, types...)
 	if len(written.Types) > 0 {
 		filter.Types = written.Types
 	}

@@ -52,7 +52,7 @@ func inPod(adjust partAdjustment) Adjustment {
 // inContainers adjusts each container of a list that has changed.
 func inContainers(adjust partAdjustment) Adjustment {
 	return inPod(func(w *Write, original, spec *jsontree.Node) *jsontree.Node {
-		for _, key := range []string{kubeschema.AppContainers, kubeschema.InitContainers} {
+		for _, key := range kubeschema.ContainerLists {
 			list := spec.Get(key)
 			if list == original.Get(key) {
 				continue

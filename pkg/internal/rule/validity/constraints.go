@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 // concern has the constraints on one subject, such as ports, by the struct of
@@ -53,7 +55,7 @@ var constraintsByModel = sync.OnceValue(func() concern {
 		metadata(), selectors(), pods(), podAnnotations(), containers(), ports(), variables(), handlers(),
 		resources(), mounts(), volumes(), drivers(), projections(), security(), operatingSystems(),
 		hostNamespaces(), dns(), placement(), labelKeys(), workloads(), jobs(), indexes(), services(),
-		ingresses(), configData(), claims(), scaling(), metrics(),
+		ingresses(), configData(), claims(), scaling(), metrics(), statuses(),
 	}
 	all := concern{}
 	for _, c := range concerns {
@@ -67,6 +69,7 @@ var constraintsByModel = sync.OnceValue(func() concern {
 			}
 		}
 	}
+	all[reflect.TypeFor[corev1.EphemeralContainer]()] = ofEphemeral(all[reflect.TypeFor[corev1.Container]()])
 	return all
 })
 

@@ -2,6 +2,7 @@ package validity
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,7 +30,24 @@ func containers() concern {
 	}
 }
 
-// roleOf says whether a container is an app, a sidecar or a plain init container.
+// ofEphemeral returns the constraints of an ephemeral container, given those of any other.
+func ofEphemeral(container constraints) constraints {
+	container.checks = slices.Concat(container.checks, []check{{mountsHaveNoSubPath, fields{"volumeMounts"}}})
+	return container
+}
+
+// mountsHaveNoSubPath has such a mount held, as the fields are that an ephemeral container cannot have at all.
+func mountsHaveNoSubPath(container *value) {
+	for _, mount := range container.get("volumeMounts").items() {
+		for _, key := range []string{"subPath", "subPathExpr"} {
+			if subPath := mount.get(key); subPath.present() {
+				subPath.refuseUpdate("cannot be set in an ephemeral container")
+			}
+		}
+	}
+}
+
+// roleOf says what part a container has in its pod.
 func roleOf(container *value) kubeschema.ContainerRole {
 	return kubeschema.RoleOf(container.parent.key, container.node)
 }

@@ -3,7 +3,6 @@ package validity
 import (
 	"math"
 	"reflect"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -28,7 +27,7 @@ func pods() concern {
 				"serviceAccountName":    dnsSubdomain,
 			},
 			checks: []check{
-				{noEphemeralContainers, fields{"ephemeralContainers"}},
+				{noEphemeralContainers, fields{kubeschema.EphemeralContainers}},
 				{priorityComesFromItsClass, fields{"priority", "preemptionPolicy"}},
 				{overheadComesFromItsClass, fields{"overhead"}},
 				{gatedPodsHaveNoNode, fields{"nodeName", "schedulingGates"}},
@@ -43,16 +42,21 @@ func pods() concern {
 	}
 }
 
-// containersOf returns a pod's init containers and then its app containers.
+// containersOf returns all of a pod's containers, in the order that they start.
 func containersOf(pod *value) []*value {
-	return slices.Concat(pod.get(kubeschema.InitContainers).items(), pod.get(kubeschema.AppContainers).items())
+	var containers []*value
+	for _, list := range kubeschema.ContainerLists {
+		containers = append(containers, pod.get(list).items()...)
+	}
+	return containers
 }
 
 // isPod reports whether the value is in a Pod, and not in a pod template.
 func isPod(pod *value) bool { return pod.report.kind.GroupKind == kubeschema.PodKind }
 
+// noEphemeralContainers is about a list that rules bring. One that was sent has this problem already, which does not count.
 func noEphemeralContainers(pod *value) {
-	if containers := pod.get("ephemeralContainers"); containers.changed() {
+	if containers := pod.get(kubeschema.EphemeralContainers); containers.changed() {
 		containers.forbid("can be added only through the ephemeralcontainers subresource")
 	}
 }

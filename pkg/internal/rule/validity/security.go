@@ -99,8 +99,7 @@ func profileAnnotationsAreValid(pod *value) {
 		}
 		annotation.conform(appArmorAnnotation, annotation.node)
 		if names == nil {
-			all := append(containersOf(pod.get("spec")), pod.get("spec", "ephemeralContainers").items()...)
-			names = byText(each(all, "name"))
+			names = byText(each(containersOf(pod.get("spec")), "name"))
 		}
 		if names[container] == nil {
 			annotation.refuse("the pod has no container of this name")

@@ -45,8 +45,8 @@ func (v *value) walkFields() {
 	for _, key := range changed {
 		field := v.get(key)
 		field.checkFormats(rules.formats[key], rules.keyFormats[key])
-		// The API server discards what admission writes to a status.
-		if key != "status" {
+		// The API server discards what admission writes to a status, unless that is what the request is for.
+		if key != "status" || v.report.kind.Subresource == kubeschema.StatusSubresource {
 			field.walk()
 		}
 	}
@@ -114,7 +114,7 @@ func (v *value) conform(f format, scalar *jsontree.Node) {
 // changedContainerKeys returns the fields that have changed in any container of a pod.
 func changedContainerKeys(pod *value) []string {
 	var keys []string
-	for _, list := range []string{kubeschema.AppContainers, kubeschema.InitContainers} {
+	for _, list := range kubeschema.ContainerLists {
 		before := pod.original.Get(list)
 		after := pod.node.Get(list)
 		if before == after {

@@ -48,7 +48,7 @@ func conditions(set *rule.Set, retained sets.Set[retainedResource], filterByLabe
 	if expression := needsWebhook(set, retained, filterByLabels); expression != "" {
 		derived = append(derived, registrationv1.MatchCondition{Name: mayMatchCondition, Expression: expression})
 	}
-	return derived
+	return append(derived, subresourceLimits(set, filterByLabels)...)
 }
 
 // lacks returns the test that an object does not have a mark.
@@ -70,6 +70,9 @@ func needsWebhook(set *rule.Set, retained sets.Set[retainedResource], filterByLa
 	byKindAlone := func(*rule.Rule, *kubeschema.Kind) string { return "" }
 	for _, filter := range []filterFunc{byMatch, byKindAlone} {
 		terms := append(ruleTerms(set, filter), record)
+		if set.SubresourceRules() != nil {
+			terms = append(terms, isForSubresource) // Another condition judges those.
+		}
 		expression := strings.Join(terms, termSeparator)
 		if len(expression) <= maxExpression {
 			return expression
@@ -89,7 +92,7 @@ type filterFunc func(*rule.Rule, *kubeschema.Kind) string
 // selects on does not matter. For the same reason no term may be left out.
 func ruleTerms(set *rule.Set, filter filterFunc) []string {
 	kindsByTests := map[string][]string{}
-	for _, r := range set.Rules() {
+	for _, r := range set.ObjectRules() {
 		for _, kind := range r.Kinds {
 			if kind.IsStandIn() {
 				continue

@@ -46,6 +46,9 @@ func (c *Coverage) Check(r *rule.Rule) error {
 		return missingError(c.name)
 	}
 	gap := c.gap(r)
+	if ephemeral := c.set.EphemeralForm(r); gap == "" && ephemeral != nil {
+		gap = c.gap(ephemeral)
+	}
 	if gap == "" {
 		return nil
 	}
@@ -89,6 +92,9 @@ func (c *Coverage) gap(r *rule.Rule) string {
 			if i < 0 && kind.IsStandIn() {
 				return fmt.Sprintf("does not send every %s that the rule's wildcard %q matches", operation, kubeschema.Wildcard{Group: kind.Group})
 			}
+			if i < 0 && kind.Subresource != "" {
+				return fmt.Sprintf("does not send every write to %s that the rule matches", c.resources.subresourceName(kind))
+			}
 			if i < 0 {
 				return fmt.Sprintf("does not send every %s of a %s that the rule matches", operation, kind)
 			}
@@ -102,6 +108,10 @@ func (c *Coverage) gap(r *rule.Rule) string {
 }
 
 func (c *Coverage) sends(webhook registrationv1.MutatingWebhook, r *rule.Rule, kind *kubeschema.Kind, operation v1alpha1.Operation) bool {
+	filter := filterOf(r, kind, c.filterByLabels)
+	if kind.Subresource != "" {
+		return c.sendsSubresource(webhook, kind, filter)
+	}
 	listed := slices.ContainsFunc(webhook.Rules, func(stored registrationv1.RuleWithOperations) bool {
 		return includes(stored.APIGroups, kind.Group) &&
 			includes(stored.Resources, c.resources.names[kind.GroupKind]) &&
@@ -110,7 +120,6 @@ func (c *Coverage) sends(webhook registrationv1.MutatingWebhook, r *rule.Rule, k
 	if !listed {
 		return false
 	}
-	filter := filterOf(r, kind, c.filterByLabels)
 	if kind.IsStandIn() {
 		return letsWildcardThrough(webhook.MatchConditions, r, kind, operation, filter)
 	}

@@ -101,7 +101,7 @@ func (r *Registrar) register(ctx context.Context, coverage *Coverage, toSend set
 	setRetained(&want.ObjectMeta, coverage.retained)
 	for i := range want.Webhooks {
 		webhook := &want.Webhooks[i]
-		webhook.Rules = webhookRules(toSend, coverage.resources)
+		webhook.Rules = slices.Concat(webhookRules(toSend, coverage.resources), subresourceRules(coverage.set, coverage.resources))
 		webhook.MatchConditions = withDerived(webhook.MatchConditions, derived)
 	}
 	if err := r.patch(ctx, coverage.stored, want); err != nil {

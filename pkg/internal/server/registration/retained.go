@@ -39,7 +39,7 @@ func (r retainedResource) String() string {
 // resourcesToRetain returns the resources that a set of rules matches today.
 func resourcesToRetain(set *rule.Set, known resources) sets.Set[retainedResource] {
 	retained := sets.New[retainedResource]()
-	for _, r := range set.Rules() {
+	for _, r := range set.ObjectRules() {
 		for _, kind := range r.Kinds {
 			name := known.names[kind.GroupKind]
 			if name == "" {

@@ -64,7 +64,7 @@ func wildcardLimits(retained sets.Set[retainedResource], installation string) []
 		fmt.Sprintf(`request.?userInfo.?username.orValue("") != %q`, user.APIServerUser),
 		fmt.Sprintf(`!(%s + "/" + request.?name.orValue("") in %s)`, requestResource, matchcel.List(ownObjects)),
 	}
-	terms := []string{"!(" + isForWholeObject + ")"}
+	terms := []string{isForSubresource}
 	if names != nil {
 		terms = append(terms, requestResource+" in "+matchcel.List(names))
 	}
@@ -111,7 +111,7 @@ const wildcardTermEnd = "\n))"
 // share one term, so that the long list of what they never stand for is written only once.
 func wildcardTerm(set *rule.Set, filter filterFunc) string {
 	parts := sets.New[string]()
-	for _, r := range set.Rules() {
+	for _, r := range set.ObjectRules() {
 		for _, kind := range r.Kinds {
 			if kind.IsStandIn() {
 				parts.Insert(wildcardPart(kind.Group, r.ExcludedKinds, operationTest(r.Match.Operations...), filter(r, kind)))
