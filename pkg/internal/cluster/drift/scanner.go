@@ -53,7 +53,10 @@ func (s Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	judge.isGone = s.IsGone
 	report := newReport()
 	for _, r := range rules.Rules() {
-		if r.ReadsUser() {
+		switch {
+		case r.Subresource != "":
+			report.Notes = append(report.Notes, fmt.Sprintf("rule %s is for the subresource %s, and was left out", r.Name, r.Subresource))
+		case r.ReadsUser():
 			report.Notes = append(report.Notes, "rule "+r.Name+" depends on who writes the object, and was left out")
 		}
 	}
@@ -90,7 +93,7 @@ func (s Scanner) kindsToCheck(rules *rule.Set) []*kubeschema.Kind {
 			kinds = append(kinds, rules.Catalog().Kind(workload))
 		}
 	}
-	for _, r := range rules.Rules() {
+	for _, r := range rules.ObjectRules() {
 		kinds = append(kinds, r.Kinds...)
 	}
 	kinds = slices.DeleteFunc(kinds, func(kind *kubeschema.Kind) bool {

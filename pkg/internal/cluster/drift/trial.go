@@ -21,7 +21,7 @@ type trial struct {
 // A rule that reads the user is in no trial, since no object records who wrote it.
 func newTrials(rules *rule.Set, options engine.Options) ([]trial, error) {
 	var enforced, audited []*rule.Rule
-	for _, r := range rules.Rules() {
+	for _, r := range rules.ObjectRules() {
 		if r.ReadsUser() {
 			continue
 		}
