@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
@@ -32,7 +33,7 @@ each needs: any update, a rollout, or to be re-created. It only reads, and looks
 in every namespace unless -n names one.
 
 With no --rules or --preset it uses the cluster's Mutations. It does not read the
-chart's values: repeat its presets, rules and excluded namespaces here.
+chart's values: repeat its presets, rules, registries and excluded namespaces here.
 
 It exits with 1 if an object is stale, a rule fails, or a kind cannot be listed.`,
 		Example: `  # See which objects the cluster's Mutations have missed.
@@ -67,7 +68,9 @@ func (o *auditOptions) complete() error {
 		// A preset that the user has not repeated here may well be running in the cluster.
 		o.scanner.IsGone = func(name string) bool { return !slices.Contains(load.PresetNames(), name) }
 	}
-	return nil
+	var err error
+	o.scanner.Registries, err = o.registries.open(logr.Discard())
+	return err
 }
 
 func (o *auditOptions) run(ctx context.Context, streams Streams) error {

@@ -20,12 +20,14 @@ import (
 type liveFlags struct {
 	ruleFlags
 	mutations  bool
+	registries registryFlags
 	connection connectionFlags
 }
 
 func (f *liveFlags) addFlags(cmd *cobra.Command) {
 	f.ruleFlags.addFlags(cmd)
 	cmd.Flags().BoolVar(&f.mutations, "mutations", false, "use the Mutations that are stored in the cluster")
+	f.registries.addFlags(cmd)
 	f.connection.addFlags(cmd.Flags())
 	cmd.Flags().SortFlags = false // Keeps the command's own flags apart from kubectl's.
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/cluster"
@@ -111,7 +112,11 @@ func (o *patchOptions) planner(ctx context.Context, streams Streams, client *clu
 		if err != nil {
 			return nil, err
 		}
-		return cluster.ByRules(rules, client), nil
+		registries, err := o.registries.open(logr.Discard())
+		if err != nil {
+			return nil, err
+		}
+		return cluster.ByRules(rules, client, registries), nil
 	}
 	catalog, err := loader.Catalog(ctx, resource.GroupKind())
 	if err != nil {

@@ -56,9 +56,9 @@ func ByAssignments(r Resource, scale Scale, assignments []Assignment, catalog *k
 
 // ByRules plans what the rules make of an update. Unlike the webhook, it gives
 // up the whole change if any part of it fails or is held back.
-func ByRules(rules *rule.Set, client *Client) Planner {
+func ByRules(rules *rule.Set, client *Client, registries engine.Registries) Planner {
 	options := engine.Options{
-		Namespaces: client.Namespaces(), Owners: client.Owners(), Objects: client.Objects(),
+		Namespaces: client.Namespaces(), Owners: client.Owners(), Objects: client.Objects(), Registries: registries,
 		Explain: true, AllowRollout: true, Recording: engine.LeaveRecord,
 	}
 	mutator := engine.New((*engine.Rules)(rules), options)

@@ -23,6 +23,8 @@ import (
 type Scanner struct {
 	Client *cluster.Client
 	Query  cluster.Query
+	// Registries is nil if no registry may be asked.
+	Registries engine.Registries
 	// Exclusions are the webhook's. A namespace that Query names is checked even if it is excluded by name.
 	Exclusions exempt.Exclusions
 	// IsGone, if set, reports whether a rule that is not among those given has been deleted. Its
@@ -46,7 +48,7 @@ type scan struct {
 // not list, or whose API is down, is reported, and does not stop the others.
 func (s Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	namespaces := s.Client.Namespaces()
-	judge, err := newJudge(rules, engine.Options{Namespaces: namespaces, Owners: s.Client.Owners(), OptOutLabel: s.Exclusions.OptOutLabel})
+	judge, err := newJudge(rules, engine.Options{Namespaces: namespaces, Owners: s.Client.Owners(), Registries: s.Registries, OptOutLabel: s.Exclusions.OptOutLabel})
 	if err != nil {
 		return nil, err
 	}
