@@ -48,7 +48,13 @@ type scan struct {
 // not list, or whose API is down, is reported, and does not stop the others.
 func (s Scanner) Scan(ctx context.Context, rules *rule.Set) (*Report, error) {
 	namespaces := s.Client.Namespaces()
-	judge, err := newJudge(rules, engine.Options{Namespaces: namespaces, Owners: s.Client.Owners(), Registries: s.Registries, OptOutLabel: s.Exclusions.OptOutLabel})
+	judge, err := newJudge(rules, engine.Options{
+		Namespaces:  namespaces,
+		Owners:      s.Client.Owners(),
+		Objects:     s.Client.Objects(),
+		Registries:  s.Registries,
+		OptOutLabel: s.Exclusions.OptOutLabel,
+	})
 	if err != nil {
 		return nil, err
 	}
