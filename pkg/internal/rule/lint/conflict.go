@@ -11,13 +11,8 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 )
 
-// conflicts holds the writes seen so far, by kind and field.
-type conflicts map[field][]write
-
-type field struct {
-	kind kubeschema.GroupKind
-	keys string
-}
+// conflicts holds the writes seen so far, by field.
+type conflicts map[string][]write
 
 // add records a write, and warns if an earlier rule can put another value there.
 func (c conflicts) add(w write) string {
@@ -27,7 +22,7 @@ func (c conflicts) add(w write) string {
 	if w.choice == "" && (!w.isLeaf() || w.buildsOnObject()) {
 		return ""
 	}
-	place := field{w.kind.GroupKind, fieldpath.Of(w.path.MapKeys()...).String()}
+	place := fieldpath.Of(w.path.MapKeys()...).String()
 	earlier := c[place]
 	c[place] = append(earlier, w)
 	i := slices.IndexFunc(earlier, func(e write) bool { return e.rule != w.rule && e.canMeet(w) && e.differsFrom(w) })
@@ -92,11 +87,27 @@ func (w write) describe() string {
 // different conditions are taken to exclude each other.
 func (w write) canMeet(other write) bool {
 	exclusive := func(a, b string) bool { return a != "" && b != "" && a != b }
-	return matchesOverlap(w.rule.Match, other.rule.Match, w.kind) &&
+	return w.sharesKindWith(other) && matchesOverlap(w.rule.Match, other.rule.Match, w.kind) &&
 		!exclusive(w.rule.Spec.Match.When, other.rule.Spec.Match.When) &&
 		!exclusive(source(w.step.When), source(other.step.When)) &&
 		slices.EqualFunc(w.path, other.path, segmentsOverlap) &&
 		filtersOverlap(w.containers(), other.containers())
+}
+
+// sharesKindWith reports whether two writes land in one kind, which a wildcard may stand for.
+func (w write) sharesKindWith(other write) bool {
+	switch {
+	case w.kind.GroupKind == other.kind.GroupKind:
+		return true
+	case w.kind.IsStandIn() && other.kind.IsStandIn():
+		return w.rule.SpansGroup(other.kind.Group) || other.rule.SpansGroup(w.kind.Group)
+	case w.kind.IsStandIn():
+		return w.rule.Plans(other.kind.GroupKind) != nil
+	case other.kind.IsStandIn():
+		return other.rule.Plans(w.kind.GroupKind) != nil
+	default:
+		return false
+	}
 }
 
 func source(e *celenv.Expression) string {
