@@ -65,8 +65,8 @@ func TestServeRefusesToStart(t *testing.T) {
 		"--cluster --namespace A":                              "--namespace is",
 		"--lookup-kind ConfigMap":                              "--lookup-kind needs --cluster",
 		"--cluster --lookup-kind Configmap":                    `did you mean "ConfigMap"?`,
-		"--cluster --lookup-kind Workloads":                    "must be one kind",
-		"--cluster --lookup-kind apps/*":                       "must be one kind",
+		"--cluster --lookup-kind Workloads":                    "--lookup-kind: a lookup needs one kind",
+		"--cluster --lookup-kind apps/*":                       "--lookup-kind: a lookup needs one kind",
 		"--cluster":                                            "found no cluster",
 	} {
 		cmd := exec.CommandContext(t.Context(), testenv.Binary(t), strings.Fields(

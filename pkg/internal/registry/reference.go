@@ -1,9 +1,6 @@
 package registry
 
 import (
-	// A digest can be parsed only if its algorithm is linked.
-	_ "crypto/sha256"
-	_ "crypto/sha512"
 	"slices"
 	"strings"
 
@@ -23,11 +20,7 @@ type Reference struct {
 
 // ParseReference reads an image's name as a container runtime does. Its error may quote the text.
 func ParseReference(text string) (Reference, error) {
-	// Only under the name docker.io does the parser know that nginx is library/nginx.
-	if host, path, hasHost := strings.Cut(text, "/"); hasHost && canonicalHost(host) == dockerHub {
-		text = dockerHub + "/" + path
-	}
-	named, err := reference.ParseNormalizedNamed(text)
+	named, err := celenv.ParseImage(text)
 	if err != nil {
 		return Reference{}, err
 	}

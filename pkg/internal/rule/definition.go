@@ -80,7 +80,7 @@ func (d Definition) Kinds() []kubeschema.GroupKind {
 		kinds = append(kinds, named...)
 	}
 	for _, variable := range d.value.Get("spec", "variables").Items() {
-		if kind, err := parseLookupKind(variable.Get("lookup", "kind").Text()); err == nil {
+		if kind, err := ParseLookupKind(variable.Get("lookup", "kind").Text()); err == nil {
 			kinds = append(kinds, kind)
 		}
 	}

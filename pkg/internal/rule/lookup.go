@@ -59,7 +59,7 @@ func (c *checker) lookup(source *variableSource, at jsontree.Pointer, written *v
 		c.reportf(place(at, "namespace"), "%q is not the name of a namespace", written.Namespace)
 	}
 
-	gk, err := parseLookupKind(written.Kind)
+	gk, err := ParseLookupKind(written.Kind)
 	if err != nil {
 		c.report(place(at, "kind"), err)
 		source.expression = ""
@@ -72,7 +72,8 @@ func (c *checker) lookup(source *variableSource, at jsontree.Pointer, written *v
 	source.lookup = lookup
 }
 
-func parseLookupKind(name string) (kubeschema.GroupKind, error) {
+// ParseLookupKind refuses a name that stands for several kinds, since each is a permission that somebody has to grant.
+func ParseLookupKind(name string) (kubeschema.GroupKind, error) {
 	notOneKind := fmt.Errorf("a lookup needs one kind, such as ConfigMap or group/Kind, got %q", name)
 	if name == "" || strings.Contains(name, "*") {
 		return kubeschema.GroupKind{}, notOneKind

@@ -51,8 +51,8 @@ func mirroredPath(image reference.Named) string {
 // DockerHubHosts are all names of the one registry.
 var DockerHubHosts = []string{"docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com"}
 
-// parseImage gives every spelling of a Docker Hub image the same name, so that none gets past a rule.
-func parseImage(text string) (reference.Named, error) {
+// ParseImage gives every spelling of a Docker Hub image the same name, so that none gets past a rule.
+func ParseImage(text string) (reference.Named, error) {
 	host, path, hasHost := strings.Cut(text, "/")
 	if hasHost && slices.Contains(DockerHubHosts, strings.TrimSuffix(strings.ToLower(host), ":443")) {
 		text = DockerHubHosts[0] + "/" + path
@@ -61,7 +61,7 @@ func parseImage(text string) (reference.Named, error) {
 }
 
 func isValidImage(image ref.Val) ref.Val {
-	_, err := parseImage(fmt.Sprint(image))
+	_, err := ParseImage(fmt.Sprint(image))
 	return types.Bool(err == nil)
 }
 
@@ -110,7 +110,7 @@ const notAnImage = "not an image reference"
 
 func imageFunction(name string, arity int, call func(reference.Named, []ref.Val) (string, error)) cel.EnvOption {
 	binding := cel.FunctionBinding(func(args ...ref.Val) ref.Val {
-		image, err := parseImage(fmt.Sprint(args[0]))
+		image, err := ParseImage(fmt.Sprint(args[0]))
 		if err != nil {
 			return types.NewErr("%s: %.100q: %v", notAnImage, args[0], err)
 		}

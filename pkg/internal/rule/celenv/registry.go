@@ -104,7 +104,7 @@ func (c *registryCall) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 	if !isText {
 		return types.MaybeNoSuchOverloadErr(argument)
 	}
-	image, err := parseImage(string(written))
+	image, err := ParseImage(string(written))
 	if err != nil {
 		return types.NewErr("%s: %.100q: %v", notAnImage, written, err)
 	}
