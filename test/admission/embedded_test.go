@@ -28,19 +28,19 @@ type embedded struct {
 	engine *engine.Engine
 }
 
-func load(t *testing.T, file string, namespaces engine.Namespaces) embedded {
+func load(t *testing.T, file string, options engine.Options) embedded {
 	t.Helper()
 	text, err := os.ReadFile(file)
 	testenv.Must(t, err)
 	rules, err := engine.Parse(file, text)
 	testenv.Must(t, err)
-	return embedded{t, engine.New(rules, engine.Options{Namespaces: namespaces})}
+	return embedded{t, engine.New(rules, options)}
 }
 
 // embed has the API server call the rules in a file until the test ends.
 func embed(t *testing.T, file string) embedded {
 	t.Helper()
-	e := load(t, file, liveNamespaces{})
+	e := load(t, file, engine.Options{Namespaces: liveNamespaces{}})
 	cluster.Register(t, listen(t, webhook.NewHandler(e, webhook.Options{})))
 	return e
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
@@ -37,7 +38,8 @@ func TestSamples(t *testing.T) {
 
 	for _, sample := range testenv.Samples(t) {
 		for _, c := range sample.Cases {
-			if !scheme.Scheme.Recognizes(c.Input.GroupVersionKind()) {
+			// test/server runs the cases that need the chart.
+			if !scheme.Scheme.Recognizes(c.Input.GroupVersionKind()) || sample.NeedsChart(c) {
 				continue
 			}
 			t.Run(sample.Name+"/"+c.Name, func(t *testing.T) {
@@ -139,7 +141,8 @@ func TestEverySampleSettlesOnEveryInputWithoutFailing(t *testing.T) {
 	}
 	for _, sample := range samples {
 		t.Run(sample.Name, func(t *testing.T) {
-			kubegraft := load(t, sample.RuleFile, labels)
+			usual := sample.Cases[slices.IndexFunc(sample.Cases, func(c testenv.Case) bool { return c.Name == "default" })]
+			kubegraft := load(t, sample.RuleFile, engine.Options{Namespaces: labels, Objects: usual, Registries: usual})
 			for _, input := range inputs {
 				if mutated := kubegraft.offer(input).Object; mutated != nil {
 					kubegraft.wantNoSecondPatch(testenv.Object(t, string(mutated)))
@@ -193,7 +196,7 @@ func TestResourceSamplesRespectThePodsOwnResources(t *testing.T) {
 func TestMirrorSamplesLeaveABlankImageToALaterWebhook(t *testing.T) {
 	sent := testenv.Object(t, pod.text(`containers: [{name: later, image: " "}, {name: app, image: nginx}]`))
 	for _, sample := range []string{"docker-hub-cache", "mirror-images", "replace-registry"} {
-		patch := string(load(t, testenv.Path("config/samples/"+sample+"/rule.yaml"), nil).offer(sent).Patch)
+		patch := string(load(t, testenv.Path("config/samples/"+sample+"/rule.yaml"), engine.Options{}).offer(sent).Patch)
 		if strings.Contains(patch, "/containers/0/") || !strings.Contains(patch, "/containers/1/image") {
 			t.Errorf("%s: the patch is %s, want one of the second image alone", sample, patch)
 		}

@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/cli"
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/webhook"
@@ -71,6 +72,12 @@ func throughApply(t *testing.T, sample testenv.Sample, c testenv.Case, input str
 	if c.Namespace != nil {
 		args = append(args, "--namespace-file", caseFile(sample, c, "namespace"))
 	}
+	if c.Objects != nil {
+		args = append(args, "--objects", caseFile(sample, c, "objects"))
+	}
+	if c.Images != nil {
+		args = append(args, "--images", caseFile(sample, c, "images"))
+	}
 	var stdout, stderr bytes.Buffer
 	err := cli.Run(t.Context(), args, cli.Streams{In: strings.NewReader(input), Out: &stdout, Err: &stderr})
 	if err != nil || strings.Contains(stderr.String(), "could not be spliced") {
@@ -104,7 +111,8 @@ func throughWebhook(t *testing.T, sample testenv.Sample, c testenv.Case) *unstru
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mutate", bytes.NewReader(body))
 	request.Header.Set("Content-Type", "application/json")
 	reply := httptest.NewRecorder()
-	webhook.NewHandler(engine.New(rules, engine.Options{Namespaces: caseNamespace{c.Namespace}}), webhook.Options{}).ServeHTTP(reply, request)
+	options := engine.Options{Namespaces: caseNamespace{c.Namespace}, Objects: c, Registries: c, OptOutLabel: v1alpha1.DefaultOptOutLabel}
+	webhook.NewHandler(engine.New(rules, options), webhook.Options{}).ServeHTTP(reply, request)
 	if err := json.Unmarshal(reply.Body.Bytes(), &review); err != nil || review.Response == nil || !review.Response.Allowed {
 		t.Fatalf("the webhook answered %s", reply.Body)
 	}
@@ -126,8 +134,12 @@ func reviewOf(c testenv.Case) admissionv1.AdmissionReview {
 		Operation: admissionv1.Create,
 	}
 	request.Object.Object, request.UserInfo.Username = c.Input, "kubegraft"
-	if c.Old != nil {
+	request.SubResource = c.Subresource()
+	switch {
+	case c.Old != nil:
 		request.Operation, request.OldObject.Object = admissionv1.Update, c.Old
+	case request.SubResource == "status":
+		request.Operation, request.OldObject.Object = admissionv1.Update, c.Input
 	}
 	return admissionv1.AdmissionReview{TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"}, Request: request}
 }

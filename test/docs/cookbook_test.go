@@ -3,6 +3,7 @@ package docs_test
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 )
 
 // cookbookRow captures a task's sample and its mark in the column Exports.
-var cookbookRow = regexp.MustCompile(`(?m)^\|.*\(\.\./config/samples/([^/)]+)/rule\.yaml\) \| (yes|no) \|$`)
+var cookbookRow = regexp.MustCompile(`(?m)^\|.*\(\.\./config/samples/([^/)]+)/rule\.yaml\) \| ([^|]+) \|$`)
 
 func TestCookbookMarksTheSamplesThatExport(t *testing.T) {
 	cookbook, err := os.ReadFile(testenv.Path("docs/cookbook.md"))
@@ -24,14 +25,24 @@ func TestCookbookMarksTheSamplesThatExport(t *testing.T) {
 	for _, sample := range testenv.Samples(t) {
 		t.Run(sample.Name, func(t *testing.T) {
 			t.Parallel()
-			output, err := exec.CommandContext(t.Context(), testenv.Binary(t), "export", "--rules", sample.RuleFile).CombinedOutput()
+			withoutEphemeral := filepath.Join(t.TempDir(), "rule.yaml")
+			testenv.WriteFile(t, withoutEphemeral, sample.RuleWithoutEphemeral(t))
 			want := "no"
-			if err == nil && strings.Contains(string(output), "kind: MutatingAdmissionPolicy\n") {
-				want, output = "yes", nil
+			switch {
+			case exports(t, sample.RuleFile):
+				want = "yes"
+			case exports(t, withoutEphemeral):
+				want = "without `Ephemeral`"
 			}
 			if got := slices.Compact(marks[sample.Name]); !slices.Equal(got, []string{want}) {
-				t.Errorf("the cookbook's rows say %q, want %q\n%s", got, want, output)
+				t.Errorf("the cookbook's rows say %q, want %q", got, want)
 			}
 		})
 	}
+}
+
+func exports(t *testing.T, ruleFile string) bool {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), testenv.Binary(t), "export", "--rules", ruleFile).Output()
+	return err == nil && strings.Contains(string(output), "kind: MutatingAdmissionPolicy\n")
 }

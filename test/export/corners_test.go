@@ -302,7 +302,8 @@ func TestFiftyContainers(t *testing.T) {
 	}
 	var rules string
 	for _, name := range []string{"add-capabilities", "container-user", "default-requests", "inject-sidecar", "log4j-no-lookups", "mirror-images", "proxy-env"} {
-		rules += "---\n" + readFile(t, testenv.Path("config/samples/"+name+"/rule.yaml"))
+		sample := testenv.Sample{RuleFile: testenv.Path("config/samples/" + name + "/rule.yaml")}
+		rules += "---\n" + sample.RuleWithoutEphemeral(t)
 	}
 	rules = strings.ReplaceAll(rules, "onError: Deny", "onError: Warn")
 	run(t, []scenario{{"seven samples", rules, func(t *testing.T, p *pair) {

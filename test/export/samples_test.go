@@ -1,20 +1,12 @@
 package export_test
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
-	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
@@ -44,8 +36,9 @@ func TestSamples(t *testing.T) {
 	var scenarios []scenario
 	for _, sample := range testenv.Samples(t) {
 		// test/docs checks that the others are refused.
-		if strings.Contains(cookbook, "/"+sample.Name+"/rule.yaml) | yes |") {
-			scenarios = append(scenarios, scenario{sample.Name, readFile(t, sample.RuleFile), func(t *testing.T, p *pair) { compareSample(t, p, sample) }})
+		row := "/" + sample.Name + "/rule.yaml) | "
+		if strings.Contains(cookbook, row+"yes |") || strings.Contains(cookbook, row+"without `Ephemeral` |") {
+			scenarios = append(scenarios, scenario{sample.Name, sample.RuleWithoutEphemeral(t), func(t *testing.T, p *pair) { compareSample(t, p, sample) }})
 		}
 	}
 	if len(scenarios) < 42 {
@@ -56,6 +49,9 @@ func TestSamples(t *testing.T) {
 
 func compareSample(t *testing.T, p *pair, sample testenv.Sample) {
 	for _, c := range sample.Cases {
+		if c.Subresource() != "" {
+			continue
+		}
 		var labels map[string]string
 		if c.Namespace != nil {
 			labels = c.Namespace.GetLabels()
@@ -65,7 +61,7 @@ func compareSample(t *testing.T, p *pair, sample testenv.Sample) {
 		if c.Input.GetKind() == "ServiceAccount" {
 			namespace = cluster.Namespace(t, labels) // It has no default account yet.
 		}
-		removeConfigMaps := provide(t, configMapsOf(t, sample, c, namespace)...)
+		removeConfigMaps := provide(t, configMapsOf(t, c, namespace)...)
 		input := placed(t, c.Input, namespace)
 		if made := podOf(t, input); made != nil {
 			p.compareLife(t, p.creators(), made)
@@ -82,35 +78,21 @@ func compareSample(t *testing.T, p *pair, sample testenv.Sample) {
 
 // configMapsOf returns those among a case's looked-up objects, since a policy can read no others.
 // One in the namespace of the input is also put in the namespace that the test uses for that.
-func configMapsOf(t *testing.T, sample testenv.Sample, c testenv.Case, namespace string) (configMaps []*corev1.ConfigMap) {
+func configMapsOf(t *testing.T, c testenv.Case, namespace string) (configMaps []*corev1.ConfigMap) {
 	t.Helper()
-	name := strings.TrimPrefix(c.Name+".objects.yaml", "default.")
-	text, err := os.ReadFile(filepath.Join(filepath.Dir(sample.RuleFile), name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	testenv.Must(t, err)
-	for decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(text)); ; {
-		var o object
-		err := decoder.Decode(&o.Object)
-		if errors.Is(err, io.EOF) {
-			return configMaps
-		}
-		testenv.Must(t, err)
+	for _, o := range c.Objects {
 		if o.GetKind() != "ConfigMap" {
 			continue
 		}
 		configMap := &corev1.ConfigMap{}
 		testenv.Must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, configMap))
-		configMap.ResourceVersion = ""
-		if configMap.Namespace != "" {
-			configMaps = append(configMaps, configMap.DeepCopy())
-		}
-		if configMap.Namespace == "" || configMap.Namespace == cmp.Or(c.Input.GetNamespace(), metav1.NamespaceDefault) {
+		configMaps = append(configMaps, configMap.DeepCopy())
+		if configMap.Namespace == c.Input.GetNamespace() {
 			configMap.Namespace = namespace
 			configMaps = append(configMaps, configMap)
 		}
 	}
+	return configMaps
 }
 
 func TestPresets(t *testing.T) {

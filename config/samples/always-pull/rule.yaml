@@ -11,6 +11,6 @@ spec:
   steps:
     - target: Containers
       containers:
-        types: [App, Init, Sidecar]
+        types: [App, Init, Sidecar, Ephemeral]
       set:
         imagePullPolicy: Always

@@ -12,7 +12,7 @@ spec:
   steps:
     - target: Containers
       containers:
-        types: [App, Init, Sidecar]
+        types: [App, Init, Sidecar, Ephemeral]
       default:
         securityContext:
           runAsUser:

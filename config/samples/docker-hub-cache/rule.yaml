@@ -11,7 +11,7 @@ spec:
   steps:
     - target: Containers
       containers:
-        types: [App, Init, Sidecar]
+        types: [App, Init, Sidecar, Ephemeral]
       when: >-
         self.?image.orValue('auto') != 'auto' && images.isValid(self.image)
         && images.registry(self.image) == 'docker.io'

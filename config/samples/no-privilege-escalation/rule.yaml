@@ -12,7 +12,7 @@ spec:
   steps:
     - target: Containers
       containers:
-        types: [App, Init, Sidecar]
+        types: [App, Init, Sidecar, Ephemeral]
       when: self.?securityContext.?capabilities.?add.orValue([]).all(c, c != 'SYS_ADMIN')
       default:
         securityContext:

@@ -11,7 +11,7 @@ spec:
   steps:
     - target: Containers
       containers:
-        types: [App, Init, Sidecar]
+        types: [App, Init, Sidecar, Ephemeral]
       default:
         securityContext:
           readOnlyRootFilesystem: true

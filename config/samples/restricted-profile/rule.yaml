@@ -26,7 +26,7 @@ spec:
               type: RuntimeDefault
     - target: Containers
       containers:
-        types: [App, Init, Sidecar]
+        types: [App, Init, Sidecar, Ephemeral]
       remove:
         - ports[*].hostPort
         - securityContext.privileged
@@ -37,18 +37,18 @@ spec:
         - volumeMounts[mountPropagation=Bidirectional].mountPropagation
     - target: Containers
       containers:
-        types: [App, Init, Sidecar]
+        types: [App, Init, Sidecar, Ephemeral]
       when: self.?securityContext.?runAsUser.orValue(1) == 0
       remove: [securityContext.runAsUser]
     - target: Containers
       containers:
-        types: [App, Init, Sidecar]
+        types: [App, Init, Sidecar, Ephemeral]
       each: securityContext.capabilities.add
       when: self != 'NET_BIND_SERVICE'
       remove: [.]
     - target: Containers
       containers:
-        types: [App, Init, Sidecar]
+        types: [App, Init, Sidecar, Ephemeral]
       set:
         securityContext:
           allowPrivilegeEscalation: false

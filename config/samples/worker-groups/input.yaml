@@ -13,6 +13,9 @@ spec:
     - groupName: cpu
       replicas: 2
       template:
+        metadata:
+          labels:
+            group: cpu
         spec:
           containers:
             - name: worker
@@ -20,6 +23,9 @@ spec:
     - groupName: gpu
       replicas: 2
       template:
+        metadata:
+          labels:
+            group: gpu
         spec:
           containers:
             - name: worker
@@ -30,6 +36,9 @@ spec:
     - groupName: spot-gpu
       replicas: 2
       template:
+        metadata:
+          labels:
+            group: spot-gpu
         spec:
           containers:
             - name: worker

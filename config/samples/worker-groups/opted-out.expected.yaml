@@ -13,6 +13,9 @@ spec:
     - groupName: gpu
       replicas: 2
       template:
+        metadata:
+          labels:
+            group: gpu
         spec:
           containers:
             - name: worker

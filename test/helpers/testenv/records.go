@@ -26,11 +26,14 @@ func WithoutRecords[T runtime.Object](object T) T {
 }
 
 // removeRecords also removes a map of annotations that held nothing but a record.
-func removeRecords(holder map[string]any) {
-	for _, value := range holder {
-		if inner, isMap := value.(map[string]any); isMap {
-			removeRecords(inner)
-		}
+func removeRecords(value any) {
+	items, _ := value.([]any)
+	for _, item := range items {
+		removeRecords(item)
+	}
+	holder, _ := value.(map[string]any)
+	for _, field := range holder {
+		removeRecords(field)
 	}
 	metadata, _ := holder["metadata"].(map[string]any)
 	annotations, _ := metadata["annotations"].(map[string]any)

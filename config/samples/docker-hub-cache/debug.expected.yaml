@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+  namespace: shop
+spec:
+  containers:
+    - name: app
+      image: nginx:1.27
+  ephemeralContainers:
+    - name: earlier
+      image: alpine:3.22
+    - name: debugger
+      image: harbor.example.com/hub/library/busybox:1.37

@@ -1,0 +1,12 @@
+apiVersion: v1
+kind: Node
+metadata:
+  name: worker-1
+  labels:
+    example.com/dongles: "2"
+status:
+  capacity:
+    cpu: "8"
+    example.com/dongle: "2"
+  allocatable:
+    cpu: 7900m

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Secret
+metadata:
+  name: database
+  namespace: shop
+data:
+  user: c2hvcA==

@@ -1,0 +1,45 @@
+# Replaces CLUSTER_ID in OpenShift's MachineSets, so that one manifest fits every cluster.
+# The last three steps are for AWS. The name is left, or no tool could find the object again.
+# The chart needs config.openshift.io/Infrastructure in lookups.kinds.
+apiVersion: kubegraft.io/v1alpha1
+kind: Mutation
+metadata:
+  name: machine-set-cluster-id
+spec:
+  match:
+    kinds: [machine.openshift.io/MachineSet]
+  variables:
+    - name: infrastructure
+      lookup: {kind: config.openshift.io/Infrastructure, name: cluster}
+    - name: id
+      expression: string(variables.infrastructure.status.infrastructureName)
+  steps:
+    - set:
+        metadata:
+          labels:
+            $cel: object.metadata.?labels.orValue({}).transformMap(k, v, v.replace('CLUSTER_ID', variables.id))
+        spec:
+          selector:
+            matchLabels:
+              $cel: object.spec.selector.matchLabels.transformMap(k, v, v.replace('CLUSTER_ID', variables.id))
+          template:
+            metadata:
+              labels:
+                $cel: object.spec.template.metadata.labels.transformMap(k, v, v.replace('CLUSTER_ID', variables.id))
+    - set:
+        spec:
+          template:
+            spec:
+              providerSpec:
+                value:
+                  iamInstanceProfile:
+                    id:
+                      $cel: >-
+                        object.spec.template.spec.providerSpec.value.?iamInstanceProfile.?id
+                        .optMap(id, id.replace('CLUSTER_ID', variables.id))
+    - each: spec.template.spec.providerSpec.value.securityGroups[*].filters[*].values
+      set:
+        $cel: self.replace('CLUSTER_ID', variables.id)
+    - each: spec.template.spec.providerSpec.value.subnet.filters[*].values
+      set:
+        $cel: self.replace('CLUSTER_ID', variables.id)

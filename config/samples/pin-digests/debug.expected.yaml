@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+  namespace: shop
+spec:
+  containers:
+    - name: app
+      image: nginx:1.27
+  ephemeralContainers:
+    - name: earlier
+      image: alpine:3.22
+    - name: debugger
+      image: registry.example.com/tools/shell:3@sha256:9c1185a5c5e9fc54612808977ee8f548b2258d31a4f3e0d7b6c2e1f08a7d5b43

@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: compute
+  namespace: shop
+  labels:
+    example.com/period: day
+spec:
+  hard:
+    pods: "50"
