@@ -32,8 +32,11 @@ type call struct {
 	namespace string
 	clock     clock
 
-	// sent is the object as the request has it. hasRecord is false if neither that nor the stored one can have a record.
-	sent      *jsontree.Node
+	// requested is the object as the request has it. So is sent, except that for a Pod's subresource it is joined to the Pod.
+	requested, sent *jsontree.Node
+	// boundPodErr is why the Pod of a Binding could not be read. It fails every rule for the Binding.
+	boundPodErr error
+	// hasRecord is false if neither the object nor the stored one can have a record.
 	hasRecord bool
 	// knownKind is what describedKind has returned.
 	knownKind *kubeschema.Kind
@@ -75,7 +78,7 @@ type progress struct {
 
 func newCall(ctx context.Context, e *Engine, request *admissionv1.AdmissionRequest) *call {
 	c := &call{Engine: e, ctx: ctx, request: request, clock: newClock(ctx)}
-	c.rules = cmp.Or(e.rules.ForSubresource(c.subresource()), e.rules)
+	c.rules = cmp.Or(e.set.ForSubresource(c.subresource()), e.set)
 	c.kind = kubeschema.GroupKind{Group: request.Kind.Group, Kind: request.Kind.Kind}
 	switch {
 	case c.kind == kubeschema.NamespaceKind:
@@ -107,7 +110,11 @@ func (c *call) mutate() (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c.sent, c.object = object, object
+	c.requested = object
+	if c.sent, err = c.joinToPod(); err != nil {
+		return Result{}, err
+	}
+	c.object = c.sent
 	if reason := c.whyObjectIsExempt(); reason != "" {
 		return c.leftAlone(reason), nil
 	}
@@ -141,17 +148,13 @@ func (c *call) mutate() (Result, error) {
 	return result, nil
 }
 
-func (c *call) subresource() kubeschema.Subresource {
-	return kubeschema.Subresource(c.request.SubResource)
-}
-
 // whyRequestIsIgnored returns "" for a request that rules may act on.
 func (c *call) whyRequestIsIgnored() string {
 	switch {
 	case c.request.Operation != admissionv1.Create && c.request.Operation != admissionv1.Update:
 		return "the request is not a CREATE or an UPDATE"
-	case c.subresource() != "" && c.Engine.rules.ForSubresource(c.subresource()) == nil:
-		return "the request is for a subresource"
+	case c.subresource() != "" && c.set.ForSubresource(c.subresource()) == nil:
+		return "the request is for the subresource " + c.request.SubResource
 	default:
 		return ""
 	}

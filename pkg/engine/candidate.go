@@ -41,7 +41,7 @@ func (r *candidate) fresh() *candidate { return &candidate{Rule: r.Rule, plan: r
 
 // firstCandidates returns those for the object as the request has it.
 func (c *call) firstCandidates() []*candidate {
-	if c.options.Explain {
+	if c.options.Explain || c.boundPodErr != nil {
 		return c.newCandidates(c.rules.Rules())
 	}
 	return c.newCandidates(c.rules.Candidates(c.kind, c.namespace, c.object))

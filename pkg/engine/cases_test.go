@@ -68,7 +68,7 @@ func (c testCase) run(t *testing.T) {
 		return
 	}
 	options := Options{Explain: c.Trace != nil, Owners: owners{c.OwnerSelector}, OptOutLabel: "kubegraft.io/ignore"}
-	options.Objects, options.Registries = c.Objects, c.Images
+	options.Objects, options.BoundPods, options.Registries = c.Objects, c.Objects, c.Images
 	if c.Namespace != nil {
 		options.Namespaces = &namespaces{meta: c.Namespace}
 	}

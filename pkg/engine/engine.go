@@ -52,6 +52,9 @@ type Options struct {
 	Owners Owners
 	// Objects is asked at most once for each object in a request. Without it, every lookup fails.
 	Objects Objects
+	// BoundPods is asked for the Pod of a Binding that a rule may match, and need give only its
+	// metadata. Without it, rules see the Binding alone, and may overwrite what the Pod has.
+	BoundPods Objects
 	// Registries is asked each query at most once in a request. Without it, every query fails.
 	Registries Registries
 	// Explain adds the rules that did not match to Result.Trace, with the reason.
@@ -84,7 +87,7 @@ const (
 
 // Engine runs one set of rules. It is safe for concurrent use.
 type Engine struct {
-	rules   *rule.Set
+	set     *rule.Set
 	options Options
 	crds    validity.CRDValidators
 	// encode is a field so that tests can break it, and see verification work.
@@ -95,7 +98,7 @@ type Engine struct {
 
 // New returns an engine for the rules.
 func New(rules *Rules, options Options) *Engine {
-	return &Engine{rules: (*rule.Set)(rules), options: options, encode: jsontree.EncodePatch, runStep: (*turn).runStep}
+	return &Engine{set: (*rule.Set)(rules), options: options, encode: jsontree.EncodePatch, runStep: (*turn).runStep}
 }
 
 // Mutate runs the rules on a request, whose Namespace is empty if its object is

@@ -79,7 +79,7 @@ func (c *call) find(ctx context.Context, key ObjectKey) found {
 	if asked {
 		return result
 	}
-	result.object, result.err = c.fetchObject(ctx, key)
+	result.object, result.err = fetchObject(ctx, c.options.Objects, key)
 	if c.objects == nil {
 		c.objects = map[ObjectKey]found{}
 	}
@@ -87,11 +87,11 @@ func (c *call) find(ctx context.Context, key ObjectKey) found {
 	return result
 }
 
-func (c *call) fetchObject(ctx context.Context, key ObjectKey) (*jsontree.Node, error) {
-	if c.options.Objects == nil {
+func fetchObject(ctx context.Context, objects Objects, key ObjectKey) (*jsontree.Node, error) {
+	if objects == nil {
 		return nil, errNoObjects
 	}
-	data, err := c.options.Objects.Get(ctx, key)
+	data, err := objects.Get(ctx, key)
 	if err != nil || data == nil {
 		return nil, err
 	}

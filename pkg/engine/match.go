@@ -17,7 +17,7 @@ func (c *call) mismatchRequest(r *rule.Rule) string {
 	case r.Subresource != c.subresource() && r.Subresource != "":
 		return "the request is not for the subresource " + string(r.Subresource)
 	case r.Subresource != c.subresource():
-		return "the request is for a subresource"
+		return "the request is for the subresource " + c.request.SubResource
 	case r.Plans(c.kind) == nil:
 		return "the kind is not in match.kinds"
 	case !matchesOperation(r, c.request.Operation):

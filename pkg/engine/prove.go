@@ -16,7 +16,8 @@ import (
 // prove returns the patch that makes the intended object, and that object's text. It
 // returns an error instead if a replay of the patch on the request's object gives anything else.
 func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) {
-	edits := jsontree.Diff(c.sent, intended)
+	intended = c.partFromPod(intended)
+	edits := jsontree.Diff(c.requested, intended)
 	if len(edits) == 0 {
 		return nil, nil, nil
 	}

@@ -117,7 +117,7 @@ func TestARuleThatDoesNotLoadKeepsItsEdits(t *testing.T) {
 	if mutate(t, none, newRequest(t, stored, stored)).Patch == nil {
 		t.Fatal("the edit of a deleted rule stays")
 	}
-	broken := New((*Rules)(none.rules.WithBroken([]string{"a"})), Options{})
+	broken := New((*Rules)(none.set.WithBroken([]string{"a"})), Options{})
 	if patch := mutate(t, broken, newRequest(t, stored, stored)).Patch; patch != nil {
 		t.Errorf("the patch is %s", patch)
 	}

@@ -73,12 +73,12 @@ func (s *stepRun) editTargets(holder *jsontree.Node, t *kubeschema.Type, depth i
 	return holder, nil
 }
 
-// selects leaves out the ephemeral containers that the Pod has already, which can never change.
+// selects leaves out every ephemeral container but one that is being added. The others can never change.
 func (s *stepRun) selects(list string, container *jsontree.Node) bool {
 	if list == kubeschema.EphemeralContainers {
 		// If oldObject cannot be read, mutate returns that error in place of any answer.
 		stored, _ := s.call.stored()
-		if !kubeschema.IsNewEphemeralContainer(container, stored) {
+		if s.call.subresource() != kubeschema.EphemeralSubresource || !kubeschema.IsNewEphemeralContainer(container, stored) {
 			return false
 		}
 	}

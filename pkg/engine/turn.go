@@ -55,7 +55,10 @@ func (c *call) giveTurn(r *candidate, object *jsontree.Node) (ch change) {
 	}
 	defer c.containPanic(r)
 	r.lastInput = object
-	r.failure = nil
+	r.failure = c.boundPodErr
+	if r.failure != nil {
+		return ch
+	}
 	r.skipped = c.mismatchObject(r, object)
 	if r.skipped != "" {
 		return ch

@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/test/helpers/sources"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
@@ -142,7 +143,7 @@ func TestEverySampleSettlesOnEveryInputWithoutFailing(t *testing.T) {
 	for _, sample := range samples {
 		t.Run(sample.Name, func(t *testing.T) {
 			usual := sample.Cases[slices.IndexFunc(sample.Cases, func(c testenv.Case) bool { return c.Name == "default" })]
-			kubegraft := load(t, sample.RuleFile, engine.Options{Namespaces: labels, Objects: usual, Registries: usual})
+			kubegraft := load(t, sample.RuleFile, engine.Options{Namespaces: labels, Objects: sources.Case(usual), Registries: sources.Case(usual)})
 			for _, input := range inputs {
 				if mutated := kubegraft.offer(input).Object; mutated != nil {
 					kubegraft.wantNoSecondPatch(testenv.Object(t, string(mutated)))

@@ -24,6 +24,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/cli"
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/webhook"
+	"github.com/kubegraft/kubegraft/test/helpers/sources"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
@@ -111,7 +112,7 @@ func throughWebhook(t *testing.T, sample testenv.Sample, c testenv.Case) *unstru
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mutate", bytes.NewReader(body))
 	request.Header.Set("Content-Type", "application/json")
 	reply := httptest.NewRecorder()
-	options := engine.Options{Namespaces: caseNamespace{c.Namespace}, Objects: c, Registries: c, OptOutLabel: v1alpha1.DefaultOptOutLabel}
+	options := engine.Options{Namespaces: caseNamespace{c.Namespace}, Objects: sources.Case(c), Registries: sources.Case(c), OptOutLabel: v1alpha1.DefaultOptOutLabel}
 	webhook.NewHandler(engine.New(rules, options), webhook.Options{}).ServeHTTP(reply, request)
 	if err := json.Unmarshal(reply.Body.Bytes(), &review); err != nil || review.Response == nil || !review.Response.Allowed {
 		t.Fatalf("the webhook answered %s", reply.Body)

@@ -25,7 +25,7 @@ func podToReach(t *testing.T) *corev1.Pod {
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "default"}}
 	testenv.Must(t, cluster.Client.Create(t.Context(), account))
 	pod := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "web"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "web", Annotations: map[string]string{"team": "mine"}},
 		Spec: corev1.PodSpec{
 			Containers: []corev1.Container{{Name: "app", Image: "nginx"}},
 			Volumes:    []corev1.Volume{{Name: "certs"}},
@@ -100,7 +100,8 @@ func TestEveryKubectlDebugIsMutatedAndAccepted(t *testing.T) {
 
 func TestABindingsAnnotationReachesItsPod(t *testing.T) {
 	install(t, "presets: []").start()
-	const spec = `{match: {kinds: [Pod], subresources: [binding]}, steps: [{set: {metadata: {annotations: {node: {$cel: object.target.name}}}}}]}`
+	const spec = `{match: {kinds: [Pod], subresources: [binding]}, steps: [{set: {metadata: {annotations: {node: {$cel: object.target.name}}}}},
+  {default: {metadata: {annotations: {team: theirs}}}}]}`
 	testenv.Must(t, apply(t, mutation(t, "bind", spec)))
 	awaitReason(t, "bind", "Running")
 	testenv.Must(t, registered(t, "[] [pods/binding] [CREATE UPDATE]"))
@@ -109,11 +110,42 @@ func TestABindingsAnnotationReachesItsPod(t *testing.T) {
 		binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, Target: corev1.ObjectReference{Kind: "Node", Name: "one"}}
 		testenv.Must(t, cluster.Client.SubResource("binding").Create(t.Context(), pod, binding))
 		testenv.Must(t, cluster.Client.Get(t.Context(), client.ObjectKeyFromObject(pod), pod))
-		if diff := cmp.Diff(map[string]string{"node": "one"}, pod.Annotations); diff != "" {
+		if diff := cmp.Diff(map[string]string{"node": "one", "team": "mine"}, pod.Annotations); diff != "" {
 			return fmt.Errorf("the Pod's annotations (-want +got):\n%s", diff)
 		}
 		return nil
 	})
+}
+
+// Neither cluster that the tests run copies them by default.
+func TestARuleForABindingsLabelsSaysThatTheClusterLacksThem(t *testing.T) {
+	install(t, "presets: []").start()
+	testenv.Must(t, apply(t, mutation(t, "bind", `{match: {kinds: [Pod], subresources: [binding]}, steps: [{set: {metadata: {labels: {a: b}}}}]}`)))
+	wantText(t, "the status", awaitReason(t, "bind", "Unsupported").Message, "PodTopologyLabelsAdmission")
+}
+
+func TestADebugRequestCannotSwitchARuleOff(t *testing.T) {
+	install(t, "{presets: [], webhook: {filterByLabels: true}}").start()
+	pod := podToReach(t)
+	const spec = `{match: {kinds: [Pod], objectSelector: {matchExpressions: [{key: trusted, operator: DoesNotExist}]}},
+  steps: [{target: Containers, containers: {types: [Ephemeral]}, set: {image: approved}}]}`
+	testenv.Must(t, apply(t, mutation(t, "debug", spec)))
+	awaitReason(t, "debug", "Running")
+	testenv.Must(t, registered(t, "[] [pods/ephemeralcontainers] [CREATE UPDATE]"))
+	awaitDebugImage(t, pod, "approved")
+	for _, metadata := range []string{
+		`{"labels": {"kubegraft.io/ignore": "true"}}`,
+		`{"labels": {"trusted": "true"}}`,
+		`{"annotations": {"kubernetes.io/config.mirror": "x"}}`,
+		`{"deletionTimestamp": "2026-01-01T00:00:00Z"}`,
+	} {
+		debugged := pod.DeepCopy()
+		patch := fmt.Appendf(nil, `{"metadata": %s, "spec": {"ephemeralContainers": [{"name": "a", "image": "busybox"}]}}`, metadata)
+		testenv.Must(t, cluster.Client.SubResource("ephemeralcontainers").Patch(t.Context(), debugged, client.RawPatch(types.MergePatchType, patch), client.DryRunAll))
+		if image := debugged.Spec.EphemeralContainers[0].Image; image != "approved" {
+			t.Errorf("with the metadata %s, the image is %s", metadata, image)
+		}
+	}
 }
 
 func TestStatusIsSentOnlyForTheRulesThatAreForIt(t *testing.T) {
@@ -153,6 +185,7 @@ func TestNoStatusThatARuleWritesIsRefused(t *testing.T) {
 		`{"conditions": [{"type": "Seen", "status": "Maybe", "reason": "Test", ` + time + `}]}`,
 		`{"conditions": [{"type": "Seen", "status": "True", "reason": "not valid", ` + time + `}]}`,
 		`{"conditions": [{"type": "Seen", "status": "True"}]}`,
+		`{"conditions": [{"type": "Seen", "status": "True", "reason": "Test", "lastTransitionTime": "0001-01-01T00:00:00Z"}]}`,
 	}
 	cases := []struct {
 		object string
@@ -163,7 +196,8 @@ func TestNoStatusThatARuleWritesIsRefused(t *testing.T) {
 		{`apiVersion: v1, kind: Pod, spec: {containers: [{name: a, image: a}]}`, condition,
 			[]string{`{"qosClass": "Guaranteed"}`, `{"podIPs": [{"ip": "x"}]}`, `{"nominatedNodeName": "_"}`}},
 		{`apiVersion: v1, kind: Node`, `{"capacity": {"example.com/dongle": "2"}}`,
-			[]string{`{"capacity": {"cpu": "-1"}}`, `{"allocatable": {"pods": "500m"}}`, `{"capacity": {"example.com/a": "500m"}}`}},
+			[]string{`{"capacity": {"cpu": "-1"}}`, `{"allocatable": {"pods": "500m"}}`, `{"capacity": {"services": "500m"}}`,
+				`{"capacity": {"example.com/a": "500m"}}`}},
 		{`apiVersion: v1, kind: Service, spec: {type: LoadBalancer, ports: [{port: 80}]}`, `{"loadBalancer": {"ingress": [{"hostname": "a.example"}]}}`,
 			[]string{`{"loadBalancer": {"ingress": [{"ip": "x"}]}}`, `{"loadBalancer": {"ingress": [{"hostname": "10.0.0.1"}]}}`,
 				`{"loadBalancer": {"ingress": [{"ipMode": "VIP"}]}}`, `{"loadBalancer": {"ingress": [{"ip": "10.0.0.1"}]}}`}},

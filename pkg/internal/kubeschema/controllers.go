@@ -18,9 +18,11 @@ func Controller(object *jsontree.Node) *jsontree.Node {
 }
 
 // ClaimedByLabels reports whether controllers find their objects of this kind by a selector.
+// A Binding counts, since its labels become its Pod's.
 func (k *Kind) ClaimedByLabels() bool {
 	controllerRevision := GroupKind{Group: "apps", Kind: "ControllerRevision"}
-	return k.GroupKind == PodKind || k.GroupKind == replicaSet || k.GroupKind == controllerRevision
+	return k.GroupKind == PodKind || k.GroupKind == replicaSet || k.GroupKind == controllerRevision ||
+		k.Subresource == BindingSubresource
 }
 
 // RollsOut reports whether a change to the kind's pod template replaces the pods that are

@@ -46,6 +46,9 @@ func unknownKindError(name string) error {
 	if len(parts) == 3 && strings.Contains(group, ".") {
 		return fmt.Errorf("%q has a version, but a rule matches every version; did you mean %q?", name, group+"/"+kind)
 	}
+	if strings.EqualFold(kind, BindingKind.Kind) {
+		return fmt.Errorf("%q is a subresource; write kinds: [Pod] and subresources: [binding]", name)
+	}
 	known := append(slices.Sorted(maps.Keys(builtinNames())), workloadsName)
 	nearest, _ := Nearest(kind, known)
 	return fmt.Errorf("unknown kind %q; did you mean %q? A custom kind is written group/Kind", name, nearest)

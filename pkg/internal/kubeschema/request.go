@@ -43,7 +43,8 @@ func (c *Catalog) NewRequest(object, oldObject *jsontree.Node) (*admissionv1.Adm
 	request.RequestKind = &request.Kind
 	request.RequestResource = &request.Resource
 	request.Object.Raw = object.JSON()
-	if oldObject != nil {
+	// A Binding is never stored, so there is none to update.
+	if oldObject != nil && gvk.GroupKind() != BindingKind {
 		request.Operation = admissionv1.Update
 		request.OldObject.Raw = oldObject.JSON()
 	}

@@ -42,12 +42,25 @@ func (c *Catalog) Subresource(parent *Kind, subresource Subresource) *Kind {
 	if subresource == BindingSubresource {
 		binding := reflect.TypeFor[corev1.Binding]()
 		kind = &Kind{GroupKind: BindingKind, Builtin: true, Resource: parent.Resource, Scope: parent.Scope}
-		kind.Versions = []Version{{Name: "v1", Type: FromGo(binding), Go: binding, ClusterMinor: c.cluster.Minor}}
+		kind.Versions = []Version{{Name: "v1", Type: c.cluster.bindingType(), Go: binding, ClusterMinor: c.cluster.Minor}}
 	}
 	kind.Subresource = subresource
 	kind.Frozen = subresourceFreezes(parent, subresource).tree()
 	c.subresources[key] = kind
 	return kind
+}
+
+// bindingType lacks labels in a cluster whose API server would not copy them to the Pod.
+func (s *clusterSchema) bindingType() *Type {
+	const gate, firstMinor = "PodTopologyLabelsAdmission", 33
+	binding := FromGo(reflect.TypeFor[corev1.Binding]())
+	if s.Minor == 0 || s.Minor >= firstMinor && !s.DisabledGates.Has(gate) {
+		return binding
+	}
+	metadata := binding.Child("metadata").with(func(metadata *Type) {
+		metadata.markUnavailable("labels", "this cluster does not copy a Binding's labels to its Pod, for lack of the feature gate "+gate+"; write an annotation")
+	})
+	return binding.with(func(binding *Type) { binding.setFieldType("metadata", metadata) })
 }
 
 // SubresourceOf returns where a client must send an object for it to take effect. That is clear
@@ -88,10 +101,10 @@ func (k *Kind) WritableHint() string {
 	}
 	fields := slices.Sorted(maps.Keys(k.Frozen.Field("status").Fields))
 	switch {
-	case !k.Builtin:
+	case !k.Frozen.HoldsAll([]string{"status"}) && len(fields) == 0:
 		return "a rule for the status subresource can change only status"
 	case len(fields) == 0:
-		return "the API server checks all of this kind's status against its past, so no rule can change it"
+		return "nothing in this kind's status is safe to edit, so no rule can change it"
 	default:
 		return "a rule for this kind's status subresource can change only status." + strings.Join(fields, ", status.")
 	}

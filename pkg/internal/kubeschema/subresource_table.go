@@ -1,9 +1,12 @@
 package kubeschema
 
 import (
+	"fmt"
 	"maps"
+	"slices"
 	"strings"
-	"sync"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 const everyField = `["*"]`
@@ -24,13 +27,17 @@ func subresourceFreezes(parent *Kind, subresource Subresource) freezes {
 }
 
 // bindingFreezes leaves the labels and annotations, which the API server copies to the Pod.
-// It does not check them against the Pod, so those that a Pod may not change are frozen here.
+// It does not check them against the Pod, so those that a Pod may not change are frozen here. So
+// are those that it parses, since a wrong value would get every later write of the Pod refused.
 func bindingFreezes() freezes {
 	table := freezes{"metadata": frozen, "metadata.labels": mutable, "metadata.annotations": mutable}
 	for path, freeze := range frozenByKind[PodKind] {
 		if strings.HasPrefix(path, "metadata.annotations") {
 			table[path] = freeze
 		}
+	}
+	for _, key := range []string{corev1.SeccompPodAnnotationKey, corev1.SeccompContainerAnnotationKeyPrefix + "*", corev1.TolerationsAnnotationKey} {
+		table[fmt.Sprintf("metadata.annotations[%q]", key)] = frozen
 	}
 	return table
 }
@@ -50,13 +57,11 @@ func ephemeralFreezes() freezes {
 	return table
 }
 
-// EphemeralFreeze says what may change in the list of a Pod's ephemeral containers.
-var EphemeralFreeze = sync.OnceValue(func() *Freeze {
-	return ephemeralFreezes().tree().Field("spec").Field(EphemeralContainers)
-})
+// CanChangeInEphemeral reports whether a rule can change a field of an ephemeral container.
+func CanChangeInEphemeral(field string) bool { return slices.Contains(ephemeralFields, field) }
 
-// writableStatus has the fields of status that rules may change, for each built-in kind in which
-// that is not just the conditions. The API server checks the others against each other, the spec
+// writableStatus has the fields of status that rules may change, for each kind of Kubernetes' own
+// in which that is not just the conditions. The API server checks the others against each other, the spec
 // or their stored values: counters, addresses, the states of containers, a Job's conditions.
 var writableStatus = map[GroupKind][]string{
 	PodKind:                    {"conditions", "message", "reason"},
@@ -65,6 +70,9 @@ var writableStatus = map[GroupKind][]string{
 	{Kind: "PersistentVolume"}: {"message", "reason"},
 	JobKind:                    {},
 	crdKind:                    {},
+	{Group: "apiregistration.k8s.io", Kind: "APIService"}: {},
+	// kubegraft tells by a Mutation's status whether the rule runs.
+	{Group: "kubegraft.io", Kind: "Mutation"}:                                   {},
 	{Group: "networking.k8s.io", Kind: "Ingress"}:                               {"loadBalancer"},
 	{Group: "certificates.k8s.io", Kind: "CertificateSigningRequest"}:           {},
 	{Group: "certificates.k8s.io", Kind: "PodCertificateRequest"}:               {},
@@ -76,11 +84,12 @@ var writableStatus = map[GroupKind][]string{
 
 // statusFreezes leaves all of a custom kind's status to be checked against its CRD.
 func statusFreezes(kind *Kind) freezes {
-	if !kind.Builtin {
-		return freezes{"status": mutable}
-	}
 	fields, listed := writableStatus[kind.GroupKind]
-	if !listed {
+	switch {
+	case listed:
+	case !kind.Builtin:
+		return freezes{"status": mutable}
+	case kind.Versions[0].Type.Child("status").Fields["conditions"] != nil:
 		fields = []string{"conditions"}
 	}
 	table := freezes{"status": frozen}

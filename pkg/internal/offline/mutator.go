@@ -148,6 +148,7 @@ func (m *Mutator) engineOptions() engine.Options {
 	return engine.Options{
 		Namespaces:  m.namespaces,
 		Objects:     m.objects,
+		BoundPods:   boundPods{m.objects},
 		Registries:  m.images,
 		Explain:     m.options.Explain,
 		OptOutLabel: m.options.OptOutLabel,
@@ -197,7 +198,7 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 		return Outcome{}, err
 	}
 	outcome.Edits = append(outcome.Edits, restoring...)
-	outcome, err = m.addStatusEdits(ctx, rules, request, outcome)
+	outcome, err = m.addSubresourceEdits(ctx, rules, request, outcome)
 	if err != nil {
 		return Outcome{}, err
 	}

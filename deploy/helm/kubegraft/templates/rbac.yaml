@@ -31,6 +31,10 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get]
+  # A rule for a Binding must know the labels and annotations that its Pod has.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get]
   # Only the API server's metrics tell which feature gates are off.
   - nonResourceURLs: [/metrics]
     verbs: [get]

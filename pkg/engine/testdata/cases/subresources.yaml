@@ -11,7 +11,7 @@ objects:
   - &withFirst {/spec/ephemeralContainers/1: null}
   - &debug {subResource: ephemeralcontainers}
   - &binding {apiVersion: v1, kind: Binding, metadata: {name: web}, target: {kind: Node, name: one}}
-  - &bind {subResource: binding}
+  - &bind {subResource: binding, namespace: shop}
   - &node {apiVersion: v1, kind: Node, metadata: {name: one}, status: {capacity: {cpu: "2"}}}
   - &status {subResource: status}
   - &label [{set: {metadata: {labels: {a: b}}}}]
@@ -41,7 +41,7 @@ cases:
     want: {/spec/ephemeralContainers/1/image: m.example/library/busybox}
     trace:
       - mirror applied spec.ephemeralContainers[name=second].image
-      - other skipped the request is for a subresource
+      - other skipped the request is for the subresource ephemeralcontainers
 
   an ordinary update leaves ephemeral containers alone:
     rules: {all: *everything}
@@ -55,12 +55,63 @@ cases:
     request: *debug
     want: {/spec/ephemeralContainers/1/securityContext: {runAsNonRoot: true}}
 
-  and so they are in a manifest that has such containers:
-    rules: {all: *everything}
+  an expression for such a field is not evaluated:
+    rules:
+      limit:
+        match: {kinds: [Pod]}
+        steps:
+          - target: Containers
+            containers: {types: [App, Ephemeral]}
+            set: {tty: true, resources: {limits: {memory: {$cel: self.resources.requests.memory}}}}
     object: *pod
-    want:
-      /spec/ephemeralContainers/0/securityContext: {runAsNonRoot: true}
-      /spec/ephemeralContainers/1/securityContext: {runAsNonRoot: true}
+    stored: *withFirst
+    request: *debug
+    want: {/spec/ephemeralContainers/1/tty: true}
+
+  a rule that is only for them cannot fail a new Pod:
+    rules:
+      debug:
+        onError: Deny
+        match: {kinds: [Workloads, Pod], when: size(pod.spec.ephemeralContainers) > 0}
+        steps: [{target: Containers, containers: {types: [Ephemeral]}, set: {tty: true}}]
+    object: *pod
+    with: {/spec/ephemeralContainers: null}
+    trace:
+      - debug skipped the request is not for the subresource ephemeralcontainers
+
+  metadata that the API server will discard switches no rule off:
+    rules:
+      tty:
+        match: {kinds: [Pod], objectSelector: {matchLabels: {app: web}}, when: "!has(pod.spec.hostname)"}
+        steps: [{target: Containers, containers: {types: [Ephemeral]}, set: {tty: true}}]
+    object: *pod
+    with:
+      /metadata/labels: {kubegraft.io/ignore: "true"}
+      /metadata/annotations: {kubernetes.io/config.mirror: x}
+      /metadata/deletionTimestamp: "2026-01-01T00:00:00Z"
+      /spec/hostname: other
+    stored: {/spec/ephemeralContainers/1: null, /metadata/labels: {app: web}}
+    request: *debug
+    want: {/spec/ephemeralContainers/1/tty: true}
+
+  a Pod that is stored with the opt-out label is left alone:
+    rules: {mirror: *mirror}
+    object: *pod
+    stored: {/spec/ephemeralContainers/1: null, /metadata/labels: {kubegraft.io/ignore: "true"}}
+    request: *debug
+
+  a mount of a volume that the Pod lacks is held, and the rest applies:
+    rules:
+      harden:
+        onError: Deny
+        match: {kinds: [Pod]}
+        steps:
+          - {target: Pod, default: {spec: {volumes: [{name: tmp, emptyDir: {}}]}}}
+          - {target: Containers, containers: {types: [App, Ephemeral]}, set: {tty: true, volumeMounts: [{name: tmp, mountPath: /tmp}]}}
+    object: *pod
+    stored: *withFirst
+    request: *debug
+    want: {/spec/ephemeralContainers/1/tty: true}
 
   it is not removed:
     rules:
@@ -132,10 +183,55 @@ cases:
     objects:
       - apiVersion: v1
         kind: Node
-        metadata: {name: one, annotations: {zone: a, kubegraft.io/edits: "{}", kubernetes.io/config.mirror: x}}
+        metadata: {name: one, annotations: {zone: a, kubegraft.io/edits: "{}", kubernetes.io/config.mirror: x,
+          seccomp.security.alpha.kubernetes.io/pod: x, scheduler.alpha.kubernetes.io/tolerations: x}}
     object: *binding
     request: *bind
     want: {/metadata/annotations: {zone: a}}
+
+  a binding's default keeps what the Pod has, and its set does not:
+    rules:
+      bind:
+        match: {kinds: [Pod], subresources: [binding], objectSelector: {matchLabels: {app: web}}}
+        steps:
+          - default: {metadata: {labels: {app: other}, annotations: {team: theirs, rack: "1"}}}
+          - set: {metadata: {annotations: {zone: a}}}
+    objects: [{apiVersion: v1, kind: Pod, metadata: {name: web, namespace: shop, labels: {app: web}, annotations: {team: mine, zone: b}}}]
+    object: *binding
+    request: *bind
+    want: {/metadata/annotations: {rack: "1", zone: a}}
+
+  a binding does not take a Pod from its controller:
+    rules:
+      bind: {match: {kinds: [Pod], subresources: [binding]}, steps: [{set: {metadata: {labels: {app: other, zone: a, spot: "yes"}}}}]}
+    objects:
+      - apiVersion: v1
+        kind: Pod
+        metadata:
+          name: web
+          namespace: shop
+          labels: {app: web}
+          ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: "1", controller: true}]
+    ownerSelector: {matchExpressions: [{key: spot, operator: DoesNotExist}]}
+    object: *binding
+    request: *bind
+    want: {/metadata/labels: {zone: a}}
+    says: "did not change metadata.labels.app, metadata.labels.spot: the controller's selector"
+
+  a binding of a Pod that opts out is left alone:
+    rules:
+      bind: {match: {kinds: [Pod], subresources: [binding]}, steps: *label}
+    objects: [{apiVersion: v1, kind: Pod, metadata: {name: web, namespace: shop, labels: {kubegraft.io/ignore: "true"}}}]
+    object: *binding
+    request: *bind
+
+  a rule can remove what the scheduler put in a binding:
+    rules:
+      bind: {match: {kinds: [Pod], subresources: [binding]}, steps: [{remove: [metadata.annotations.score]}]}
+    object: *binding
+    with: {/metadata/annotations: {score: "1", kept: "2"}}
+    request: *bind
+    want: {/metadata/annotations/score: null}
 
   a rule for a subresource leaves the object itself alone:
     rules:
@@ -200,7 +296,7 @@ cases:
   what can never work is refused at load:
     rules:
       a: {match: {kinds: [Deployment], subresources: [binding]}, steps: *label}
-      b: {match: {kinds: [Pod], subresources: [binding], operations: [UPDATE], os: linux, objectSelector: {matchLabels: {a: b}}}, steps: *label}
+      b: {match: {kinds: [Pod], subresources: [binding], operations: [UPDATE], os: linux}, steps: *label}
       c: {match: {kinds: [Pod], subresources: [binding]}, steps: [{set: {target: {name: other}}}]}
       d: {match: {kinds: [Pod], subresources: [binding]}, steps: [{target: Pod, set: {spec: {hostname: a}}}]}
       e: {match: {kinds: [Pod], subresources: [status]}, steps: *label}
@@ -210,10 +306,17 @@ cases:
       i: {match: {kinds: [Pod], subresources: [scale]}, steps: *label}
       j: {match: {kinds: [Workloads]}, steps: [{target: Containers, containers: {types: [Ephemeral]}, set: {tty: true}}]}
       k: {match: {kinds: [Job], subresources: [status]}, steps: [{remove: [status.conditions]}]}
+      l: {match: {kinds: [Binding]}, steps: *label}
+      m: {match: {kinds: [Pod], subresources: [ephemeralcontainers]}, steps: *label}
+      o: {match: {kinds: [kubegraft.io/Mutation], subresources: [status]}, steps: [{remove: [status.conditions]}]}
+      p: {match: {kinds: [CronJob], subresources: [status]}, steps: [{remove: [status.active]}]}
     refused:
+      - "write kinds: [Pod] and subresources: [binding]"
+      - put Ephemeral in containers.types
+      - 'rule "o": spec.steps[0].remove[0]: nothing in this kind''s status is safe to edit'
+      - 'rule "p": spec.steps[0].remove[0]: nothing in this kind''s status is safe to edit'
       - only a Pod has a binding
       - a binding is only ever written by CREATE
-      - a Binding does not have its Pod's labels
       - a Binding does not have its Pod's operating system
       - "set.target: in a Binding, a rule can change only labels"
       - Binding has no pod

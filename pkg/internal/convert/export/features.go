@@ -41,7 +41,7 @@ func unsupportedField(spec v1alpha1.MutationSpec) (at jsontree.Pointer, reason s
 	for i, step := range spec.Steps {
 		if step.Containers != nil && slices.Contains(step.Containers.Types, v1alpha1.ContainerEphemeral) {
 			return below(atSteps, strconv.Itoa(i), "containers", "types"),
-				"a policy makes pod edits only when a Pod is created, and ephemeral containers come later; give them a rule of their own"
+				"a policy makes pod edits only when a Pod is created, and ephemeral containers come later; leave those to the webhook"
 		}
 	}
 	return nil, ""

@@ -13,24 +13,12 @@ func (w Write) Frozen(mutated *jsontree.Node) *jsontree.Node {
 		// Here the request may itself change what rules may not, such as the counters in a status.
 		w.OldObject = w.Object
 	case w.OldObject == nil:
-		return w.restrictEphemeralContainers(mutated)
+		return mutated
 	default:
 		w.OldObject = w.oldObjectAsSpelt(mutated)
 	}
 	top := place{t: w.Type, policy: kubeschema.Mutable, exceptions: w.Kind.Frozen}
 	return w.restrict(top, values{object: w.Object, mutated: mutated, oldObject: w.OldObject})
-}
-
-// restrictEphemeralContainers is for a manifest of a Pod that has some. No cluster creates
-// such a Pod, but offline they should come out as they would from kubectl debug.
-func (w Write) restrictEphemeralContainers(mutated *jsontree.Node) *jsontree.Node {
-	keys := []string{"spec", kubeschema.EphemeralContainers}
-	sent := w.Object.Get(keys...)
-	if w.Kind.GroupKind != kubeschema.PodKind || sent == nil {
-		return mutated
-	}
-	list := place{t: w.Type.Child(keys...), policy: kubeschema.Frozen, exceptions: kubeschema.EphemeralFreeze()}
-	return mutated.Put(keys, w.restrict(list, values{object: sent, mutated: mutated.Get(keys...), oldObject: sent}))
 }
 
 // oldObjectAsSpelt returns oldObject with the spellings that the API server folded

@@ -47,7 +47,7 @@ func firstUnreachable(r *rule.Rule, plan *rule.Plan, stepIndex int) (at jsontree
 // firstForbiddenInEphemeral looks only at a step that is for no other containers. In one
 // that is for others too, it is right that ephemeral containers get only what they can have.
 func firstForbiddenInEphemeral(step *rule.Step) (at jsontree.Pointer, reason string) {
-	if !slices.Equal(step.Containers.Types, []v1alpha1.ContainerType{v1alpha1.ContainerEphemeral}) {
+	if !step.SelectsOnlyEphemeral() {
 		return nil, ""
 	}
 	container := len(step.Paths[0].Path)
@@ -55,7 +55,7 @@ func firstForbiddenInEphemeral(step *rule.Step) (at jsontree.Pointer, reason str
 		for w := range top.All() {
 			keys := w.Path()[container:].MapKeys()
 			removesContainer := len(keys) == 0 && step.Action == rule.ActionRemove
-			if removesContainer || len(keys) > 0 && kubeschema.EphemeralFreeze().Field(keys[0]) == nil {
+			if removesContainer || len(keys) > 0 && !kubeschema.CanChangeInEphemeral(keys[0]) {
 				return w.At(), "this can have no effect: it is not among the fields that a rule can change in an ephemeral container"
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 func mounts() concern {
@@ -85,10 +87,17 @@ func usedVolumesExist(pod *value) {
 	}
 	volumes := byText(each(pod.get("volumes").items(), "name"))
 	claims := byText(claimTemplateNames(pod))
+	refuse := func(container, name *value) {
+		if roleOf(container) == kubeschema.RoleEphemeral {
+			name.refuseUpdate(missing) // The Pod may be older than the rule, and can never get the volume.
+		} else {
+			name.refuseWithout(pod.get("volumes"), missing)
+		}
+	}
 	for _, container := range containersOf(pod) {
 		for _, name := range each(container.get("volumeMounts").items(), "name") {
 			if volumes[name.text()] == nil && claims[name.text()] == nil {
-				name.refuseWithout(pod.get("volumes"), missing)
+				refuse(container, name)
 			}
 		}
 		for _, name := range each(container.get("volumeDevices").items(), "name") {
@@ -98,7 +107,7 @@ func usedVolumesExist(pod *value) {
 			volume := volumes[name.text()]
 			switch {
 			case volume == nil:
-				name.refuseWithout(pod.get("volumes"), missing)
+				refuse(container, name)
 			case !volume.parent.get("persistentVolumeClaim").present() && !volume.parent.get("ephemeral").present():
 				name.refuse("only a claim can be a device", volume.parent)
 			}

@@ -2,6 +2,8 @@ package validity
 
 import (
 	"reflect"
+	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -23,6 +25,7 @@ func statuses() concern {
 				"reason":             allOf(conditionReason, atMost(1024)),
 				"message":            atMost(32 << 10),
 				"observedGeneration": notNegative,
+				"lastTransitionTime": notTheZeroTime,
 			},
 		},
 		reflect.TypeFor[corev1.PodCondition](): {
@@ -45,6 +48,13 @@ func statuses() concern {
 
 var conditionReason = nameFormat(metavalidation.IsValidConditionReason, `letters, digits and inner "_", "," or ":", with a letter first`)
 
+func notTheZeroTime(scalar *jsontree.Node) string {
+	if at, err := time.Parse(time.RFC3339, scalar.Text()); err == nil && at.IsZero() {
+		return "must not be the zero time, which counts as absent"
+	}
+	return ""
+}
+
 func balancerHost(scalar *jsontree.Node) string {
 	if ipAddress(scalar) == "" {
 		return "must be a domain name, not an IP address"
@@ -52,10 +62,15 @@ func balancerHost(scalar *jsontree.Node) string {
 	return dnsSubdomain(scalar)
 }
 
+var countedResources = []corev1.ResourceName{
+	corev1.ResourcePods, corev1.ResourceQuotas, corev1.ResourceServices, corev1.ResourceReplicationControllers, corev1.ResourceSecrets,
+	corev1.ResourceConfigMaps, corev1.ResourcePersistentVolumeClaims, corev1.ResourceServicesNodePorts, corev1.ResourceServicesLoadBalancers,
+}
+
 func countedResourcesAreWhole(status *value) {
 	for _, list := range []string{"capacity", "allocatable"} {
 		for _, amount := range status.get(list).entries() {
-			isCounted := isExtended(amount.key) || amount.key == string(corev1.ResourcePods)
+			isCounted := isExtended(amount.key) || slices.Contains(countedResources, corev1.ResourceName(amount.key))
 			if isCounted && amount.quantity().MilliValue()%1000 != 0 {
 				amount.refuse("must be a whole number")
 			}

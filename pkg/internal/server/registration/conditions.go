@@ -43,12 +43,17 @@ const maxExpression = 8 << 10
 func conditions(set *rule.Set, retained sets.Set[retainedResource], filterByLabels bool) []registrationv1.MatchCondition {
 	var derived []registrationv1.MatchCondition
 	for _, mark := range exempt.Marks {
-		derived = append(derived, registrationv1.MatchCondition{Name: conditionPrefix + mark.Condition, Expression: lacks(mark)})
+		expression := lacks(mark)
+		if set.ForSubresource(kubeschema.EphemeralSubresource) != nil {
+			// The API server discards the metadata of such a request, so a mark there means nothing.
+			expression = isFor(kubeschema.EphemeralSubresource) + " || " + expression
+		}
+		derived = append(derived, registrationv1.MatchCondition{Name: conditionPrefix + mark.Condition, Expression: expression})
 	}
 	if expression := needsWebhook(set, retained, filterByLabels); expression != "" {
 		derived = append(derived, registrationv1.MatchCondition{Name: mayMatchCondition, Expression: expression})
 	}
-	return append(derived, subresourceLimits(set, filterByLabels)...)
+	return append(derived, subresourceLimits(set)...)
 }
 
 // lacks returns the test that an object does not have a mark.
@@ -68,7 +73,14 @@ func needsWebhook(set *rule.Set, retained sets.Set[retainedResource], filterByLa
 	// Lists of namespaces and labels are what make the test long. Without them it still
 	// spares the kinds that are registered only for the sake of their records.
 	byKindAlone := func(*rule.Rule, *kubeschema.Kind) string { return "" }
-	for _, filter := range []filterFunc{byMatch, byKindAlone} {
+	// A wildcard gives up its tests last, since they keep so much from depending on the webhook.
+	wildcardsByMatch := func(r *rule.Rule, kind *kubeschema.Kind) string {
+		if kind.IsStandIn() {
+			return byMatch(r, kind)
+		}
+		return ""
+	}
+	for _, filter := range []filterFunc{byMatch, wildcardsByMatch, byKindAlone} {
 		terms := append(ruleTerms(set, filter), record)
 		if set.SubresourceRules() != nil {
 			terms = append(terms, isForSubresource) // Another condition judges those.
@@ -177,7 +189,8 @@ func filterOf(r *rule.Rule, kind *kubeschema.Kind, filterByLabels bool) string {
 	} else if kind.Scope == kubeschema.Namespaced {
 		tests = matchcel.NamespaceTests(matchcel.RequestNamespace, r.Match)
 	}
-	if filterByLabels {
+	// A request to a subresource need not have the labels that the object has.
+	if filterByLabels && kind.Subresource == "" {
 		tests = append(tests, matchcel.LabelTests(celenv.Object, r.Spec.Match.ObjectSelector)...)
 	}
 	return strings.Join(tests, " && ")

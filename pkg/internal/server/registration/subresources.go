@@ -46,24 +46,31 @@ func (r resources) subresourceName(kind *kubeschema.Kind) string {
 	return r.names[kind.GroupKind] + "/" + string(kind.Subresource)
 }
 
-// subresourceLimits returns the condition that a request to a subresource passes if some rule
-// may match it. It returns nothing if no rule is for one, or if the condition would be too long.
-func subresourceLimits(set *rule.Set, filterByLabels bool) []registrationv1.MatchCondition {
-	terms := sets.New[string]()
+// subresourceLimits returns the condition that a request to a subresource
+// passes if some rule may match it. It returns nothing if no rule is for one.
+func subresourceLimits(set *rule.Set) []registrationv1.MatchCondition {
+	byMatch, byKindAlone := sets.New[string](), sets.New[string]()
 	for _, r := range set.SubresourceRules() {
 		for _, kind := range r.Kinds {
-			terms.Insert(subresourceTerm(kind, filterOf(r, kind, filterByLabels)))
+			byMatch.Insert(subresourceTerm(kind, filterOf(r, kind, false)))
+			byKindAlone.Insert(subresourceTerm(kind, ""))
 		}
 	}
-	expression := strings.Join(append([]string{isForWholeObject}, sets.List(terms)...), termSeparator)
-	if terms.Len() == 0 || len(expression) > maxExpression {
-		return nil
+	for _, terms := range []sets.Set[string]{byMatch, byKindAlone} {
+		expression := strings.Join(append([]string{isForWholeObject}, sets.List(terms)...), termSeparator)
+		if terms.Len() > 0 && len(expression) <= maxExpression {
+			return []registrationv1.MatchCondition{{Name: subresourceCondition, Expression: expression}}
+		}
 	}
-	return []registrationv1.MatchCondition{{Name: subresourceCondition, Expression: expression}}
+	return nil
 }
 
 func subresourceTerm(kind *kubeschema.Kind, filter string) string {
-	return fmt.Sprintf(`(request.?subResource.orValue("") == %q && %s == %q%s)`, kind.Subresource, requestKind, qualifiedName(kind), andAlso(filter))
+	return fmt.Sprintf(`(%s && %s == %q%s)`, isFor(kind.Subresource), requestKind, qualifiedName(kind), andAlso(filter))
+}
+
+func isFor(subresource kubeschema.Subresource) string {
+	return fmt.Sprintf(`request.?subResource.orValue("") == %q`, subresource)
 }
 
 // sendsSubresource is sends for a kind that describes a subresource.

@@ -63,3 +63,10 @@ func TestWhatARegistrationCoversOfAWildcard(t *testing.T) {
 		})
 	}
 }
+
+func TestOtherRulesDoNotCostAWildcardItsNamespaces(t *testing.T) {
+	set := matching(t, `kinds: ["*"], namespaces: [shop]`, "kinds: [Pod], namespaces: "+numbered("namespace-", 1000))
+	if condition := needsWebhook(set, nil, false); !strings.Contains(condition, `"shop"`) || strings.Contains(condition, "namespace-") {
+		t.Errorf("want the namespaces of the wildcard alone in %s", condition)
+	}
+}

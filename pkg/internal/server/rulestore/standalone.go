@@ -53,6 +53,10 @@ func (s *Standalone) judge(definition rule.Definition) load.Verdict {
 	if verdict.Rule.NeedsNamespace() {
 		problems = append(problems, namespaceProblem(verdict.Rule))
 	}
+	if verdict.Rule.Subresource == kubeschema.BindingSubresource && verdict.Rule.Match.ObjectSelector != nil {
+		at := jsontree.Pointer{"spec", "match", "objectSelector"}
+		problems = append(problems, definition.Problem(at, "selecting a Binding by its Pod's labels needs --cluster"))
+	}
 	for _, lookup := range verdict.Rule.Lookups {
 		problems = append(problems, definition.Problem(lookup.At, "a lookup needs --cluster"))
 	}

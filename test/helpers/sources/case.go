@@ -1,13 +1,18 @@
-package testenv
+// Package sources gives an engine what a sample's case says that the cluster and the registries have.
+package sources
 
 import (
 	"context"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
-// Get makes a case the engine.Objects that has its Objects.
+// Case is an engine.Objects and an engine.Registries.
+type Case testenv.Case
+
+// Get finds one of the case's Objects.
 func (c Case) Get(_ context.Context, key engine.ObjectKey) ([]byte, error) {
 	for _, object := range c.Objects {
 		// Without a CRD the engine cannot know that a kind has no namespaces.
@@ -19,11 +24,11 @@ func (c Case) Get(_ context.Context, key engine.ObjectKey) ([]byte, error) {
 	return nil, nil
 }
 
-// Ask makes a case the engine.Registries that has its Images. It takes any other image for the first.
+// Ask answers from the case's Images. It takes any other image for the first.
 func (c Case) Ask(_ context.Context, queries []engine.ImageQuery) []engine.ImageAnswer {
 	var answers []engine.ImageAnswer
 	for _, query := range queries {
-		found := slices.IndexFunc(c.Images, func(image Image) bool { return image.Image == query.Reference })
+		found := slices.IndexFunc(c.Images, func(image testenv.Image) bool { return image.Image == query.Reference })
 		image := c.Images[max(found, 0)]
 		answer := engine.ImageAnswer{Digest: image.Digest, Values: image.Labels}
 		if query.Part == engine.ImageAnnotations {
