@@ -55,6 +55,7 @@ func isBinding(loop ast.ComprehensionExpr) bool {
 }
 
 func addToCopy(args ...ref.Val) ref.Val {
+	stopIfOverLimit(concatenationCost(args))
 	left := args[0]
 	if list, isMutable := left.(traits.MutableLister); isMutable {
 		left = list.ToImmutableList()

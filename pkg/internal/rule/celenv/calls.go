@@ -61,7 +61,7 @@ func replaceCost(args []ref.Val) int {
 func sizeOf(value ref.Val) int {
 	if sized, ok := value.(traits.Sizer); ok {
 		size, _ := sized.Size().(types.Int)
-		// Adding a list to itself doubles it at no cost, so a product of true sizes could overflow.
+		// A product of true sizes could overflow.
 		return int(min(size, math.MaxInt32))
 	}
 	return 0
@@ -79,6 +79,9 @@ func refuseCostlyCalls(env *cel.Env) cel.ProgramOption {
 			cost, overload = own, ownOverload(call.Function())
 		}
 		if cost == nil {
+			cost = operatorCost(call)
+		}
+		if cost == nil {
 			return node, nil
 		}
 		binding, err := bindingOf(env, call.Function())
@@ -86,14 +89,18 @@ func refuseCostlyCalls(env *cel.Env) cel.ProgramOption {
 			return nil, err
 		}
 		invokeIfAffordable := func(args ...ref.Val) ref.Val {
-			if cost(args) > ExpressionCostLimit {
-				// This is how CEL itself stops an evaluation. It recovers, and returns the error.
-				panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded})
-			}
+			stopIfOverLimit(cost(args))
 			return invoke(binding, args)
 		}
 		return adaptParsedText(interpreter.NewCall(call.ID(), call.Function(), overload, call.Args(), invokeIfAffordable)), nil
 	})
+}
+
+func stopIfOverLimit(cost int) {
+	if cost > ExpressionCostLimit {
+		// This is how CEL itself stops an evaluation. It recovers, and returns the error.
+		panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded})
+	}
 }
 
 // ownOverload is the overload under which every call of a function in ownCosts is charged. CEL
@@ -116,6 +123,9 @@ func (ownCostsLibrary) ProgramOptions() []cel.ProgramOption {
 
 // bindingOf returns the binding that chooses among a function's overloads.
 func bindingOf(env *cel.Env, function string) (*functions.Overload, error) {
+	if operator := equalityOperators[function]; operator != nil {
+		return &functions.Overload{Operator: function, Binary: operator}, nil
+	}
 	bindings, err := env.Functions()[function].Bindings()
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -90,7 +91,24 @@ func Compile(source string, scope Scope, want *kubeschema.Type) (*Expression, er
 }
 
 // CompileVariable checks an expression whose result may have any type.
-func CompileVariable(source string, scope Scope) (*Expression, error) { return compile(source, scope) }
+func CompileVariable(source string, scope Scope) (*Expression, error) {
+	e, err := compile(source, scope)
+	if err == nil && partsOf(e.Checked.OutputType()) > maxTypeParts {
+		return nil, errors.New("its type has too many maps and lists inside each other; wrap it in dyn()")
+	}
+	return e, err
+}
+
+// maxTypeParts keeps variables that each double the type of the last from taking hours to check.
+const maxTypeParts = 100
+
+func partsOf(t *cel.Type) int {
+	parts := 1
+	for _, parameter := range t.Parameters() {
+		parts += partsOf(parameter)
+	}
+	return parts
+}
 
 // CompileName checks an expression that gives the name of an object. The result may be optional.
 func CompileName(source string, scope Scope) (*Expression, error) {
@@ -206,7 +224,9 @@ func (c *checker) compile(parsed *cel.Ast) (*Expression, error) {
 	if err := checkQuantityCalls(checked); err != nil {
 		return nil, err
 	}
-	program, err := c.env.Program(checked, append(loopOptions(checked), refuseCostlyCalls(c.env), askRegistries())...)
+	// The options for loops come later, since they replace some of the calls that the first has replaced.
+	options := slices.Concat([]cel.ProgramOption{refuseCostlyCalls(c.env), askRegistries()}, loopOptions(checked))
+	program, err := c.env.Program(checked, options...)
 	if err != nil {
 		return nil, err
 	}
