@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -23,6 +24,8 @@ type knownObject struct {
 	place string
 	// rival is the place of a later object that has the same id and another value, if there is one.
 	rival string
+	// isChecked is set once the object has been found to fit its kind.
+	isChecked bool
 	// namespaceMetadata is set if the object is a Namespace.
 	namespaceMetadata *metav1.ObjectMeta
 }
@@ -38,8 +41,12 @@ func (o *fileObjects) describe(object yamlread.Document, gvk schema.GroupVersion
 	case kubeschema.UnknownScope:
 		id.namespace = metadata.Get("namespace").Text()
 	}
-	text := withNamespace(object.Value, id.namespace).JSON()
-	known := &knownObject{id: id, version: gvk.Version, text: text, place: object.Locate()}
+	value := withNamespace(object.Value, id.namespace)
+	if id.kind == kubeschema.NamespaceKind && id.name != "" {
+		// The API server gives every Namespace this label.
+		value = value.Put([]string{"metadata", "labels", corev1.LabelMetadataName}, jsontree.NewString(id.name))
+	}
+	known := &knownObject{id: id, version: gvk.Version, text: value.JSON(), place: object.Locate()}
 	if id.kind != kubeschema.NamespaceKind {
 		return known, nil
 	}

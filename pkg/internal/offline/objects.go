@@ -3,8 +3,10 @@ package offline
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	kubejson "sigs.k8s.io/json"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
@@ -94,12 +96,31 @@ func (o *fileObjects) Get(_ context.Context, key engine.ObjectKey) ([]byte, erro
 	if err := object.checkUnrivalled(); err != nil {
 		return nil, err
 	}
-	// The versions of a built-in kind have different fields, and only an API server can convert them.
-	if object.version != key.Kind.Version && o.catalog.Kind(id.kind).Builtin {
-		return nil, fmt.Errorf("%s has the version %s; give it with apiVersion %s, which is what rules read",
-			object.place, object.version, key.Kind.GroupVersion())
+	if kind := o.catalog.Kind(id.kind); kind.Builtin && !object.isChecked {
+		// The versions of a built-in kind have different fields, and only an API server can convert them.
+		if object.version != key.Kind.Version {
+			return nil, fmt.Errorf("%s has the version %s; give it with apiVersion %s, which is what rules read",
+				object.place, object.version, key.Kind.GroupVersion())
+		}
+		if err := o.check(object, kind.Version(object.version)); err != nil {
+			return nil, err
+		}
 	}
 	return object.text, nil
+}
+
+// check refuses an object that no API server would store, such as a ConfigMap with a
+// number among its data. A rule would otherwise give a result that it gives in no cluster.
+func (o *fileObjects) check(object *knownObject, version kubeschema.Version) error {
+	unknownFields, err := kubejson.UnmarshalStrict(object.text, reflect.New(version.Go).Interface())
+	if err != nil {
+		return fmt.Errorf("%s is not valid: %w", object.place, err)
+	}
+	for _, unknown := range unknownFields {
+		o.notes.Warning(object.place, unknown.Error())
+	}
+	object.isChecked = true
+	return nil
 }
 
 // noteLookup tells, once for each object, of a result that may come as a surprise.

@@ -30,7 +30,7 @@ func withSources(t *testing.T, input string, state State, options Options, sourc
 
 func TestWhatALookupFinds(t *testing.T) {
 	object := func(apiVersion, kind, metadata, value string) string {
-		return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata: {%s}\nvalue: %s\n", apiVersion, kind, metadata, value)
+		return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata: {%s,\n  uid: %s}\n", apiVersion, kind, metadata, value)
 	}
 	settings := func(value string) string { return object("v1", "ConfigMap", "name: a", value) }
 	key := func(apiVersion, kind, namespace string) engine.ObjectKey {
@@ -43,13 +43,13 @@ func TestWhatALookupFinds(t *testing.T) {
 		input, namespace string
 		given            []string
 		key              engine.ObjectKey
-		// want is the object's namespace and value, or the start of an error.
+		// want is the object's namespace and UID, or the start of an error.
 		want  string
 		notes recordedNotes
 	}{
 		"given":                {given: []string{settings("x")}, key: inDefault, want: "default x"},
 		"among the input":      {input: settings("x"), key: inDefault, want: "default x"},
-		"in a ResourceList":    {input: "kind: ResourceList\nitems: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, value: x}]", key: inDefault, want: "default x"},
+		"in a ResourceList":    {input: "kind: ResourceList\nitems: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a, uid: x}}]", key: inDefault, want: "default x"},
 		"in the namespace -n":  {given: []string{settings("x")}, namespace: "shop", key: key("v1", "ConfigMap", "shop"), want: "shop x"},
 		"in another namespace": {given: []string{settings("x")}, key: key("v1", "ConfigMap", "shop"), want: "absent", notes: recordedNotes{"absent: ConfigMap shop/a"}},
 		"an empty file":        {given: []string{"# None.\n"}, key: inDefault, want: "absent", notes: recordedNotes{"absent: ConfigMap default/a"}},
@@ -60,7 +60,7 @@ func TestWhatALookupFinds(t *testing.T) {
 			key:   widget, want: "absent", notes: recordedNotes{"absent: Widget any/a"},
 		},
 		"as Windows saves it": {
-			given: []string{"\ufeff---\r\n---\r\napiVersion: v1\r\nkind: ConfigMapList\r\nitems:\r\n- metadata: {name: a}\r\n  value: x\r\n---\r\n"},
+			given: []string{"\ufeff---\r\n---\r\napiVersion: v1\r\nkind: ConfigMapList\r\nitems:\r\n- metadata: {name: a,\r\n    uid: x}\r\n---\r\n"},
 			key:   inDefault, want: "default x",
 		},
 		"twice alike": {
@@ -101,7 +101,7 @@ func TestWhatALookupFinds(t *testing.T) {
 			} else if text != nil {
 				found, err := jsontree.Parse(text)
 				testenv.Must(t, err)
-				got = found.Get("metadata", "namespace").Text() + " " + found.Get("value").Text()
+				got = found.Get("metadata", "namespace").Text() + " " + found.Get("metadata", "uid").Text()
 			}
 			if !strings.HasPrefix(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
