@@ -45,12 +45,32 @@ func TestLookupsFindObjectsOffline(t *testing.T) {
 	}
 	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: b}}"
 	const job = "{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {template: {spec: {restartPolicy: Never, containers: [{name: c, image: i}]}}}}"
-	files := withRule(forKind("Secret"), "pods.yaml", forKind("Pod"), "o.yaml", settings("shop"))
+	files := withRule(forKind("Secret"), "pods.yaml", forKind("Pod"), "o.yaml", settings("shop"), "secret.yaml", secret, "job.yaml", job)
 
 	runInvocations(t, "apply -o patch", map[string]invocation{
 		"given":              {files: files, args: "--rules r.yaml --objects o.yaml", stdin: secret, stdout: teamPatch},
 		"later in the input": {files: files, args: "--rules r.yaml", stdin: secret + "\n---\n" + settings("shop"), stdout: teamPatch + "[]\n"},
 		"absent":             {files: files, args: "--rules r.yaml", stdin: secret, exit: 2, notes: []string{"ConfigMap default/settings", "--objects"}},
+		"a number among the data": {
+			files: files, args: "--rules r.yaml --objects - -f secret.yaml", stdin: settings("3"), exit: 2, notes: []string{"ConfigMap settings is not valid", "number"},
+		},
+		"a misspelt field": {
+			files: files, args: "--rules r.yaml --objects - -f secret.yaml", stdin: strings.Replace(settings("shop"), " data:", " date:", 1),
+			exit: 2, notes: []string{`unknown field "date"`},
+		},
+		"a misspelt kind": {
+			files: files, args: "--rules r.yaml --objects - -f secret.yaml", stdin: strings.Replace(settings("shop"), "ConfigMap", "Configmap", 1),
+			exit: 2, notes: []string{`has no kind "Configmap"`},
+		},
+		"a value that does not fit is quoted": {
+			files: files, args: "--rules pods.yaml --pods --objects - -f job.yaml", stdin: settings("not a label"), exit: 2, notes: []string{"not a label"},
+		},
+		"a Namespace has its name as a label": {
+			files: withRule(mutationText("match: {kinds: [Secret]}, variables: [{name: ns, lookup: {kind: Namespace, name: shop}}], "+
+				`steps: [{set: {metadata: {labels: {team: {$cel: "variables.ns.metadata.labels['kubernetes.io/metadata.name']"}}}}}]`),
+				"o.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}"),
+			args: "--rules r.yaml --objects o.yaml", stdin: secret, stdout: teamPatch,
+		},
 		"for a KRM function's own rule": {
 			stdin: "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems: [" + secret + ", " + settings("shop") + "]\nfunctionConfig:\n  " +
 				strings.ReplaceAll(forKind("Secret"), "\n", "\n  "),

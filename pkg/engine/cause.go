@@ -36,7 +36,7 @@ func (c *call) redactorForClient(r *candidate) (redact redactor, needed bool) {
 	if c.kind == kubeschema.SecretKind {
 		return redactor{rule: r}, true
 	}
-	return redactor{rule: r, sent: c.request.Object.Raw}, r.Lookups != nil || r.AsksRegistries()
+	return redactor{rule: r, sent: c.request.Object.Raw}, !c.options.QuoteSources && (r.Lookups != nil || r.AsksRegistries())
 }
 
 // redactor words messages about a rule with no value in them.
@@ -56,6 +56,10 @@ func (d redactor) cause(failure error) string {
 	}
 	if ofVariable, ok := errors.AsType[*celenv.VariableError](failure); ok {
 		return celenv.RuleVariables + "." + ofVariable.Name + ": " + d.cause(ofVariable.Err)
+	}
+	// A host that somebody has listed is no secret. Any other may be text that was looked up.
+	if unlisted, ok := errors.AsType[*UnlistedHostError](failure); ok && d.rule.Lookups != nil && !bytes.Contains(d.sent, []byte(unlisted.Host)) {
+		return (&UnlistedHostError{Host: "[*]"}).Error()
 	}
 	if inExpression, ok := errors.AsType[*celenv.Error](failure); ok {
 		return inExpression.Redacted()

@@ -57,6 +57,9 @@ type Options struct {
 	BoundPods Objects
 	// Registries is asked each query at most once in a request. Without it, every query fails.
 	Registries Registries
+	// QuoteSources lets a warning or a denial quote what Objects and Registries gave. It
+	// suits a command whose user has those in files, and no webhook.
+	QuoteSources bool
 	// Explain adds the rules that did not match to Result.Trace, with the reason.
 	Explain bool
 	// AllowRollout lets an UPDATE restart pods, for a change that a user asked for.

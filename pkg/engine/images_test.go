@@ -120,3 +120,23 @@ func TestRulesThatWaitForARegistryLeaveTheOthersTheirTime(t *testing.T) {
 		}
 	})
 }
+
+func TestAHostThatWasLookedUpIsNotQuoted(t *testing.T) {
+	const spec = `{"match": {"kinds": ["Pod"]}, "variables": [{"name": "s", "lookup": {"kind": "ConfigMap", "namespace": "a", "name": "a"}}],
+		"steps": [{"target": "Containers", "set": {"image": {"$cel": "images.resolve(images.mirror(self.image, variables.s.data.host))"}}}]}`
+	options := Options{
+		Objects: objectsFunc(func(context.Context, ObjectKey) ([]byte, error) {
+			return []byte(`{"data": {"host": "secret.example"}}`), nil
+		}),
+		Registries: registriesFunc(func(context.Context, []ImageQuery) []ImageAnswer {
+			return []ImageAnswer{{Err: &UnlistedHostError{Host: "secret.example"}}}
+		}),
+	}
+	for _, quoted := range []bool{false, true} {
+		options.QuoteSources = quoted
+		trace := mutate(t, withRules(t, options, spec), newRequest(t, podWithImages("nginx"), nil)).Trace[0]
+		if strings.Contains(trace.Cause, "secret") || !strings.Contains(trace.Cause, "not listed") || strings.Contains(trace.Reason, "secret") != quoted {
+			t.Errorf("with QuoteSources %t, the log has %q and the client %q", quoted, trace.Cause, trace.Reason)
+		}
+	}
+}

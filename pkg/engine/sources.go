@@ -63,3 +63,10 @@ const (
 	ImageLabels      = celenv.ImageLabels
 	ImageAnnotations = celenv.ImageAnnotations
 )
+
+// UnlistedHostError is the Err of an image whose registry may not be asked.
+type UnlistedHostError struct{ Host string }
+
+func (e *UnlistedHostError) Error() string {
+	return "registry " + e.Host + " is not listed; add it with --registry, or to the chart's registries"
+}

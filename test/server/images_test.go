@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -138,6 +141,29 @@ func TestAMovedTagRestartsNothing(t *testing.T) {
 		testenv.Must(t, cluster.Client.Patch(t.Context(), restarted, client.RawPatch(types.MergePatchType, []byte(restart)), client.DryRunAll))
 		if got := firstImage(restarted); got != second {
 			t.Errorf("got %s, want %s", got, second)
+		}
+	})
+
+	t.Run("a new replica has the digest of its template", func(t *testing.T) {
+		pod := testenv.Object(t, `{apiVersion: v1, kind: Pod}`)
+		maps.Copy(pod.Object, runtime.DeepCopyJSON(before["Deployment"]))
+		pod.SetName("replica")
+		pod.SetNamespace(p.namespace)
+		testenv.Must(t, cluster.Client.Create(t.Context(), pod, client.DryRunAll))
+		if got := firstImage(pod); got != first {
+			t.Errorf("got %s, want %s", got, first)
+		}
+	})
+
+	t.Run("an undo brings the old digest back", func(t *testing.T) {
+		workload := p.workload(image)
+		restart := `{"spec": {"template": {"metadata": {"annotations": {"kubectl.kubernetes.io/restartedAt": "2026-01-01T00:00:00Z"}}}}}`
+		testenv.Must(t, cluster.Client.Patch(t.Context(), workload, client.RawPatch(types.MergePatchType, []byte(restart))))
+		undo, err := json.Marshal([]map[string]any{{"op": "replace", "path": "/spec/template", "value": before["Deployment"]}})
+		testenv.Must(t, err)
+		testenv.Must(t, cluster.Client.Patch(t.Context(), workload, client.RawPatch(types.JSONPatchType, undo)))
+		if diff := cmp.Diff(before["Deployment"], runningPart(workload)); diff != "" {
+			t.Errorf("the template (-first +undone):\n%s", diff)
 		}
 	})
 

@@ -43,3 +43,8 @@ func LookupView(kind GroupKind, object *jsontree.Node) *jsontree.Node {
 	}
 	return jsontree.NewObject(jsontree.Member{Key: "metadata", Value: jsontree.NewObject(shown...)})
 }
+
+// NamesAreSubdomains reports whether every name of the kind is known to be a DNS subdomain. A Role's, for one, need not be.
+func (k *Kind) NamesAreSubdomains() bool {
+	return k.Group == "apps" || k.Group == "batch" || k.Group == "" && k.Kind != "Event"
+}

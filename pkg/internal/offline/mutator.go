@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
@@ -146,13 +145,14 @@ func (m *Mutator) mutateDocument(ctx context.Context, document yamlread.Document
 
 func (m *Mutator) engineOptions() engine.Options {
 	return engine.Options{
-		Namespaces:  m.namespaces,
-		Objects:     m.objects,
-		BoundPods:   boundPods{m.objects},
-		Registries:  m.images,
-		Explain:     m.options.Explain,
-		OptOutLabel: m.options.OptOutLabel,
-		Recording:   engine.FollowRecord,
+		Namespaces:   m.namespaces,
+		Objects:      m.objects,
+		BoundPods:    boundPods{m.objects},
+		Registries:   m.images,
+		QuoteSources: true,
+		Explain:      m.options.Explain,
+		OptOutLabel:  m.options.OptOutLabel,
+		Recording:    engine.FollowRecord,
 	}
 }
 
@@ -174,7 +174,7 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 	if err != nil {
 		return Outcome{}, err
 	}
-	m.warnOfUnknownKind(object, request)
+	m.warnOfUnknownKind(object, groupKindOf(request))
 	if m.namespaces.optsOut(request.Namespace, m.options.OptOutLabel) {
 		if m.options.Explain {
 			m.options.Notes.LeftOut(object, m.options.OptOutLabel)
@@ -217,8 +217,7 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 // warnOfUnknownKind catches a slip such as a Deployment with the apiVersion v1,
 // which would otherwise pass for an object that no rule matches. A custom kind
 // cannot be mistaken for one, because its group always has a dot in it.
-func (m *Mutator) warnOfUnknownKind(object yamlread.Document, request *admissionv1.AdmissionRequest) {
-	kind := groupKindOf(request)
+func (m *Mutator) warnOfUnknownKind(object yamlread.Document, kind kubeschema.GroupKind) {
 	if strings.Contains(kind.Group, ".") || kind == kubeschema.BindingKind || m.rules.Catalog().Kind(kind).Builtin {
 		return
 	}

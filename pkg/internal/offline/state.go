@@ -133,6 +133,7 @@ func (m *Mutator) readObjects(ctx context.Context, stdin io.Reader, paths []stri
 		if err != nil {
 			return fmt.Errorf("%s:%d: %w", document.File, document.Line, err)
 		}
+		m.warnOfUnknownKind(document, gvk.GroupKind())
 		object, err := m.objects.describe(document, gvk)
 		if err != nil {
 			return err

@@ -69,6 +69,9 @@ func (c *checker) lookup(source *variableSource, at jsontree.Pointer, written *v
 	if lookup.Kind.Scope == kubeschema.Cluster && lookup.Namespace != "" {
 		c.reportf(place(at, "namespace"), "a %s is in no namespace", lookup.Kind)
 	}
+	if CanBeName(lookup.Name) && !strings.Contains(lookup.Name, "*") && lookup.Kind.NamesAreSubdomains() && validation.IsDNS1123Subdomain(lookup.Name) != nil {
+		c.reportf(place(at, "name"), "no %s can have the name %.100q; to compute one, write {%s: EXPRESSION}", lookup.Kind, lookup.Name, merge.ComputedKey)
+	}
 	source.lookup = lookup
 }
 

@@ -186,6 +186,27 @@ cases:
     object: *pod
     says: 'would change metadata.labels\[\*\]$'
 
+  has tells whether an optional lookup found anything:
+    rules:
+      both:
+        match: {kinds: [Pod]}
+        variables: [*settings, {name: absent, lookup: {kind: ConfigMap, name: absent, optional: true}}]
+        steps:
+          - set:
+              metadata:
+                labels:
+                  a: {$cel: "string(has(variables.settings)) + '-' + string(has(variables.absent))"}
+                  b: {$cel: "variables.?absent.data.host.orValue('none')"}
+    objects: *cluster
+    object: *pod
+    want: {/metadata/labels/a: true-false, /metadata/labels/b: none}
+
+  a name that was meant to be computed is refused:
+    rules:
+      typo: {match: {kinds: [Pod]}, variables: [{name: a, lookup: {kind: ServiceAccount, name: pod.spec.serviceAccountName}}], steps: *label}
+      role: {match: {kinds: [Pod]}, variables: [{name: a, lookup: {kind: ClusterRole, name: "system:Any"}}], steps: *label}
+    refused: ['rule "typo": spec.variables[0].lookup.name: no ServiceAccount can have the name']
+
   a denial starts with the rule's message:
     rules:
       role: {onError: Deny, message: "Create the ServiceAccount\nfirst, 100%s.", match: {kinds: [Pod]}, variables: [*account], steps: *role}

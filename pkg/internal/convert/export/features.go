@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -55,8 +53,6 @@ func unsupportedLookup(lookups []*rule.Lookup) (at jsontree.Pointer, reason stri
 			return below(lookup.At, "kind"), "a policy can look up only a ConfigMap"
 		case lookup.Name == "":
 			return below(lookup.At, "name"), "a policy's binding names its ConfigMap, so the name cannot be computed"
-		case validation.IsDNS1123Subdomain(lookup.Name) != nil:
-			return below(lookup.At, "name"), "no ConfigMap can have this name"
 		case i > 0:
 			return lookup.At, "a policy has one object as its params, so a rule can have only one lookup"
 		}

@@ -42,7 +42,6 @@ func TestFeaturesThatAreRefused(t *testing.T) {
 
 		{onPod + "variables: [{name: s, lookup: {kind: Secret, name: a}}], " + setsLabel, "spec.variables[0].lookup.kind", "only a ConfigMap"},
 		{onPod + "variables: [{name: s, lookup: {kind: ConfigMap, name: {$cel: request.name}}}], " + setsLabel, "spec.variables[0].lookup.name", "cannot be computed"},
-		{onPod + "variables: [{name: s, lookup: {kind: ConfigMap, name: A}}], " + setsLabel, "spec.variables[0].lookup.name", "no ConfigMap can"},
 		{onPod + "variables: [{name: s, lookup: {kind: ConfigMap, name: a}}, {name: t, lookup: {kind: ConfigMap, name: b}}], " + setsLabel, "spec.variables[1].lookup", "only one lookup"},
 		{"match: {kinds: [Namespace]}, " + required + sets("variables.s.data.a"), "spec.variables[0].lookup", "name a namespace"},
 		{onWidget + required + sets("variables.s.data.a"), "spec.variables[0].lookup", "--crd"},

@@ -3,6 +3,7 @@ package celenv
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/distribution/reference"
 	"github.com/google/cel-go/cel"
@@ -141,6 +142,16 @@ func pinned(written string, image reference.Named, digest string) string {
 		written += ":" + imageTag(image)
 	}
 	return written + "@" + digest
+}
+
+// Unpin is the reverse of images.resolve. It returns the query whose answer is an image's digest, or no digest if the image has none.
+func Unpin(pinned string) (query ImageQuery, digest string) {
+	tagged, digest, _ := strings.Cut(pinned, "@")
+	image, err := ParseImage(tagged)
+	if err != nil {
+		return ImageQuery{}, ""
+	}
+	return ImageQuery{Reference: fullReference(image), Part: ImageDigest}, digest
 }
 
 // sortedMap gives a loop over the map the same order each time.

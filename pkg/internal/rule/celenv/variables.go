@@ -148,8 +148,13 @@ func (v variablesVal) Get(name ref.Val) ref.Val {
 	return v.input.fail(err)
 }
 
+// IsSet takes null for absent, as an object does, so has() tells whether an optional lookup found anything.
 func (v variablesVal) IsSet(name ref.Val) ref.Val {
-	return types.Bool(v.input.evaluator.Declared.declaration(name) != nil)
+	value := v.Get(name)
+	if types.IsError(value) {
+		return value
+	}
+	return types.Bool(value != types.NullValue)
 }
 
 func (variablesVal) Type() ref.Type { return variablesType }
