@@ -42,6 +42,8 @@ type call struct {
 	knownKind *kubeschema.Kind
 	// start says what has been taken out of it.
 	start record.Start
+	// inherited has the digests that the request brings for some tags, by their full references.
+	inherited map[string]string
 	// failedAuthors names the rules whose earlier edits stay because they have failed.
 	failedAuthors sets.Set[string]
 	// heldEarlier are the withdrawn edits that were put back because a guard keeps them in any case.

@@ -5,10 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
-	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 )
 
@@ -23,8 +19,11 @@ var (
 // Answer implements celenv.Registry. It never waits. It notes a new query instead, so
 // that those for all of a step's containers can be sent together once the step has run.
 func (t *turn) Answer(query ImageQuery) (answer ImageAnswer, known bool) {
-	if t.call.images == nil {
-		t.call.images = t.call.inheritedDigests()
+	if digest := t.call.inherited[query.Reference]; digest != "" {
+		if query.Part == ImageDigest {
+			return ImageAnswer{Digest: digest}, true
+		}
+		query = celenv.QueryAt(query, digest)
 	}
 	answer, known = t.call.images[query]
 	switch {
@@ -46,37 +45,10 @@ func (c *call) askRegistries(queries []ImageQuery) {
 		defer end()
 		answers = c.options.Registries.Ask(ctx, queries)
 	}
+	if c.images == nil {
+		c.images = map[ImageQuery]ImageAnswer{}
+	}
 	for i, query := range queries {
 		c.images[query] = answers[i]
 	}
-}
-
-// inheritedDigests returns the answers that a request brings with it: the digests that our edits
-// put in some other object. So a Pod runs the digest of its template, and an undo or a backup
-// that of its time, wherever the tag has gone. A digest that is stored here is asked for anew.
-func (c *call) inheritedDigests() map[ImageQuery]ImageAnswer {
-	answers := map[ImageQuery]ImageAnswer{}
-	if !c.hasRecord {
-		return answers
-	}
-	h := c.history()
-	inherited := c.imagesIn(h.Bare).Difference(c.imagesIn(c.start.Object)).Difference(c.imagesIn(h.OldBare))
-	for _, image := range sets.List(inherited) {
-		if query, digest := celenv.Unpin(image); digest != "" {
-			answers[query] = ImageAnswer{Digest: digest}
-		}
-	}
-	return answers
-}
-
-func (c *call) imagesIn(object *jsontree.Node) sets.Set[string] {
-	images := sets.New[string]()
-	for _, pod := range c.describedKind().Pods(c.objectType(), object).Nodes() {
-		for _, list := range kubeschema.ContainerLists {
-			for _, container := range pod.Get("spec", list).Items() {
-				images.Insert(container.Get("image").Text())
-			}
-		}
-	}
-	return images
 }

@@ -32,6 +32,7 @@ func (c *call) takeOutEarlierEdits() {
 		// No rule can have removed that label, so the record is forged.
 		c.start = record.Start{Object: c.bare()}
 	}
+	c.start.Object = c.inheritDigests(c.start.Object)
 	c.startOver(c.start.Object)
 	c.bringBackReplacedEdits()
 }

@@ -63,6 +63,7 @@ func Compile(d Definition, catalog *kubeschema.Catalog) (*Rule, error) {
 	r.Lookups = lookupsOf(r, c.declared)
 	isNamespaced := func(kind *kubeschema.Kind) bool { return kind.Scope != kubeschema.Cluster }
 	r.needsNamespace = r.reads(celenv.NamespaceObject) && slices.ContainsFunc(r.Kinds, isNamespaced)
+	r.asksRegistries = r.hasRegistryCall()
 	if areOnlyForEphemeral(steps) {
 		// It has nothing to do in a write of the Pod itself, so it must not be called for one, nor fail one.
 		return cmp.Or(r.forEphemeralContainers(catalog), r), nil

@@ -37,8 +37,8 @@ type Rule struct {
 	plans map[kubeschema.GroupKind][]*Plan
 	// standIns are those of Kinds that stand in for a wildcard.
 	standIns []*kubeschema.Kind
-	// needsNamespace is worked out once, because the engine asks in every turn.
-	needsNamespace bool
+	// These are worked out once, because the engine asks in every request.
+	needsNamespace, asksRegistries bool
 }
 
 // Audits reports whether the rule only tells what it would change.

@@ -94,7 +94,9 @@ func (p *planner) declareVariables(sources []variableSource) []*celenv.Declarati
 }
 
 // AsksRegistries reports whether any of the rule's expressions can ask an image registry.
-func (r *Rule) AsksRegistries() bool {
+func (r *Rule) AsksRegistries() bool { return r.asksRegistries }
+
+func (r *Rule) hasRegistryCall() bool {
 	asks := func(e *celenv.Expression) bool { return e != nil && e.AsksRegistries }
 	for plan := range r.allPlans() {
 		expressions := []*celenv.Expression{plan.When}

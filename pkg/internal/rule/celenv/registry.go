@@ -123,7 +123,7 @@ func (c *registryCall) Exec(frame *interpreter.ExecutionFrame) ref.Val {
 	case !known:
 		return written
 	default:
-		return types.String(pinned(string(written), image, answer.Digest))
+		return types.String(Pin(string(written), answer.Digest))
 	}
 }
 
@@ -135,23 +135,29 @@ func fullReference(image reference.Named) string {
 	return image.Name() + ":" + imageTag(image)
 }
 
-// pinned spells out an implied "latest". The API server then gives the pinned
-// image the same default imagePullPolicy as the one that was written.
-func pinned(written string, image reference.Named, digest string) string {
-	if reference.IsNameOnly(image) {
+// Pin adds a digest to an image. It spells out an implied "latest", so that the API server
+// gives the pinned image the same default imagePullPolicy as the one that was written.
+func Pin(written, digest string) string {
+	if image, err := ParseImage(written); err == nil && reference.IsNameOnly(image) {
 		written += ":" + imageTag(image)
 	}
 	return written + "@" + digest
 }
 
-// Unpin is the reverse of images.resolve. It returns the query whose answer is an image's digest, or no digest if the image has none.
-func Unpin(pinned string) (query ImageQuery, digest string) {
-	tagged, digest, _ := strings.Cut(pinned, "@")
+// Unpin returns the Reference of an image's tag, and its digest. Both are empty if it is no image.
+func Unpin(written string) (tagReference, digest string) {
+	tagged, digest, _ := strings.Cut(written, "@")
 	image, err := ParseImage(tagged)
 	if err != nil {
-		return ImageQuery{}, ""
+		return "", ""
 	}
-	return ImageQuery{Reference: fullReference(image), Part: ImageDigest}, digest
+	return fullReference(image), digest
+}
+
+// QueryAt turns a query about a tag into one about a digest of the same repository.
+func QueryAt(query ImageQuery, digest string) ImageQuery {
+	query.Reference = query.Reference[:strings.LastIndex(query.Reference, ":")] + "@" + digest
+	return query
 }
 
 // sortedMap gives a loop over the map the same order each time.
