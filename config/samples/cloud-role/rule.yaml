@@ -10,7 +10,8 @@ spec:
       lookup:
         kind: ServiceAccount
         name:
-          $cel: pod.spec.?serviceAccountName.orValue('default')
+          # In a cluster serviceAccountName is always set. A manifest may use its older spelling, or neither.
+          $cel: "[?pod.spec.?serviceAccountName, ?pod.spec.?serviceAccount, 'default'].filter(name, name != '')[0]"
         optional: true
     - name: role
       expression: >-

@@ -31,3 +31,6 @@ spec:
             filters:
               - name: tag:Name
                 values: [eu-7xk2p-subnet-private-eu-west-1a]
+          tags:
+            - name: kubernetes.io/cluster/eu-7xk2p
+              value: owned

@@ -31,3 +31,6 @@ spec:
             filters:
               - name: tag:Name
                 values: [CLUSTER_ID-subnet-private-eu-west-1a]
+          tags:
+            - name: kubernetes.io/cluster/CLUSTER_ID
+              value: owned

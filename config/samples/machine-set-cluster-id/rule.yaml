@@ -1,5 +1,6 @@
 # Replaces CLUSTER_ID in OpenShift's MachineSets, so that one manifest fits every cluster.
-# The last three steps are for AWS. The name is left, or no tool could find the object again.
+# All steps but the first are for AWS: replace them on another cloud. The object's name
+# is left, or no tool could find it again.
 # The chart needs config.openshift.io/Infrastructure in lookups.kinds.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
@@ -21,11 +22,11 @@ spec:
         spec:
           selector:
             matchLabels:
-              $cel: object.spec.selector.matchLabels.transformMap(k, v, v.replace('CLUSTER_ID', variables.id))
+              $cel: object.spec.selector.?matchLabels.orValue({}).transformMap(k, v, v.replace('CLUSTER_ID', variables.id))
           template:
             metadata:
               labels:
-                $cel: object.spec.template.metadata.labels.transformMap(k, v, v.replace('CLUSTER_ID', variables.id))
+                $cel: object.spec.template.?metadata.?labels.orValue({}).transformMap(k, v, v.replace('CLUSTER_ID', variables.id))
     - set:
         spec:
           template:
@@ -43,3 +44,7 @@ spec:
     - each: spec.template.spec.providerSpec.value.subnet.filters[*].values
       set:
         $cel: self.replace('CLUSTER_ID', variables.id)
+    - each: spec.template.spec.providerSpec.value.tags
+      set:
+        name:
+          $cel: self.name.replace('CLUSTER_ID', variables.id)

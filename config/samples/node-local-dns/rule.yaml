@@ -1,7 +1,7 @@
 # Sends the Pods that use cluster DNS to the cache on their node. With the policy None the
-# kubelet adds no search domains, so they are made from the cluster's name in DNS, as kubeadm
-# stores it. On the host's network, ClusterFirst means the node's resolver, and is left.
-# The chart needs ConfigMap in lookups.kinds.
+# kubelet adds no search domains. The cluster's are made from its DNS domain, as kubeadm stores
+# it; add any that your nodes have. On the host's network, ClusterFirst means the node's
+# resolver, and is left. The chart needs ConfigMap in lookups.kinds.
 apiVersion: kubegraft.io/v1alpha1
 kind: Mutation
 metadata:
@@ -16,6 +16,7 @@ spec:
       expression: pod.spec.?dnsPolicy.orValue('ClusterFirst')
   match:
     kinds: [Pod]
+    os: linux
     excludeNamespaces: [kube-system]
     when: >-
       variables.policy == 'ClusterFirstWithHostNet'

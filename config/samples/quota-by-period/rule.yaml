@@ -1,5 +1,5 @@
-# Gives a ResourceQuota the limits that a ConfigMap has for its period. Rules have no clock,
-# and nothing would write the quota at dusk anyway. Let a CronJob for each period do both:
+# Gives a ResourceQuota the limits that a ConfigMap has for its period. Rules have no clock, so
+# a CronJob for each period sets the label. That write is also what makes the rule run:
 #   kubectl label resourcequota -A -l example.com/period --overwrite example.com/period=night
 # The chart needs ConfigMap in lookups.kinds.
 apiVersion: kubegraft.io/v1alpha1

@@ -17,3 +17,6 @@ spec:
         capabilities:
           add: []
           drop: [ALL]
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault

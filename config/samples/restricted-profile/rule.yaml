@@ -26,13 +26,24 @@ spec:
               type: RuntimeDefault
     - target: Containers
       containers:
+        types: [App, Init, Sidecar]
+      remove: [securityContext.runAsNonRoot, securityContext.seccompProfile]
+    # A debug container may join a Pod that is older than this rule, so it cannot rely on the Pod's settings.
+    - target: Containers
+      containers:
+        types: [Ephemeral]
+      set:
+        securityContext:
+          runAsNonRoot: true
+          seccompProfile:
+            type: RuntimeDefault
+    - target: Containers
+      containers:
         types: [App, Init, Sidecar, Ephemeral]
       remove:
         - ports[*].hostPort
         - securityContext.privileged
         - securityContext.procMount
-        - securityContext.runAsNonRoot
-        - securityContext.seccompProfile
         - securityContext.windowsOptions.hostProcess
         - volumeMounts[mountPropagation=Bidirectional].mountPropagation
     - target: Containers

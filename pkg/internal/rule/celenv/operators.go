@@ -54,12 +54,16 @@ func comparisonCost(args []ref.Val) int {
 	return weightOf(args[1])
 }
 
-// membershipCost is that of comparing a map or a list with each item. CEL's own charge will do for a scalar.
+// membershipCost is that of comparing a map or a list with each item, which
+// reads no more than all the items. CEL's own charge will do for a scalar.
 func membershipCost(args []ref.Val) int {
 	if _, isComposite := args[0].(traits.Iterable); !isComposite {
 		return 0
 	}
-	return weightOf(args[0]) * sizeOf(args[1])
+	if cost := weightOf(args[0]) * sizeOf(args[1]); cost <= ExpressionCostLimit {
+		return cost
+	}
+	return weightOf(args[1])
 }
 
 // equalityOperators have no binding, since CEL's planner has nodes of its own for them.
