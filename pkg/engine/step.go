@@ -75,12 +75,8 @@ func (s *stepRun) editTargets(holder *jsontree.Node, t *kubeschema.Type, depth i
 
 // selects leaves out every ephemeral container but one that is being added. The others can never change.
 func (s *stepRun) selects(list string, container *jsontree.Node) bool {
-	if list == kubeschema.EphemeralContainers {
-		// If oldObject cannot be read, mutate returns that error in place of any answer.
-		stored, _ := s.call.stored()
-		if s.call.subresource() != kubeschema.EphemeralSubresource || !kubeschema.IsNewEphemeralContainer(container, stored) {
-			return false
-		}
+	if list == kubeschema.EphemeralContainers && !s.call.isBeingAdded(container) {
+		return false
 	}
 	return s.Containers.Selects(list, container)
 }

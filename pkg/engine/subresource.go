@@ -52,6 +52,15 @@ func (c *call) partFromPod(edited *jsontree.Node) *jsontree.Node {
 	}
 }
 
+// isBeingAdded reports whether the request is one that adds this ephemeral container.
+func (c *call) isBeingAdded(container *jsontree.Node) bool {
+	if c.subresource() != kubeschema.EphemeralSubresource {
+		return false
+	}
+	stored, _ := c.stored() // joinToPod has read it.
+	return kubeschema.IsNewEphemeralContainer(container, stored)
+}
+
 // fetchBoundPod returns nil if there is no such Pod, or nowhere to look for it.
 func (c *call) fetchBoundPod() (*jsontree.Node, error) {
 	if c.options.BoundPods == nil {

@@ -198,7 +198,7 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 		return Outcome{}, err
 	}
 	outcome.Edits = append(outcome.Edits, restoring...)
-	outcome, err = m.addSubresourceEdits(ctx, rules, request, outcome)
+	outcome, err = m.addSubresourceEdits(ctx, webhook, rules, request, outcome)
 	if err != nil {
 		return Outcome{}, err
 	}

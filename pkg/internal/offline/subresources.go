@@ -22,14 +22,17 @@ var laterParts = []struct {
 }
 
 // addSubresourceEdits sends each such part to its subresource, if some rule is for that.
-func (m *Mutator) addSubresourceEdits(ctx context.Context, rules *rule.Set, first *admissionv1.AdmissionRequest, outcome Outcome) (Outcome, error) {
+func (m *Mutator) addSubresourceEdits(ctx context.Context, webhook *engine.Engine, rules *rule.Set, first *admissionv1.AdmissionRequest, outcome Outcome) (Outcome, error) {
 	for _, part := range laterParts {
 		forPart := rules.ForSubresource(part.subresource)
+		if forPart == nil || !forPart.Covers(groupKindOf(first)) {
+			continue
+		}
 		value := outcome.Object.Value.Get(part.keys...)
 		isEmpty := len(value.Members()) == 0 && len(value.Items()) == 0
 		// An update that adds ephemeral containers has gone to their subresource already.
 		isDone := part.subresource == kubeschema.EphemeralSubresource && first.Operation == admissionv1.Update
-		if forPart == nil || !forPart.Covers(groupKindOf(first)) || isEmpty || isDone || outcome.Denied() {
+		if isEmpty || isDone || outcome.Denied() {
 			continue
 		}
 		object, err := jsontree.Apply(outcome.Object.Value, outcome.Edits...)
@@ -45,16 +48,16 @@ func (m *Mutator) addSubresourceEdits(ctx context.Context, rules *rule.Set, firs
 		if first.Operation == admissionv1.Create {
 			request.OldObject.Raw = object.Put(part.keys, nil).JSON()
 		}
-		if outcome, err = m.addEditsOf(ctx, rules, &request, outcome); err != nil {
+		if outcome, err = m.addEditsOf(ctx, webhook, rules, &request, outcome); err != nil {
 			return Outcome{}, err
 		}
 	}
 	return outcome, nil
 }
 
-func (m *Mutator) addEditsOf(ctx context.Context, rules *rule.Set, request *admissionv1.AdmissionRequest, outcome Outcome) (Outcome, error) {
+func (m *Mutator) addEditsOf(ctx context.Context, webhook *engine.Engine, rules *rule.Set, request *admissionv1.AdmissionRequest, outcome Outcome) (Outcome, error) {
 	about := subject{Document: outcome.Object}
-	result, err := engine.New((*engine.Rules)(rules), m.engineOptions()).Mutate(ctx, request)
+	result, err := webhook.Mutate(ctx, request)
 	if err != nil {
 		return Outcome{}, fmt.Errorf("%s: %w", about.ObjectName(), err)
 	}
