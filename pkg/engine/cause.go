@@ -59,7 +59,7 @@ func (d redactor) cause(failure error) string {
 	}
 	// A host that somebody has listed is no secret. Any other may be text that was looked up.
 	if unlisted, ok := errors.AsType[*UnlistedHostError](failure); ok && d.rule.Lookups != nil && !bytes.Contains(d.sent, []byte(unlisted.Host)) {
-		return (&UnlistedHostError{Host: "[*]"}).Error()
+		return "registry " + (&UnlistedHostError{Host: "[*]"}).Error()
 	}
 	if inExpression, ok := errors.AsType[*celenv.Error](failure); ok {
 		return inExpression.Redacted()

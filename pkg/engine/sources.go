@@ -68,5 +68,5 @@ const (
 type UnlistedHostError struct{ Host string }
 
 func (e *UnlistedHostError) Error() string {
-	return "registry " + e.Host + " is not listed; add it with --registry, or to the chart's registries"
+	return e.Host + " is not listed; add it with --registry, or to the chart's registries"
 }

@@ -11,6 +11,8 @@ import (
 	"net/http"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/kubegraft/kubegraft/pkg/engine"
 )
 
 // problem is an error that may be logged. It can name a host, but no repository, tag,
@@ -31,7 +33,7 @@ const (
 func problemf(format string, args ...any) problem { return problem(fmt.Sprintf(format, args...)) }
 
 func notListed(host string) problem {
-	return problemf("%s is not listed; add it with --registry, or to the chart's registries", host)
+	return problem((&engine.UnlistedHostError{Host: host}).Error())
 }
 
 // statusProblem leaves out the text that came with the code, which is the registry's own.

@@ -106,7 +106,7 @@ func (c *Client) answer(ctx context.Context, query engine.ImageQuery) engine.Ima
 	}
 	host := c.hosts[image.Host]
 	if host == nil {
-		return engine.ImageAnswer{Err: &engine.UnlistedHostError{Host: image.Host}}
+		return engine.ImageAnswer{Err: fmt.Errorf("registry %w", &engine.UnlistedHostError{Host: image.Host})}
 	}
 
 	ctx, stopWaiting := host.startWaiting(ctx)

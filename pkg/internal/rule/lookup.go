@@ -69,7 +69,7 @@ func (c *checker) lookup(source *variableSource, at jsontree.Pointer, written *v
 	if lookup.Kind.Scope == kubeschema.Cluster && lookup.Namespace != "" {
 		c.reportf(place(at, "namespace"), "a %s is in no namespace", lookup.Kind)
 	}
-	if CanBeName(lookup.Name) && !strings.Contains(lookup.Name, "*") && lookup.Kind.NamesAreSubdomains() && validation.IsDNS1123Subdomain(lookup.Name) != nil {
+	if lookup.Name != "" && lookup.Kind.NamesAreSubdomains() && validation.IsDNS1123Subdomain(lookup.Name) != nil {
 		c.reportf(place(at, "name"), "no %s can have the name %.100q; to compute one, write {%s: EXPRESSION}", lookup.Kind, lookup.Name, merge.ComputedKey)
 	}
 	source.lookup = lookup
@@ -92,7 +92,7 @@ func ParseLookupKind(name string) (kubeschema.GroupKind, error) {
 	}
 }
 
-// lookupName returns the name at a place in the Mutation, or the expression that computes it.
+// lookupName returns the name at a place in the Mutation, or the expression that computes it, or neither if it is wrong.
 func (c *checker) lookupName(at jsontree.Pointer) (name, expression string) {
 	value := c.value
 	for _, token := range at {
@@ -109,7 +109,10 @@ func (c *checker) lookupName(at jsontree.Pointer) (name, expression string) {
 	if err == nil && (!CanBeName(text.Text()) || strings.Contains(text.Text(), "*")) {
 		err = fmt.Errorf("%.100q is not the name of one object", text.Text())
 	}
-	c.report(at, err)
+	if err != nil {
+		c.report(at, err)
+		return "", ""
+	}
 	return text.Text(), ""
 }
 

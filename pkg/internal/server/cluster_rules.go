@@ -23,7 +23,7 @@ func (r *replica) followRules(restClient rest.Interface) error {
 	options := engine.Options{
 		Namespaces:   rulestore.Namespaces{Cache: cache, Live: apiReader},
 		Owners:       owners.NewReader(restClient, r.Logger.WithName("owners")),
-		BoundPods:    boundPods{restClient},
+		BoundPods:    boundPods{apiReader},
 		OptOutLabel:  r.OptOutLabel,
 		Installation: r.Installation,
 	}

@@ -87,10 +87,16 @@ func overheadIsLikeLimits(pod *value) {
 
 func amountsAreWhole(requirements *value) { refuseFractions(amountsOf(requirements)) }
 
+func requireWholeNumber(amount *value) {
+	if amount.quantity().MilliValue()%1000 != 0 {
+		amount.refuse("must be a whole number")
+	}
+}
+
 func refuseFractions(amounts []*value) {
 	for _, amount := range amounts {
-		if isExtended(amount.key) && amount.quantity().MilliValue()%1000 != 0 {
-			amount.refuse("must be a whole number")
+		if isExtended(amount.key) {
+			requireWholeNumber(amount)
 		}
 		if size, ok := strings.CutPrefix(amount.key, corev1.ResourceHugePagesPrefix); ok {
 			page, _ := kubeschema.ParseQuantity(jsontree.NewString(size))

@@ -70,9 +70,8 @@ var countedResources = []corev1.ResourceName{
 func countedResourcesAreWhole(status *value) {
 	for _, list := range []string{"capacity", "allocatable"} {
 		for _, amount := range status.get(list).entries() {
-			isCounted := isExtended(amount.key) || slices.Contains(countedResources, corev1.ResourceName(amount.key))
-			if isCounted && amount.quantity().MilliValue()%1000 != 0 {
-				amount.refuse("must be a whole number")
+			if isExtended(amount.key) || slices.Contains(countedResources, corev1.ResourceName(amount.key)) {
+				requireWholeNumber(amount)
 			}
 		}
 	}
