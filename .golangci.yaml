@@ -143,10 +143,27 @@ linters:
             - github.com/kubegraft/kubegraft/pkg/internal/document/charset
             - github.com/kubegraft/kubegraft/pkg/internal/document/textfile
           deny: *the-rest-of-kubegraft
-        # Conversion needs the rules, and does not run them.
+        # These two packages of convert try rules out, and so need the engine.
+        trials:
+          files:
+            - "**/pkg/internal/convert/rerun/**"
+            - "**/pkg/internal/convert/derive/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/engine
+            - github.com/kubegraft/kubegraft/pkg/internal/convert
+            - github.com/kubegraft/kubegraft/pkg/api
+            - github.com/kubegraft/kubegraft/pkg/internal/rule
+            - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
+            - github.com/kubegraft/kubegraft/pkg/internal/document
+          deny: *the-rest-of-kubegraft
+        # The rest of convert needs the rules, and does not run them.
         convert:
           files:
             - "**/pkg/internal/convert/**"
+            - "!**/pkg/internal/convert/rerun/**"
+            - "!**/pkg/internal/convert/derive/**"
             - "!$test"
           list-mode: lax
           allow:

@@ -51,6 +51,8 @@ type call struct {
 	// object is what the rules run on. They make edited copies, and never change it.
 	object *jsontree.Node
 	progress
+	// laterPass is what Result.LaterPass will have.
+	laterPass *LaterPass
 	// fault is the first panic that was contained.
 	fault *Fault
 

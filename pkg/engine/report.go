@@ -23,6 +23,7 @@ func (c *call) report(decided guarded) Result {
 	// Audit rules run only now, so that they cannot take time which the patch needs.
 	c.auditAll(decided, traces)
 	result.Fault = c.fault
+	result.LaterPass = c.laterPass
 	for _, r := range c.candidates {
 		if trace := c.traceOf(r, traces[r]); trace != nil {
 			result.addTrace(r, *trace)

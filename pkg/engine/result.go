@@ -17,6 +17,8 @@ type Result struct {
 	Withdrawn []Withdrawn
 	// Differences is set only with Options.Preview.
 	Differences []Difference
+	// LaterPass is set only with Options.Explain, and only if one pass would have given another result.
+	LaterPass *LaterPass
 	// Fault is set if kubegraft itself went wrong. If that was in one rule's
 	// work, the rule has failed and Patch still has the edits of the others.
 	Fault *Fault
@@ -65,6 +67,17 @@ type Difference struct {
 	From, To []byte
 	// HeldBy is the guard that keeps the value as it is, or "".
 	HeldBy Guard
+}
+
+// LaterPass is what the second pass did to the result of the first. It tells of the rules as
+// they are written: before a guard holds an edit, a default stands back or a rule is dropped.
+type LaterPass struct {
+	// Rule changed the value at Path.
+	Rule, Path string
+	// NeverSettles is set if the last pass still changed the object.
+	NeverSettles bool
+	// Failure is set in place of Path if Rule failed on its own edits. It may quote the object.
+	Failure string
 }
 
 // StoodBack is a leaf or a list item that a default left out.

@@ -27,6 +27,7 @@ func (c *call) settle() (mutated *jsontree.Node, settled bool) {
 			c.passes = pass
 			return after, true
 		}
+		c.noteLaterChange(pass, before, after)
 		before = after
 	}
 	c.dropUnsettled()
@@ -61,6 +62,7 @@ func (c *call) runPass(pass int, mutated *jsontree.Node) (after *jsontree.Node, 
 			return nil, false
 		}
 		if r.failure != nil && c.isFailureFinal(r) {
+			c.noteLaterFailure(pass, r)
 			c.drop(r, r.failure)
 			if r.hadEdits {
 				// All of a failed rule's edits must go, and other rules may have built on them.
