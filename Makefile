@@ -25,8 +25,8 @@ help: ## List the targets
 build: ## Build bin/kubegraft
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/kubegraft
 
-test: ## Run the tests, with a real API server, helm and kustomize
-	@$(TOOL) kube-apiserver kube-apiserver-$(OLDEST_KUBERNETES) kube-controller-manager etcd kubectl helm helm3 kustomize >/dev/null
+test: ## Run the tests, with a real API server, helm, kustomize and the Kyverno CLI
+	@$(TOOL) kube-apiserver kube-apiserver-$(OLDEST_KUBERNETES) kube-controller-manager etcd kubectl helm helm3 kustomize kyverno >/dev/null
 	go test -count=1 -timeout=30m ./...
 
 test-unit: ## Run the tests beside the code that need no API server or other program

@@ -10,7 +10,7 @@ import (
 	"github.com/kubegraft/kubegraft/test/helpers/tools"
 )
 
-// Tool returns the path of helm, helm3, kustomize, kubectl or kind.
+// Tool returns the path of helm, helm3, kustomize, kubectl, kyverno or kind.
 func Tool(tb testing.TB, name string) string {
 	tb.Helper()
 	path, err := tools.Path(tb.Context(), name)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 )
 
@@ -17,18 +16,12 @@ const (
 
 // Prometheus returns the path of the Prometheus server, and installs it first if need be.
 func Prometheus(ctx context.Context) (string, error) {
-	dir, err := prometheusDirectory(ctx)
+	from := source{conda: prometheusConda, module: prometheusModule + "@" + prometheusVersion, build: buildPrometheus}
+	dir, err := from.directory(ctx)
 	if err != nil {
 		return "", fmt.Errorf("install prometheus: %w", err)
 	}
 	return filepath.Join(dir, "prometheus"), nil
-}
-
-func prometheusDirectory(ctx context.Context) (string, error) {
-	if _, err := exec.LookPath("micromamba"); err == nil {
-		return source{conda: prometheusConda}.directory(ctx)
-	}
-	return once(prometheusModule+"@"+prometheusVersion, func(dir string) error { return buildPrometheus(ctx, dir) })
 }
 
 // buildPrometheus builds in a throwaway module, because the go command refuses

@@ -17,13 +17,16 @@ import (
 
 // A source says where a program comes from. The conda-forge package is used if
 // there is one and micromamba is on PATH. Otherwise the Go package is built,
-// and a program with none comes from setup-envtest or from Kubernetes' source.
+// and a program with none comes from setup-envtest or from its project's source.
 type source struct {
 	conda     string
 	goPackage string
 	envtest   string // The version to ask of setup-envtest.
 	release   string // The release of Kubernetes from which to build file, which setup-envtest lacks.
 	file      string // The executable's name, if it is not the program's.
+	// build is for a program that go install refuses, and module is the version that it builds.
+	build  func(ctx context.Context, dir string) error
+	module string
 }
 
 // The minor versions of Kubernetes whose API server the tests can run.
@@ -60,6 +63,7 @@ var sources = map[string]source{
 	"helm":           {conda: "kubernetes-helm=4.2.0", goPackage: "helm.sh/helm/v4/cmd/helm@v4.2.4"},
 	"helm3":          {conda: "kubernetes-helm=3.15.1", goPackage: "helm.sh/helm/v3/cmd/helm@v3.22.1", file: "helm"},
 	"kustomize":      {conda: "kustomize=5.8.1", goPackage: "sigs.k8s.io/kustomize/kustomize/v5@v5.8.1"},
+	"kyverno":        {conda: kyvernoConda, module: kyvernoModule + "@" + kyvernoVersion, build: buildKyverno},
 	"actionlint":     {conda: "actionlint=1.7.12", goPackage: "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12"},
 	"controller-gen": {goPackage: "sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0"},
 	"golangci-lint":  {goPackage: "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0"},
@@ -103,6 +107,9 @@ func (s source) directory(ctx context.Context) (string, error) {
 			install.Env = append(os.Environ(), "CGO_ENABLED=0", "GOBIN="+filepath.Join(dir, "bin"))
 			return run(install)
 		})
+	}
+	if s.build != nil {
+		return once(s.module, func(dir string) error { return s.build(ctx, dir) })
 	}
 	if s.release != "" {
 		return once(s.file+"@"+s.release, func(dir string) error { return buildFromKubernetes(ctx, s.file, s.release, dir) })
