@@ -37,8 +37,20 @@ func asStored(o object) object {
 	if err != nil {
 		panic(err)
 	}
+	eachObjectIn(stored, defaultVolumeSources)
 	dropEmpty(stored)
 	return stored
+}
+
+// defaultVolumeSources does as the API server does with a volume that has only a name. Kyverno
+// relies on that, since it drops the empty map of emptyDir: {} from a patch.
+func defaultVolumeSources(podSpec object) {
+	volumes, _ := podSpec["volumes"].([]any)
+	for _, volume := range volumes {
+		if volume, ok := volume.(object); ok && len(volume) == 1 {
+			volume["emptyDir"] = object{}
+		}
+	}
 }
 
 func moveStringData(secret *corev1.Secret) {
@@ -128,7 +140,8 @@ func TestStoredDiff(t *testing.T) {
 		{a: `automountServiceAccountToken: false`, differ: true},
 		{a: `nodeSelector: {a: ""}`, differ: true},
 		{a: `nodeSelector: {a: 1}`, b: `nodeSelector: {a: "1"}`, differ: true},
-		{a: `volumes: [{name: a, emptyDir: {}}]`, b: `volumes: [{name: a}]`, differ: true},
+		{a: `volumes: [{name: a, emptyDir: {}}]`, b: `volumes: [{name: a}]`},
+		{a: `volumes: [{name: a, emptyDir: {}}]`, b: `volumes: [{name: a, downwardAPI: {}}]`, differ: true},
 		{a: `containers: [{name: a}, {name: b}]`, b: `containers: [{name: b}, {name: a}]`, differ: true},
 	} {
 		pods := parseObjects(t, fmt.Sprintf("apiVersion: v1\nkind: Pod\nspec: {%s}\n---\napiVersion: v1\nkind: Pod\nspec: {%s}", c.a, c.b))
