@@ -55,6 +55,26 @@ var podControllers = map[GroupKind]string{
 // Pods. It is "" for a custom kind.
 func (k *Kind) PodController() string { return podControllers[k.GroupKind] }
 
+// PodOwner returns the kind that owns the Pods of a workload.
+func PodOwner(workload GroupKind) GroupKind {
+	switch workload {
+	case deployment:
+		return replicaSet
+	case cronJob:
+		return JobKind
+	default:
+		return workload
+	}
+}
+
+// PodLabel returns a label that tells a workload's Pods from the others of their PodOwner's kind, or "".
+func PodLabel(workload GroupKind) string {
+	if workload == deployment {
+		return appsv1.DefaultDeploymentUniqueLabelKey
+	}
+	return ""
+}
+
 // BarePod returns a Pod that has nothing but what is copied from a workload's template.
 func BarePod(template *jsontree.Node) *jsontree.Node {
 	pod := jsontree.NewObject(textMember("apiVersion", "v1"), textMember("kind", PodKind.Kind))
@@ -69,13 +89,13 @@ func BarePod(template *jsontree.Node) *jsontree.Node {
 // Nothing is known of a custom kind's controller, so the object itself is taken for the owner.
 func (k *Kind) CompletePod(pod, workload *jsontree.Node, identity PodIdentity) *jsontree.Node {
 	name := cmp.Or(workload.Get("metadata", "name").Text(), Name(workload)+identity.Suffix)
-	apiVersion, kind := workload.Get("apiVersion").Text(), k.Kind
+	apiVersion, kind := workload.Get("apiVersion").Text(), PodOwner(k.GroupKind).Kind
 	switch k.GroupKind {
 	case deployment:
-		kind, name = replicaSet.Kind, name+"-"+identity.Suffix
-		pod = withLabel(pod, appsv1.DefaultDeploymentUniqueLabelKey, identity.Suffix)
+		name += "-" + identity.Suffix
+		pod = withLabel(pod, PodLabel(deployment), identity.Suffix)
 	case cronJob:
-		kind, name = JobKind.Kind, name+"-"+identity.Suffix
+		name += "-" + identity.Suffix
 		pod = withJobLabels(pod, name, identity)
 	case JobKind:
 		pod = withJobLabels(pod, name, identity)

@@ -21,7 +21,7 @@ func Check(rules *rule.Set) []rule.Problem {
 	for _, r := range rules.Rules() {
 		warnings = append(warnings, unreachable(r)...)
 		warnings = append(warnings, removesMore(r)...)
-		warnings = append(warnings, overwritesTemplate(r)...)
+		warnings = append(warnings, OverwritesTemplate(r)...)
 		for _, w := range writesOf(r) {
 			for _, check := range checks {
 				if message := check(w); message != "" {

@@ -22,7 +22,7 @@ func check(t *testing.T, specs ...string) []rule.Problem {
 	rules := ruletest.Compile(t, specs...)
 	warnings := Check(rules)
 	for _, r := range rules.Rules() {
-		overwrites := overwritesTemplate(r)
+		overwrites := OverwritesTemplate(r)
 		warnings = slices.DeleteFunc(warnings, func(warning rule.Problem) bool { return slices.Contains(overwrites, warning) })
 	}
 	return warnings

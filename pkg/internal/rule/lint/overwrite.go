@@ -10,10 +10,10 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
 
-// overwritesTemplate warns of a rule that can overwrite or remove a user's value in a pod template.
+// OverwritesTemplate warns of a rule that can overwrite or remove a user's value in a pod template.
 // The user's manifest still has that value, so only the webhook keeps it from coming back. There is
 // one warning for a rule, since one change to its kinds mends every step.
-func overwritesTemplate(r *rule.Rule) []rule.Problem {
+func OverwritesTemplate(r *rule.Rule) []rule.Problem {
 	if r.Audits() {
 		return nil
 	}

@@ -56,7 +56,7 @@ func TestOverwritesInATemplate(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.kinds+" "+test.step, func(t *testing.T) {
 			rules := ruletest.Compile(t, spec("kinds: ["+test.kinds+"]", test.step))
-			expect(t, overwritesTemplate(rules.Rules()[0]), test.want)
+			expect(t, OverwritesTemplate(rules.Rules()[0]), test.want)
 		})
 	}
 }

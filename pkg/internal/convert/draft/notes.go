@@ -1,0 +1,55 @@
+package draft
+
+import (
+	"slices"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+)
+
+// notesOn returns the notes that a step needs whatever its source: where kubegraft keeps an object valid, and no other tool does.
+func notesOn(s Step, object *kubeschema.Type) []string {
+	if s.Action == rule.ActionRemove {
+		return nil
+	}
+	notes := rivalNotes(s.Value, object.At(s.Each), s.Action)
+	for _, keys := range s.Writes() {
+		i := slices.Index(keys, "resources")
+		if i >= 0 && len(keys) > i+1 && (keys[i+1] == "requests" || keys[i+1] == "limits") {
+			notes = append(notes, "No request is left above its limit: a default that would do so is left out, and a set fails.")
+		}
+	}
+	return notes
+}
+
+// rivalNotes tells of the fields in a fragment that exclude others, as value does valueFrom.
+func rivalNotes(fragment celsyntax.Expr, t *kubeschema.Type, action rule.Action) []string {
+	var notes []string
+	for _, item := range fragment.AsList().Elements() {
+		// A default leaves alone an item that is there, and an item without an identity is always new.
+		if action == rule.ActionSet && t.Identity != nil {
+			notes = append(notes, rivalNotes(item, t.Item(), action)...)
+		}
+	}
+	for _, entry := range celsyntax.Entries(fragment) {
+		key, _ := celsyntax.Text(entry.Key)
+		switch {
+		case t.Rivals(key) == nil:
+			notes = append(notes, rivalNotes(entry.Value, t.Child(key), action)...)
+		case action == rule.ActionSet:
+			notes = append(notes, "Setting "+key+" removes "+rivalsOf(t, key)+", so that the object stays valid.")
+		default:
+			notes = append(notes, key+" is not written beside "+rivalsOf(t, key)+", so that the object stays valid.")
+		}
+	}
+	return notes
+}
+
+func rivalsOf(t *kubeschema.Type, key string) string {
+	others := slices.DeleteFunc(slices.Clone(t.Rivals(key)), func(rival string) bool { return rival == key })
+	if len(others) == 1 {
+		return others[0]
+	}
+	return "a field that it excludes"
+}
