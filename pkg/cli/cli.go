@@ -96,6 +96,7 @@ Exit status is 0 for success, 1 for differences or findings, and 2 for errors.`,
 		newExplainCommand(streams),
 		newReconcileCommand(streams),
 		newExportCommand(streams),
+		newImportCommand(streams),
 		newPresetsCommand(streams),
 		newVersionCommand(streams),
 	)
