@@ -22,9 +22,11 @@ import (
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
+const defaultSeeds = 100
+
 var (
 	firstSeed = flag.Int("first-seed", 0, "the seed of the first random object")
-	seeds     = flag.Int("seeds", 100, "how many random objects each policy is tried on")
+	seeds     = flag.Int("seeds", defaultSeeds, "how many random objects each policy is tried on")
 )
 
 // judge is the API server that says which objects are valid. It starts when a test first asks it.
@@ -79,7 +81,9 @@ func runIn(t *testing.T, dir, program string, args ...string) finished {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, []string{"HOME=" + dir, "NO_COLOR=1"}, &stdout, &stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+	// The programs run for a moment, hundreds of times, and would spend a good part of it collecting garbage.
+	cmd.Env = []string{"HOME=" + dir, "NO_COLOR=1", "GOGC=800"}
 	err := cmd.Run()
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		testenv.Must(t, err)

@@ -14,6 +14,14 @@ import (
 type drawer struct {
 	*rand.Rand
 	hints hints
+	// hintChance differs from object to object, so that some have all that the policy asks for, and some none of it.
+	hintChance int
+}
+
+func newDrawer(source rand.Source, hints hints) drawer {
+	d := drawer{Rand: rand.New(source), hints: hints}
+	d.hintChance = oneOf(d, 0, 10, 30, 60)
+	return d
 }
 
 // A pool is the few strings that one sort of field is drawn from, so that they often meet.
@@ -55,11 +63,11 @@ func (d drawer) from(p pool) string {
 	}
 	invalid := func(s string) bool { return !p.valid(s) }
 	hinted = slices.DeleteFunc(hinted, invalid)
-	if len(hinted) > 0 && d.chance(45) {
+	if len(hinted) > 0 && d.chance(d.hintChance) {
 		return oneOf(d, hinted...)
 	}
 	literals := slices.DeleteFunc(slices.Clone(d.hints.literals), invalid)
-	if len(literals) > 0 && d.chance(25) {
+	if len(literals) > 0 && d.chance(d.hintChance/2) {
 		return oneOf(d, literals...)
 	}
 	return oneOf(d, p.values...)

@@ -189,7 +189,7 @@ func (d drawer) toleration(key string) object {
 		object{"key": key, "operator": "Equal", "value": d.from(nodeValuePool)},
 		object{"key": key, "operator": "Equal", "value": d.from(nodeValuePool)},
 	)
-	if d.chance(10) {
+	if key == "pool" && d.chance(30) {
 		toleration = object{"operator": "Exists"}
 	}
 	return joined(toleration, d.some(80, object{"effect": oneOf(d, "NoSchedule", "NoSchedule", "NoExecute")}))

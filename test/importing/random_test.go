@@ -50,7 +50,7 @@ func drawInputs(t *testing.T, policy string, first, count int) inputs {
 	in := inputs{user: "alice", groups: []string{"developers", "system:authenticated"}}
 	taken := map[string]bool{}
 	for seed := first; seed < first+count; seed++ {
-		o := drawer{rand.New(rand.NewPCG(uint64(seed), 0)), hints}.object()
+		o := newDrawer(rand.NewPCG(uint64(seed), 0), hints).object()
 		// The API server has some Namespaces from the start, and would refuse to create them.
 		if taken[objectID(o)] || slices.Contains([]string{"/Namespace/default", "/Namespace/kube-system"}, objectID(o)) {
 			accessors(o).SetName(fmt.Sprint(accessors(o).GetName(), "-", seed))
@@ -71,7 +71,7 @@ func (in *inputs) addNamespaces(hints hints) {
 		}
 		var seed [32]byte
 		copy(seed[:], name)
-		d := drawer{rand.New(rand.NewChaCha8(seed)), hints}
+		d := newDrawer(rand.NewChaCha8(seed), hints)
 		labels := joined(d.labels(), object{"kubernetes.io/metadata.name": name})
 		metadata := joined(object{"name": name, "labels": labels}, d.some(70, object{"annotations": d.annotations()}))
 		in.namespaces = append(in.namespaces, object{"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
