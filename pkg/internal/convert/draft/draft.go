@@ -19,6 +19,8 @@ type Policy struct {
 	Tool string
 	// Origin, if set, is a sentence for the comment at the top of each rule.
 	Origin string
+	// Numbered names several rules web, web-2 and so on. It is for a tool that runs policies by name: web-pod would run after web-b.
+	Numbered bool
 	// Order is spec.order for the first rule.
 	Order int32
 	// Rules run in this order.

@@ -2,8 +2,10 @@ package draft
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
@@ -112,12 +114,25 @@ func writeWrapped(text *bytes.Buffer, prefix, prose string) {
 }
 
 func writeYAML(text *bytes.Buffer, key string, value *jsontree.Node) {
-	encoder := yaml.NewEncoder(text)
+	var encoded strings.Builder
+	encoder := yaml.NewEncoder(&encoded)
 	encoder.SetIndent(2)
 	if err := encoder.Encode(yamlOf(jsontree.NewObject(jsontree.Member{Key: key, Value: value}), false)); err != nil {
 		panic("draft: " + err.Error())
 	}
+	for line := range strings.Lines(encoded.String()) {
+		// The library never wraps a line, and a list of a struct's fields can fill several.
+		parts := longListOfWords().FindStringSubmatch(line)
+		if len(line) <= lineWidth || parts == nil {
+			text.WriteString(line)
+			continue
+		}
+		text.WriteString(parts[1] + parts[2] + "\n")
+		writeWrapped(text, strings.Repeat(" ", len(parts[1])+2), parts[3])
+	}
 }
+
+var longListOfWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([ -]*)(\w+:) (\[\w+(?:, \w+)+\])\n$`) })
 
 func yamlOf(value *jsontree.Node, inFlow bool) *yaml.Node {
 	if !value.IsCollection() {
@@ -139,8 +154,14 @@ func yamlOf(value *jsontree.Node, inFlow bool) *yaml.Node {
 	return node
 }
 
-// fitsOneLine chooses brackets for a short list of scalars, and for a short expression.
+// fitsOneLine chooses brackets for a short list of scalars, and for a short expression. So it does for any list of words, such as fields.
 func fitsOneLine(value *jsontree.Node) bool {
+	isOther := func(item *jsontree.Node) bool {
+		return item.Kind() != jsontree.String || strings.ContainsFunc(item.Text(), func(r rune) bool { return !unicode.IsLetter(r) })
+	}
+	if value.Kind() == jsontree.Array && !slices.ContainsFunc(value.Items(), isOther) {
+		return true
+	}
 	if value.SizeUpTo(flowWidth) == flowWidth {
 		return false
 	}

@@ -167,7 +167,7 @@ func (w *writer) names(mutations []*mutation) []string {
 	var names []string
 	for _, m := range mutations {
 		wanted := w.policy.Name
-		if len(mutations) > 1 {
+		if len(mutations) > 1 && !w.policy.Numbered {
 			wanted += "-" + w.distinction(m, mutations)
 		}
 		name := validName(wanted)
