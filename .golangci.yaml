@@ -143,11 +143,25 @@ linters:
             - github.com/kubegraft/kubegraft/pkg/internal/document/charset
             - github.com/kubegraft/kubegraft/pkg/internal/document/textfile
           deny: *the-rest-of-kubegraft
-        # These two packages of convert try rules out, and so need the engine.
-        trials:
+        # Derive proves a rule as kubegraft apply runs it.
+        derive:
+          files:
+            - "**/pkg/internal/convert/derive/**"
+            - "!$test"
+          list-mode: lax
+          allow:
+            - github.com/kubegraft/kubegraft/pkg/engine
+            - github.com/kubegraft/kubegraft/pkg/internal/offline$
+            - github.com/kubegraft/kubegraft/pkg/internal/convert
+            - github.com/kubegraft/kubegraft/pkg/api
+            - github.com/kubegraft/kubegraft/pkg/internal/rule
+            - github.com/kubegraft/kubegraft/pkg/internal/kubeschema
+            - github.com/kubegraft/kubegraft/pkg/internal/document
+          deny: *the-rest-of-kubegraft
+        # Rerun tries rules out, and so needs the engine.
+        rerun:
           files:
             - "**/pkg/internal/convert/rerun/**"
-            - "**/pkg/internal/convert/derive/**"
             - "!$test"
           list-mode: lax
           allow:

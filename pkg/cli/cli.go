@@ -97,6 +97,7 @@ Exit status is 0 for success, 1 for differences or findings, and 2 for errors.`,
 		newReconcileCommand(streams),
 		newExportCommand(streams),
 		newImportCommand(streams),
+		newDeriveCommand(streams),
 		newPresetsCommand(streams),
 		newVersionCommand(streams),
 	)
