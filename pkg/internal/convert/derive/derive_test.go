@@ -180,6 +180,14 @@ func TestRulesThatOverwriteInATemplate(t *testing.T) {
 			},
 			`[[Deployment], [Pod]]`,
 		},
+		"Knative's own annotations stay with it": {
+			change{
+				knative, edits("hello:1", "hello:2", "    spec:", "    metadata: {annotations: {autoscaling.knative.dev/min-scale: '1', a: b}}\n    spec:"),
+				`[[{default: {spec: {template: {metadata: {annotations: {autoscaling.knative.dev/min-scale: "1"}}}}}}],
+				  [{target: Containers, set: {image: "hello:2"}}, {default: {metadata: {annotations: {a: b}}}}]]`,
+			},
+			`[[serving.knative.dev/Service], [Pod]]`,
+		},
 		"a CronJob":     {change{cronJob, edits("backup:1", "backup:2"), `[[{target: Containers, set: {image: "backup:2"}}]]`}, `[[Pod]]`},
 		"a custom kind": {change{knative, edits("hello:1", "hello:2"), `[[{target: Containers, set: {image: "hello:2"}}]]`}, `[[Pod]]`},
 	} {

@@ -125,11 +125,11 @@ func (w *writer) split(g group) (ofWorkload, ofPod []edit, err error) {
 	}
 	// remainder is the template with only the edits that stay in it, and pod is what a Pod has with all of them.
 	remainder, pod := after, kubeschema.BarePod(before)
-	for _, keys := range podParts(before, after) {
+	for _, keys := range podParts(g.kind, before, after) {
 		remainder, pod = remainder.Put(keys, before.Get(keys...)), pod.Put(keys, after.Get(keys...))
 	}
-	if kubeschema.IsEmptyMap(remainder.Get("metadata")) && before.Get("metadata") == nil {
-		remainder = remainder.Put([]string{"metadata"}, nil)
+	if annotations := []string{"metadata", "annotations"}; kubeschema.IsEmptyMap(remainder.Get(annotations...)) && before.Get(annotations...) == nil {
+		remainder = remainder.Put(annotations, nil)
 	}
 	// Any obstacle has been met already, among the edits of the whole object.
 	ofWorkload, _ = compare(g.kind, g.version, g.before, g.after.Put(g.kind.PodPath, remainder))
@@ -138,8 +138,14 @@ func (w *writer) split(g group) (ofWorkload, ofPod []edit, err error) {
 }
 
 // podParts returns the keys of a template's annotations, and of the fields of its spec that a Pod has too.
-func podParts(before, after *jsontree.Node) [][]string {
-	parts := [][]string{{"metadata", "annotations"}}
+func podParts(kind *kubeschema.Kind, before, after *jsontree.Node) [][]string {
+	var parts [][]string
+	for _, key := range keysOf(before.Get("metadata", "annotations"), after.Get("metadata", "annotations")) {
+		// Knative reads its own from the template, before there is any Pod.
+		if !kind.IsKnative() || !strings.Contains(key, "knative.dev/") {
+			parts = append(parts, []string{"metadata", "annotations", key})
+		}
+	}
 	for _, key := range keysOf(before.Get("spec"), after.Get("spec")) {
 		if kubeschema.IsPodSpecField(key) {
 			parts = append(parts, []string{"spec", key})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -97,7 +98,10 @@ func (t *trial) storedFormOf(object *jsontree.Node) *jsontree.Node {
 }
 
 // id is equal for two trials just when they have the same request.
-func (t *trial) id() string { return t.request.String() }
+func (t *trial) id() string {
+	r := t.request
+	return fmt.Sprintf("%s %s %v %v", r.Object.Raw, r.OldObject.Raw, r.UserInfo, *r.DryRun)
+}
 
 // Metadata makes up a namespace.
 func (t *trial) Metadata(context.Context, string) (*metav1.ObjectMeta, error) {
