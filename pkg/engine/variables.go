@@ -24,7 +24,7 @@ func (t *turn) evaluatorIn(object, template *jsontree.Node, declared *celenv.Val
 		case celenv.Object:
 			return object, nil
 		case celenv.Pod:
-			return cmp.Or(template, t.rule.plan.Kind.Pod(object)), nil
+			return t.rule.plan.Kind.WithMetadata(cmp.Or(template, t.rule.plan.Kind.Pod(object))), nil
 		case celenv.OldObject:
 			return t.call.oldObject()
 		case celenv.Request:

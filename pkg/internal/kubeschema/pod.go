@@ -62,6 +62,15 @@ func (k *Kind) Pod(object *jsontree.Node) *jsontree.Node {
 	return nil
 }
 
+// WithMetadata returns a pod as an API server sends it. There, the template of a built-in
+// kind always has metadata, which a Job's manifest often leaves out.
+func (k *Kind) WithMetadata(pod *jsontree.Node) *jsontree.Node {
+	if pod == nil || !k.Builtin || !pod.Get("metadata").IsNull() {
+		return pod
+	}
+	return pod.With(jsontree.Member{Key: "metadata", Value: jsontree.NewObject()})
+}
+
 // TemplatePath returns the first of PodPaths, which is the only one in a kind that a rule is compiled for.
 func (k *Kind) TemplatePath() fieldpath.Path {
 	if len(k.PodPaths) == 0 {
