@@ -1,6 +1,7 @@
 package celsyntax
 
 import (
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/common/types"
 
@@ -83,12 +84,14 @@ func Not(test Expr) Expr {
 	}
 }
 
-// Equals returns a == b.
+// Equals returns a == b. Both must be present.
 func Equals(a, b Expr) Expr {
 	left, right := Constant(a), Constant(b)
 	switch {
 	case left != nil && right != nil:
 		return Bool(jsontree.Equal(left, right))
+	case a.Kind() == ast.SelectKind && Same(a, b):
+		return Bool(true)
 	case left != nil:
 		return Call(operators.Equals, b, a)
 	default:

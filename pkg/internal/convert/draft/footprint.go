@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
@@ -34,34 +35,46 @@ func ReadsOf(self []string, expressions ...celsyntax.Expr) Places {
 	return places
 }
 
-// readsOf follows the variable of exists and all, so that a test of each container's name does not count as reading their images.
+// readsOf follows the variables of macros, so that a test of each container's name does not count as reading their images.
 func readsOf(e celsyntax.Expr, roots map[string][]string) Places {
 	if place, ok := placeOf(e, roots); ok {
 		return Places{place}
 	}
-	bound := celsyntax.Bound(e)
-	if function := celsyntax.Function(e); len(bound) == 1 && (function == "exists" || function == "all") {
-		if list, ok := placeOf(celsyntax.Target(e), roots); ok {
-			inner := map[string][]string{bound[0]: list}
-			for name, place := range roots {
-				if name != bound[0] {
-					inner[name] = place
-				}
-			}
-			return readsOf(celsyntax.Args(e)[1], inner)
+	children := celsyntax.Children(e)
+	if bound := celsyntax.Bound(e); len(bound) == 1 && slices.Contains([]string{"exists", "all", "map"}, celsyntax.Function(e)) {
+		list, ok := placeOf(children[0], roots)
+		if body := children[2:]; ok && celsyntax.UsesAny(celsyntax.List(body...), bound[0]) {
+			roots = maps.Clone(roots)
+			roots[bound[0]] = list
+			children = body
 		}
 	}
 	var places Places
-	for _, child := range celsyntax.Children(e) {
+	for _, child := range children {
 		places = append(places, readsOf(child, roots)...)
 	}
 	return places
 }
 
+// placeOf returns where a value comes from, if an expression does no more than to fetch it.
 func placeOf(e celsyntax.Expr, roots map[string][]string) ([]string, bool) {
-	path, isPath := celsyntax.PathOf(e)
-	root, isRoot := roots[path.Variable]
-	return slices.Concat(root, path.Keys), isPath && isRoot
+	if root, ok := roots[e.AsIdent()]; ok {
+		return root, true
+	}
+	operand, key := celenv.Selection(e)
+	switch args := celsyntax.Args(e); {
+	case key != "":
+		parent, ok := placeOf(operand, roots)
+		return slices.Concat(parent, []string{key}), ok
+	case operand != nil && celsyntax.Constant(args[1]).IsInteger():
+		return placeOf(operand, roots)
+	case celsyntax.Function(e) == "dyn" && len(args) == 1:
+		return placeOf(args[0], roots)
+	case celsyntax.Function(e) == "orValue" && len(args) == 1 && celsyntax.Target(e) != nil && celsyntax.Constant(args[0]) != nil:
+		return placeOf(celsyntax.Target(e), roots)
+	default:
+		return nil, false
+	}
 }
 
 // Reads returns what the step's conditions and its fragment depend on.

@@ -6,6 +6,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 )
 
 // notesOn returns the notes that a step needs whatever its source: where kubegraft keeps an object valid, and no other tool does.
@@ -13,7 +14,16 @@ func notesOn(s Step, object *kubeschema.Type) []string {
 	if s.Action == rule.ActionRemove {
 		return nil
 	}
-	notes := rivalNotes(s.Value, object.At(s.Each), s.Action)
+	// A field that the step asks for is there already, and so none that it excludes is.
+	fragment := s.Value
+	for _, test := range s.When {
+		if path, ok := celsyntax.Presence(test); ok && path.Variable == celenv.Self && len(path.Keys) == 1 && celsyntax.HasPlainKeys(fragment) {
+			fragment = celsyntax.Map(slices.DeleteFunc(celsyntax.Entries(fragment), func(entry celsyntax.Entry) bool {
+				return celsyntax.Same(entry.Key, celsyntax.String(path.Keys[0]))
+			})...)
+		}
+	}
+	notes := rivalNotes(fragment, object.At(s.Each), s.Action)
 	for _, keys := range s.Writes() {
 		i := slices.Index(keys, "resources")
 		if i >= 0 && len(keys) > i+1 && (keys[i+1] == "requests" || keys[i+1] == "limits") {

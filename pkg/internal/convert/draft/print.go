@@ -96,8 +96,10 @@ func (w *writer) kindNames(kinds []kubeschema.GroupKind) []string {
 
 // words splits at anything that could end a line of YAML, so that a user's text cannot leave its comment.
 func words(prose string) []string {
-	return strings.FieldsFunc(prose, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	return strings.FieldsFunc(prose, func(r rune) bool { return r == ' ' || isUnprintable(r) })
 }
+
+func isUnprintable(r rune) bool { return !unicode.IsPrint(r) }
 
 func writeWrapped(text *bytes.Buffer, prefix, prose string) {
 	line := ""
@@ -181,8 +183,11 @@ func scalarOf(value *jsontree.Node, inFlow bool) *yaml.Node {
 	// does add quotes it prefers single ones, and would double each of those in an expression.
 	isOtherValue := yamlread.Plain(text).Kind() != jsontree.String || text == "<<"
 	hasIndicator := strings.IndexAny(text, `!'"[{*&`) == 0 || strings.Contains(text, ": ") || inFlow && strings.ContainsAny(text, ",[]{}?:'")
-	if isOtherValue || hasIndicator || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if isOtherValue || hasIndicator || strings.ContainsFunc(text, isUnprintable) {
 		node.Style = yaml.DoubleQuotedStyle
+		if strings.Count(text, `"`) > strings.Count(text, "'") && !strings.ContainsFunc(text, isUnprintable) {
+			node.Style = yaml.SingleQuotedStyle
+		}
 	}
 	return node
 }

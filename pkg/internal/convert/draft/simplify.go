@@ -13,11 +13,11 @@ import (
 // simplified returns a rule without the conditions that its other fields can say, and without
 // the steps that never run. If it can match no write, it has no steps. t is the type of its objects.
 func simplified(r Rule, t *kubeschema.Type) Rule {
-	r.When = celsyntax.Conjuncts(r.When...)
+	r.When = withoutImplied(celsyntax.Conjuncts(r.When...))
 	r.Match.Operations, r.When = operationsOf(r.Match.Operations, r.When)
 	var steps []Step
 	for _, step := range r.Steps {
-		step.When = celsyntax.Conjuncts(step.When...)
+		step.When = withoutImplied(celsyntax.Conjuncts(step.When...))
 		step.ContainerWhen = celsyntax.Conjuncts(step.ContainerWhen...)
 		if !slices.ContainsFunc(slices.Concat(r.When, step.When, step.ContainerWhen), celsyntax.IsFalse) {
 			step.Action, step.When = asDefault(step, step.When, t)
@@ -28,6 +28,10 @@ func simplified(r Rule, t *kubeschema.Type) Rule {
 		steps[0].Action, r.When = asDefault(steps[0], r.When, t)
 	}
 	r.Steps = steps
+	// Such a test may also be what keeps another condition from reading an absent list.
+	if len(r.When) == 1 && onlyAsksForItems(r.When[0], steps) {
+		r.When = nil
+	}
 	return r
 }
 
