@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
+	"github.com/kubegraft/kubegraft/pkg/internal/convert/importer/clusterpolicy"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
@@ -23,6 +24,10 @@ type converter func(policy draft.Field, input *Input, catalog *kubeschema.Catalo
 // converterOf returns nil for a kind that is not a policy which can mutate.
 func converterOf(kind kubeschema.GroupKind) converter {
 	switch kind.String() {
+	case "ClusterPolicy." + kyvernoGroup, "Policy." + kyvernoGroup:
+		return func(policy draft.Field, _ *Input, catalog *kubeschema.Catalog) draft.Policy {
+			return clusterpolicy.Convert(policy, catalog)
+		}
 	default:
 		return nil
 	}

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 // concern has the constraints on one subject, such as ports, by the struct of
@@ -72,6 +74,9 @@ var constraintsByModel = sync.OnceValue(func() concern {
 	all[reflect.TypeFor[corev1.EphemeralContainer]()] = ofEphemeral(all[reflect.TypeFor[corev1.Container]()])
 	return all
 })
+
+// Required returns the fields that a struct has, and has not empty, in every valid object of a built-in kind.
+func Required(t *kubeschema.Type) []string { return constraintsByModel()[t.Model].required }
 
 func joinFormats(a, b formats) formats {
 	joined := formats{}

@@ -1,0 +1,71 @@
+package clusterpolicy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// autogenKinds returns the workloads on whose templates Kyverno also runs the policy's rules for Pod.
+func autogenKinds(top draft.Field) []kubeschema.GroupKind {
+	if !allowsAutogen(top.Get("spec")) {
+		return nil
+	}
+	annotation := top.Get("metadata", "annotations", "pod-policies.kyverno.io/autogen-controllers")
+	switch {
+	case !annotation.IsSet(), annotation.Text() == "all":
+		return kubeschema.Workloads()
+	case annotation.Text() == "none", annotation.Text() == "":
+		return nil
+	}
+	var kinds []kubeschema.GroupKind
+	for name := range strings.SplitSeq(annotation.Text(), ",") {
+		i := slices.IndexFunc(kubeschema.Workloads(), func(kind kubeschema.GroupKind) bool { return kind.Kind == name })
+		if i < 0 {
+			annotation.Refuse(fmt.Sprintf("%q is not a built-in workload", name), "take it out, since the rule for Pod covers that kind's Pods")
+			continue
+		}
+		kinds = append(kinds, kubeschema.Workloads()[i])
+	}
+	return kinds
+}
+
+// allowsAutogen reports whether none of a policy's rules, of whatever sort, has something that Kyverno cannot carry over to a template.
+func allowsAutogen(spec draft.Field) bool {
+	for _, r := range spec.Get("rules").Items() {
+		if sortOf(r) == "generate" || hasJSONPatch(r.Get("mutate")) {
+			return false
+		}
+		for _, side := range []draft.Field{r.Get("match"), r.Get("exclude")} {
+			for _, filter := range slices.Concat([]draft.Field{side}, side.Get("any").Items(), side.Get("all").Items()) {
+				if picksPods(filter.Get("resources")) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+func hasJSONPatch(mutate draft.Field) bool {
+	return mutate.Get("patchesJson6902").Text() != "" || slices.ContainsFunc(mutate.Get("foreach").Items(), hasJSONPatch)
+}
+
+// picksPods reports whether a filter goes by what a Pod does not share with its workload, or lists Pod among other kinds.
+func picksPods(resources draft.Field) bool {
+	kinds := resources.Get("kinds").Strings()
+	isPod := func(name string) bool { return splitKind(name).kind == kubeschema.PodKind.Kind }
+	return resources.Get("name").Text() != "" || len(resources.Get("names").Items()) > 0 ||
+		resources.Get("selector").IsSet() || resources.Get("annotations").IsSet() || len(kinds) > 1 && slices.ContainsFunc(kinds, isPod)
+}
+
+// isCopyForTemplates reports whether autogen made a rule. Old releases of Kyverno stored those in the spec, beside their originals.
+func isCopyForTemplates(r, spec draft.Field) bool {
+	name, isGenerated := strings.CutPrefix(r.Get("name").Text(), "autogen-")
+	return isGenerated && slices.ContainsFunc(spec.Get("rules").Items(), func(original draft.Field) bool {
+		return original.Get("name").Text() == strings.TrimPrefix(name, "cronjob-")
+	})
+}
