@@ -13,12 +13,10 @@ type dice struct{ *rand.Rand }
 var (
 	words = []string{"alpha", "beta", "gamma"}
 	// hosts can be a name, a label's value or a registry. What a rule looks up is often the last.
-	hosts = []string{"alpha.example", "beta.example"}
-	// images all have a tag, written or implied. Most rules that rebuild an image lose a bare
-	// digest, and then fail on the result in the second pass, which is no fault of the passes.
+	hosts  = []string{"alpha.example", "beta.example"}
 	images = []string{
 		"alpha", "beta:1.2", "alpha/beta:latest", "alpha.example/beta:1.2", "docker.io/library/alpha:1.2",
-		"beta.example:5000/alpha/gamma", "alpha:1.2@" + digest,
+		"beta.example:5000/alpha/gamma", "alpha:1.2@" + digest, "beta.example/alpha@" + digest,
 	}
 	quantities = []string{"1", "2", "100m", "64Mi", "8Gi"}
 	numbers    = []int64{0, 1, 2, 3, 10, 8080}

@@ -9,6 +9,7 @@ package rerun
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -63,7 +64,10 @@ func Check(ctx context.Context, rules *rule.Set) *Finding {
 func try(ctx context.Context, rules *rule.Set, s *subject, trials int) *Finding {
 	w := newWorld(s)
 	current := &trial{}
-	options := engine.Options{Explain: true, Recording: engine.FollowRecord, Namespaces: current, Objects: current, Registries: current}
+	options := engine.Options{
+		Explain: true, QuoteSources: true, Recording: engine.FollowRecord,
+		Namespaces: current, Objects: current, Registries: current,
+	}
 	e := engine.New((*engine.Rules)(rules), options)
 	// A deadline would give each rule a share of the time, and the answer would then depend on the machine.
 	unhurried := context.WithoutCancel(ctx)
@@ -79,9 +83,15 @@ func try(ctx context.Context, rules *rule.Set, s *subject, trials int) *Finding 
 		}
 		tried.Insert(current.id())
 		result, err := e.Mutate(unhurried, current.request)
-		if err == nil && result.LaterPass != nil {
+		if err == nil && result.LaterPass != nil && !failsOnBrokenImage(result.LaterPass) {
 			return &Finding{LaterPass: *result.LaterPass, Object: current.request.Object.Raw}
 		}
 	}
 	return nil
+}
+
+// failsOnBrokenImage reports whether the first pass wrote an image that no runtime could pull, as many rules do with
+// one that has a digest. The source breaks such a Pod, so it is no loss that the rule fails and leaves it alone.
+func failsOnBrokenImage(pass *engine.LaterPass) bool {
+	return strings.Contains(pass.Failure, "not an image reference")
 }

@@ -31,7 +31,10 @@ var repeatable = map[string][]string{
 	"a prefix is stripped":               {setImage(`self.image.startsWith('old.io/')`, `regex.replace(self.image, '^old.io/', '')`)},
 	"a host is replaced by a pattern":    {setImage("true", `regex.replace(self.image, '^[^/]+/', 'mirror.io/')`)},
 	"an image is mirrored":               {setImage(`images.registry(self.image) == 'quay.io'`, `images.mirror(self.image, 'mirror.io')`)},
-	"an image is pinned":                 {setImage("true", `images.resolve(self.image)`)},
+	"a digest is taken for a tag": {
+		setImage(`images.registry(self.image) == 'docker.io'`, `'mirror.io/' + images.path(self.image) + ':' + (images.digest(self.image) != '' ? images.digest(self.image) : images.tag(self.image))`),
+	},
+	"an image is pinned": {setImage("true", `images.resolve(self.image)`)},
 	"a registry is looked up": {pod + `variables: [{name: config, lookup: {kind: ConfigMap, name: images}}],
 		steps: [{target: Containers, set: {image: {$cel: "variables.config.data.registry + '/' + images.path(self.image) + ':' + images.tag(self.image)"}}}]`},
 	"a domain is replaced": {`match: {kinds: [Ingress]},
