@@ -122,14 +122,19 @@ func UsesAny(e Expr, names ...string) bool {
 // its tree, so a short source could otherwise make one that takes for ever to print.
 const MaxSize = 5000
 
+// bytesPerNode is how much of a string counts as one more node.
+const bytesPerNode = 8
+
 // IsTooLarge reports whether an expression has more than MaxSize nodes. It looks at no more than that.
 func IsTooLarge(e Expr) bool {
 	pending := []Expr{e}
-	for size := 0; len(pending) > 0; size++ {
-		if size == MaxSize {
+	for size := 0; len(pending) > 0; {
+		last := len(pending) - 1
+		text, _ := Text(pending[last])
+		size += 1 + len(text)/bytesPerNode
+		if size > MaxSize {
 			return true
 		}
-		last := len(pending) - 1
 		pending = append(pending[:last], Children(pending[last])...)
 	}
 	return false

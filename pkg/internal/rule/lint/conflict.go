@@ -3,6 +3,7 @@ package lint
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
@@ -33,9 +34,11 @@ func (c conflicts) add(w write) string {
 	if w.step.Action == rule.ActionSet {
 		winner = "this rule"
 	}
-	origin := other.rule.Definition.Problem(other.At(), "")
-	return fmt.Sprintf("this is %s, but rule %q (%s:%d) makes it %s; where both match, %s wins",
-		w.describe(), other.rule.Name, origin.File, origin.Line, other.describe(), winner)
+	name := strconv.Quote(other.rule.Name)
+	if origin := other.rule.Definition.Problem(other.At(), ""); origin.File != "" {
+		name += fmt.Sprintf(" (%s:%d)", origin.File, origin.Line)
+	}
+	return fmt.Sprintf("this is %s, but rule %s makes it %s; where both match, %s wins", w.describe(), name, other.describe(), winner)
 }
 
 // addChoice is add for the choice that a write makes among fields that exclude

@@ -1,0 +1,103 @@
+cases:
+  loops over two lists are one step:
+    rule:
+      preconditions: {all: [{key: "{{ request.operation || 'BACKGROUND' }}", operator: AnyIn, value: [CREATE]}]}
+      mutate:
+        foreach:
+          - list: request.object.spec.initContainers[]
+            patchStrategicMerge: {spec: {initContainers: [{(name): "{{ element.name }}", securityContext: {+(runAsUser): 7}}]}}
+          - list: request.object.spec.containers
+            patchStrategicMerge: {spec: {containers: [{(name): "{{ element.name }}", securityContext: {+(runAsUser): 7}}]}}
+    spec: |
+      match:
+        kinds: [Pod]
+        operations: [CREATE]
+      steps:
+        - target: Containers
+          containers:
+            types: [App, Init, Sidecar]
+          default:
+            securityContext:
+              runAsUser: 7
+  a pattern of names is a filter:
+    rule: {mutate: {patchStrategicMerge: {spec: {containers: [{(name): "app | web-*", tty: true}]}}}}
+    notes: [Kyverno moves those that it edits to the front]
+    spec: |
+      match:
+        kinds: [Pod]
+      steps:
+        - target: Containers
+          containers:
+            names: [app, web-*]
+          set:
+            tty: true
+  a fallback of another type:
+    rule:
+      preconditions: [{key: "{{ request.object.spec.hostNetwork || '' }}", operator: NotEquals, value: true}]
+      mutate: {patchStrategicMerge: {metadata: {labels: {a: "no"}}}}
+    spec: |
+      match:
+        kinds: [Pod]
+        when: "!object.spec.?hostNetwork.orValue(false)"
+      steps:
+        - set:
+            metadata:
+              labels:
+                a: "no"
+  an exclusion of namespaces is a field:
+    rule:
+      exclude: {any: [{resources: {namespaces: [kube-*]}}, {subjects: [{kind: User, name: admin}]}]}
+      mutate: {patchStrategicMerge: {spec: {tolerations: [{key: spot, operator: Exists}]}}}
+    notes: [What the object has in tolerations is kept]
+    spec: |
+      match:
+        kinds: [Pod]
+        excludeNamespaces: [kube-*]
+        when: request.userInfo.username != 'admin'
+      steps:
+        - default:
+            spec:
+              tolerations:
+                - key: spot
+                  operator: Exists
+  a ConfigMap is a lookup:
+    rule:
+      context: [{name: settings, configMap: {name: site, namespace: platform}}]
+      mutate: {patchStrategicMerge: {metadata: {annotations: {zone: "{{ settings.data.zone || '' }}"}}}}
+    notes: [ConfigMap in the chart's lookups.kinds, "onError: Deny"]
+    spec: |
+      match:
+        kinds: [Pod]
+      variables:
+        - name: settings
+          lookup:
+            kind: ConfigMap
+            namespace: platform
+            name: site
+      steps:
+        - set:
+            metadata:
+              annotations:
+                zone: {$cel: "variables.settings.?data.?zone.orValue('')"}
+  a move reads before it removes:
+    rule: {mutate: {patchesJson6902: "- {op: move, from: /metadata/annotations/a~1b, path: /metadata/annotations/c}"}}
+    spec: |
+      match:
+        kinds: [Pod]
+        when: object.metadata.?annotations[?'a/b'].hasValue()
+      steps:
+        - set:
+            metadata:
+              annotations:
+                c: {$cel: "object.metadata.annotations['a/b']"}
+        - remove: ['metadata.annotations["a/b"]']
+  escapes give the text itself:
+    rule: {mutate: {patchStrategicMerge: {metadata: {annotations: {a: '\{{ x }} \$(Y) ${z}'}}}}}
+    spec: |
+      match:
+        kinds: [Pod]
+      steps:
+        - set:
+            metadata:
+              annotations:
+                a: "{{ x }} $(Y) ${z}"
