@@ -6,6 +6,7 @@ package celsyntax
 import (
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -95,7 +96,30 @@ func quote(text string) string {
 }
 
 // Same reports whether two expressions are written alike.
-func Same(a, b Expr) bool { return Format(a) == Format(b) }
+func Same(a, b Expr) bool {
+	if a == b {
+		return true
+	}
+	if a.Kind() != b.Kind() {
+		return false
+	}
+	// Paths and calls are compared so often that it pays not to print them.
+	switch a.Kind() {
+	case ast.IdentKind:
+		return a.AsIdent() == b.AsIdent()
+	case ast.SelectKind:
+		return a.AsSelect().FieldName() == b.AsSelect().FieldName() && Same(a.AsSelect().Operand(), b.AsSelect().Operand())
+	case ast.CallKind:
+		isAlike := Function(a) == Function(b) && (Target(a) == nil) == (Target(b) == nil)
+		isChain := Function(a) == operators.LogicalAnd || Function(a) == operators.LogicalOr
+		if isAlike && isChain {
+			return slices.EqualFunc(Operands(Function(a), a), Operands(Function(b), b), Same)
+		}
+		return isAlike && slices.EqualFunc(Children(a), Children(b), Same)
+	default:
+		return Format(a) == Format(b)
+	}
+}
 
 // Ident returns a variable.
 func Ident(name string) Expr { return nodes().NewIdent(0, name) }

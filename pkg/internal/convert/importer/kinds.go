@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
+	"github.com/kubegraft/kubegraft/pkg/internal/convert/importer/celpolicy"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/importer/clusterpolicy"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
@@ -27,6 +28,14 @@ func converterOf(kind kubeschema.GroupKind) converter {
 	case "ClusterPolicy." + kyvernoGroup, "Policy." + kyvernoGroup:
 		return func(policy draft.Field, _ *Input, catalog *kubeschema.Catalog) draft.Policy {
 			return clusterpolicy.Convert(policy, catalog)
+		}
+	case "MutatingPolicy." + kyvernoCELGroup, "NamespacedMutatingPolicy." + kyvernoCELGroup:
+		return func(policy draft.Field, _ *Input, catalog *kubeschema.Catalog) draft.Policy {
+			return celpolicy.ConvertKyverno(policy, catalog)
+		}
+	case "MutatingAdmissionPolicy." + nativeGroup:
+		return func(policy draft.Field, input *Input, catalog *kubeschema.Catalog) draft.Policy {
+			return celpolicy.ConvertNative(policy, input.bindingsOf(policy), catalog)
 		}
 	default:
 		return nil

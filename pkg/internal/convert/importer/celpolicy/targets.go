@@ -1,0 +1,369 @@
+package celpolicy
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/cel-go/common/operators"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
+	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
+	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+)
+
+// resource is a kind or a wildcard, or a subresource of a kind.
+type resource struct {
+	groupKind   kubeschema.GroupKind
+	subresource kubeschema.Subresource
+	// kind describes the objects that are sent to it.
+	kind *kubeschema.Kind
+	// plural is the resource's name in URLs, without the subresource.
+	plural string
+}
+
+// spans reports whether a wildcard stands for another resource, or for all that another wildcard does.
+func (r resource) spans(other resource) bool {
+	wildcard := kubeschema.Wildcard{Group: r.groupKind.Group}
+	return r.kind.IsStandIn() && r.groupKind != other.groupKind && other.subresource == "" && wildcard.StandsFor(other.groupKind)
+}
+
+// target is a resource, and which writes to it are matched.
+type target struct {
+	resource
+	// version is the one that the policy is written for.
+	version string
+	match   v1alpha1.Match
+	when    expr
+	notes   []string
+}
+
+// targets returns the resources that all of some constraints match.
+func (s *source) targets(all []constraints) []target {
+	var candidates []target
+	for _, named := range s.resources(all) {
+		candidates = append(candidates, s.target(named, all))
+	}
+	var targets []target
+	for _, candidate := range candidates {
+		// What is matched just as a wildcard around it is needs no rule of its own. Anything else is taken out of the wildcard.
+		var around []target
+		for _, other := range candidates {
+			if other.spans(candidate.resource) {
+				around = append(around, other)
+			}
+		}
+		if len(around) > 0 && !slices.ContainsFunc(around, candidate.differsFrom) || celsyntax.IsFalse(candidate.when) {
+			continue
+		}
+		for _, other := range candidates {
+			hasOwnWildcard := slices.ContainsFunc(candidates, func(between target) bool {
+				return candidate.spans(between.resource) && between.spans(other.resource) && between.differsFrom(candidate)
+			})
+			if candidate.spans(other.resource) && other.differsFrom(candidate) && !hasOwnWildcard {
+				candidate.match.ExcludeKinds = append(candidate.match.ExcludeKinds, kindName(other.groupKind))
+			}
+		}
+		targets = append(targets, candidate)
+	}
+	if len(targets) == 0 {
+		all[len(all)-1].at.Refuse("it matches no create or update of a resource in a version that is served", "correct the resource rules")
+	}
+	return targets
+}
+
+func (t target) differsFrom(other target) bool {
+	return !celsyntax.Same(t.when, other.when) || !slices.Equal(t.match.Operations, other.match.Operations)
+}
+
+// resources returns each that some constraints name, be it to include or to exclude it.
+func (s *source) resources(all []constraints) []resource {
+	var named []resource
+	add := func(r resourceRule, mustBeKnown bool) {
+		for i, entry := range r.resources {
+			found := s.resourcesOfEntry(r, entry)
+			at := r.at.Get("resources").Items()[i]
+			if len(found) == 0 && mustBeKnown {
+				at.Refuse(entry+" is not a built-in resource of "+strings.Join(quoted(r.groups), " or ")+", and a rule needs the name of its kind", "give its CRD with --crd")
+			}
+			for _, one := range found {
+				if mustBeKnown && !isReachable(one) {
+					at.Refuse("a rule can reach only the subresources status, pods/binding and pods/ephemeralcontainers", "list just those that the policy edits")
+				}
+				isNew := !slices.ContainsFunc(named, func(other resource) bool {
+					return other.groupKind == one.groupKind && other.subresource == one.subresource
+				})
+				if isNew && isReachable(one) {
+					named = append(named, s.described(one))
+				}
+			}
+		}
+	}
+	hasWildcard := func() bool { return slices.ContainsFunc(named, func(r resource) bool { return r.kind.IsStandIn() }) }
+	for i, c := range all {
+		for _, r := range c.included {
+			// A binding can only narrow what its policy matches.
+			add(r, i == 0 && (lists(r.operations, "CREATE") || lists(r.operations, "UPDATE")) || i > 0 && hasWildcard() && !strings.Contains(strings.Join(r.resources, ""), "/"))
+		}
+	}
+	for _, c := range all {
+		for _, r := range c.excluded {
+			add(r, hasWildcard() && !strings.Contains(strings.Join(r.resources, ""), "/"))
+		}
+	}
+	return named
+}
+
+func quoted(texts []string) []string {
+	var all []string
+	for _, text := range texts {
+		all = append(all, strconv.Quote(text))
+	}
+	return all
+}
+
+func (s *source) resourcesOfEntry(r resourceRule, entry string) []resource {
+	plural, subresource, _ := strings.Cut(entry, "/")
+	var found []resource
+	for _, group := range r.groups {
+		kinds := []*kubeschema.Kind{kubeschema.Wildcard{Group: group}.StandIn()}
+		if plural != kubeschema.AnyName {
+			kinds = s.catalog.KindsOfResource(group, plural)
+		}
+		for _, kind := range kinds {
+			one := resource{groupKind: kind.GroupKind, subresource: kubeschema.Subresource(subresource), kind: kind, plural: plural}
+			if plural == kubeschema.AnyName {
+				one.groupKind = kubeschema.GroupKind{Group: group, Kind: kubeschema.AnyName}
+			}
+			found = append(found, one)
+		}
+	}
+	return found
+}
+
+func isReachable(r resource) bool {
+	switch r.subresource {
+	case "":
+		return true
+	case kubeschema.StatusSubresource:
+		return !r.kind.IsStandIn()
+	case kubeschema.BindingSubresource, kubeschema.EphemeralSubresource:
+		return r.groupKind == kubeschema.PodKind
+	}
+	return false
+}
+
+func (s *source) described(r resource) resource {
+	if r.subresource == kubeschema.BindingSubresource {
+		r.kind = s.catalog.Subresource(r.kind, r.subresource)
+	}
+	return r
+}
+
+// target returns which writes to a resource some constraints match. Its condition is false if they match none.
+func (s *source) target(r resource, all []constraints) target {
+	made := target{resource: r}
+	onCreate, onUpdate := s.condition(&made, all, "CREATE"), s.condition(&made, all, "UPDATE")
+	switch {
+	case r.subresource == kubeschema.BindingSubresource:
+		made.when = onCreate
+	case r.subresource != "", celsyntax.Same(onCreate, onUpdate):
+		made.when = onUpdate
+	case celsyntax.IsFalse(onUpdate):
+		made.when, made.match.Operations = onCreate, []v1alpha1.Operation{v1alpha1.OperationCreate}
+	case celsyntax.IsFalse(onCreate):
+		made.when, made.match.Operations = onUpdate, []v1alpha1.Operation{v1alpha1.OperationUpdate}
+	default:
+		made.when = celsyntax.Choose(celsyntax.Fill("request.operation == 'CREATE'"), onCreate, onUpdate)
+	}
+	if r.subresource != "" && r.subresource != kubeschema.EphemeralSubresource {
+		made.match.Subresources = []v1alpha1.Subresource{v1alpha1.Subresource(r.subresource)}
+	}
+	for _, c := range all {
+		made.match.ObjectSelector = bothSelectors(made.match.ObjectSelector, c.objectSelector)
+		if r.kind.Scope != kubeschema.Cluster || r.groupKind == kubeschema.NamespaceKind {
+			made.match.NamespaceSelector = bothSelectors(made.match.NamespaceSelector, c.namespaceSelector)
+		}
+	}
+	if s.namespace != "" {
+		made.match.Namespaces = []string{s.namespace}
+		if r.kind.Scope == kubeschema.Cluster {
+			made.when = celsyntax.Bool(false)
+		}
+	}
+	if r.kind.IsStandIn() {
+		made.notes = append(made.notes, "Here a wildcard leaves out Events, Leases, Nodes and a few more. Name any of those that you want.")
+		if made.match.NamespaceSelector != nil {
+			made.notes = append(made.notes, "With a namespaceSelector, it also leaves out the cluster-scoped kinds but Namespace.")
+		}
+	}
+	return made
+}
+
+// condition returns the test that all of some constraints match a request to a target with one operation.
+func (s *source) condition(made *target, all []constraints, operation string) expr {
+	var tests []expr
+	for _, c := range all {
+		anyOf := func(rules []resourceRule) expr {
+			var options []expr
+			for _, r := range rules {
+				if r.covers(made.resource, operation) {
+					options = append(options, celsyntax.And(s.versionTest(made, r, c.isExact), s.nameTest(made, r.names), scopeTest(made.resource, r.scope)))
+				}
+			}
+			return celsyntax.Or(options...)
+		}
+		if len(c.included) > 0 {
+			tests = append(tests, anyOf(c.included))
+		}
+		tests = append(tests, celsyntax.Not(anyOf(c.excluded)))
+	}
+	return celsyntax.And(tests...)
+}
+
+func (s *source) versionTest(made *target, r resourceRule, isExact bool) expr {
+	requested := celsyntax.Fill("request.kind.version")
+	if made.kind.IsStandIn() {
+		if slices.Contains(r.versions, kubeschema.AnyName) {
+			return celsyntax.Bool(true)
+		}
+		if !isExact {
+			made.addNote("The policy also matches other versions of the kinds that have one of its apiVersions. This rule does not.")
+		}
+		return celsyntax.OneOf(requested, r.versions)
+	}
+	listed := r.versionsOf(made.kind)
+	if len(listed) == 0 {
+		return celsyntax.Bool(false)
+	}
+	if made.version == "" {
+		made.version = listed[0]
+	}
+	if len(listed) == len(made.kind.Versions) {
+		return celsyntax.Bool(true)
+	}
+	if isExact {
+		return celsyntax.OneOf(requested, listed)
+	}
+	made.addNote("The policy gets a " + made.kind.Kind + " of another version converted to " + made.version + ". This rule gets it as it is sent.")
+	return celsyntax.Bool(true)
+}
+
+func (t *target) addNote(note string) {
+	if !slices.Contains(t.notes, note) {
+		t.notes = append(t.notes, note)
+	}
+}
+
+func (s *source) nameTest(made *target, names []string) expr {
+	if len(names) == 0 {
+		return celsyntax.Bool(true)
+	}
+	hasName := celsyntax.OneOf(requestName(), names)
+	if s.tool != kyverno {
+		return hasName
+	}
+	// Kyverno takes each name for a prefix of the generateName of an object that has no name yet, as most Pods do not.
+	if made.groupKind != kubeschema.PodKind {
+		made.addNote("Kyverno also matches a generateName that starts with one of the resourceNames. This rule does not.")
+		return hasName
+	}
+	var prefixes []expr
+	for _, name := range names {
+		prefixes = append(prefixes, celsyntax.Fill("object.metadata.?generateName.orValue('').startsWith(_1)", celsyntax.String(name)))
+	}
+	return celsyntax.Or(hasName, celsyntax.And(celsyntax.Fill("!has(object.metadata.name)"), celsyntax.Or(prefixes...)))
+}
+
+func requestName() expr { return celsyntax.Select(celsyntax.Ident("request"), "name") }
+
+// scopeTest returns the condition that the scope of a resource rule puts on a wildcard.
+func scopeTest(r resource, scope kubeschema.Scope) expr {
+	if scope == kubeschema.UnknownScope || !r.kind.IsStandIn() {
+		return celsyntax.Bool(true)
+	}
+	// A request for a Namespace has that as its namespace.
+	isNamespaced := celsyntax.Fill("request.?namespace.orValue('') != '' && request.kind.kind != 'Namespace'")
+	if scope == kubeschema.Cluster {
+		return celsyntax.Not(isNamespaced)
+	}
+	return isNamespaced
+}
+
+// liftIntoMatch moves the conditions on names and namespaces to the fields that a match has for those.
+func liftIntoMatch(made *draft.Rule, kind *kubeschema.Kind) {
+	match := &made.Match
+	made.When = slices.DeleteFunc(made.When, func(condition expr) bool {
+		if names, ok := choicesOf(condition, requestName()); ok && match.Names == nil {
+			match.Names = names
+			return true
+		}
+		if kind.Scope != kubeschema.Namespaced {
+			return false
+		}
+		if names, ok := choicesOf(condition, requestNamespace()); ok && match.Namespaces == nil {
+			match.Namespaces = names
+			return true
+		}
+		names, ok := choicesOf(celsyntax.Not(condition), requestNamespace())
+		match.ExcludeNamespaces = append(match.ExcludeNamespaces, names...)
+		return ok
+	})
+	if match.NamespaceSelector == nil || kind.IsStandIn() {
+		return
+	}
+	selector := match.NamespaceSelector.DeepCopy()
+	if name := selector.MatchLabels[corev1.LabelMetadataName]; isPlainName(name) && match.Namespaces == nil {
+		match.Namespaces = []string{name}
+		delete(selector.MatchLabels, corev1.LabelMetadataName)
+	}
+	selector.MatchExpressions = slices.DeleteFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
+		switch {
+		case r.Key != corev1.LabelMetadataName || len(r.Values) == 0 || slices.ContainsFunc(r.Values, func(name string) bool { return !isPlainName(name) }):
+			return false
+		case r.Operator == metav1.LabelSelectorOpIn && match.Namespaces == nil:
+			match.Namespaces = r.Values
+		case r.Operator == metav1.LabelSelectorOpNotIn:
+			match.ExcludeNamespaces = append(match.ExcludeNamespaces, r.Values...)
+		default:
+			return false
+		}
+		return true
+	})
+	match.NamespaceSelector = selector
+	if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
+		match.NamespaceSelector = nil
+	}
+}
+
+// isPlainName reports whether a text is a glob that matches only itself.
+func isPlainName(name string) bool { return name != "" && !strings.Contains(name, "*") }
+
+// choicesOf returns the names of which a condition requires a subject to be one.
+func choicesOf(condition, subject expr) ([]string, bool) {
+	var names []string
+	for _, option := range celsyntax.Operands(operators.LogicalOr, condition) {
+		function, args := operator(option)
+		if function != operators.Equals && function != operators.In || !celsyntax.Same(args[0], subject) {
+			return nil, false
+		}
+		choices := args[1:]
+		if function == operators.In {
+			choices, _ = itemsOf(args[1])
+		}
+		for _, choice := range choices {
+			name, _ := celsyntax.Text(choice)
+			if !isPlainName(name) {
+				return nil, false
+			}
+			names = append(names, name)
+		}
+		if len(choices) == 0 {
+			return nil, false
+		}
+	}
+	return names, true
+}
