@@ -7,6 +7,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/importer/celpolicy"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/importer/clusterpolicy"
+	"github.com/kubegraft/kubegraft/pkg/internal/convert/importer/gatekeeper"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
@@ -36,6 +37,10 @@ func converterOf(kind kubeschema.GroupKind) converter {
 	case "MutatingAdmissionPolicy." + nativeGroup:
 		return func(policy draft.Field, input *Input, catalog *kubeschema.Catalog) draft.Policy {
 			return celpolicy.ConvertNative(policy, input.bindingsOf(policy), catalog)
+		}
+	case "Assign." + mutatorsGroup, "AssignImage." + mutatorsGroup, "AssignMetadata." + mutatorsGroup, "ModifySet." + mutatorsGroup:
+		return func(policy draft.Field, _ *Input, catalog *kubeschema.Catalog) draft.Policy {
+			return gatekeeper.Convert(policy, catalog)
 		}
 	default:
 		return nil
