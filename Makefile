@@ -11,8 +11,9 @@ SHELL = bash
 LDFLAGS = -s -w -X github.com/kubegraft/kubegraft/pkg/cli.version=$(VERSION)
 # Prints the paths of programs, and installs the missing ones outside the checkout.
 TOOL = go run ./test/helpers/tool
-# A module of its own, which ./... does not reach.
+# Modules of their own, which ./... does not reach.
 KNATIVE_WEBHOOK = test/knative/webhook
+GATEKEEPER = test/importing/gatekeeper
 OLDEST_KUBERNETES = 1.30
 # test/export is left out, since 1.30 has no mutating admission policies.
 VERSIONED_TESTS = ./pkg/internal/{kubeschema,cluster/discovery,cluster/owners,rule/validity/oracle}/... ./test/{admission,history,server,livecommands,drift}
@@ -43,7 +44,9 @@ lint: ## Check the Go code and the workflows
 	go vet -tags=e2e ./...
 	go vet -tags=unit ./pkg/... ./config/...
 	go vet -C $(KNATIVE_WEBHOOK) ./...
+	go vet -C $(GATEKEEPER) ./...
 	linter="$$($(TOOL) golangci-lint)" && "$$linter" run && cd $(KNATIVE_WEBHOOK) && "$$linter" run
+	linter="$$($(TOOL) golangci-lint)" && cd $(GATEKEEPER) && "$$linter" run
 	"$$($(TOOL) actionlint)"
 
 generate: ## Write the generated files
