@@ -100,7 +100,7 @@ func asDefault(step Step, when []celsyntax.Expr, t *kubeschema.Type) (rule.Actio
 // isScalar reports whether the one leaf of a fragment is a literal string, number or boolean.
 func isScalar(fragment celsyntax.Expr) bool {
 	if entries := celsyntax.Entries(fragment); len(entries) > 0 {
-		return isScalar(entries[0].Value)
+		return isFragmentMap(fragment) && isScalar(entries[0].Value)
 	}
 	return celsyntax.Constant(fragment).IsScalar()
 }

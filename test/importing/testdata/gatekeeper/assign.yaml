@@ -92,3 +92,8 @@ cases:
     spec: {applyTo: *widgets, location: "spec.parts[name: gear]", parameters: {assign: {value: {name: gear, spare: true}}}}
   text that looks like a rule's own syntax:
     spec: {applyTo: *widgets, location: 'spec."a.b[c]"', parameters: {assign: {value: {$cel: "1 + 1"}}}}
+  such a map is not merged into one that must not exist:
+    spec:
+      applyTo: *widgets
+      location: spec.settings
+      parameters: {assign: {value: {$cel: "1 + 1"}}, pathTests: [{subPath: spec.settings, condition: MustNotExist}]}
