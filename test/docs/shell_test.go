@@ -36,7 +36,7 @@ func newShell(t *testing.T) *shell {
 	}
 	testenv.Must(t, os.Symlink(testenv.Binary(t), filepath.Join(plugins, "kubectl-graft")))
 	path := filepath.Dir(testenv.Binary(t)) + ":" + plugins
-	for _, tool := range []string{"helm", "kustomize", "kubectl"} {
+	for _, tool := range []string{"helm", "kustomize", "kubectl", "kyverno"} {
 		path += ":" + filepath.Dir(testenv.Tool(t, tool))
 	}
 	// Nothing else is inherited, so no example can reach a developer's cluster or helm plugins.

@@ -141,13 +141,18 @@ func (d drawer) probe() object {
 }
 
 func (d drawer) sharedSecurityContext() object {
-	return d.some(40, object{
+	context := d.some(40, object{
 		"runAsNonRoot": d.chance(50),
 		"runAsUser":    oneOf(d, 0, 1000, 65534),
 		"runAsGroup":   oneOf(d, 0, 3000),
 		"seccompProfile": oneOf(d, object{"type": "RuntimeDefault"}, object{"type": "Unconfined"},
 			object{"type": "Localhost", "localhostProfile": "audit.json"}),
 	})
+	// The API server accepts the two together, but no kubelet would start the container.
+	if context["runAsUser"] == 0 && context["runAsNonRoot"] == true {
+		delete(context, "runAsNonRoot")
+	}
+	return context
 }
 
 func (d drawer) podSecurityContext() object {
