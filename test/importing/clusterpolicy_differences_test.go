@@ -78,11 +78,21 @@ func (r reconciler) list(field string, sent, theirs, ours []any) []any {
 		}
 	}
 	allow(eachItemAlone, r.withItemsAlone(field, promised))
-	allow(keepsItems, withUserItems(sent, promised, ours))
+	// Where both differences are allowed, a list that has lost nothing is a matter of order.
+	if len(itemsNotIn(promised, sent)) > 0 || !slices.Contains(r.allowed[keepsOrder], field) {
+		allow(keepsItems, withUserItems(sent, promised, ours))
+	}
 	allow(noDuplicates, withoutDuplicates(sent, promised, ours))
 	allow(keepsOrder, inUserOrder(sent, promised))
 	for i, item := range promised {
-		promised[i] = r.value(field, counterpart(sent, item), item, counterpart(ours, item))
+		// An item that has no name, such as an affinity term, is known by its place once it has been edited.
+		pairedIn := func(items []any) any {
+			if identityOf(item) == compactJSON(item) && len(items) == len(promised) {
+				return items[i]
+			}
+			return counterpart(items, item)
+		}
+		promised[i] = r.value(field, pairedIn(sent), item, pairedIn(ours))
 	}
 	return promised
 }

@@ -109,7 +109,7 @@ func excerpt(text string, most int) string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	lines = lines[:min(most, len(lines))]
 	for i, line := range lines {
-		lines[i] = fmt.Sprintf("            %.300s", line)
+		lines[i] = fmt.Sprintf("            %.500s", line)
 	}
 	return strings.Join(lines, "\n")
 }
