@@ -19,7 +19,7 @@ type appliedKind struct {
 }
 
 // selectByApplyTo returns the objects that are both in applyTo and in the match.
-func (c criteria) selectByApplyTo(field draft.Field, catalog *kubeschema.Catalog) []selection {
+func (c criteria) selectByApplyTo(field draft.Field, l location, catalog *kubeschema.Catalog) []selection {
 	if len(field.Items()) == 0 {
 		field.Malformed("Gatekeeper needs an applyTo")
 	}
@@ -29,10 +29,10 @@ func (c criteria) selectByApplyTo(field draft.Field, catalog *kubeschema.Catalog
 		switch {
 		case !isMatched:
 		case slices.Equal(applied.onCreate, applied.onUpdate):
-			selections = append(selections, s.narrowed(applied.onCreate)...)
+			selections = append(selections, s.narrowed(l, applied.onCreate)...)
 		default:
-			selections = append(selections, s.narrowed(applied.onCreate, v1alpha1.OperationCreate)...)
-			selections = append(selections, s.narrowed(applied.onUpdate, v1alpha1.OperationUpdate)...)
+			selections = append(selections, s.narrowed(l, applied.onCreate, v1alpha1.OperationCreate)...)
+			selections = append(selections, s.narrowed(l, applied.onUpdate, v1alpha1.OperationUpdate)...)
 		}
 	}
 	if len(selections) == 0 {
@@ -136,9 +136,14 @@ func mayServe(kind *kubeschema.Kind, version string) bool {
 
 // narrowed returns the part of a selection that is in some versions and operations, or nothing if there are no versions.
 // Gatekeeper's webhook is sent an object in the version of the request, and passes over one that applyTo does not list.
-func (s selection) narrowed(versions []string, operations ...v1alpha1.Operation) []selection {
+func (s selection) narrowed(l location, versions []string, operations ...v1alpha1.Operation) []selection {
 	if len(versions) == 0 {
 		return nil
+	}
+	// A rule fails on a version that lacks its field, where Gatekeeper's edit is only dropped.
+	lacksLocation := func(version string) bool { return l.lookUp(s.kind.Version(version).Type) != nil }
+	if fitting := slices.DeleteFunc(slices.Clone(versions), lacksLocation); len(fitting) > 0 {
+		versions = fitting
 	}
 	s.rule.Match.Operations = operations
 	s.objectType = s.kind.Version(versions[0]).Type

@@ -92,9 +92,10 @@ func (a assignment) mergeInto(w *walk, list place, item celsyntax.Expr) bool {
 	case hasUnkeyedObjects(at.t, value) || isEmptyKeyedList(at.t, value):
 		return false
 	case !w.location.last().isKeyed():
+		w.noteSecondCall(at)
 		w.add(at.remove(nil))
 	case isClosed(at.t):
-		w.add(at.remove(leftovers(at.t, value)...))
+		w.clearItem(at, leftovers(at.t, value))
 	default:
 		return false
 	}

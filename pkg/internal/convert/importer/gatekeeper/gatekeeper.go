@@ -63,23 +63,24 @@ func Convert(source draft.Field, catalog *kubeschema.Catalog) draft.Policy {
 	source.Only("apiVersion", "kind", "metadata", "spec", "status")
 	spec := source.Get("spec")
 	criteria := readMatch(spec.Get("match"))
+	l := readLocation(spec.Get("location"))
 	var selections []selection
 	if kind == assignMetadataKind {
 		spec.Only("match", "location", "parameters")
 		selections = criteria.selectByKinds(catalog)
 	} else {
 		spec.Only("applyTo", "match", "location", "parameters")
-		selections = criteria.selectByApplyTo(spec.Get("applyTo"), catalog)
+		selections = criteria.selectByApplyTo(spec.Get("applyTo"), l, catalog)
 	}
-	m := readMutator(kind, spec, selections)
+	m := readMutator(kind, spec, l, selections)
 	if source.Err() == nil {
 		policy.Rules = m.rules(selections)
 	}
 	return policy
 }
 
-func readMutator(kind string, spec draft.Field, selections []selection) mutator {
-	m := mutator{spec: spec, location: readLocation(spec.Get("location"))}
+func readMutator(kind string, spec draft.Field, l location, selections []selection) mutator {
+	m := mutator{spec: spec, location: l}
 	if spec.Err() != nil {
 		return m
 	}

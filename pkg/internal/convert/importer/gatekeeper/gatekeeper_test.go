@@ -83,8 +83,8 @@ func TestHugeMutatorsAreRefused(t *testing.T) {
 	}
 	groups, kinds := many(`"g%d.example"`), many(`"K%d"`)
 	for _, c := range []mutatorCase{
-		{Spec: []byte(`{"applyTo": [{"versions": ["v1"], "groups": ` + groups + `, "kinds": ` + kinds + `}]}`)},
-		{Kind: assignMetadataKind, Spec: []byte(`{"match": {"kinds": [{"apiGroups": ` + groups + `, "kinds": ` + kinds + `}]}}`)},
+		{Spec: []byte(`{"location": "spec.a", "applyTo": [{"versions": ["v1"], "groups": ` + groups + `, "kinds": ` + kinds + `}]}`)},
+		{Kind: assignMetadataKind, Spec: []byte(`{"location": "metadata.labels.a", "match": {"kinds": [{"apiGroups": ` + groups + `, "kinds": ` + kinds + `}]}}`)},
 	} {
 		if _, err := convertText(t, c.document()); err == nil || !strings.Contains(err.Error(), "more than 500 kinds") {
 			t.Errorf("got %v, want a refusal for too many kinds", err)

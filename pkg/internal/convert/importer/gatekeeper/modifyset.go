@@ -85,8 +85,8 @@ func (m merging) appendLacking(w *walk, at place) {
 	if len(values) < len(m.field.Items()) && !at.mustExist {
 		w.add(at.write(rule.ActionDefault, m.created(at.t)))
 	}
-	list := computed(celsyntax.Literal(withoutAbsent(at.t, jsontree.NewArray(values...))))
-	items := at.itemsToJoin()
+	literal := celsyntax.Literal(withoutAbsent(at.t, jsontree.NewArray(values...)))
+	items, list := at.itemsToJoin(literal), computed(literal)
 	if len(values) > 1 || values[0].IsCollection() {
 		w.add(at.write(rule.ActionSet, celsyntax.Fill("_1 + _2.filter(_3, !(_3 in _1))", items, list, celsyntax.Ident(itemName))))
 		return

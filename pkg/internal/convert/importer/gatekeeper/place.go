@@ -1,6 +1,8 @@
 package gatekeeper
 
 import (
+	"slices"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
@@ -53,9 +55,10 @@ func (p place) valueOr(fallback celsyntax.Expr) celsyntax.Expr {
 
 func (p place) items() celsyntax.Expr { return p.valueOr(celsyntax.List()) }
 
-// itemsToJoin is items for an expression that also has literal items. To CEL, a struct and a map are never of one type.
-func (p place) itemsToJoin() celsyntax.Expr {
-	if p.t.Item().Shape == kubeschema.Struct {
+// itemsToJoin is items for an expression that also has a literal list. To CEL, a struct and a map are never
+// of one type, and items whose type is not known here may be structs in a cluster that has their CRD.
+func (p place) itemsToJoin(literal celsyntax.Expr) celsyntax.Expr {
+	if slices.ContainsFunc(literal.AsList().Elements(), func(item celsyntax.Expr) bool { return !celsyntax.Constant(item).IsScalar() }) {
 		return celsyntax.Call("dyn", p.items())
 	}
 	return p.items()

@@ -66,6 +66,7 @@ func writeAnew(at place, value *jsontree.Node) draft.Step {
 
 // replace puts a map or a list in the place of a field's value.
 func (w *walk) replace(at place, value *jsontree.Node) {
+	w.noteSecondCall(at)
 	switch {
 	case isEmptyKeyedList(at.t, value):
 		w.add(at.remove(nil))
@@ -104,12 +105,10 @@ func (w *walk) replaceFields(at place, value *jsontree.Node, kept string) {
 		overwritten = jsontree.NewObject()
 	}
 	paths := slices.DeleteFunc(leftovers(at.t, overwritten), func(path fieldpath.Path) bool { return path[0].Key == kept })
-	if len(paths) > 0 {
-		removal := at.remove(paths...)
-		if len(at.keys) == 0 {
-			removal.When = at.when
-		}
-		w.add(removal)
+	if len(at.keys) == 0 {
+		w.clearItem(at, paths)
+	} else if len(paths) > 0 {
+		w.add(at.remove(paths...))
 	}
 	if len(value.Members()) > 0 {
 		w.add(written)
@@ -151,7 +150,7 @@ func (a assignment) replaceItem(w *walk) {
 		list.sure = len(list.keys)
 		at.when = []celsyntax.Expr{celsyntax.Fill("self == _1.filter(_2, _3)[0]", list.items(), celsyntax.Ident(itemName), chosen.test(at.t))}
 	default:
-		w.note("If several items have this " + chosen.key + ", Gatekeeper replaces only the first. This rule replaces each.")
+		w.note("If several items have this " + chosen.key + ", Gatekeeper replaces only the first. This rule replaces each, or else fails.")
 	}
 	w.replaceFields(at, value, chosen.key)
 }

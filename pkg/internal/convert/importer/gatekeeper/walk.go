@@ -80,7 +80,8 @@ func (w *walk) addItem(list place, chosen segment, item celsyntax.Expr) {
 	}
 	switch {
 	case list.t.Identity == nil && !list.mustBeAbsent:
-		w.add(list.write(rule.ActionSet, celsyntax.Fill("_1 + _2", list.itemsToJoin(), computed(celsyntax.List(item)))))
+		added := celsyntax.List(item)
+		w.add(list.write(rule.ActionSet, celsyntax.Fill("_1 + _2", list.itemsToJoin(added), computed(added))))
 	case w.tests.absent == 0 && isInIdentity(list.t, chosen.key) && w.isAddedToByServer(list):
 		w.add(list.write(rule.ActionSet, celsyntax.List(item)))
 	default:

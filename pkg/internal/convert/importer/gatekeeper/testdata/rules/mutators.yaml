@@ -101,6 +101,46 @@ cases:
                 volumes:
                   - emptyDir: {}
                     name: tmp
+  a container keeps what the API server gives it:
+    spec: {applyTo: *pods, location: "spec.containers[name: proxy]", parameters: {assign: {value: {name: proxy, image: "proxy:2"}}}}
+    rules: |
+      # The container is replaced, but for its token and a LimitRange's values, which the API server adds after Gatekeeper.
+      spec:
+        match:
+          kinds: [Pod]
+        steps:
+          - target: Containers
+            containers:
+              names: [proxy]
+            remove:
+              [args, command, env, envFrom, imagePullPolicy, lifecycle, livenessProbe, ports, readinessProbe, resizePolicy,
+              restartPolicy, restartPolicyRules, securityContext, startupProbe, stdin, stdinOnce, terminationMessagePath,
+              terminationMessagePolicy, tty, volumeDevices, workingDir]
+          - target: Containers
+            containers:
+              names: [proxy]
+            each: volumeMounts
+            when: "!self.name.matches('^kube-api-access-[a-z0-9]{1,5}$')"
+            remove: [.]
+          - target: Containers
+            containers:
+              names: [proxy]
+            when: "!object.metadata.?annotations[?'kubernetes.io/limit-ranger'].orValue('').matches('container proxy(;|$)')"
+            remove: [resources]
+          - set:
+              spec:
+                containers:
+                  - image: proxy:2
+                    name: proxy
+  a list that the API server adds to:
+    spec: {applyTo: *pods, location: spec.tolerations, parameters: {assign: {value: []}}}
+    rules: |
+      # This also removes what the API server's own plugins add here. After Gatekeeper, they add it again.
+      spec:
+        match:
+          kinds: [Pod]
+        steps:
+          - remove: [spec.tolerations]
   an overwrite in a template goes to the Pods:
     spec:
       applyTo: [{groups: [apps], versions: [v1], kinds: [StatefulSet]}]
@@ -133,8 +173,8 @@ cases:
                 minReadySeconds: 5
   some versions and operations:
     spec:
-      applyTo: [{groups: [autoscaling], versions: [v2, v2beta2], kinds: [HorizontalPodAutoscaler], operations: [UPDATE]}]
-      location: spec.maxReplicas
+      applyTo: [{groups: [autoscaling], versions: [v1, v2, v2beta2], kinds: [HorizontalPodAutoscaler], operations: [UPDATE]}]
+      location: spec.behavior.scaleUp.stabilizationWindowSeconds
       parameters: {assign: {value: 5}}
     rules: |
       spec:
@@ -145,7 +185,9 @@ cases:
         steps:
           - set:
               spec:
-                maxReplicas: 5
+                behavior:
+                  scaleUp:
+                    stabilizationWindowSeconds: 5
   a label for all that is in a namespace:
     kind: AssignMetadata
     spec: {match: {scope: Namespaced}, location: 'metadata.labels."example.com/in"', parameters: {assign: {fromMetadata: {field: namespace}}}}
