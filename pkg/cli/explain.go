@@ -51,6 +51,8 @@ FIELD keeps the answer to one field and all that is below it.`,
 	cmd.Flags().StringVarP(&o.file, "filename", "f", "", "a `FILE` of saved objects, or - for standard input, to read in place of the cluster")
 	addChoice(cmd, &o.output, "output", "o", "the `FORMAT`: text or json", formatText, formatJSON)
 	o.addFlags(cmd)
+	// Without the webhook's credentials a registry may refuse, and a rule that works would seem to fail.
+	cmd.Flags().Lookup("registry").Usage = "a `HOST` that rules may ask about images; may be repeated (default none)"
 	return cmd
 }
 
