@@ -47,7 +47,7 @@ Where a rule differs from its source on purpose, a comment in the rule says so.`
 	flags.StringArrayVarP(&o.files, "filename", "f", nil, "a `FILE` of policies, a directory of them, or - for standard input; may be repeated")
 	flags.BoolVar(&o.options.Audit, "audit", false, "print the rules with mode: Audit, in which they change nothing")
 	flags.BoolVar(&o.options.Templates, "templates", false, "let rules overwrite in pod templates as their sources do, which lint warns of, and not in Pods")
-	o.crdFlag.addFlags(cmd)
+	o.addFlags(cmd)
 	return cmd
 }
 
