@@ -43,8 +43,8 @@ func TestImport(t *testing.T) {
 		"audit":                  {args: "--audit -f -", stdin: policy, stdout: strings.Replace(importedLabel, "  steps:", "  mode: Audit\n  steps:", 1), notes: converted},
 		"no policy that mutates": {args: "-f -", stdin: others, notes: []string{"converted 0 of 0"}},
 		"two that conflict": {
-			args: "-f -", stdin: policy + "---\n" + labelPolicy("b", "mall"), stdout: importedLabel, exit: 1,
-			notes: []string{"<stdin>:15: ClusterPolicy b is left out: spec.rules[0]: it conflicts with another policy", `but rule "a" makes it "shop"`, "converted 1 of 2"},
+			args: "-f -", stdin: policy + "---\n" + labelPolicy("9th", "mall"), stdout: importedLabel, exit: 1,
+			notes: []string{"<stdin>:15: ClusterPolicy 9th is left out: spec.rules[0]: the ClusterPolicy a gives metadata.labels.team another value", "converted 1 of 2"},
 		},
 		"an exception": {args: "-f -", stdin: policy + "---\n" + exception, exit: 1, notes: []string{"<stdin>:14: ClusterPolicy a is left out: spec.exceptions[0].policyName: a PolicyException"}},
 		"a key twice":  {args: "-f -", stdin: labelPolicy("a", "shop, team: mall"), exit: 1, notes: []string{"<stdin>:8: ClusterPolicy a is left out", `"team"`}},

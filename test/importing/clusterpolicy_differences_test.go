@@ -23,20 +23,23 @@ const (
 	noDuplicates difference = "noDuplicates"
 	// keepsOrder: Kyverno moves the items that it patches to the front. We leave the user's items in their order.
 	keepsOrder difference = "keepsOrder"
+	// noRootThatCannotStart: Kyverno writes runAsNonRoot beside user 0. We refuse the pod or, for a default, leave that field out.
+	noRootThatCannotStart difference = "noRootThatCannotStart"
 	// oneDockerHub: Kyverno's images keeps index.docker.io apart from docker.io. We give both what it gives docker.io.
 	oneDockerHub difference = "oneDockerHub"
 )
 
 // noteFor is a part of the comment that a rule must have if it shows the difference.
 var noteFor = map[difference]string{
-	eachItemAlone: "is judged by itself",
-	keepsItems:    "Kyverno replaces",
-	noDuplicates:  "is not added again",
-	keepsOrder:    "keep their place",
-	oneDockerHub:  "name of Docker Hub",
+	eachItemAlone:         "is judged by itself",
+	keepsItems:            "Kyverno replaces",
+	noDuplicates:          "is not added again",
+	keepsOrder:            "keep their place",
+	noRootThatCannotStart: "user 0",
+	oneDockerHub:          "name of Docker Hub",
 }
 
-// differences has the lists, by their field's name, in which each difference is allowed. oneDockerHub needs none.
+// differences has the lists, by their field's name, in which each difference is allowed. Those that are not about a list need none.
 type differences map[difference][]string
 
 // A reconciler turns Kyverno's result into the one that we promise. It changes a list only if that has the

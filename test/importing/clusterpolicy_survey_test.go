@@ -26,11 +26,12 @@ var (
 
 // anyDifference is for policies that have no case to name theirs. The rules must still tell of each in a comment.
 var anyDifference = differences{
-	eachItemAlone: {"containers", "initContainers", "volumes"},
-	keepsItems:    {"tolerations", "envFrom", "options", "searches", "nameservers", "add", "drop", "sysctls", "supplementalGroups", "imagePullSecrets", "readinessGates", "finalizers", "rules", "tls"},
-	noDuplicates:  {"tolerations", "env", "envFrom", "args", "options", "searches", "add", "drop", "imagePullSecrets", "finalizers", "nodeSelectorTerms", "matchExpressions", "subjects", "hosts"},
-	oneDockerHub:  nil,
-	keepsOrder:    {"containers", "initContainers", "env", "volumes", "volumeMounts", "ports", "imagePullSecrets", "hostAliases", "topologySpreadConstraints", "finalizers"},
+	eachItemAlone:         {"containers", "initContainers", "volumes"},
+	keepsItems:            {"tolerations", "envFrom", "options", "searches", "nameservers", "add", "drop", "sysctls", "supplementalGroups", "imagePullSecrets", "readinessGates", "finalizers", "rules", "tls"},
+	noDuplicates:          {"tolerations", "env", "envFrom", "args", "options", "searches", "add", "drop", "imagePullSecrets", "finalizers", "nodeSelectorTerms", "matchExpressions", "subjects", "hosts"},
+	oneDockerHub:          nil,
+	noRootThatCannotStart: nil,
+	keepsOrder:            {"containers", "initContainers", "env", "volumes", "volumeMounts", "ports", "imagePullSecrets", "hostAliases", "topologySpreadConstraints", "finalizers"},
 }
 
 // TestSurvey compares policies that are kept elsewhere, and prints a line for each. Beside the random objects, each
@@ -68,7 +69,7 @@ func survey(t *testing.T, name, file string) (summary string, ratio float64) {
 	in.addNamespaces(hintsFrom(parseObjects(t, policy)))
 	allowed := maps.Clone(anyDifference)
 	if !strings.Contains(policy, "patchStrategicMerge") {
-		allowed = differences{noDuplicates: anyDifference[noDuplicates], oneDockerHub: nil}
+		allowed = differences{noDuplicates: anyDifference[noDuplicates], oneDockerHub: nil, noRootThatCannotStart: nil}
 	}
 	c := compareWithKyverno(t, policy, in, allowed)
 	if c.refusal != "" {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
@@ -39,7 +40,8 @@ var ruleFailure = regexp.MustCompile(`(?m)^objects\.yaml:(\d+): .*?(rule "[^"]*"
 func applyRules(t *testing.T, rules string, in inputs, flags ...string) []result {
 	t.Helper()
 	dir := t.TempDir()
-	testenv.WriteFile(t, filepath.Join(dir, "rules.yaml"), rules)
+	// One denial would keep apply from printing the other objects, so it is read as a failure.
+	testenv.WriteFile(t, filepath.Join(dir, "rules.yaml"), strings.ReplaceAll(rules, "\n  onError: Deny\n", "\n"))
 	writeObjects(t, dir, "objects.yaml", in.objects...)
 	args := []string{"apply", "--rules=rules.yaml", "-f=objects.yaml", "-o=json", "--warn-on-failure"}
 	if len(in.namespaces) > 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
 )
 
 // mutation is a Rule in the rule language's own terms, while it is being tidied.
@@ -116,8 +117,8 @@ func (m *mutation) paths() []celsyntax.Path {
 
 // dropUnusedVariables goes from the last to the first, since a variable can be used only by a later one.
 func (m *mutation) dropUnusedVariables() {
-	for i := len(m.variables) - 1; i >= 0; i-- {
-		variable := celsyntax.Path{Variable: "variables", Keys: []string{m.variables[i].Name}}
+	for i, declared := range slices.Backward(slices.Clone(m.variables)) {
+		variable := celsyntax.Path{Variable: celenv.RuleVariables, Keys: []string{declared.Name}}
 		uses := func(read celsyntax.Path) bool { return variable.Contains(read) || read.Contains(variable) }
 		if !slices.ContainsFunc(m.paths(), uses) {
 			m.variables = slices.Delete(m.variables, i, i+1)

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -30,7 +31,31 @@ func notesOn(s Step, object *kubeschema.Type) []string {
 			notes = append(notes, "No request is left above its limit: a default that would do so is left out, and a set fails.")
 		}
 	}
+	if writesNonRoot(s.Value) && s.Action == rule.ActionSet {
+		notes = append(notes, "A pod that asks for user 0 is refused. The source lets it in with runAsNonRoot, and it then cannot start.")
+	} else if writesNonRoot(s.Value) {
+		notes = append(notes, "runAsNonRoot is left out beside user 0, so such a pod runs as root. With the source it cannot start.")
+	}
+	if strings.Contains(celsyntax.Format(s.Value), "$(") && slices.ContainsFunc(s.Writes(), func(keys []string) bool { return slices.Contains(keys, "env") }) {
+		notes = append(notes, "A variable is not written ahead of one that it refers to. Where the container has them in that order, the rule fails.")
+	}
 	return notes
+}
+
+// writesNonRoot reports whether a fragment may turn runAsNonRoot on.
+func writesNonRoot(fragment celsyntax.Expr) bool {
+	for _, entry := range celsyntax.Entries(fragment) {
+		if key, _ := celsyntax.Text(entry.Key); key == "runAsNonRoot" && !celsyntax.IsFalse(entry.Value) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(celsyntax.Children(fragment), writesNonRoot)
+}
+
+// forcesNonRoot reports whether the mutation must deny when it fails. Beside user 0 it does fail, and
+// the pod would then run as root with none of the rule's edits, which the source never lets happen.
+func (m *mutation) forcesNonRoot() bool {
+	return slices.ContainsFunc(m.steps, func(s step) bool { return s.action == rule.ActionSet && writesNonRoot(s.value) })
 }
 
 // rivalNotes tells of the fields in a fragment that exclude others, as value does valueFrom.

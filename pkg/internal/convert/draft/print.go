@@ -31,6 +31,9 @@ func (w *writer) text(m *mutation, name string, order int32, audit bool) []byte 
 	spec := m.spec()
 	spec.Match.Kinds = w.kindNames(m.allKinds())
 	spec.Order = order
+	if w.policy.Tool != "" && m.forcesNonRoot() {
+		spec.OnError = v1alpha1.OnErrorDeny
+	}
 	if audit {
 		spec.Mode = v1alpha1.ModeAudit
 	}
@@ -64,6 +67,9 @@ func (w *writer) comments(m *mutation) []string {
 	comments := []string{origin}
 	if w.policy.Tool != "" {
 		comments = append(comments, m.notes...)
+	}
+	if m.forcesNonRoot() {
+		comments = slices.DeleteFunc(comments, func(note string) bool { return note == FailsOpen(w.policy.Tool) })
 	}
 	var lookedUp []string
 	for _, variable := range m.variables {

@@ -5,7 +5,6 @@ package importer
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/lint"
 )
 
 // Options are those of draft.Options that a user chooses.
@@ -113,29 +113,38 @@ func write(ctx context.Context, policy draft.Policy, source draft.Field, options
 	return written, errors.Join(source.Err(), ctx.Err())
 }
 
-// refuseConflicts leaves out a policy that lint warns of only beside an earlier one.
+// refuseConflicts leaves out a policy that loses to another, where both can write one field. Lint
+// tells of one rival for each value, so it is asked again until there is none.
 func (r *Result) refuseConflicts(catalog *kubeschema.Catalog) error {
-	var rules []*rule.Rule
-	outcomes := map[string]*Outcome{}
-	for i, outcome := range r.Outcomes {
-		if outcome.Written != nil {
-			rules = slices.Concat(rules, outcome.Written.Rules.Rules())
-			for name := range outcome.Written.Sources {
-				outcomes[name] = &r.Outcomes[i]
+	for {
+		var rules []*rule.Rule
+		outcomes := map[string]*Outcome{}
+		for i, outcome := range r.Outcomes {
+			if outcome.Written != nil {
+				rules = append(rules, outcome.Written.Rules.Rules()...)
+				for name := range outcome.Written.Sources {
+					outcomes[name] = &r.Outcomes[i]
+				}
 			}
 		}
-	}
-	all, err := rule.NewSet(catalog, rules...)
-	if err != nil {
-		return err
-	}
-	for _, warning := range draft.Warnings(all) {
-		if outcome := outcomes[warning.Rule]; outcome.Written != nil {
-			outcome.Written.Sources[warning.Rule].Refuse("it conflicts with another policy, at "+warning.Path+": "+warning.Message,
+		all, err := rule.NewSet(catalog, rules...)
+		if err != nil {
+			return err
+		}
+		conflicts := lint.Conflicts(all)
+		if len(conflicts) == 0 {
+			return nil
+		}
+		for _, conflict := range conflicts {
+			loser, winner := outcomes[conflict.Loser], outcomes[conflict.Winner]
+			if loser.Written == nil || winner.Written == nil {
+				continue
+			}
+			loser.Written.Sources[conflict.Loser].Refuse(
+				"the "+winner.Policy+" gives "+conflict.Path+" another value, which wins where both match",
 				"keep the two apart by their matches, or import each by itself")
-			outcome.Refusal, _ = errors.AsType[*draft.Refusal](outcome.source.Err())
-			outcome.Written = nil
+			loser.Refusal, _ = errors.AsType[*draft.Refusal](loser.source.Err())
+			loser.Written = nil
 		}
 	}
-	return nil
 }

@@ -15,23 +15,61 @@ import (
 // conflicts holds the writes seen so far, by field.
 type conflicts map[string][]write
 
-// add records a write, and warns if an earlier rule can put another value there.
-func (c conflicts) add(w write) string {
+// Conflict is two rules that can put different values in one place.
+type Conflict struct {
+	// Winner and Loser are the rules' names.
+	Winner, Loser string
+	// Path is the place in the object.
+	Path string
+}
+
+// Conflicts returns those that Check warns of.
+func Conflicts(rules *rule.Set) []Conflict {
+	var found []Conflict
+	earlier := conflicts{}
+	for _, r := range rules.Rules() {
+		for _, plain := range writesOf(r) {
+			for _, w := range slices.Concat([]write{plain}, plain.choices()) {
+				if other, ok := earlier.record(w); ok && w.wins() {
+					found = append(found, Conflict{Winner: r.Name, Loser: other.rule.Name, Path: plain.path.String()})
+				} else if ok {
+					found = append(found, Conflict{Winner: other.rule.Name, Loser: r.Name, Path: plain.path.String()})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// wins reports whether the write has its way over an earlier rule's.
+func (w write) wins() bool { return w.step.Action == rule.ActionSet }
+
+// record adds a write, and returns one by which an earlier rule can put another value there.
+func (c conflicts) record(w write) (other write, found bool) {
 	if w.InUnknownItem || w.rule.Audits() {
-		return ""
+		return write{}, false
 	}
 	if w.choice == "" && (!w.isLeaf() || w.buildsOnObject()) {
-		return ""
+		return write{}, false
 	}
 	place := fieldpath.Of(w.path.MapKeys()...).String()
 	earlier := c[place]
 	c[place] = append(earlier, w)
 	i := slices.IndexFunc(earlier, func(e write) bool { return e.rule != w.rule && e.canMeet(w) && e.differsFrom(w) })
 	if i < 0 {
+		return write{}, false
+	}
+	return earlier[i], true
+}
+
+// add records a write, and warns of its conflict with an earlier one.
+func (c conflicts) add(w write) string {
+	other, found := c.record(w)
+	if !found {
 		return ""
 	}
-	other, winner := earlier[i], "that rule"
-	if w.step.Action == rule.ActionSet {
+	winner := "that rule"
+	if w.wins() {
 		winner = "this rule"
 	}
 	name := strconv.Quote(other.rule.Name)
@@ -41,26 +79,34 @@ func (c conflicts) add(w write) string {
 	return fmt.Sprintf("this is %s, but rule %s makes it %s; where both match, %s wins", w.describe(), name, other.describe(), winner)
 }
 
-// addChoice is add for the choice that a write makes among fields that exclude
-// each other, such as value and valueFrom.
+// addChoice is add for the choice that a write makes, if it makes one.
 func (c conflicts) addChoice(w write) string {
+	if choices := w.choices(); len(choices) > 0 {
+		return c.add(choices[0])
+	}
+	return ""
+}
+
+// choices returns the choice that a write makes among fields that exclude
+// each other, such as value and valueFrom. It makes one at most.
+func (w write) choices() []write {
 	if w.Parent == nil {
-		return ""
+		return nil
 	}
 	last := len(w.path) - 1
 	key := w.path[last].Key
 	group := w.Parent.Value.Type.Rivals(key)
 	if group == nil || w.Value.Literal != nil && w.Parent.Value.Type.Drops(key, w.Value.Literal) {
-		return ""
+		return nil
 	}
 	if w.needsPresence() {
 		// The object has made the choice, and the rule only adds to it.
-		return ""
+		return nil
 	}
 	// All the members of a group are filed under one made-up key, so that they meet.
 	w.path = w.path[:last].Join(fieldpath.Segment{Key: strings.Join(group, "|")})
 	w.choice = key
-	return c.add(w)
+	return []write{w}
 }
 
 // buildsOnObject reports whether the value may carry on another rule's work

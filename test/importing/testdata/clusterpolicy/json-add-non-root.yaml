@@ -1,3 +1,5 @@
+differs: {noRootThatCannotStart: []}
+---
 apiVersion: kyverno.io/v1
 kind: ClusterPolicy
 metadata:

@@ -121,7 +121,7 @@ func (p *patch) anchorTest(pattern draft.Field, value jmespath.Value) celsyntax.
 	for _, member := range pattern.Members() {
 		m, key := anchorOf(member)
 		// Kyverno writes the plain fields of a condition too. That changes nothing only if each matches just itself.
-		if m != plainKey || member.Value.IsScalar() && strings.ContainsAny(member.Value.Text(), "*?|&!<>") {
+		if m == global || m == plainKey && member.Value.IsScalar() && strings.ContainsAny(member.Value.Text(), "*?|&!<>") {
 			member.Refuse("Kyverno writes this pattern into the object, or tests it by other rules than an anchor", "put the anchor on this key alone, and not on the map around it")
 		}
 		tests = append(tests, p.anchorTest(member, value.Field(p.anchorKey(member, key))))

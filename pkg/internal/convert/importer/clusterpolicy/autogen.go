@@ -39,33 +39,39 @@ func allowsAutogen(spec draft.Field) bool {
 		if sortOf(r) == "generate" || hasJSONPatch(r.Get("mutate")) {
 			return false
 		}
-		for _, side := range []draft.Field{r.Get("match"), r.Get("exclude")} {
-			for _, filter := range slices.Concat([]draft.Field{side}, side.Get("any").Items(), side.Get("all").Items()) {
-				if picksPods(filter.Get("resources")) {
-					return false
-				}
-			}
+		if slices.ContainsFunc(slices.Concat(filtersOf(r.Get("match")), filtersOf(r.Get("exclude"))), picksPods) {
+			return false
 		}
 	}
 	return true
 }
+
+func filtersOf(side draft.Field) []draft.Field {
+	return slices.Concat([]draft.Field{side}, side.Get("any").Items(), side.Get("all").Items())
+}
+
+func isPod(name string) bool { return splitKind(name).kind == kubeschema.PodKind.Kind }
 
 func hasJSONPatch(mutate draft.Field) bool {
 	return mutate.Get("patchesJson6902").Text() != "" || slices.ContainsFunc(mutate.Get("foreach").Items(), hasJSONPatch)
 }
 
 // picksPods reports whether a filter goes by what a Pod does not share with its workload, or lists Pod among other kinds.
-func picksPods(resources draft.Field) bool {
+func picksPods(filter draft.Field) bool {
+	resources := filter.Get("resources")
 	kinds := resources.Get("kinds").Strings()
-	isPod := func(name string) bool { return splitKind(name).kind == kubeschema.PodKind.Kind }
 	return resources.Get("name").Text() != "" || len(resources.Get("names").Items()) > 0 ||
 		resources.Get("selector").IsSet() || resources.Get("annotations").IsSet() || len(kinds) > 1 && slices.ContainsFunc(kinds, isPod)
 }
 
-// isCopyForTemplates reports whether autogen made a rule. Old releases of Kyverno stored those in the spec, beside their originals.
-func isCopyForTemplates(r, spec draft.Field) bool {
-	name, isGenerated := strings.CutPrefix(r.Get("name").Text(), "autogen-")
-	return isGenerated && slices.ContainsFunc(spec.Get("rules").Items(), func(original draft.Field) bool {
-		return original.Get("name").Text() == strings.TrimPrefix(name, "cronjob-")
-	})
+// isGenerated reports whether Kyverno takes a rule for one of autogen's. Its old releases stored those in the spec.
+func isGenerated(r draft.Field) bool { return strings.HasPrefix(r.Get("name").Text(), "autogen-") }
+
+// runsAutogen reports whether autogen makes any rules for the policy. Kyverno then drops those that it has made before.
+func runsAutogen(top draft.Field) bool {
+	return slices.ContainsFunc(top.Get("spec", "rules").Items(), func(r draft.Field) bool {
+		return !isGenerated(r) && slices.ContainsFunc(filtersOf(r.Get("match")), func(filter draft.Field) bool {
+			return slices.ContainsFunc(filter.Get("resources", "kinds").Strings(), isPod)
+		})
+	}) && autogenKinds(top) != nil
 }

@@ -116,6 +116,14 @@ func (c comparison) differs(key, value jmespath.Value) celsyntax.Expr {
 
 // order translates GreaterThan and the like.
 func (c comparison) order(operator string, key, value jmespath.Value) celsyntax.Expr {
+	if text, isText := textOf(value); isText && isDuration(text) && key.Type.Shape == kubeschema.Int {
+		// Kyverno takes the number for seconds.
+		duration, _ := time.ParseDuration(text)
+		seconds, _ := jsontree.FromValue(duration.Seconds())
+		value = jmespath.Constant(seconds)
+	} else if strings.HasPrefix(c.at.Get("operator").Text(), "Duration") && (key.Type.Shape != kubeschema.Int || value.Type.Shape != kubeschema.Int) {
+		c.at.Refuse("of durations, only seconds in an integer are ordered here", byHand+", with duration()")
+	}
 	for _, side := range []jmespath.Value{key, value} {
 		text, isText := textOf(side)
 		if side.Type.Shape == kubeschema.Bool || side.Type.Shape.IsCollection() || isText && text == "" {

@@ -71,7 +71,8 @@ func (c comparison) operator(name draft.Field) func(key, value jmespath.Value) c
 	ordered := func(operator string) func(key, value jmespath.Value) celsyntax.Expr {
 		return func(key, value jmespath.Value) celsyntax.Expr { return c.order(operator, key, value) }
 	}
-	switch strings.ToLower(name.Text()) {
+	// The operators that start with Duration are older names, which compare numbers and durations as the others do.
+	switch strings.Replace(strings.ToLower(name.Text()), "duration", "", 1) {
 	case "equals", "equal":
 		return c.equals
 	case "notequals", "notequal":

@@ -53,7 +53,7 @@ func (o operation) overwrite(at place, value jmespath.Value) {
 	switch {
 	case !isCollection:
 		o.write(o.source, at, rule.ActionSet, value)
-	case o.name == "add" && (isKept(at) || isMetadata):
+	case o.name == "add" && (isKept(at, value) || isMetadata):
 		o.keep(o.source, at, value)
 	default:
 		o.replace(o.source, at, value)

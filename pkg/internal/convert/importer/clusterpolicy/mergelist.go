@@ -72,17 +72,21 @@ func (p *patch) mergeItems(source draft.Field, at place, list jmespath.Value) {
 		p.note(noteKeepsPlace)
 		p.noteWithin(at, list)
 		p.add(edit{place: at, source: source, action: actionFor(at.t, list), written: p.need(source, list), position: v1alpha1.PositionFirst})
-	case isKept(at) && !isEmpty:
+	case isKept(at, list) && !isEmpty:
 		p.keep(source, at, list)
 	default:
 		p.replace(source, at, list)
 	}
 }
 
-// isKept reports whether a list that Kyverno replaces is merged here. To lose the user's own tolerations or
-// envFrom is never what a policy means. To give all of a list of scalars, such as the capabilities, often is.
-func isKept(list place) bool {
-	return list.t.Identity != nil && !list.t.Identity.Inferred && (len(list.t.Identity.Keys) > 0 || list.key() == "finalizers")
+// isKept reports whether a list that Kyverno replaces with a value is merged here. To lose the user's own tolerations
+// or envFrom is never what a policy means. To give all of a list of scalars, such as the capabilities to add, often is.
+func isKept(list place, value jmespath.Value) bool {
+	if list.t.Identity == nil || list.t.Identity.Inferred {
+		return false
+	}
+	dropsAll := slices.ContainsFunc(value.Items, func(item jmespath.Value) bool { return item.Constant().Text() == "ALL" })
+	return len(list.t.Identity.Keys) > 0 || list.key() == "finalizers" || list.key() == "drop" && !dropsAll
 }
 
 // noteWithin tells of the differences within plain items, should the object have one of them already.
@@ -142,7 +146,7 @@ func (p *patch) mergeChosen(item draft.Field, list place) {
 		if !isElement {
 			return // No two containers of a pod have one name.
 		}
-		isSome = len(l.when) > 0 || !celsyntax.IsTrue(l.filter) || l.isAscending
+		isSome = len(l.when) > 0 || !celsyntax.IsTrue(l.filter) || l.isAscending || hasAnchor(item, addIfAbsent)
 	}
 	test := p.anchorTests(item, at.value)
 	if isSome || !celsyntax.IsTrue(test) {

@@ -95,11 +95,10 @@ func (p *patch) write(source draft.Field, at place, action rule.Action, value jm
 func (p *patch) replace(source draft.Field, at place, value jmespath.Value) {
 	written := p.need(source, value)
 	isOneValue := at.t.Shape == kubeschema.List && at.t.Identity == nil || at.t.Shape == kubeschema.Any && value.Type.Shape == kubeschema.List
-	hasMaps := slices.ContainsFunc(value.Items, func(item jmespath.Value) bool { return item.Entries != nil })
 	switch constant := value.Constant(); {
 	case constant != nil && kubeschema.IsZero(constant) && !at.t.Significant:
 		p.remove(source, at)
-	case isOneValue && !hasMaps:
+	case isOneValue && !hasListOfMaps(value):
 		p.write(source, at, rule.ActionSet, value)
 	case p.reads(at, written):
 		// The value would be gone by the time that it is read.
@@ -107,10 +106,20 @@ func (p *patch) replace(source draft.Field, at place, value jmespath.Value) {
 			source.Refuse("it replaces "+at.key()+" with a value that is computed from it", "edit its fields or its items one by one")
 		}
 		p.keep(source, at, value)
+	case at.t.Shape == kubeschema.Struct && !hasListOfMaps(value):
+		// A default could stand back, and leave the object with neither its own value nor the new one.
+		p.remove(source, at)
+		p.write(source, at, rule.ActionSet, value)
 	default:
 		p.remove(source, at)
 		p.write(source, at, rule.ActionDefault, value)
 	}
+}
+
+// hasListOfMaps reports whether a value spells out such a list. Lint takes a set of one for a slip.
+func hasListOfMaps(value jmespath.Value) bool {
+	return slices.ContainsFunc(value.Items, func(item jmespath.Value) bool { return item.Entries != nil }) ||
+		slices.ContainsFunc(value.Entries, func(entry jmespath.Entry) bool { return hasListOfMaps(entry.Value) })
 }
 
 // keep merges a value that Kyverno would put in the place of the user's own.

@@ -7,6 +7,7 @@ package clusterpolicy
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
@@ -47,10 +48,11 @@ func Convert(top draft.Field, catalog *kubeschema.Catalog) draft.Policy {
 		Description: metadata.Get("annotations", "policies.kyverno.io/description").Text(),
 	}
 	var mutating []draft.Field
-	for _, r := range spec.Get("rules").Items() {
-		if isCopyForTemplates(r, spec) {
-			continue
-		}
+	rules := spec.Get("rules").Items()
+	if slices.ContainsFunc(rules, isGenerated) && runsAutogen(top) {
+		rules = slices.DeleteFunc(rules, isGenerated)
+	}
+	for _, r := range rules {
 		if len(r.Get("mutate").Members()) > 0 {
 			mutating = append(mutating, r)
 		} else if sort := sortOf(r); sort != "" {

@@ -50,7 +50,7 @@ func (p *policy) newConverter(source draft.Field, kind subject) *converter {
 	case kind.subresource != "":
 		c.rule.Match.Subresources = []v1alpha1.Subresource{kind.subresource}
 		c.objectType = p.catalog.Subresource(kind.Kind, kubeschema.Subresource(kind.subresource)).Versions[0].Type
-	case kind.GroupKind == kubeschema.PodKind && !source.Get("mutate", "targets").IsSet():
+	case kind.GroupKind == kubeschema.PodKind && !source.Get("mutate", "targets").IsSet() && !isGenerated(source):
 		c.rule.Templates = p.templates
 	case kind.IsStandIn():
 		c.note(noteWildcard)
@@ -111,5 +111,11 @@ func (c *converter) note(sentence string) {
 func (c *converter) noteAbsence(isPresent celsyntax.Expr) {
 	if c.failsClosed && !celsyntax.IsTrue(isPresent) {
 		c.note(noteAbsent)
+	}
+}
+
+func (c *converter) noteNumbersAfterEdit() {
+	if len(c.written[c.kind.GroupKind]) > 0 {
+		c.note(noteNumbersStay)
 	}
 }

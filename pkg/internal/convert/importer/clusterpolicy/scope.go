@@ -16,7 +16,7 @@ import (
 
 // builtinScope has the variables that Kyverno gives every rule.
 func (c *converter) builtinScope() jmespath.Scope {
-	return jmespath.Scope{Note: c.note}.
+	return jmespath.Scope{Note: c.note, ComparesNumbers: c.noteNumbersAfterEdit}.
 		With("request", c.request).
 		With("images", c.images).
 		With("serviceAccountName", func() jmespath.Value { return serviceAccountPart(3) }).

@@ -21,7 +21,11 @@ func (t *translator) test(node gojmespath.ASTNode, current Value) celsyntax.Expr
 	case gojmespath.ASTNotExpression:
 		return celsyntax.Not(t.test(children[0], current))
 	case gojmespath.ASTComparator:
-		return compare(fmt.Sprint(node.Value), t.concrete(t.eval(children[0], current)), t.concrete(t.eval(children[1], current)))
+		a, b := t.concrete(t.eval(children[0], current)), t.concrete(t.eval(children[1], current))
+		if a.MayBeNumber() && b.MayBeNumber() && !a.IsAbsent() && !b.IsAbsent() {
+			t.ComparesNumbers()
+		}
+		return compare(fmt.Sprint(node.Value), a, b)
 	default:
 		return t.eval(node, current).IsTrue()
 	}

@@ -24,6 +24,8 @@ type Scope struct {
 	variables map[string]func() Value
 	// Note is told where a translation differs from Kyverno on purpose.
 	Note func(sentence string)
+	// ComparesNumbers is called where an expression compares a number that is not a constant.
+	ComparesNumbers func()
 }
 
 // With returns the scope with one more variable.
