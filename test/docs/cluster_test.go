@@ -13,13 +13,16 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubegraft/kubegraft/test/helpers/policies"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
-// A cluster is one that a page asks for with the comment <!-- cluster [empty] [context=NAME] -->.
+// A cluster is one that a page asks for with the comment <!-- cluster [empty] [policies] [context=NAME] -->.
 type cluster struct {
 	context string
 	empty   bool // kubegraft is not installed.
+	// policies has the API server run MutatingAdmissionPolicies.
+	policies bool
 }
 
 func parseCluster(words []string) (cluster, error) {
@@ -31,8 +34,10 @@ func parseCluster(words []string) (cluster, error) {
 			c.context = name
 		case word == "empty":
 			c.empty = true
+		case word == "policies":
+			c.policies = true
 		default:
-			return c, fmt.Errorf("a cluster takes the words empty and context=NAME, not %q", word)
+			return c, fmt.Errorf("a cluster takes the words empty, policies and context=NAME, not %q", word)
 		}
 	}
 	return c, nil
@@ -52,7 +57,11 @@ func (s *shell) connect(t *testing.T, clusters []cluster) {
 		if kubeconfig.Contexts[c.context] != nil {
 			t.Fatalf("two clusters have the context %s", c.context)
 		}
-		started := testenv.StartCluster(t, testenv.Options{RunKubegraftPods: true})
+		options := testenv.Options{RunKubegraftPods: true}
+		if c.policies {
+			options.APIServerFlags = policies.APIServerFlags
+		}
+		started := testenv.StartCluster(t, options)
 		admin := started.Config
 		kubeconfig.Clusters[c.context] = &api.Cluster{Server: strings.TrimSuffix(admin.Host, "/"), CertificateAuthorityData: admin.CAData}
 		kubeconfig.AuthInfos[c.context] = &api.AuthInfo{ClientCertificateData: admin.CertData, ClientKeyData: admin.KeyData}

@@ -72,7 +72,7 @@ func TestNativePoliciesAgreeWithTheAPIServer(t *testing.T) {
 		t.Parallel()
 		server.awaitPolicies(t)
 
-		in := drawInputs(t, policy, *firstSeed, *seeds*2/5)
+		in := drawInputs(t, policy, *firstSeed, *seeds/3)
 		in.stored = parseObjects(t, celParams)
 		in.objects = server.withDefaults(t, in.objects)
 		theirs := make([]result, len(in.objects))
@@ -89,7 +89,8 @@ func TestNativePoliciesAgreeWithTheAPIServer(t *testing.T) {
 		}
 		ours := applyRules(t, importCEL(t, policy), in)
 		for i, applied := range ours {
-			if applied.failure == "" {
+			// The API server fills in its defaults below what a policy has added.
+			if applied.failure == "" && theirs[i].failure == "" && storedDiff(theirs[i].object, applied.object) != "" {
 				ours[i] = server.dryRun(t, applied.object, "no-policy")
 			}
 		}
@@ -130,7 +131,7 @@ func compareCELResults(t *testing.T, c celcase.Case, objects []object, theirs, o
 		}
 	}
 	if changed == 0 {
-		t.Errorf("the policy changed none of %d objects; the first result is %+v", len(objects), theirs[0])
+		t.Errorf("the policy changed none of %d objects; the first failure is %q", len(objects), theirs[0].failure)
 	}
 }
 

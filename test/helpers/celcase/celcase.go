@@ -48,15 +48,16 @@ func (c Case) Policy(name string) string {
 		return document("policies.kyverno.io", c.Kind, metadata, c.Spec)
 	}
 	const group = "admissionregistration.k8s.io"
-	text := document(group, Native, metadata, with(c.Spec, "reinvocationPolicy", "Never"))
+	documents := []string{document(group, Native, metadata, with(c.Spec, "reinvocationPolicy", "Never"))}
 	bindings := c.Bindings
 	if bindings == nil {
 		bindings = []map[string]any{{}}
 	}
 	for i, binding := range bindings {
-		text += document(group, Native+"Binding", map[string]any{"name": name + "-" + strconv.Itoa(i+1)}, with(binding, "policyName", name))
+		metadata := map[string]any{"name": name + "-" + strconv.Itoa(i+1)}
+		documents = append(documents, document(group, Native+"Binding", metadata, with(binding, "policyName", name)))
 	}
-	return text
+	return strings.Join(documents, "")
 }
 
 func with(object map[string]any, key, value string) map[string]any {

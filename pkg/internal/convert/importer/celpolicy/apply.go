@@ -82,7 +82,7 @@ func (t *translator) mergeList(list path, e element) {
 	elements := t.elements(e)
 	var existing, added []int
 	for i, item := range elements {
-		if item.isOpaque || len(item.loops) > len(e.loops) && !item.loops[len(item.loops)-1].parent().equal(list) {
+		if item.isOpaque || item.isReversed || len(item.loops) > len(e.loops) && !item.loops[len(item.loops)-1].parent().equal(list) {
 			t.note(reorderNote(t.source.tool))
 			t.putValue(list, e, false)
 			return
@@ -95,6 +95,10 @@ func (t *translator) mergeList(list path, e element) {
 	}
 	for _, i := range added {
 		item := elements[i]
+		if len(item.loops) > len(e.loops) {
+			t.refuse("its loop over "+list.String()+" does not give each item all its own keys, so it may add items as well as edit them",
+				"copy each key from the item, such as both the port and the protocol")
+		}
 		t.checkLoops(list, item)
 		t.checkNested(list.item(position(0)), item)
 		inserted := edit{verb: insert, path: list, when: item.when, items: []expr{item.value}, position: v1alpha1.PositionLast}

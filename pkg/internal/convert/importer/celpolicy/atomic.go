@@ -50,7 +50,7 @@ func isAtomicInBuiltin(apiVersion, kind string, p path) bool {
 			next = atom.List.ElementType
 		} else if atom.Map != nil {
 			next = atom.Map.ElementType
-			if named, found := atom.Map.FindField(s.key); found {
+			if named, found := atom.FindField(s.key); found {
 				next = named.Type
 			}
 		}

@@ -111,11 +111,11 @@ func movedToTemplate(text string, template []string) string {
 	if !isObject || end <= 0 {
 		return text
 	}
-	opening := "Object{"
+	var opening strings.Builder
 	for i, key := range template {
-		opening += key + ": Object." + strings.Join(template[:i+1], ".") + "{"
+		opening.WriteString(key + ": Object." + strings.Join(template[:i+1], ".") + "{")
 	}
-	return opening + body[:end] + strings.Repeat("}", len(template)) + body[end:]
+	return "Object{" + opening.String() + body[:end] + strings.Repeat("}", len(template)) + body[end:]
 }
 
 // closingBrace returns the index of the first } that has no { before it, or -1.

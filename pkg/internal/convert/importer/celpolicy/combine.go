@@ -13,33 +13,39 @@ import (
 // So "add the label if there are labels, and else add labels with it" becomes "write the label".
 func (t *translator) combine(edits []edit) []edit {
 	edits = t.removingItemByItem(joinInserts(edits))
-	for later := 1; later < len(edits) && t.spend(later); later++ {
-		for earlier := later - 1; earlier >= 0; earlier-- {
-			joined, ok := t.join(edits[earlier], edits[later])
-			if !ok {
-				continue
-			}
-			between := edits[earlier+1 : later]
-			clashesWith := func(moved edit) bool {
-				return slices.ContainsFunc(between, func(other edit) bool { return t.clash(other, moved) })
-			}
-			if !clashesWith(edits[later]) {
-				edits[earlier] = joined
-				edits = slices.Delete(edits, later, later+1)
-			} else if !clashesWith(edits[earlier]) {
-				edits[later] = joined
-				edits = slices.Delete(edits, earlier, earlier+1)
-			} else {
-				continue
-			}
-			later--
-			break
+	for later := 1; later < len(edits) && t.spend(later); {
+		count := len(edits)
+		edits = t.joinWithEarlier(edits, later)
+		if len(edits) == count {
+			later++
 		}
 	}
 	for i, e := range edits {
 		edits[i].when = t.simplify(e.when, nil)
 		if e.verb == insert && !e.isFresh && t.typeOf(e.path).Identity == nil {
 			edits[i] = t.appendToPlainList(edits[i])
+		}
+	}
+	return edits
+}
+
+// joinWithEarlier joins an edit with the nearest earlier one that it can be moved to, or that can be moved to it.
+func (t *translator) joinWithEarlier(edits []edit, later int) []edit {
+	for earlier := later - 1; earlier >= 0; earlier-- {
+		joined, ok := t.join(edits[earlier], edits[later])
+		if !ok {
+			continue
+		}
+		canPass := func(moved edit) bool {
+			return !slices.ContainsFunc(edits[earlier+1:later], func(other edit) bool { return t.clash(other, moved) })
+		}
+		if canPass(edits[later]) {
+			edits[earlier] = joined
+			return slices.Delete(edits, later, later+1)
+		}
+		if canPass(edits[earlier]) {
+			edits[later] = joined
+			return slices.Delete(edits, earlier, earlier+1)
 		}
 	}
 	return edits
@@ -117,6 +123,7 @@ func (t *translator) relax(edits []edit) {
 		e.isDefault = isAbsent || e.isNew || e.createsParent() || e.isFresh && t.isList(e.path)
 
 		e.when = t.simplify(e.when, facts)
+		e.premise = e.when
 		needed := celsyntax.Bool(true)
 		if isFirst {
 			needed = t.neededFor(*e)

@@ -36,8 +36,9 @@ type edit struct {
 	isFresh bool
 	// isDefault is set once the edit is known to overwrite nothing.
 	isDefault bool
-	// effect is set with that. The edit changes nothing unless it holds, which when alone may no longer say.
-	effect expr
+	// These are set with that. premise is the condition before what the step tests by itself was taken
+	// out of when. The step changes nothing unless effect holds.
+	premise, effect expr
 }
 
 // createsParent reports whether an edit only makes an empty map or list.
@@ -81,16 +82,17 @@ func (t *translator) clash(a, b edit) bool {
 	return !longer.hasPrefix(shorter) || t.canHold(a.when, b.when)
 }
 
-// isUntouched reports whether no earlier edit of the mutation can have written at, above or below a path.
+// isUntouched reports whether no earlier edit of the mutation can have changed anything at, above or below a path.
 func (t *translator) isUntouched(p path, when expr) bool {
-	return !slices.ContainsFunc(t.edits, func(earlier edit) bool {
-		return earlier.verb != remove && t.clash(earlier, edit{path: p, when: when})
-	})
+	return !slices.ContainsFunc(t.edits, func(earlier edit) bool { return t.clash(earlier, edit{path: p, when: when}) })
 }
 
 // isAbsent reports whether there is sure to be nothing at a path, after the mutation's edits so far.
 func (t *translator) isAbsent(p path, when expr) bool {
-	return t.implies(with(t.facts, when), celsyntax.Not(t.present(p))) && t.isUntouched(p, when)
+	mayBeWritten := slices.ContainsFunc(t.edits, func(earlier edit) bool {
+		return earlier.verb != remove && t.clash(earlier, edit{path: p, when: when})
+	})
+	return !mayBeWritten && t.implies(with(t.facts, when), celsyntax.Not(t.present(p)))
 }
 
 // split returns the branches of a value that is to be written at a path, less those that write back what is there.

@@ -3,6 +3,7 @@ package celpolicy
 import (
 	"slices"
 
+	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
@@ -17,6 +18,8 @@ type element struct {
 	loops []path
 	// isOpaque is set if value is not an item, but a part of the list that cannot be taken apart.
 	isOpaque bool
+	// isReversed is set if the loop goes from the last item to the first.
+	isReversed bool
 }
 
 func (e element) with(value expr) element {
@@ -77,6 +80,13 @@ func (t *translator) elementsOfBranch(list element) []element {
 	if source, args, ok := asMethod(list.value, "filter", 2); ok {
 		return t.mapElements(list, source, args[0], args[1], args[0])
 	}
+	if source, _, ok := asMethod(list.value, "reverse", 0); ok {
+		// Indexes and operations are reversed so that a removal does not shift the next one. The order of anything else matters.
+		if inner := t.elements(list.with(source)); len(inner) == 1 && isIndexOrRemoval(inner[0].value) {
+			inner[0].isReversed = !inner[0].isReversed
+			return inner
+		}
+	}
 	if indexed := t.indexedElements(list); indexed != nil {
 		return indexed
 	}
@@ -85,6 +95,11 @@ func (t *translator) elementsOfBranch(list element) []element {
 	}
 	list.isOpaque = true
 	return []element{list}
+}
+
+func isIndexOrRemoval(e expr) bool {
+	op := fieldOf(e, "op")
+	return isPosition(e) || e.Kind() == ast.StructKind && op != nil && celsyntax.Same(op, celsyntax.String("remove"))
 }
 
 func enterLoop(e element, list path) element {

@@ -91,6 +91,11 @@ func (t *translator) canFail(e expr, facts []expr) bool {
 		if e.Kind() == ast.CallKind && slices.Contains(partialFunctions, e.AsCall().FunctionName()) {
 			fails = true
 		}
+		if len(celsyntax.Bound(e)) > 0 && celsyntax.Function(celsyntax.Target(e)) == operators.Add {
+			// The items of joined lists, such as all of a pod's containers, are taken to be like those of the first.
+			visit(celsyntax.Target(e), facts)
+			e = celsyntax.Method(celsyntax.Operands(operators.Add, celsyntax.Target(e))[0], celsyntax.Function(e), celsyntax.Args(e)...)
+		}
 		rewriteOperands(withItems(e), facts, visit)
 		return e
 	}
@@ -101,7 +106,7 @@ func (t *translator) canFail(e expr, facts []expr) bool {
 // canRead reports whether there is sure to be a value at a path.
 func (t *translator) canRead(p path, facts []expr) bool {
 	if isIdent(p.root, "request") {
-		return len(p.segments) < 3
+		return t.isInEveryRequest(p) || t.implies(facts, t.present(p))
 	}
 	if isIdent(p.root, "variables") {
 		if found := t.lookupNamed(p.segments[0].key); found != nil && !found.optional {
@@ -147,4 +152,19 @@ func (t *translator) isFilledIn(p path) bool {
 	}
 	field := parent.Fields[key]
 	return field != nil && field.FillsZero
+}
+
+func (t *translator) isInEveryRequest(p path) bool {
+	if len(p.segments) == 0 {
+		return true
+	}
+	switch p.segments[0].key {
+	case "name":
+		return t.isFilledIn(objectPath("metadata", "name"))
+	case "namespace":
+		return t.kind.Scope == kubeschema.Namespaced || t.kind.GroupKind == kubeschema.NamespaceKind
+	case "subResource", "options":
+		return false
+	}
+	return len(p.segments) < 3
 }

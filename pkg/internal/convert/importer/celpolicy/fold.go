@@ -207,7 +207,10 @@ func (t *translator) foldEquals(left, right expr, facts []expr) expr {
 	isField := !optional && len(p.segments) > 0
 	if isNull(right) {
 		_, isLiteral := fieldsOf(left)
+		tested, fallback, hasFallback := asFallback(left)
 		switch {
+		case hasFallback && isNull(fallback):
+			return celsyntax.Not(t.present(tested))
 		case isNull(withoutDyn(left)), isLiteral:
 			return celsyntax.Bool(!isLiteral)
 		case isField && !isIdent(p.root, "variables"), isField && len(p.segments) > 1:

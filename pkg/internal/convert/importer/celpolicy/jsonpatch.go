@@ -106,8 +106,8 @@ func (t *translator) pathBranches(e element) []element {
 // readTest returns the condition under which a test passes.
 func (t *translator) readTest(o operation) expr {
 	p := o.at.path
-	isTouched := slices.ContainsFunc(t.edits, func(earlier edit) bool { return t.clash(earlier, edit{path: p, when: o.when}) })
-	if len(o.loops) > 0 || o.at.isEnd || o.at.key != nil || isTouched {
+	isCreated := slices.ContainsFunc(t.edits, func(earlier edit) bool { return earlier.createsParent() && earlier.path.hasPrefix(p) })
+	if len(o.loops) > 0 || o.at.isEnd || o.at.key != nil || isCreated || !t.isUntouched(p, o.when) {
 		t.refuse("it has a test in a loop, at a computed key, or of what it has just written", "use a conditional in place of the test")
 		return celsyntax.Bool(true)
 	}
@@ -128,7 +128,7 @@ func (t *translator) readOperation(o operation) {
 		return
 	}
 	t.checkLoops(o.at.path, o.element)
-	t.checkIndexes(o.at.path, o.when)
+	t.checkIndexes(o)
 	switch {
 	case o.op == "remove":
 		t.readRemove(o.at, o.element)
@@ -144,16 +144,17 @@ func (t *translator) readOperation(o operation) {
 }
 
 // checkIndexes refuses an index that an earlier operation has made to mean another item.
-func (t *translator) checkIndexes(p path, when expr) {
-	for _, item := range p.items() {
+func (t *translator) checkIndexes(o operation) {
+	for _, item := range o.at.path.items() {
+		isInsert := o.op == "add" && !o.at.isEnd && item.equal(o.at.path)
 		shifts := func(earlier edit) bool {
-			putsFirst := earlier.verb == insert && earlier.position == v1alpha1.PositionFirst && earlier.path.equal(item.parent())
-			removes := earlier.verb == remove && earlier.path.isItem() && earlier.path.parent().equal(item.parent())
-			isNextAtFront := putsFirst && item.equal(p) && celsyntax.Same(item.last().index, celsyntax.Int(0))
-			return (putsFirst || removes) && !isNextAtFront && t.canHold(earlier.when, when)
+			putsFirst := earlier.verb == insert && (earlier.position == v1alpha1.PositionFirst || earlier.isFresh) && earlier.path.equal(item.parent())
+			removesItem := earlier.verb == remove && earlier.path.isItem() && earlier.path.parent().equal(item.parent())
+			replacesList := earlier.verb != insert && !earlier.createsParent() && item.parent().hasPrefix(earlier.path)
+			return (putsFirst || removesItem || replacesList) && t.canHold(earlier.when, o.when)
 		}
-		if slices.ContainsFunc(t.edits, shifts) {
-			t.refuse("it uses an index of "+item.parent().String()+" after it has moved the items of that list",
+		if !isInsert && slices.ContainsFunc(t.edits, shifts) {
+			t.refuse("it uses an index of "+item.parent().String()+" after it has moved or replaced the items of that list",
 				"put the operations in separate mutations")
 		}
 	}
@@ -164,12 +165,20 @@ func (t *translator) readRemove(at pointer, e element) {
 		t.refuse("it removes a computed key of "+at.path.String(), "write the key out")
 		return
 	}
-	if at.path.isItem() && isPosition(at.path.last().index) {
+	if at.path.isItem() && isPosition(at.path.last().index) && !e.isReversed && !t.isForOneItem(at.path, e.when) {
 		t.note("Where several items of " + at.path.parent().String() + " are to go, " + t.source.tool +
 			" removes the wrong ones or fails, because their indexes shift.")
 	}
 	t.noteLeniency(at.path, with(t.facts, e.when))
 	t.add(edit{verb: remove, path: at.path, when: e.when})
+}
+
+// isForOneItem reports whether a condition holds for one item of a list at most.
+func (t *translator) isForOneItem(item path, when expr) bool {
+	return t.hasUniqueNames(item.parent()) && slices.ContainsFunc(celsyntax.Conjuncts(when), func(condition expr) bool {
+		p, _, isEquality := asEquality(condition)
+		return isEquality && p.equal(item.child("name"))
+	})
 }
 
 func (t *translator) readCopy(o operation) {
@@ -197,7 +206,7 @@ func (t *translator) readWrite(o operation) {
 	if !o.at.isEnd && o.at.key == nil {
 		parent = p.parent()
 	}
-	if t.isUntouched(parent, o.when) {
+	if !slices.ContainsFunc(t.edits, func(earlier edit) bool { return earlier.path.hasPrefix(parent) }) {
 		t.noteLeniency(parent, with(t.facts, o.when))
 	}
 	switch {

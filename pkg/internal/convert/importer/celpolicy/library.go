@@ -200,7 +200,10 @@ func (t *translator) checkFunctions(e expr) {
 		if reason, advice := missingFunction(name); reason != "" {
 			t.refuse("it uses "+name+", and "+reason, advice)
 		}
-		if _, args, ok := asMethod(part, "registry", 1); ok && name == "images.registry" && len(args) == 1 && comparesWithHub(e) {
+		if name == "json.unmarshal" || name == "yaml.parse" {
+			t.note("In parsed text, Kyverno keeps null and may read a whole number as a double. This rule takes null for absent, and reads an int.")
+		}
+		if name == "images.repository" || name == "images.registry" && comparesWithHub(e) {
 			t.note("Kyverno takes localhost/… for an image of Docker Hub, and registry-1.docker.io for another registry. This rule does neither.")
 		}
 		return t.failed()

@@ -124,7 +124,7 @@ func (t *translator) changesAny(edits []edit, e expr) bool {
 
 // misleads reports whether one edit, if it is made first, may change what another edit of the same mutation does.
 func (t *translator) misleads(first, second edit) bool {
-	reads := t.readsOf(second.expressions()...)
+	reads := t.readsOf(with(second.expressions(), second.premise)...)
 	for _, item := range second.path.items() {
 		reads = append(reads, read{path: item.parent(), isShallow: true})
 	}
@@ -138,7 +138,7 @@ func (t *translator) misleads(first, second edit) bool {
 		return true
 	}
 	unchanged := slices.DeleteFunc(celsyntax.Conjuncts(second.effect), func(c expr) bool { return t.changesAny([]edit{first}, c) })
-	return t.canHold(with(unchanged, first.when)...)
+	return t.canHold(with(unchanged, first.effect)...)
 }
 
 func hasPosition(e expr) bool {

@@ -134,7 +134,7 @@ func (t *translator) editOwnItems(list path, e element) bool {
 	for i, candidate := range elements {
 		isLoop := len(candidate.loops) > len(e.loops)
 		isOwn := len(candidate.loops) == len(e.loops)+1 && candidate.loops[len(e.loops)].equal(item)
-		if candidate.isOpaque || isLoop && (!isOwn || own >= 0) {
+		if candidate.isOpaque || candidate.isReversed || isLoop && (!isOwn || own >= 0) {
 			return false
 		}
 		if isLoop {
@@ -157,15 +157,13 @@ func (t *translator) editOwnItems(list path, e element) bool {
 
 // appendToPlainList turns an insert into a list that has no identity, such as args, into a put of the whole list.
 func (t *translator) appendToPlainList(e edit) edit {
-	items := make([]expr, len(e.items))
 	var lacksOne []expr
 	list := t.orValue(e.path, celsyntax.List())
-	for i, item := range e.items {
-		items[i] = item
+	for _, item := range e.items {
 		if t.typeOf(e.path).Item().Shape.IsCollection() {
-			items[i] = celsyntax.Call("dyn", withoutDyn(item))
+			item = asDyn(item)
 		}
-		lacksOne = append(lacksOne, celsyntax.Not(celsyntax.Call(operators.In, items[i], list)))
+		lacksOne = append(lacksOne, celsyntax.Not(celsyntax.Call(operators.In, item, list)))
 	}
 	readsList := slices.ContainsFunc(t.readsOf(with(t.facts, e.when)...), func(r read) bool { return r.path.hasPrefix(e.path) })
 	if !readsList {
@@ -173,9 +171,9 @@ func (t *translator) appendToPlainList(e edit) edit {
 		e.when = celsyntax.And(e.when, celsyntax.Or(lacksOne...))
 		t.note("Where " + lastKey(e.path) + " already has all that this adds, " + t.source.tool + " adds it a second time. This rule does not.")
 	}
-	value := celsyntax.Call(operators.Add, list, celsyntax.List(items...))
+	value := celsyntax.Call(operators.Add, list, celsyntax.List(e.items...))
 	if e.position == v1alpha1.PositionFirst {
-		value = celsyntax.Call(operators.Add, celsyntax.List(items...), list)
+		value = celsyntax.Call(operators.Add, celsyntax.List(e.items...), list)
 	}
 	return edit{verb: put, path: e.path, when: e.when, value: value}
 }

@@ -3,7 +3,6 @@ package celpolicy
 import (
 	"slices"
 
-	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
@@ -271,61 +270,6 @@ func mentions(e expr, item path) bool {
 		p, _ := pathOf(part)
 		return p.equal(item)
 	})
-}
-
-// withField returns a map literal, which may be nil, with one more value at the end of some keys.
-func withField(fragment expr, keys []string, value expr) expr {
-	if len(keys) == 0 {
-		return value
-	}
-	var fields []celsyntax.Entry
-	if fragment != nil {
-		fields, _ = fieldsOf(fragment)
-	}
-	key := celsyntax.String(keys[0])
-	at := slices.IndexFunc(fields, func(f celsyntax.Entry) bool { return celsyntax.Same(f.Key, key) })
-	if at < 0 {
-		return celsyntax.Map(append(fields, celsyntax.Entry{Key: key, Value: celsyntax.Nest(keys[1:], value)})...)
-	}
-	fields[at].Value = withField(fields[at].Value, keys[1:], value)
-	return celsyntax.Map(fields...)
-}
-
-// fragment returns a value as a step has it: map and list literals, which become YAML, with expressions inside.
-func (t *translator) fragment(value expr) expr {
-	value = withoutDyn(value)
-	if fields, ok := fieldsOf(value); ok && !slices.ContainsFunc(fields, func(f celsyntax.Entry) bool { return !isScalar(f.Key) }) {
-		for i, f := range fields {
-			// A step leaves out a field whose expression gives an empty optional.
-			fields[i] = celsyntax.Entry{Key: f.Key, Value: t.fragment(f.Value)}
-		}
-		return celsyntax.Map(fields...)
-	}
-	if items, ok := itemsOf(value); ok {
-		for i, item := range items {
-			items[i] = t.fragment(item)
-		}
-		return celsyntax.List(items...)
-	}
-	return t.computed(value)
-}
-
-// computed returns an expression with maps in place of Object{…}, which a rule's CEL does not have.
-func (t *translator) computed(e expr) expr {
-	e = mapOperands(e, t.computed)
-	if e.Kind() != ast.StructKind {
-		return e
-	}
-	fields, _ := fieldsOf(e)
-	// The values of a map literal must all have one type.
-	if slices.ContainsFunc(fields, func(f celsyntax.Entry) bool { return !t.isText(f.Value) }) {
-		for i, f := range fields {
-			if !f.Optional {
-				fields[i].Value = celsyntax.Call("dyn", withoutDyn(f.Value))
-			}
-		}
-	}
-	return celsyntax.Call("dyn", celsyntax.Map(fields...))
 }
 
 func partition(all []expr, test func(expr) bool) (passed, failed []expr) {

@@ -5,13 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/cel-go/common/operators"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
-	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
@@ -102,16 +97,19 @@ func (s *source) resources(all []constraints) []resource {
 			}
 		}
 	}
-	hasWildcard := func() bool { return slices.ContainsFunc(named, func(r resource) bool { return r.kind.IsStandIn() }) }
-	for i, c := range all {
-		for _, r := range c.included {
-			// A binding can only narrow what its policy matches.
-			add(r, i == 0 && (lists(r.operations, "CREATE") || lists(r.operations, "UPDATE")) || i > 0 && hasWildcard() && !strings.Contains(strings.Join(r.resources, ""), "/"))
-		}
+	for _, r := range all[0].included {
+		add(r, lists(r.operations, "CREATE") || lists(r.operations, "UPDATE"))
 	}
-	for _, c := range all {
-		for _, r := range c.excluded {
-			add(r, hasWildcard() && !strings.Contains(strings.Join(r.resources, ""), "/"))
+	// The other rules only narrow the policy's, so an unknown resource in them matters only beside a wildcard.
+	hasWildcard := slices.ContainsFunc(named, func(r resource) bool { return r.kind.IsStandIn() })
+	for i, c := range all {
+		narrowing := c.excluded
+		if i > 0 {
+			narrowing = slices.Concat(c.included, c.excluded)
+		}
+		for _, r := range narrowing {
+			hasSubresource := slices.ContainsFunc(r.resources, func(entry string) bool { return strings.Contains(entry, "/") })
+			add(r, hasWildcard && !hasSubresource)
 		}
 	}
 	return named
@@ -278,7 +276,8 @@ func (s *source) nameTest(made *target, names []string) expr {
 	return celsyntax.Or(hasName, celsyntax.And(celsyntax.Fill("!has(object.metadata.name)"), celsyntax.Or(prefixes...)))
 }
 
-func requestName() expr { return celsyntax.Select(celsyntax.Ident("request"), "name") }
+// requestName allows for an object that has only a generateName, whose request has no name.
+func requestName() expr { return celsyntax.Fill("request.?name.orValue('')") }
 
 // scopeTest returns the condition that the scope of a resource rule puts on a wildcard.
 func scopeTest(r resource, scope kubeschema.Scope) expr {
@@ -291,79 +290,4 @@ func scopeTest(r resource, scope kubeschema.Scope) expr {
 		return celsyntax.Not(isNamespaced)
 	}
 	return isNamespaced
-}
-
-// liftIntoMatch moves the conditions on names and namespaces to the fields that a match has for those.
-func liftIntoMatch(made *draft.Rule, kind *kubeschema.Kind) {
-	match := &made.Match
-	made.When = slices.DeleteFunc(made.When, func(condition expr) bool {
-		if names, ok := choicesOf(condition, requestName()); ok && match.Names == nil {
-			match.Names = names
-			return true
-		}
-		if kind.Scope != kubeschema.Namespaced {
-			return false
-		}
-		if names, ok := choicesOf(condition, requestNamespace()); ok && match.Namespaces == nil {
-			match.Namespaces = names
-			return true
-		}
-		names, ok := choicesOf(celsyntax.Not(condition), requestNamespace())
-		match.ExcludeNamespaces = append(match.ExcludeNamespaces, names...)
-		return ok
-	})
-	if match.NamespaceSelector == nil || kind.IsStandIn() {
-		return
-	}
-	selector := match.NamespaceSelector.DeepCopy()
-	if name := selector.MatchLabels[corev1.LabelMetadataName]; isPlainName(name) && match.Namespaces == nil {
-		match.Namespaces = []string{name}
-		delete(selector.MatchLabels, corev1.LabelMetadataName)
-	}
-	selector.MatchExpressions = slices.DeleteFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool {
-		switch {
-		case r.Key != corev1.LabelMetadataName || len(r.Values) == 0 || slices.ContainsFunc(r.Values, func(name string) bool { return !isPlainName(name) }):
-			return false
-		case r.Operator == metav1.LabelSelectorOpIn && match.Namespaces == nil:
-			match.Namespaces = r.Values
-		case r.Operator == metav1.LabelSelectorOpNotIn:
-			match.ExcludeNamespaces = append(match.ExcludeNamespaces, r.Values...)
-		default:
-			return false
-		}
-		return true
-	})
-	match.NamespaceSelector = selector
-	if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
-		match.NamespaceSelector = nil
-	}
-}
-
-// isPlainName reports whether a text is a glob that matches only itself.
-func isPlainName(name string) bool { return name != "" && !strings.Contains(name, "*") }
-
-// choicesOf returns the names of which a condition requires a subject to be one.
-func choicesOf(condition, subject expr) ([]string, bool) {
-	var names []string
-	for _, option := range celsyntax.Operands(operators.LogicalOr, condition) {
-		function, args := operator(option)
-		if function != operators.Equals && function != operators.In || !celsyntax.Same(args[0], subject) {
-			return nil, false
-		}
-		choices := args[1:]
-		if function == operators.In {
-			choices, _ = itemsOf(args[1])
-		}
-		for _, choice := range choices {
-			name, _ := celsyntax.Text(choice)
-			if !isPlainName(name) {
-				return nil, false
-			}
-			names = append(names, name)
-		}
-		if len(choices) == 0 {
-			return nil, false
-		}
-	}
-	return names, true
 }

@@ -10,6 +10,10 @@ objects:
     resourceRules: [{apiGroups: ["", apps, batch], apiVersions: [v1], resources: [pods, deployments, cronjobs], operations: [CREATE, UPDATE]}]
   - &gadgets
     resourceRules: [{apiGroups: [example.com], apiVersions: [v1], resources: [gadgets], operations: [CREATE, UPDATE]}]
+  - &label
+    - patchType: ApplyConfiguration
+      applyConfiguration:
+        expression: "Object{metadata: Object.metadata{labels: {'seen': 'yes'}}}"
 
 cases:
   constants:
@@ -529,3 +533,33 @@ cases:
             expression: |
               Object{spec: Object.spec{containers: object.spec.containers.map(c, Object.spec.containers{name: c.name, image: 'mirror/' + c.image})}}
     refused: "again each time that it runs"
+
+  lists of several types are joined:
+    spec:
+      matchConstraints: *pods
+      matchConditions:
+        - name: c1
+          expression: |
+            (object.spec.containers + object.spec.?initContainers.orValue([]) + object.spec.?ephemeralContainers.orValue([])).exists(c, c.image.contains('nginx')) &&
+            object.spec.?priorityClassName.orValue(null) == null
+      mutations: *label
+    rules: |
+      match:
+        kinds: [Pod]
+        when: (object.spec.containers + object.spec.?initContainers.orValue([]) + dyn(object.spec.?ephemeralContainers.orValue([]))).exists(c, c.image.contains('nginx')) && !has(object.spec.priorityClassName)
+      steps:
+        - set:
+            metadata:
+              labels:
+                seen: "yes"
+
+  a loop that leaves a key out:
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: ApplyConfiguration
+          applyConfiguration:
+            expression: |
+              Object{spec: Object.spec{containers: object.spec.containers.map(c, Object.spec.containers{name: c.name,
+                ports: c.ports.map(p, Object.spec.containers.ports{containerPort: p.containerPort, hostPort: 80})})}}
+    refused: "does not give each item all its own keys"

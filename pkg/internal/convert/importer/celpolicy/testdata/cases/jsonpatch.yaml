@@ -209,7 +209,7 @@ cases:
               affinity:
                 nodeAffinity:
                   preferredDuringSchedulingIgnoredDuringExecution:
-                    $cel: "object.spec.?affinity.?nodeAffinity.?preferredDuringSchedulingIgnoredDuringExecution.orValue([]) + [dyn({'weight': dyn(7), 'preference': dyn({'matchExpressions': [{'key': 'spot', 'operator': 'Exists'}]})})]"
+                    $cel: "object.spec.?affinity.?nodeAffinity.?preferredDuringSchedulingIgnoredDuringExecution.orValue([]) + dyn([{'weight': dyn(7), 'preference': dyn({'matchExpressions': [{'key': 'spot', 'operator': 'Exists'}]})}])"
 
   each way to loop with an index:
     spec:
@@ -568,7 +568,7 @@ cases:
           jsonPatch:
             expression: |
               [JSONPatch{op: 'add', path: '/spec/containers/0', value: {'name': 'a', 'image': 'a'}}, JSONPatch{op: 'add', path: '/spec/containers/1/tty', value: true}]
-    refused: "after it has moved the items"
+    refused: "after it has moved or replaced the items"
 
   an index of a plain value:
     spec:
@@ -651,7 +651,6 @@ cases:
     refused: "does not start with a constant /"
 
   a replace of a key that may be absent:
-    alsoInKyverno: true
     spec:
       matchConstraints: *pods
       mutations:
@@ -666,3 +665,103 @@ cases:
         - set:
             spec:
               priorityClassName: batch
+
+  a toggle:
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              has(object.spec.hostname) ? [JSONPatch{op: 'remove', path: '/spec/hostname'}] : [JSONPatch{op: 'add', path: '/spec/hostname', value: 'a'}]
+    refused: "some of its edits depend on what others overwrite"
+
+  an index after a replacement:
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              [JSONPatch{op: 'add', path: '/spec/hostAliases', value: [{'ip': '192.0.2.1'}]}, JSONPatch{op: 'add', path: '/spec/hostAliases/0/hostnames', value: ['a']}]
+    refused: "after it has moved or replaced the items"
+
+  a removal in a loop:
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              object.spec.?initContainers.orValue([]).transformList(i, c, c.name == 'setup', JSONPatch{op: 'remove', path: '/spec/initContainers/' + string(i)})
+    rules: |
+      match:
+        kinds: [Pod]
+      steps:
+        - remove: ["spec.initContainers[name=setup]"]
+
+  an item at an index:
+    spec:
+      matchConstraints: *ingresses
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              [JSONPatch{op: 'add', path: '/spec/rules/0/host', value: 'shop.example.com'}]
+    rules: |
+      # Where this rule fails, the API server refuses the write. Here it goes on without the rule, unless you add onError:
+      # Deny.
+      match:
+        kinds: [Ingress]
+      steps:
+        - each: spec.rules
+          when: self == object.spec.rules[0]
+          set:
+            host: shop.example.com
+
+  empty values in a custom kind:
+    offline: true
+    spec:
+      matchConstraints: *gadgets
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              (has(object.spec.extra) ? [] : [JSONPatch{op: 'add', path: '/spec/extra', value: {}}]) + (has(object.spec.tags) ? [] : [JSONPatch{op: 'add', path: '/spec/tags', value: []}])
+    rules: |
+      match:
+        kinds: [example.com/Gadget]
+      steps:
+        - default:
+            spec:
+              extra: {}
+              tags: []
+
+  removals from the last to the first:
+    onlyKyverno: true
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              lists.range(size(object.spec.?tolerations.orValue([]))).reverse().filter(i, has(object.spec.tolerations[i].key)).map(i,
+                JSONPatch{op: 'remove', path: '/spec/tolerations/' + string(i)})
+    rules: |
+      match:
+        kinds: [Pod]
+      steps:
+        - each: spec.tolerations
+          when: has(self.key)
+          remove: [.]
+
+  a list that is replaced twice:
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              [JSONPatch{op: 'replace', path: '/spec/tolerations', value: object.spec.tolerations.filter(t, has(t.key))},
+               JSONPatch{op: 'replace', path: '/spec/tolerations', value: object.spec.tolerations.filter(t, has(t.effect))}]
+    refused: "some of its edits depend on what others overwrite"

@@ -141,7 +141,7 @@ cases:
     rules: |
       match:
         kinds: [Pod]
-        when: request.name == 'web' || !has(object.metadata.name) && object.metadata.?generateName.orValue('').startsWith('web')
+        when: request.?name.orValue('') == 'web' || !has(object.metadata.name) && object.metadata.?generateName.orValue('').startsWith('web')
       steps:
         - set:
             metadata:

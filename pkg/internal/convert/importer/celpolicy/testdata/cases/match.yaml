@@ -51,7 +51,7 @@ cases:
     rules: |
       match:
         kinds: [ConfigMap]
-        when: request.operation != 'CREATE' || request.name != 'web'
+        when: request.operation != 'CREATE' || request.?name.orValue('') != 'web'
       steps:
         - set:
             metadata:
