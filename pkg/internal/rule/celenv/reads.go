@@ -153,12 +153,31 @@ func partsReadOfItems(loop ast.NavigableExpr) []fieldpath.Path {
 		return nil
 	}
 	var parts []fieldpath.Path
-	for _, mention := range ast.MatchDescendants(loop, ast.KindMatcher(ast.IdentKind)) {
-		if mention.AsIdent() == loop.AsComprehension().IterVar() {
+	for _, child := range loop.Children() {
+		// The loop's own list is outside its scope, as in c.env.exists(c, …).
+		if child.ID() == loop.AsComprehension().IterRange().ID() {
+			continue
+		}
+		for _, mention := range mentionsOf(loop.AsComprehension().IterVar(), child) {
 			parts = append(parts, partsRead(mention)...)
 		}
 	}
 	return parts
+}
+
+// mentionsOf returns the uses of a variable, without those of an inner loop's variable that has the same name.
+func mentionsOf(name string, e ast.NavigableExpr) []ast.NavigableExpr {
+	if e.Kind() == ast.IdentKind && e.AsIdent() == name {
+		return []ast.NavigableExpr{e}
+	}
+	isHidden := e.Kind() == ast.ComprehensionKind && e.AsComprehension().IterVar() == name
+	var mentions []ast.NavigableExpr
+	for _, child := range e.Children() {
+		if !isHidden || child.ID() == e.AsComprehension().IterRange().ID() {
+			mentions = append(mentions, mentionsOf(name, child)...)
+		}
+	}
+	return mentions
 }
 
 // Selection takes apart a.b, a.?b, a[b] and a[?b]. The key is "" unless it is literal
