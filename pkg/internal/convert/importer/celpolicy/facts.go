@@ -108,7 +108,7 @@ func (t *translator) canRead(p path, facts []expr) bool {
 	if isIdent(p.root, "request") {
 		return t.isInEveryRequest(p) || t.implies(facts, t.present(p))
 	}
-	if isIdent(p.root, "variables") {
+	if isIdent(p.root, "variables") && len(p.segments) > 0 {
 		if found := t.lookupNamed(p.segments[0].key); found != nil && !found.optional {
 			return false
 		}

@@ -16,6 +16,9 @@ import (
 // and constants. It also gives one spelling to what has several, so that later stages need know only that.
 // The result is the same as the expression's wherever the facts hold and the expression does not fail.
 func (t *translator) fold(e expr, facts []expr) expr {
+	if e.Kind() == ast.LiteralKind {
+		return e
+	}
 	if !t.spend(1) {
 		return celsyntax.Bool(false)
 	}
@@ -24,6 +27,12 @@ func (t *translator) fold(e expr, facts []expr) expr {
 	}
 	if name, ok := asVariable(e); ok && t.lookupNamed(name) == nil {
 		return t.variable(name)
+	}
+	if isIdent(e, "variables") {
+		t.refuse("it reads variables in another way than as variables.NAME", "write it so")
+	}
+	if _, isLookup := asVariable(e); isLookup {
+		return e
 	}
 	e = rewriteOperands(e, facts, t.fold)
 	if replaced := t.foldLibrary(e); replaced != nil {

@@ -20,7 +20,8 @@ func FuzzExpressions(f *testing.F) {
 	for _, odd := range []string{
 		"", "1", "Object{}", "[JSONPatch{}]", "[JSONPatch{op: 'add', path: '', value: 1}]", "[JSONPatch{op: 'remove', path: '/'}]",
 		"[JSONPatch{op: 'move', path: '/spec/a', from: 1}]", "[JSONPatch{op: 'test', path: 'a'}]", "[?optional.of(JSONPatch{})]",
-		"has(object)", "object.map(1, 2)", "variables", "variables.v.v", "Object{spec: [], metadata: {1: 2}}", "Object{spec: Object.spec{containers: [1]}}",
+		"has(object)", "object.map(1, 2)", "variables", "variables.v.v", "variables.?v.orValue(1)", "variables.w.?a.?b",
+		"Object{spec: [], metadata: {1: 2}}", "Object{spec: Object.spec{containers: [1]}}",
 		"resource.Get('', '', '', '')", "image(1).tag()", "object.spec.containers[-1].name", "cel.bind(object, 1, object)", "object[?0]", "b'a' + 1u",
 	} {
 		f.Add("true", "1", odd)
