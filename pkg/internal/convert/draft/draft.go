@@ -17,6 +17,8 @@ type Policy struct {
 	Description string
 	// Tool ran the policy, as comments name it: "Kyverno". It is empty if no tool did.
 	Tool string
+	// Settles is set if the tool, too, runs its rules until the object no longer changes.
+	Settles bool
 	// Origin, if set, is a sentence for the comment at the top of each rule.
 	Origin string
 	// Numbered names several rules web, web-2 and so on. It is for a tool that runs policies by name: web-pod would run after web-b.

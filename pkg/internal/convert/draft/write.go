@@ -66,6 +66,9 @@ func Write(policy Policy, options Options) (*Written, error) {
 		source.Refuse("it changes nothing in any create or update", "delete it, or correct it if it is meant to")
 	}
 	mutations = joined(mutations)
+	if !policy.Settles {
+		noteLaterWrites(mutations)
+	}
 	w.keepOutOfTemplates(mutations)
 	if err := source.Err(); err != nil {
 		return nil, err

@@ -53,9 +53,9 @@ func Convert(source draft.Field, catalog *kubeschema.Catalog) draft.Policy {
 	policy := draft.Policy{
 		Name:        name.Text(),
 		Description: source.Get("metadata", "annotations", "description").Text(),
-		Tool:        "Gatekeeper",
-		Numbered:    true,
-		Order:       orderOf(kind),
+		Tool:        "Gatekeeper", Settles: true,
+		Numbered: true,
+		Order:    orderOf(kind),
 	}
 	if len(name.Text()) > longestName {
 		name.Malformed("Gatekeeper accepts no name of more than 63 characters")

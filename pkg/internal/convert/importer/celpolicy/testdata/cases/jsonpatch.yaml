@@ -503,6 +503,7 @@ cases:
               ).flatten()
     rules: |
       # No request is left above its limit: a default that would do so is left out, and a set fails.
+      # A condition here also sees what a later step writes, since rules run until the object settles.
       match:
         kinds: [Pod]
       steps:
