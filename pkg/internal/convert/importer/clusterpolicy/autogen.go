@@ -60,8 +60,10 @@ func hasJSONPatch(mutate draft.Field) bool {
 func picksPods(filter draft.Field) bool {
 	resources := filter.Get("resources")
 	kinds := resources.Get("kinds").Strings()
-	return resources.Get("name").Text() != "" || len(resources.Get("names").Items()) > 0 ||
-		resources.Get("selector").IsSet() || resources.Get("annotations").IsSet() || len(kinds) > 1 && slices.ContainsFunc(kinds, isPod)
+	byName := resources.Get("name").Text() != "" || len(resources.Get("names").Items()) > 0
+	byMetadata := resources.Get("selector").IsSet() || resources.Get("annotations").IsSet()
+	isAmongOthers := len(kinds) > 1 && slices.ContainsFunc(kinds, isPod)
+	return byName || byMetadata || isAmongOthers
 }
 
 // isGenerated reports whether Kyverno takes a rule for one of autogen's. Its old releases stored those in the spec.

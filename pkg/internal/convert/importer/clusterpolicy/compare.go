@@ -36,10 +36,14 @@ func compareQuantities(operator string, a, b jmespath.Value) celsyntax.Expr {
 			tests = append(tests, celsyntax.Fold(celsyntax.Call("isQuantity", side.Expr)))
 		}
 	}
-	template := map[string]string{operators.Greater: "quantity(_1).isGreaterThan(quantity(_2))", operators.Less: "quantity(_1).isLessThan(quantity(_2))"}[operator]
-	test := celsyntax.Call(operator, celsyntax.Fill("quantity(_1).compareTo(quantity(_2))", a.Expr, b.Expr), celsyntax.Int(0))
-	if template != "" {
-		test = celsyntax.Fill(template, a.Expr, b.Expr)
+	var test celsyntax.Expr
+	switch operator {
+	case operators.Greater:
+		test = celsyntax.Fill("quantity(_1).isGreaterThan(quantity(_2))", a.Expr, b.Expr)
+	case operators.Less:
+		test = celsyntax.Fill("quantity(_1).isLessThan(quantity(_2))", a.Expr, b.Expr)
+	default:
+		test = celsyntax.Call(operator, celsyntax.Fill("quantity(_1).compareTo(quantity(_2))", a.Expr, b.Expr), celsyntax.Int(0))
 	}
 	return celsyntax.And(append(tests, celsyntax.Fold(test))...)
 }

@@ -39,10 +39,8 @@ func (c *converter) condition(scope jmespath.Scope, source draft.Field) celsynta
 	comparison := comparison{converter: c, at: source}
 	test := comparison.operator(source.Get("operator"))
 	for _, side := range []jmespath.Value{key, value} {
-		if side.Resolved().Expr == nil {
-			source.Refuse("kubegraft has only some fields of this value, and not the whole", "name the fields that are needed")
-		}
-		if !side.Resolved().IsNullIfAbsent {
+		side = side.Resolved()
+		if side.CheckWhole(source) && !side.IsNullIfAbsent {
 			c.noteAbsence(side.IsPresent())
 		}
 	}

@@ -26,7 +26,7 @@ func (c *converter) withContext(scope jmespath.Scope, entries draft.Field, isInL
 			entry.Get("name").Refuse("a name with a dot adds to another variable", "give the entry a plain name")
 		}
 		scope = scope.With(name, sync.OnceValue(func() jmespath.Value {
-			value := c.contextValue(earlier, entry, isInLoop)
+			value := c.contextValue(earlier, entry)
 			if isInLoop {
 				return value
 			}
@@ -36,10 +36,12 @@ func (c *converter) withContext(scope jmespath.Scope, entries draft.Field, isInL
 	return scope
 }
 
-func (c *converter) contextValue(scope jmespath.Scope, entry draft.Field, isInLoop bool) jmespath.Value {
+func (c *converter) contextValue(scope jmespath.Scope, entry draft.Field) jmespath.Value {
 	entry.Only("name", "variable", "configMap", "apiCall", "imageRegistry", "globalReference")
 	name := entry.Get("name").Text()
-	switch variable, configMap, call, registry := entry.Get("variable"), entry.Get("configMap"), entry.Get("apiCall"), entry.Get("imageRegistry"); {
+	variable, configMap := entry.Get("variable"), entry.Get("configMap")
+	call, registry := entry.Get("apiCall"), entry.Get("imageRegistry")
+	switch {
 	case variable.IsSet():
 		return c.variable(scope, variable)
 	case configMap.IsSet():

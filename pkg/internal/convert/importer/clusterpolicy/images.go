@@ -44,7 +44,8 @@ func imageOf(containers, name jmespath.Value) jmespath.Value {
 		return containers.Item(element).Field("image")
 	}
 	named := containers
-	named.Expr, named.Presence, named.Optional, named.IsNeverEmpty = celsyntax.Fill("_1.filter(named, named.name == _2)", containers.OrEmpty(), name.Expr), nil, nil, false
+	named.Expr = celsyntax.Fill("_1.filter(named, named.name == _2)", containers.OrEmpty(), name.Expr)
+	named.Presence, named.Optional, named.IsNeverEmpty = nil, nil, false
 	image := named.Index(0).Field("image")
 	image.IsNullIfAbsent = false
 	return image

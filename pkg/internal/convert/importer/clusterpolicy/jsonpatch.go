@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
@@ -27,7 +26,7 @@ type operation struct {
 
 // jsonPatch translates a patchesJson6902, which is YAML in a string.
 func (p *patch) jsonPatch(source draft.Field) {
-	template := p.scope.Template(source, source.Text())
+	template := p.scope.Template(source, source.Text()).WithConstants()
 	if source.Err() != nil {
 		return
 	}
@@ -39,36 +38,59 @@ func (p *patch) jsonPatch(source draft.Field) {
 	if document.Value.Kind() != jsontree.Array {
 		source.Malformed("want a list of operations")
 	}
+	if len(document.Value.Items()) > draft.MaxSteps {
+		source.Refuse("a patch can have at most "+strconv.Itoa(draft.MaxSteps)+" operations", "split the rule")
+		return
+	}
+	var operations []operation
 	for i := range document.Value.Items() {
 		o := operation{patch: p, source: source, template: template, document: document.At(strconv.Itoa(i))}
 		o.name, o.tokens = o.document.Value.Get("op").Text(), o.pointer("path")
+		operations = append(operations, o)
+	}
+	for _, o := range withAppendsDelayed(operations) {
 		if source.Err() == nil {
 			o.translate()
 		}
 	}
 }
 
-func (o operation) refuse(reason, advice string) {
-	o.source.Refuse(fmt.Sprintf("in line %d of the patch, %s", o.document.Line, reason), advice)
+// withAppendsDelayed lets a sidecar be appended after containers/0 has been edited, and not before. The
+// result is the same, but a step that chooses an item by its index must see the list as it was sent.
+func withAppendsDelayed(operations []operation) []operation {
+	for i := len(operations) - 1; i >= 0; i-- {
+		o, later := operations[i], operations[i+1:]
+		list := o.tokens[:len(o.tokens)-1]
+		if o.name != "add" || o.tokens[len(list)] != jsontree.End || !o.hasFirstItem(list) {
+			continue
+		}
+		last := -1
+		for j, next := range later {
+			if next.name != "add" && next.name != "replace" && next.name != "remove" {
+				break
+			}
+			shared := min(len(list), len(next.tokens))
+			if !slices.Equal(list[:shared], next.tokens[:shared]) {
+				continue
+			}
+			if below := next.tokens[shared:]; len(below) < 2 || below[0] != "0" {
+				break
+			}
+			last = j
+		}
+		copy(operations[i:], later[:last+1])
+		operations[i+last+1] = o
+	}
+	return operations
 }
 
-func (o operation) pointer(key string) []string {
-	text, isPointer := strings.CutPrefix(o.document.Value.Get(key).Text(), "/")
-	if !isPointer {
-		o.refuse(key+" must be a string that starts with /", "correct the policy")
-	}
-	tokens := strings.Split(text, "/")
-	for i, token := range tokens {
-		// A constant is pasted in before the pointer is taken apart.
-		if constant := o.template.String(token).Constant(); constant != nil {
-			token = constant.Text()
-		}
-		if strings.Contains(token, "/") {
-			o.refuse("a variable gives several parts of a path", "write them out")
-		}
-		tokens[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(token)
-	}
-	return tokens
+// hasFirstItem reports whether every object has an item in the list at some keys.
+func (o operation) hasFirstItem(keys []string) bool {
+	return celsyntax.IsTrue(o.object().Field(keys...).Index(0).IsPresent())
+}
+
+func (o operation) refuse(reason, advice string) {
+	o.source.Refuse(fmt.Sprintf("in line %d of the patch, %s", o.document.Line, reason), advice)
 }
 
 func (o operation) translate() {
@@ -131,105 +153,8 @@ func (o operation) valueAt(parent yamlread.Document, key string) jmespath.Value 
 // unquoted translates a string with no quotes, which is read as YAML once its {{ }} are filled in.
 func (o operation) unquoted(text string) jmespath.Value {
 	value := o.template.Value(text).Resolved()
-	if !o.template.HasInsert(text) || value.Type.Shape != kubeschema.String {
-		return value
-	}
-	if constant := value.Constant(); constant != nil {
-		parsed, err := yamlread.ReadEmbedded([]byte(constant.Text()))
-		if err != nil {
-			o.refuse("the value is not YAML once its {{ }} are filled in", "put quotes around it")
-		}
-		return jmespath.Constant(parsed)
-	}
-	value.IsUnquoted = true
+	value.IsUnquoted = value.Type.Shape == kubeschema.String && value.Constant() == nil
 	return value
-}
-
-// read returns what the object has at a path, which no earlier operation may have changed.
-func (o operation) read(tokens []string) jmespath.Value {
-	value, at := o.topOfObject().value, o.topOfObject()
-	for _, token := range tokens {
-		index, err := strconv.Atoi(token)
-		switch l := o.loopIndexedBy(token, at); {
-		case l != nil:
-			at, _ = at.enterElement(*l)
-			value = at.value
-		case isList(at, token) && err == nil:
-			at, value = at.enterEach(), value.Index(index)
-		default:
-			at, value = at.child(token), value.At(o.template.String(token).Sure())
-		}
-	}
-	if o.hasWritten(at) {
-		o.refuse("the operation reads what an earlier one has written", "split the patch into two rules")
-	}
-	value.IsNullIfAbsent = false
-	return value
-}
-
-func (o operation) hasWritten(at place) bool {
-	return slices.ContainsFunc(o.edits, func(e edit) bool { return draft.Places{e.mapKeys()}.Overlap(draft.Places{at.mapKeys()}) })
-}
-
-// isList reports whether a token is about a list's item. Where there is no schema, the token itself must tell.
-func isList(at place, token string) bool {
-	_, err := strconv.Atoi(token)
-	return at.t.Shape == kubeschema.List || at.t.Shape == kubeschema.Any && (err == nil || token == jsontree.End)
-}
-
-// loopIndexedBy returns the loop, if a token is the index of an element and the place is a list.
-func (o operation) loopIndexedBy(token string, list place) *loop {
-	index := o.template.Value(token).Expr
-	for i, l := range o.loops {
-		if index == nil || index.AsIdent() != l.index || list.t.Shape != kubeschema.List && list.t.Shape != kubeschema.Any {
-			continue
-		}
-		if _, isElement := list.enterElement(l); !isElement || !l.hasIndex {
-			o.refuse("the index is into the loop's list, and so is not that of the same item in "+list.key(),
-				"loop over "+list.key()+" itself, and choose its items with preconditions")
-		}
-		return &o.loops[i]
-	}
-	return nil
-}
-
-// walk follows the tokens of a path.
-func (o operation) walk(tokens []string) place {
-	at := o.topOfObject()
-	for _, token := range tokens {
-		at = o.step(at, token)
-	}
-	return at
-}
-
-func (o operation) step(at place, token string) place {
-	index, notNumber := strconv.Atoi(token)
-	switch l := o.loopIndexedBy(token, at); {
-	case l != nil:
-		element, _ := at.enterElement(*l)
-		return element
-	case o.template.HasInsert(token):
-		o.refuse("a part of the path is computed", byHand+", with each and when to choose the items")
-	case !isList(at, token):
-		return at.child(token)
-	case notNumber == nil:
-		return o.itemAt(at, index)
-	default:
-		o.refuse(fmt.Sprintf("%s is a list, and %q is not an index", at.key(), token), "correct the policy")
-	}
-	return at
-}
-
-// itemAt chooses an item by its index, which a rule's paths cannot do. So it asks for the item that has the identity of that one.
-func (o operation) itemAt(list place, index int) place {
-	item := list.enterEach()
-	own, wanted := item.value, list.value.Index(index)
-	if identity := list.t.Identity; identity != nil && len(identity.Keys) == 1 {
-		own, wanted = own.Field(identity.Keys[0].Path...), wanted.Field(identity.Keys[0].Path...)
-	} else {
-		o.note(noteEqualItems)
-	}
-	return item.where(jmespath.Both(own, wanted, func(a, b jmespath.Value) celsyntax.Expr { return celsyntax.Equals(a.Expr, b.Expr) }))
 }
 
 func (o operation) removeAt(tokens []string) {

@@ -27,7 +27,7 @@ func (o operation) put(value jmespath.Value) {
 		if parent.t.Shape == kubeschema.Struct || value.Type.Shape.IsCollection() || o.name == "replace" {
 			o.refuse("a key can be computed only to add a scalar to labels, annotations or another such map", byHand)
 		}
-		o.writeEntry(o.source, parent, rule.ActionSet, o.template.String(token), value)
+		o.writeEntry(o.source, parent, rule.ActionSet, o.key(token), value)
 	default:
 		o.overwrite(o.step(parent, token), value)
 	}
@@ -89,8 +89,11 @@ func (o operation) insert(list place, token string, item jmespath.Value) {
 
 // continuesWith reports whether two edits add items at the same end of the same list.
 func (e edit) continuesWith(next edit) bool {
-	return e.position == next.position && e.action == next.action && e.isAppend == next.isAppend && e.written.Kind() == ast.ListKind &&
-		e.items.path.Equal(next.items.path) && slices.Equal(e.keys, next.keys) && slices.EqualFunc(e.when, next.when, celsyntax.Same)
+	if e.position != next.position || e.action != next.action || e.isAppend != next.isAppend {
+		return false
+	}
+	isSameList := e.items.path.Equal(next.items.path) && slices.Equal(e.keys, next.keys)
+	return isSameList && e.written.Kind() == ast.ListKind && slices.EqualFunc(e.when, next.when, celsyntax.Same)
 }
 
 // createLists adds what Kyverno makes of a path such as terms/0/key where the list is absent: a list with one new item.

@@ -88,8 +88,11 @@ func (p *policy) subjectOf(entry draft.Field) (s subject, ok bool) {
 	isStatus := s.subresource == v1alpha1.SubresourceStatus && name.kind != kubeschema.AnyName
 	switch {
 	case s.subresource != "" && !isBinding && !isStatus:
-		entry.Refuse("a rule can match only the subresources binding and status of a named kind",
-			"take it out; for kubectl debug, write a step whose containers.types has Ephemeral")
+		advice := "keep this policy in Kyverno, or take the subresource out"
+		if name.subresource == "ephemeralcontainers" {
+			advice = "take it out, and write a step whose containers.types has Ephemeral"
+		}
+		entry.Refuse("a rule can match only the subresources binding and status of a named kind", advice)
 		return s, false
 	case name.kind == kubeschema.AnyName:
 		return s, true

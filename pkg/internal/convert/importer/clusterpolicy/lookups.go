@@ -91,7 +91,8 @@ func (c *converter) lookup(at draft.Field, variable string, kind *kubeschema.Kin
 	variable = c.freeName(variable)
 	c.rule.Variables = append(c.rule.Variables, draft.Variable{Name: variable, Expression: name.Expr, Lookup: lookup})
 	object := jmespath.Of(celsyntax.Select(celsyntax.Ident(celenv.RuleVariables), variable), kind.Versions[0].Type)
-	object.IsValidated, object.IsNeverEmpty, object.Needs = kind.Builtin, true, celsyntax.Conjuncts(name.IsPresent())
+	object.IsValidated, object.IsNeverEmpty = kind.Builtin, true
+	object.Needs = celsyntax.Conjuncts(name.IsPresent())
 	if isOptional {
 		object.Presence = celsyntax.Call(operators.Has, object.Expr)
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/cel-go/common/operators"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/importer/jmespath"
@@ -18,6 +20,7 @@ const directive = "$patch"
 // strategicMerge translates a patchStrategicMerge.
 func (p *patch) strategicMerge(source draft.Field) {
 	top := p.topOfObject()
+	top.isPlainPath = len(p.loops) == 0
 	p.gate = append(p.gate, p.anchorTests(source, top.value))
 	p.mergeMap(source, top, rule.ActionSet)
 }
@@ -38,7 +41,9 @@ func (p *patch) mergeMap(source draft.Field, at place, action rule.Action) {
 			member.Refuse("of the directives of a strategic merge, only $patch has a translation", byHand)
 		case m == conditional || m == global:
 			if addsWithin(member) {
-				p.mergeMap(member, at.child(key.Constant().Text()), action)
+				below := at.child(key.Constant().Text())
+				below.isPlainPath = false
+				p.mergeMap(member, below, action)
 			}
 		case key.Constant() == nil:
 			p.mergeComputedKey(member, at, key, m == addIfAbsent)
@@ -76,7 +81,11 @@ func (p *patch) merge(source draft.Field, at place, action rule.Action) {
 	case jsontree.Array:
 		p.mergeList(source, at)
 	default:
-		p.mergeValue(source, at, action, valueOf(p.scope, source))
+		scope := p.scope
+		if at.isPlainPath {
+			scope = scope.With(jmespath.Here, func() jmespath.Value { return at.value })
+		}
+		p.mergeValue(source, at, action, valueOf(scope, source))
 	}
 }
 
@@ -119,9 +128,23 @@ func (p *patch) mergeNullable(source draft.Field, at place, action rule.Action, 
 		e.asSet = at.value.OrIfAbsent(value).AsOptional()
 	}
 	p.add(e)
-	if action == rule.ActionSet && own < 0 {
-		p.remove(source, at.where(celsyntax.Not(value.Presence)))
+	if action != rule.ActionSet {
+		return
 	}
+	p.noteUntyped(at, value)
+	if own < 0 {
+		isNull := celsyntax.Not(value.Presence)
+		p.add(edit{place: at.where(isNull), source: source, action: rule.ActionRemove, maySeeWrite: p.prefersOwn(at, value)})
+	}
+}
+
+// prefersOwn reports whether a value is "own || other". Once that has been written, it is null just where it was before.
+func (p *patch) prefersOwn(at place, value jmespath.Value) bool {
+	if celsyntax.Function(value.Expr) != operators.Conditional {
+		return false
+	}
+	first, other := celsyntax.Args(value.Expr)[1], celsyntax.Args(value.Expr)[2]
+	return isCopyOf(first, at.value) && !p.reads(at, other) && len(p.loops) == 0 && len(at.when) == 0
 }
 
 // addIfAbsent translates +(key), which looks at that key alone: if it is there, nothing below it is filled in.
@@ -130,8 +153,8 @@ func (p *patch) addIfAbsent(source draft.Field, at place) {
 	if kubeschema.IsEmptyMap(value.Constant()) || value.IsAbsent() && value.IsNullIfAbsent {
 		return
 	}
-	isOneValue := at.t.Shape == kubeschema.List && at.t.Identity == nil
-	if shape := value.Type.Shape; !isOneValue && (shape.IsCollection() || shape == kubeschema.Any) {
+	mayHaveParts := value.Type.Shape.IsCollection() || value.Type.Shape == kubeschema.Any
+	if mayHaveParts && !at.isListWithoutIdentity() {
 		p.write(source, at.where(celsyntax.Not(at.value.IsPresent())), rule.ActionDefault, value)
 		return
 	}

@@ -136,7 +136,8 @@ func (p *patch) mergeChosen(item draft.Field, list place) {
 		item.Get("name").Refuse("Kyverno ignores the name of an item that has an anchor in it, and edits every item", "write (name) to edit that item alone")
 		return
 	}
-	at, isSome := list.enterEach(), false
+	// Kyverno moves each item that it edits to the front. That keeps their order only if it edits all, from the last.
+	at, reorders := list.enterEach(), false
 	if l := cmp.Or(byAnchor, byName); l != nil {
 		var isElement bool
 		at, isElement = list.enterElement(*l)
@@ -146,14 +147,17 @@ func (p *patch) mergeChosen(item draft.Field, list place) {
 		if !isElement {
 			return // No two containers of a pod have one name.
 		}
-		isSome = len(l.when) > 0 || !celsyntax.IsTrue(l.filter) || l.isAscending || hasAnchor(item, addIfAbsent)
+		passesOverSome := len(l.when) > 0 || !celsyntax.IsTrue(l.filter) || hasAnchor(item, addIfAbsent)
+		reorders = passesOverSome || l.isAscending
 	}
 	test := p.anchorTests(item, at.value)
-	if isSome || !celsyntax.IsTrue(test) {
+	if reorders || !celsyntax.IsTrue(test) {
 		p.note(noteKeepsPlace)
 	}
 	carriesOver := hasAnchor(item, addIfAbsent) || hasAnchoredList(item)
-	if carriesOver && (byAnchor == nil || addsWithin(item)) || byName != nil && hasAnchor(item, conditional) {
+	reachesSeveral := byAnchor == nil || addsWithin(item)
+	ignoresName := byName != nil && hasAnchor(item, conditional)
+	if carriesOver && reachesSeveral || ignoresName {
 		p.note(noteEachAlone)
 	}
 	p.mergeMap(item, at.where(test), rule.ActionSet)

@@ -25,3 +25,7 @@ func noteKeeps(key string) string {
 func noteOnce(key string) string {
 	return "An item that is in " + key + " is not added again. Kyverno adds a second one."
 }
+
+func noteMerged(key string) string {
+	return "If " + key + " is a map or a list of named items, the new value is merged into it. Kyverno replaces a list, and in a JSON Patch a map too."
+}

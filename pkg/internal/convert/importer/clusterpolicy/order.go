@@ -29,16 +29,13 @@ func inSafeOrder(steps []step) (ordered []step, ok bool) {
 	return ordered, true
 }
 
+// nextSafe returns the index of the first step that can run before all the others, or -1.
 func nextSafe(pending []step) int {
 	for i, s := range pending {
-		writes, isSafe := s.Writes(), true
-		for j, other := range pending {
-			if j != i && writes.Overlap(other.reads) || j < i && writes.Overlap(other.Writes()) {
-				isSafe = false
-				break
-			}
-		}
-		if isSafe {
+		writes := s.Writes()
+		disturbs := func(other step) bool { return writes.Overlap(other.reads) }
+		mustFollow := func(earlier step) bool { return disturbs(earlier) || writes.Overlap(earlier.Writes()) }
+		if !slices.ContainsFunc(pending[:i], mustFollow) && !slices.ContainsFunc(pending[i+1:], disturbs) {
 			return i
 		}
 	}
@@ -51,7 +48,8 @@ func joinInto(earlier []step, s step) bool {
 		if other.Writes().Overlap(s.Writes()) {
 			return false
 		}
-		if !other.hasTargetsOf(s.Step) || other.Action != s.Action || other.Position != s.Position && other.Position != "" && s.Position != "" {
+		positionsAgree := other.Position == s.Position || other.Position == "" || s.Position == ""
+		if !other.hasTargetsOf(s.Step) || other.Action != s.Action || !positionsAgree {
 			continue
 		}
 		if s.Action == rule.ActionRemove {
@@ -59,7 +57,8 @@ func joinInto(earlier []step, s step) bool {
 		} else {
 			earlier[i].Value = draft.JoinFragments(other.Value, s.Value)
 		}
-		earlier[i].Position, earlier[i].reads = cmp.Or(other.Position, s.Position), slices.Concat(other.reads, s.reads)
+		earlier[i].Position = cmp.Or(other.Position, s.Position)
+		earlier[i].reads = slices.Concat(other.reads, s.reads)
 		return true
 	}
 	return false
@@ -70,6 +69,8 @@ func (s step) hasTargetsOf(other draft.Step) bool {
 	return s.Each.Equal(other.Each) && areSame(s.When, other.When) && areSame(s.ContainerWhen, other.ContainerWhen)
 }
 
-func (s step) isSame(other draft.Step) bool {
-	return s.hasTargetsOf(other) && s.Action == other.Action && s.Action != rule.ActionRemove && s.Action != rule.ActionDefault && celsyntax.Same(s.Value, other.Value)
+// isSameSet reports whether two steps set the same value on the same targets.
+func (s step) isSameSet(other draft.Step) bool {
+	areSets := s.Action == rule.ActionSet && other.Action == rule.ActionSet
+	return areSets && s.hasTargetsOf(other) && celsyntax.Same(s.Value, other.Value)
 }

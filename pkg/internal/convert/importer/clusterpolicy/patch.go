@@ -40,6 +40,8 @@ type edit struct {
 	asSet celsyntax.Expr
 	// isAppend is set if written has the items to add to a list that has no identity.
 	isAppend bool
+	// maySeeWrite is set if the edit's condition gives the same after an earlier edit of its place.
+	maySeeWrite bool
 }
 
 func (p *patch) add(e edit) {
@@ -61,11 +63,10 @@ func (p *patch) remove(source draft.Field, at place) {
 // need returns the CEL of a value, and keeps the patch from running where that is absent. Kyverno fails there.
 func (p *patch) need(source draft.Field, value jmespath.Value) celsyntax.Expr {
 	value = value.Resolved()
-	switch {
-	case value.Expr == nil:
-		source.Refuse("kubegraft has only some fields of this value, and not the whole", "name the fields that are needed")
+	if !value.CheckExpr(source) {
 		return celsyntax.String("")
-	case celsyntax.IsFalse(value.IsPresent()):
+	}
+	if celsyntax.IsFalse(value.IsPresent()) {
 		source.Refuse("it reads a field that no "+p.kind.Kind.Kind+" has", "correct the field, or take that kind out of the match")
 	}
 	p.require(value.IsPresent())
@@ -85,20 +86,29 @@ func (p *patch) write(source draft.Field, at place, action rule.Action, value jm
 	}
 	if action == rule.ActionSet {
 		e.written = p.settling(e.written, at.value)
-	} else if own := at.value.OrIfAbsent(value.Sure()); !at.t.Shape.IsCollection() && at.t.Shape != kubeschema.Any {
-		e.asSet = own.Resolved().Expr
+		p.noteUntyped(at, value)
+	} else if !at.t.Shape.IsCollection() && at.t.Shape != kubeschema.Any {
+		e.asSet = at.value.OrIfAbsent(value.Sure()).Resolved().Expr
 	}
 	p.add(e)
+}
+
+// noteUntyped tells of a copy that may turn out to be a map or a list, since neither side has a schema.
+func (p *patch) noteUntyped(at place, value jmespath.Value) {
+	if at.t.Shape == kubeschema.Any && value.Type.Shape == kubeschema.Any {
+		p.note(noteMerged(at.key()))
+	}
 }
 
 // replace puts a map or a list in the place of the object's own, of which nothing is kept.
 func (p *patch) replace(source draft.Field, at place, value jmespath.Value) {
 	written := p.need(source, value)
-	isOneValue := at.t.Shape == kubeschema.List && at.t.Identity == nil || at.t.Shape == kubeschema.Any && value.Type.Shape == kubeschema.List
-	switch constant := value.Constant(); {
-	case constant != nil && kubeschema.IsZero(constant) && !at.t.Significant:
+	isOneValue := at.isListWithoutIdentity() || at.t.Shape == kubeschema.Any && value.Type.Shape == kubeschema.List
+	isEmpty := value.Constant() != nil && kubeschema.IsZero(value.Constant())
+	switch {
+	case isEmpty && at.takesEmptyForAbsent():
 		p.remove(source, at)
-	case isOneValue && !hasListOfMaps(value):
+	case isOneValue && !isEmpty && !hasListOfMaps(value):
 		p.write(source, at, rule.ActionSet, value)
 	case p.reads(at, written):
 		// The value would be gone by the time that it is read.

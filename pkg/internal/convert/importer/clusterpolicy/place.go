@@ -40,6 +40,8 @@ type place struct {
 	// value is what the object has here.
 	value jmespath.Value
 	t     *kubeschema.Type
+	// isPlainPath is set if the keys of a strategic merge that lead here are the object's own, so that {{ @ }} finds the value.
+	isPlainPath bool
 }
 
 func (c *converter) topOfObject() place { return place{value: c.object(), t: c.objectType} }
@@ -64,6 +66,7 @@ func (p place) mapKeys() []string { return slices.Concat(p.items.path.MapKeys(),
 func (p place) enter(variable string) place {
 	p.items = p.items.below(fieldpath.Of(p.keys...).Join(fieldpath.Segment{}), variable)
 	p.keys, p.value, p.t = nil, p.value.Item(celsyntax.Ident(variable)), p.t.Item()
+	p.isPlainPath = false
 	return p
 }
 
@@ -81,4 +84,15 @@ func (p place) enterElement(l loop) (place, bool) {
 func (p place) where(tests ...celsyntax.Expr) place {
 	p.when = slices.Concat(p.when, tests)
 	return p
+}
+
+// takesEmptyForAbsent reports whether {} or [] here means no more than no value. In a
+// custom kind it may mean a lot, as an Application's "automated: {}" does to Argo CD.
+func (p place) takesEmptyForAbsent() bool {
+	return p.value.IsValidated && p.t.Shape != kubeschema.Any && !p.t.Significant
+}
+
+// isListWithoutIdentity reports whether a rule writes the list here as one value, and not item by item.
+func (p place) isListWithoutIdentity() bool {
+	return p.t.Shape == kubeschema.List && p.t.Identity == nil
 }

@@ -90,7 +90,8 @@ func (c *converter) request() jmespath.Value {
 	request := jmespath.Of(celsyntax.Ident(celenv.Request), kubeschema.FromGo(reflect.TypeFor[admissionv1.AdmissionRequest]()))
 	request.IsValidated = true
 	oldObject := jmespath.Of(celsyntax.Ident(celenv.OldObject), c.objectType)
-	oldObject.Presence, oldObject.IsValidated, oldObject.IsNullIfAbsent = celsyntax.Fill("oldObject != null"), c.kind.Builtin, true
+	oldObject.Presence, oldObject.IsNullIfAbsent = celsyntax.Fill("oldObject != null"), true
+	oldObject.IsValidated = c.kind.Builtin
 	user := jmespath.Of(celsyntax.Fill("request.userInfo"), request.Type.Child("userInfo"))
 	user.IsValidated = true
 	kind := jmespath.Of(celsyntax.Fill("request.kind"), request.Type.Child("kind"))

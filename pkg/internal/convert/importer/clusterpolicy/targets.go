@@ -37,8 +37,8 @@ func (c *converter) withTarget(scope jmespath.Scope, mutate draft.Field, match f
 	}
 	isTrigger := is("name", c.object().Field("metadata", "name")) && (c.kind.Scope == kubeschema.Cluster || is("namespace", c.requestNamespace()))
 	// Where any write of the kind edits all its objects alike, the trigger plays no part.
-	isEvery := target.Get("name").Text() == "" && target.Get("namespace").Text() == "" && !c.rule.Source.Get("exclude").IsSet() &&
-		!slices.ContainsFunc(match.list, func(f filter) bool { return f.conditions() > 0 })
+	isAnyWrite := !c.rule.Source.Get("exclude").IsSet() && !slices.ContainsFunc(match.list, func(f filter) bool { return f.conditions() > 0 })
+	isEvery := isAnyWrite && target.Get("name").Text() == "" && target.Get("namespace").Text() == ""
 	switch {
 	case isEvery:
 		scope = scope.With("request", func() jmespath.Value {

@@ -110,7 +110,8 @@ func (v Value) asFieldOf(parent Value, key string) Value {
 	}
 	v.IsNeverEmpty = v.IsNeverEmpty || parent.Type.Fields[key].OmitsZero
 	isRequired := slices.Contains(validity.Required(parent.Type), key)
-	if isRequired || key == "metadata" && parent.Type.Fields["spec"] != nil {
+	isObjectOrTemplate := parent.Type.Fields["kind"] != nil || parent.Type.Fields["spec"] != nil
+	if isRequired || key == "metadata" && isObjectOrTemplate {
 		v.IsNeverEmpty = v.IsNeverEmpty || isRequired
 		v.Presence = parent.Presence
 		if parent.Presence == nil {

@@ -63,7 +63,11 @@ func functionNamed(name string) (f function, ok bool) {
 	case "multiply":
 		return plain("_1 * _2", number, number, number)
 	case "split":
-		return function{parameters: []kubeschema.Shape{text, text}, template: "_1.split(_2)", result: listOf(Shaped(text))}, true
+		return special((*translator).split, text, text)
+	case "equal_fold":
+		return special((*translator).equalFold, text, text)
+	case "to_boolean":
+		return special((*translator).toBoolean, text)
 	case "to_upper":
 		return special(changeCase("upperAscii"), text)
 	case "to_lower":
@@ -78,6 +82,10 @@ func functionNamed(name string) (f function, ok bool) {
 		return special((*translator).contains, anything, anything)
 	case "keys":
 		return special((*translator).keys, kubeschema.Map)
+	case "items":
+		return special((*translator).items, kubeschema.Map, text, text)
+	case "lookup":
+		return special((*translator).lookup, kubeschema.Map, text)
 	case "sort":
 		return special((*translator).sort, list)
 	case "sum":
@@ -130,7 +138,7 @@ func (t *translator) apply(name string, f function, args []Value) Value {
 		if arg.IsAbsent() {
 			return Absent()
 		}
-		if got, want := family(arg.Type), f.parameters[i]; got != want && got != kubeschema.Any && want != kubeschema.Any || arg.Type.Shape == kubeschema.Float {
+		if want := f.parameters[i]; !fits(arg.Type, want) {
 			return t.refuse(fmt.Sprintf("%s() has a translation only for %s as argument %d, and that is %s", name, want, i+1, arg.Type.Shape), byHand)
 		}
 		// A list that is absent stands for an empty one. Kyverno would fail, and no test is needed.
@@ -149,6 +157,7 @@ func (t *translator) apply(name string, f function, args []Value) Value {
 		result = Of(celsyntax.Fold(celsyntax.Fill(f.template, expressions...)), f.result)
 	}
 	if constant := result.Constant(); constant != nil {
+		needs = append(needs, result.Needs...)
 		result = Constant(constant)
 	}
 	result.Needs = celsyntax.Conjuncts(slices.Concat(needs, result.Needs)...)
@@ -156,8 +165,18 @@ func (t *translator) apply(name string, f function, args []Value) Value {
 	return result
 }
 
+// fits reports whether an argument can have a parameter's shape. No function has a translation for fractions.
+func fits(argument *kubeschema.Type, parameter kubeschema.Shape) bool {
+	if argument.Shape == kubeschema.Float {
+		return false
+	}
+	return family(argument) == parameter || family(argument) == kubeschema.Any || parameter == kubeschema.Any
+}
+
 func (t *translator) length(v Value) Value {
-	if empty, ok := v.empty(); ok && v.fallback != nil && v.fallback.Constant() != nil && celsyntax.IsFalse(v.fallback.IsTrue()) {
+	// An empty fallback has no length whatever its type, so it can take the value's.
+	hasEmptyFallback := v.fallback != nil && v.fallback.Constant() != nil && celsyntax.IsFalse(v.fallback.IsTrue())
+	if empty, ok := v.empty(); ok && hasEmptyFallback {
 		v.fallback = &empty
 	}
 	return t.apply("length", function{parameters: []kubeschema.Shape{kubeschema.Any}, translate: func(_ *translator, args []Value) Value {
@@ -196,6 +215,38 @@ func (t *translator) keys(args []Value) Value {
 	keys := Of(celsyntax.Fill("_1.map(key, key).sort()", args[0].dynamic().Expr), listOf(Shaped(kubeschema.String)))
 	keys.keysOf = &args[0]
 	return keys
+}
+
+// items translates items(map, keyName, valueName), which gives a map of those two keys for each entry, in the order of the keys.
+func (t *translator) items(args []Value) Value {
+	m := args[0].dynamic()
+	keyName, isKeyConstant := celsyntax.Text(args[1].Expr)
+	valueName, isValueConstant := celsyntax.Text(args[2].Expr)
+	if !isKeyConstant || !isValueConstant || keyName == valueName || m.Type.Child("").Shape != kubeschema.String {
+		return t.refuse("items() has a translation only for a map of strings, and two constant names", byHand)
+	}
+	pair := &kubeschema.Type{Shape: kubeschema.Map, Elem: Shaped(kubeschema.String)}
+	items := Of(celsyntax.Fill("_1.map(key, key).sort().map(key, {_2: key, _3: _1[key]})", m.Expr, args[1].Expr, args[2].Expr), listOf(pair))
+	items.item = func(e celsyntax.Expr) Value {
+		item := Of(e, pair)
+		item.Member = func(key Value) Value {
+			name, _ := celsyntax.Text(key.Expr)
+			if name != keyName && name != valueName {
+				return Of(e, pair).At(key)
+			}
+			part := Text(celsyntax.Select(e, name))
+			part.IsFreeText = name == valueName && !m.Type.Child("").Label
+			return part
+		}
+		return item
+	}
+	return items
+}
+
+func (t *translator) lookup(args []Value) Value {
+	entry := args[0].At(args[1])
+	entry.IsNullIfAbsent = true
+	return entry
 }
 
 func (t *translator) sort(args []Value) Value {

@@ -50,7 +50,8 @@ func listFrom(source Value, e celsyntax.Expr, item Value) Value {
 		IsFreeText: item.IsFreeText,
 		item: func(e celsyntax.Expr) Value {
 			like := item.Sure()
-			like.Expr, like.Entries, like.Items, like.keysOf = e, nil, nil, nil
+			like.Expr = e
+			like.Member, like.Entries, like.Items, like.keysOf = nil, nil, nil, nil
 			return like
 		},
 	}

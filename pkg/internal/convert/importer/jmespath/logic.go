@@ -99,7 +99,9 @@ func Equal(a, b Value) celsyntax.Expr {
 	}
 	isEmpty := b.Constant() != nil && celsyntax.IsFalse(b.IsTrue())
 	switch left, right := family(a.Type), family(b.Type); {
-	case left != right && left != kubeschema.Any && right != kubeschema.Any, isEmpty && a.IsNeverEmpty:
+	case left != right && left != kubeschema.Any && right != kubeschema.Any:
+		return celsyntax.Bool(false)
+	case isEmpty && a.IsNeverEmpty:
 		return celsyntax.Bool(false)
 	case a.Constant() != nil:
 		return celsyntax.Equals(a.Expr, b.Expr)

@@ -16,8 +16,14 @@ import (
 // YAML or not at all. Here a marker is pasted, which is a plain word in all three, and is found again after parsing.
 const markerStart = "__kubegraft"
 
+// Here is the variable for {{ @ }}, which is what the object has at the field that is being written.
+const Here = "@"
+
 // maxInserts is the most {{ }} that one text may have.
 const maxInserts = 1000
+
+// maxTextSize is the most bytes that a text may have with its constants.
+const maxTextSize = 1 << 20
 
 func compileOnce(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
@@ -63,6 +69,25 @@ func (t Template) Value(piece string) Value {
 // String translates a piece of the Text as a string, whatever it has.
 func (t Template) String(piece string) Value { return t.translator.withInserts(piece) }
 
+// WithConstants returns the template with the strings that are known at import in its Text. Where the
+// text is yet to be parsed, their quotes, backslashes and slashes then mean what they do in Kyverno.
+func (t Template) WithConstants() Template {
+	size := len(t.Text)
+	t.Text = marker().ReplaceAllStringFunc(t.Text, func(found string) string {
+		value := t.Value(found)
+		if value.Constant().Kind() != jsontree.String || !celsyntax.IsTrue(value.IsPresent()) {
+			return found
+		}
+		size += len(value.Constant().Text())
+		if size > maxTextSize {
+			t.translator.at.Refuse("the text is too large once its {{ }} are filled in", "split the rule")
+			return ""
+		}
+		return value.Constant().Text()
+	})
+	return t
+}
+
 // HasInsert reports whether a piece of the Text has a {{ }}.
 func (Template) HasInsert(piece string) bool { return hasInsert(piece) }
 
@@ -79,16 +104,24 @@ func (t *translator) takeInserts(text string) string {
 		text = strings.ReplaceAll(text, `\{{`, t.mark(Constant(jsontree.NewString("{{"))))
 	}
 	for t.at.Err() == nil && innermost().MatchString(text) {
-		text = innermost().ReplaceAllStringFunc(text, func(found string) string {
-			// {{- only keeps Kyverno from expanding the result again, which is never done here.
-			expression := strings.TrimPrefix(found[len("{{"):len(found)-len("}}")], "-")
-			if strings.TrimSpace(expression) == "@" {
-				t.at.Refuse("{{ @ }} has no translation", "name the field, as in {{ request.object.data.key }}")
-			}
-			return t.mark(t.query(expression, t.root()))
-		})
+		text = innermost().ReplaceAllStringFunc(text, func(found string) string { return t.mark(t.braced(found)) })
 	}
 	return text
+}
+
+// braced translates one {{ }} that has no other within it.
+func (t *translator) braced(text string) Value {
+	// {{- only keeps Kyverno from expanding the result again, which is never done here.
+	expression := strings.TrimPrefix(text[len("{{"):len(text)-len("}}")], "-")
+	switch {
+	case strings.TrimSpace(expression) != Here:
+		return t.query(expression, t.root())
+	case t.variables[Here] != nil:
+		return t.variables[Here]()
+	default:
+		return t.refuse("{{ @ }} has a translation only in a strategic merge, outside lists, loops and anchors",
+			"name the field, as in {{ request.object.data.key }}")
+	}
 }
 
 func (t *translator) mark(v Value) string {
@@ -138,7 +171,13 @@ func (t *translator) asText(v Value) Value {
 		first.Presence, first.Optional, first.IsNeverEmpty = v.isNoneOf(v.empties()), nil, true
 		return first.or(other).Resolved()
 	}
-	v = t.concrete(v).Resolved()
+	if !v.CheckExpr(t.at) {
+		v = Absent()
+	}
+	v = v.Resolved()
+	if v.mayBeNull() || v.mayHaveNull() {
+		t.Note("Where a value within text is null, Kyverno writes the word null, and this rule makes no edit.")
+	}
 	if v.Type.Shape == kubeschema.String {
 		return v
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/google/cel-go/common/operators"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
+	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
 func changeCase(method string) func(*translator, []Value) Value {
@@ -18,6 +19,27 @@ func changeCase(method string) func(*translator, []Value) Value {
 		}
 		return Text(celsyntax.Fold(celsyntax.Method(args[0].Expr, method)))
 	}
+}
+
+func (t *translator) equalFold(args []Value) Value {
+	toLower := changeCase("lowerAscii")
+	return boolean(celsyntax.Equals(toLower(t, args[:1]).Expr, toLower(t, args[1:]).Expr))
+}
+
+// toBoolean needs its text to be true or false. Kyverno fails on any other.
+func (t *translator) toBoolean(args []Value) Value {
+	text := celsyntax.Fold(celsyntax.Method(args[0].Expr, "lowerAscii"))
+	result := boolean(celsyntax.Equals(text, celsyntax.String("true")))
+	result.Needs = []celsyntax.Expr{celsyntax.OneOf(text, []string{"true", "false"})}
+	return result
+}
+
+func (t *translator) split(args []Value) Value {
+	parts := Of(celsyntax.Fold(celsyntax.Fill("_1.split(_2)", args[0].Expr, args[1].Expr)), listOf(Shaped(kubeschema.String)))
+	// Only the empty separator can give no part at all.
+	separator, _ := celsyntax.Text(args[1].Expr)
+	parts.IsNeverEmpty = separator != ""
+	return parts
 }
 
 func (t *translator) patternMatch(args []Value) Value {

@@ -156,7 +156,11 @@ func (t *translator) evalNode(node gojmespath.ASTNode, current Value) Value {
 	case gojmespath.ASTValueProjection:
 		return t.project(t.values(t.eval(children[0], current)), nil, children[1])
 	case gojmespath.ASTMultiSelectList:
-		return List(t.evalAll(children, current))
+		items := t.evalAll(children, current)
+		for i := range items {
+			items[i].IsNullIfAbsent = true
+		}
+		return List(items)
 	case gojmespath.ASTMultiSelectHash:
 		return t.hash(children, current)
 	case gojmespath.ASTFunctionExpression:
@@ -174,12 +178,29 @@ func (t *translator) evalAll(nodes []gojmespath.ASTNode, current Value) []Value 
 	return values
 }
 
-// concrete refuses a value that exists only in Kyverno, where it is used whole.
+// concrete returns a value that is used whole, or refuses it.
 func (t *translator) concrete(v Value) Value {
-	if v.Expr == nil {
-		return t.refuse("kubegraft has only some fields of this value, and not the whole", "name the fields that are needed")
+	if !v.CheckWhole(t.at) {
+		return Absent()
 	}
 	return v
+}
+
+// CheckExpr reports whether a value has CEL, and refuses the field if it has none.
+func (v Value) CheckExpr(at draft.Field) bool {
+	if v.Expr == nil {
+		at.Refuse("kubegraft has only some fields of this value, and not the whole", "name the fields that are needed")
+	}
+	return v.Expr != nil
+}
+
+// CheckWhole is CheckExpr for a value that is searched or counted. The CEL of a list or a map needs every part, where Kyverno goes on with null.
+func (v Value) CheckWhole(at draft.Field) bool {
+	if v.mayHaveNull() {
+		at.Refuse("a part of this list or map may be null, which has no translation", "give each part a fallback, as in name || ''")
+		return false
+	}
+	return v.CheckExpr(at)
 }
 
 func (t *translator) literal(value any) Value {

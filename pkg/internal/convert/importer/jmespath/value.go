@@ -185,6 +185,16 @@ func (v Value) IsPresent() celsyntax.Expr {
 	return celsyntax.And(celsyntax.And(v.Needs...), v.presence())
 }
 
+// mayBeNull reports whether there are objects for which Kyverno goes on with null, and does not fail.
+func (v Value) mayBeNull() bool {
+	v = v.Resolved()
+	return v.IsNullIfAbsent && !celsyntax.IsTrue(v.presence())
+}
+
+func (v Value) mayHaveNull() bool {
+	return slices.ContainsFunc(v.Items, Value.mayBeNull) || slices.ContainsFunc(v.Entries, func(entry Entry) bool { return entry.Value.mayBeNull() })
+}
+
 func (v Value) presence() celsyntax.Expr {
 	if v.Presence == nil {
 		return celsyntax.Bool(true)

@@ -101,3 +101,40 @@ cases:
             metadata:
               annotations:
                 a: "{{ x }} $(Y) ${z}"
+  an empty map means something in a custom kind:
+    rule:
+      match: {resources: {kinds: [example.com/*/Widget]}}
+      mutate: {patchesJson6902: "- {op: add, path: /spec/automated, value: {}}"}
+    spec: |
+      match:
+        kinds: [example.com/Widget]
+      steps:
+        - remove: [spec.automated]
+        - default:
+            spec:
+              automated: {}
+  a copy with no schema:
+    rule:
+      match: {resources: {kinds: [example.com/*/Widget]}}
+      mutate: {patchesJson6902: "- {op: copy, from: /spec/a, path: /spec/b}"}
+    notes: [If b is a map or a list of named items]
+    spec: |
+      match:
+        kinds: [example.com/Widget]
+        when: object.?spec.?a.hasValue()
+      steps:
+        - set:
+            spec:
+              b: {$cel: object.spec.a}
+  null within text:
+    rule: {mutate: {patchStrategicMerge: {metadata: {annotations: {a: "on-{{ request.object.spec.nodeName || null }}"}}}}}
+    notes: [Kyverno writes the word null]
+    spec: |
+      match:
+        kinds: [Pod]
+        when: has(object.spec.nodeName)
+      steps:
+        - set:
+            metadata:
+              annotations:
+                a: {$cel: "'on-' + object.spec.nodeName"}

@@ -79,3 +79,18 @@ cases:
   a default that never fires:
     rule: {mutate: {patchStrategicMerge: {spec: {+(dnsPolicy): Default}}}}
     refused: so default never finds it absent
+  a list that may have null in it:
+    rule:
+      preconditions: [{key: "{{ request.object.metadata.labels.[app, team] }}", operator: AnyIn, value: [web]}]
+      mutate: *label
+    refused: a part of this list or map may be null
+  the value at a place that has an anchor:
+    rule: {mutate: {patchStrategicMerge: {spec: {containers: [{(name): "*", image: "{{ to_lower('{{ @ }}') }}"}]}}}}
+    refused: only in a strategic merge, outside lists, loops and anchors
+  the index of an item that has just been added:
+    rule:
+      mutate:
+        patchesJson6902: |-
+          - {op: add, path: /spec/containers/-, value: {name: a, image: a}}
+          - {op: add, path: /spec/containers/1/tty, value: true}
+    refused: its edits depend on each other's fields
