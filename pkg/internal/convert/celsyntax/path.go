@@ -38,16 +38,17 @@ func OptionalSelect(from Expr, keys ...string) Expr {
 func HasValue(optional Expr) Expr {
 	if Function(optional) == operators.OptSelect {
 		operand, key := celenv.Selection(optional)
-		if _, isPath := PathOf(operand); isPath && !isOptionalPath(operand) {
+		if _, isPath := PathOf(operand); isPath && !IsOptionalPath(operand) {
 			return Call(operators.Has, Select(operand, key))
 		}
 	}
 	return Method(optional, "hasValue")
 }
 
-func isOptionalPath(e Expr) bool {
+// IsOptionalPath reports whether a path has .? or [?] in it, and so gives an optional.
+func IsOptionalPath(e Expr) bool {
 	operand, _ := celenv.Selection(e)
-	return operand != nil && (Function(e) == operators.OptSelect || Function(e) == operators.OptIndex || isOptionalPath(operand))
+	return operand != nil && (Function(e) == operators.OptSelect || Function(e) == operators.OptIndex || IsOptionalPath(operand))
 }
 
 // Path is a variable, and literal keys below it.

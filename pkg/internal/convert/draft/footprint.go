@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/celenv"
@@ -23,6 +25,17 @@ func (p Places) Overlap(others Places) bool {
 		}
 	}
 	return false
+}
+
+// below returns the places that are at or within some keys, each without those keys.
+func (p Places) below(keys []string) Places {
+	var places Places
+	for _, place := range p {
+		if len(place) >= len(keys) && slices.Equal(place[:len(keys)], keys) {
+			places = append(places, place[len(keys):])
+		}
+	}
+	return places
 }
 
 // ReadsOf returns what some expressions read of the object, given where self is. What they read through
@@ -84,6 +97,36 @@ func (s Step) Reads() Places {
 		expressions = append(expressions, s.Value)
 	}
 	return ReadsOf(s.Each.MapKeys(), expressions...)
+}
+
+// chosenBy returns the fields by which Each and ContainerWhen choose the step's items.
+func (s Step) chosenBy() Places {
+	var places Places
+	for i, segment := range s.Each {
+		list := s.Each[:i].MapKeys()
+		for _, test := range segment.Tests {
+			places = append(places, slices.Concat(list, test.Field))
+		}
+		if segment.Items() && len(list) > 0 && containerTypes(list[len(list)-1]) != nil {
+			places = append(places, ReadsOf(list, s.ContainerWhen...)...)
+		}
+	}
+	return places
+}
+
+// selectedLabels returns the labels that an object's selector reads.
+func selectedLabels(selector *metav1.LabelSelector) Places {
+	if selector == nil {
+		return nil
+	}
+	var places Places
+	for key := range selector.MatchLabels {
+		places = append(places, []string{"metadata", "labels", key})
+	}
+	for _, requirement := range selector.MatchExpressions {
+		places = append(places, []string{"metadata", "labels", requirement.Key})
+	}
+	return places
 }
 
 // Writes returns what the step can change. A list counts as a whole.

@@ -28,7 +28,7 @@ func whereAbsent(test celsyntax.Expr, absent celsyntax.Path) celsyntax.Expr {
 		if celsyntax.Function(e) != "orValue" || celsyntax.Target(e) == nil || len(celsyntax.Args(e)) != 1 {
 			return e
 		}
-		if path, ok := celsyntax.PathOf(celsyntax.Target(e)); ok && absent.Contains(path) {
+		if isEmptyWithout(celsyntax.Target(e), absent) {
 			changed = true
 			return celsyntax.Args(e)[0]
 		}
@@ -38,6 +38,21 @@ func whereAbsent(test celsyntax.Expr, absent celsyntax.Path) celsyntax.Expr {
 		return test
 	}
 	return celsyntax.Fold(test)
+}
+
+// isEmptyWithout reports whether an optional is empty if a value is absent. So a.?b.?c is without a.b, but a.b.?c fails.
+func isEmptyWithout(optional celsyntax.Expr, absent celsyntax.Path) bool {
+	path, ok := celsyntax.PathOf(optional)
+	if !ok || !absent.Contains(path) {
+		return false
+	}
+	for range len(path.Keys) - len(absent.Keys) {
+		optional, _ = celenv.Selection(optional)
+		if optional == nil {
+			return false
+		}
+	}
+	return celsyntax.IsOptionalPath(optional)
 }
 
 // onlyAsksForItems reports whether a test holds just if a list has items, and all the steps run on that list's items.

@@ -116,6 +116,10 @@ func (m *mutation) takeSteps(later *mutation) bool {
 	if !sameMatch || m.existing != later.existing || len(later.variables) > 0 {
 		return false
 	}
+	// The later rule's selector sees the labels that the earlier one has written.
+	if changes(m.steps, selectedLabels(m.match.ObjectSelector)) {
+		return false
+	}
 	if conditionText(m.when) == conditionText(later.when) && !changes(m.steps, m.whenReads) {
 		m.steps = joinSteps(slices.Concat(m.steps, later.steps))
 		return true

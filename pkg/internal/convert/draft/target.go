@@ -88,7 +88,7 @@ func (p podPlace) allFromPod(expressions []celsyntax.Expr) []celsyntax.Expr {
 func (p podPlace) targeted(from Step) (s step, ok bool) {
 	s = step{
 		each: from.Each, when: p.allFromPod(from.When), action: from.Action, remove: from.Remove, position: from.Position,
-		reads: from.Reads(), writes: from.Writes(),
+		reads: slices.Concat(from.Reads(), from.chosenBy()), writes: from.Writes(),
 	}
 	if from.Value != nil {
 		s.value = p.fromPod(from.Value)
