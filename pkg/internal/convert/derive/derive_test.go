@@ -277,6 +277,10 @@ var refusals = map[string]change{
 	"another namespace": {servedDeployment, edits("namespace: default", "namespace: shop"), `metadata.namespace: it was "default"`},
 	"a new object":      {pod, edits("apiVersion", role+"---\napiVersion"), `after.yaml:1: Role reader: it is not in before.yaml, and a rule cannot create an object`},
 	"an object goes":    {role + "---\n" + pod, edits(role, ""), `before.yaml:1: Role reader: it is not in after.yaml`},
+	"a DaemonSet's nodes": {
+		edited(deployment, "Deployment", "DaemonSet", "  replicas: 2\n", "", "      containers:", "      nodeSelector: {pool: a}\n      containers:"),
+		edits("pool: a", "pool: b"), `spec.template.spec.nodeSelector: these edits overwrite in a pod template, and cannot be made on Pods instead`,
+	},
 	"another order": {
 		pod, edits(ownEnv, "env: [{name: B, value: b}, {name: A, value: a}]"), `after.yaml:12: Pod web: spec.containers[name=app].env: its items have changed places`,
 	},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/draft"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
@@ -122,6 +123,12 @@ func (w *writer) split(g group) (ofWorkload, ofPod []edit, err error) {
 	before, after := g.before.Get(g.kind.PodPath...), g.after.Get(g.kind.PodPath...)
 	if !g.kind.MakesPods(before) {
 		return nil, nil, g.refuse(g.kind.TemplatePath(), "this overwrites in a pod template, which an outage of the webhook would undo; "+keepOnWorkload)
+	}
+	for _, field := range kubeschema.ControllerFields(g.kind.GroupKind) {
+		if !jsontree.Equal(before.Get("spec", field), after.Get("spec", field)) {
+			return nil, nil, g.refuse(g.kind.TemplatePath().Join(fieldpath.Of("spec", field)...),
+				"these edits overwrite in a pod template, and cannot be made on Pods instead, because the controller goes by this field of the template; "+keepOnWorkload)
+		}
 	}
 	// remainder is the template with only the edits that stay in it, and pod is what a Pod has with all of them.
 	remainder, pod := after, kubeschema.BarePod(before)

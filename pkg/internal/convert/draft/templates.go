@@ -30,7 +30,8 @@ func (w *writer) keepOutOfTemplates(mutations []*mutation) {
 	}
 	var moving []*mutation
 	for _, m := range mutations {
-		if slices.Contains(overwriting, m) || slices.ContainsFunc(m.steps, step.isInPod) && slices.ContainsFunc(overwriting, m.sharesKind) {
+		editsSameTemplates := slices.ContainsFunc(m.steps, step.isInPod) && slices.ContainsFunc(overwriting, m.sharesKind)
+		if editsSameTemplates || slices.Contains(overwriting, m) {
 			moving = append(moving, m)
 		}
 	}
@@ -67,24 +68,68 @@ func (w *writer) moveToPods(m *mutation) {
 	if slices.Equal(m.allKinds(), []kubeschema.GroupKind{kubeschema.PodKind}) {
 		return
 	}
-	if obstacle := m.obstacleToPods(); obstacle != "" {
+	// The places of a mutation start at the top of its first kind.
+	podPath := kindOf(m.kinds[0], w.options.Catalog).PodPath
+	if obstacle := m.obstacleToPods(podPath); obstacle != "" {
 		m.source.Refuse("it overwrites in a pod template, which an outage of the webhook would undo, and cannot run on Pods instead, because "+obstacle,
 			"pass --templates to keep it on the workload and accept lint's warning, or have it only fill in what is absent")
 		return
 	}
+	m.notes = append(m.notes, m.notesOnPods(podPath)...)
 	if !slices.Contains(m.kinds, kubeschema.PodKind) {
 		m.when = slices.Insert(m.when, 0, w.ownedBy(m.kinds))
 		m.match.Operations = []v1alpha1.Operation{v1alpha1.OperationCreate}
 	}
 	m.kinds, m.templates = []kubeschema.GroupKind{kubeschema.PodKind}, nil
-	m.notes = append(m.notes, "This edits each new Pod and not its template, where an outage would undo the edit. --templates edits the template.")
+}
+
+// notesOnPods says how the mutation differs once it is for Pods alone.
+func (m *mutation) notesOnPods(podPath []string) []string {
+	notes := []string{"This edits each new Pod and not its template, where an outage would undo the edit. --templates edits the template."}
 	if slices.ContainsFunc(m.steps, step.overwritesLabel) {
-		m.notes = append(m.notes, "A controller's Pod keeps a label that its template already has.")
+		notes = append(notes, "A controller's Pod keeps a label that its template already has.")
 	}
+	for _, kind := range m.allKinds() {
+		if field := m.controllerFieldOf(kind, podPath); field != "" {
+			notes = append(notes, "The controller of a "+kind.Kind+" still goes by the "+field+" of the template, so an edit of that can break its Pods.")
+		}
+	}
+	dependsOn := m.dependsOn(podPath)
+	for _, keys := range kubeschema.FilledInPods() {
+		if len(dependsOn.below(keys)) > 0 {
+			notes = addNew(notes, "The API server may have filled in a Pod's "+keys[len(keys)-1]+", which the rule then takes for the user's own.")
+		}
+	}
+	return notes
+}
+
+// controllerFieldOf returns a field that the mutation writes, and that a workload's controller needs in the template, or "".
+func (m *mutation) controllerFieldOf(workload kubeschema.GroupKind, podPath []string) string {
+	for _, field := range kubeschema.ControllerFields(workload) {
+		if changes(m.steps, Places{slices.Concat(podPath, []string{"spec", field})}) {
+			return field
+		}
+	}
+	return ""
+}
+
+// dependsOn returns the places in the pod where it matters to the mutation what is there already.
+func (m *mutation) dependsOn(podPath []string) Places {
+	places := m.whenReads.below(podPath)
+	for _, s := range m.steps {
+		places = append(places, s.reads.below(podPath)...)
+		if s.action != rule.ActionSet {
+			places = append(places, s.writes.below(podPath)...)
+		}
+	}
+	for _, variable := range m.variables {
+		places = append(places, ReadsOf(nil, fromObject(variable.Expression)...)...)
+	}
+	return places
 }
 
 // obstacleToPods says why the Pods of the mutation's workloads could get another result from a rule for Pod, or returns "".
-func (m *mutation) obstacleToPods() string {
+func (m *mutation) obstacleToPods(podPath []string) string {
 	hasPods := slices.Contains(m.kinds, kubeschema.PodKind)
 	switch {
 	case !m.editsPodAlone():
@@ -104,6 +149,9 @@ func (m *mutation) obstacleToPods() string {
 		isKnownByPod := slices.Contains(m.kinds, kubeschema.PodOwner(kind)) || kubeschema.PodLabel(kind) != ""
 		if !isKnownByPod || !slices.Contains(kubeschema.Workloads(), kind) {
 			return "a Pod does not show that it comes from a " + kind.Kind
+		}
+		if field := m.controllerFieldOf(kind, podPath); field != "" {
+			return "the controller of a " + kind.Kind + " goes by the " + field + " of the template"
 		}
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
@@ -166,6 +167,43 @@ func TestWrite(t *testing.T) {
 		rules: []Rule{{Kinds: kinds("CronJob"), Steps: []Step{set("spec.jobTemplate.spec.template.spec.containers[*]", `{'image': 'x'}`)}}},
 		want:  "does not show that it comes from a CronJob",
 	}, {
+		name:  "a DaemonSet's nodes are chosen by its template",
+		rules: []Rule{{Kinds: kinds("DaemonSet"), Steps: []Step{set("", `{'spec': {'template': {'spec': {'nodeSelector': {'a': 'b'}}}}}`)}}},
+		want:  "the controller of a DaemonSet goes by the nodeSelector of the template",
+	}, {
+		name: "a test of presence stays if another test would fail without it",
+		rules: []Rule{{
+			Kinds: kinds("ConfigMap"),
+			When: tests("has(object.data)", "object.data.?a.orValue('') == 'x'",
+				"has(object.metadata.labels)", "object.metadata.?labels.?a.orValue('') == 'x'"),
+			Steps: []Step{set("", `{'data': {'b': 'c'}}`)},
+		}},
+		want: `
+  match:
+    kinds: [ConfigMap]
+    when: has(object.data) && object.data.?a.orValue('') == 'x' && object.metadata.?labels.?a.orValue('') == 'x'
+  steps:
+    - set:
+        data:
+          b: c
+`,
+	}, {
+		name: "a step stays apart from one that changes what its items are chosen by",
+		rules: []Rule{{Kinds: kinds("Service"), Steps: []Step{
+			set("spec.ports[name=http]", `{'name': 'web'}`), set("spec.ports[name=http]", `{'appProtocol': 'http'}`),
+		}}},
+		want: `
+  match:
+    kinds: [Service]
+  steps:
+    - each: spec.ports[name=http]
+      set:
+        name: web
+    - each: spec.ports[name=http]
+      set:
+        appProtocol: http
+`,
+	}, {
 		name:  "a rule that does not load",
 		rules: []Rule{{Kinds: kinds("Pod"), Steps: []Step{set("", `{'spec': {'dnsconfig': {}}}`)}}},
 		want:  `did you mean "dnsConfig"?`,
@@ -195,6 +233,56 @@ func TestWrite(t *testing.T) {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+func mustWrite(t *testing.T, rules ...Rule) *Written {
+	t.Helper()
+	source := Top(yamlread.Document{})
+	for i := range rules {
+		rules[i].Source = source
+	}
+	written, err := Write(Policy{Name: "p", Tool: "Tool", Rules: rules}, Options{Catalog: kubeschema.NewCatalog()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return written
+}
+
+func TestRulesAreJoinedUnlessTheFirstChangesASelectedLabel(t *testing.T) {
+	match := v1alpha1.Match{ObjectSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"stage": "new"}}}
+	for label, want := range map[string]int{"stage": 2, "team": 1} {
+		written := mustWrite(t,
+			Rule{Kinds: kinds("ConfigMap"), Match: match, Steps: []Step{set("", `{'metadata': {'labels': {'`+label+`': 'done'}}}`)}},
+			Rule{Kinds: kinds("ConfigMap"), Match: match, Steps: []Step{set("", `{'data': {'a': 'b'}}`)}},
+		)
+		if len(written.Rules.Rules()) != want {
+			t.Errorf("want %d rules, got:\n%s", want, written.YAML)
+		}
+	}
+}
+
+func TestARuleThatIsMovedToPodsSaysHowThoseDiffer(t *testing.T) {
+	overwrite := set("", `{'spec': {'schedulerName': 'x'}}`)
+	onPods := func(steps ...Step) Rule {
+		return Rule{Kinds: kinds("Pod"), Templates: kinds("Workloads"), Steps: steps}
+	}
+	cases := map[string]Rule{
+		"filled in a Pod's resources": onPods(overwrite, edit(rule.ActionDefault, "spec.containers[*]", `{'resources': {'requests': {'cpu': '10m'}}}`)),
+		"filled in a Pod's serviceAccountName": {
+			Kinds: kinds("Deployment"),
+			When:  tests("!has(object.spec.template.spec.serviceAccountName)"),
+			Steps: []Step{set("", `{'spec': {'template': {'spec': {'schedulerName': 'x'}}}}`)},
+		},
+		"DaemonSet still goes by the nodeSelector": onPods(set("", `{'spec': {'nodeSelector': {'a': 'b'}}}`)),
+	}
+	for want, r := range cases {
+		if text := string(mustWrite(t, r).YAML); !strings.Contains(text, want) {
+			t.Errorf("want a comment with %q, got:\n%s", want, text)
+		}
+	}
+	if text := string(mustWrite(t, onPods(overwrite)).YAML); strings.Count(text, "#") != 1 {
+		t.Errorf("want only the comment that the rule has moved, got:\n%s", text)
 	}
 }
 
