@@ -30,6 +30,9 @@ func TestImport(t *testing.T) {
 	policy := labelPolicy("a", "shop")
 	asListed := "apiVersion: v1\nkind: List\nitems:\n- " + strings.ReplaceAll(policy, "\n", "\n  ") +
 		"  admission: true\n    background: true\n    validationFailureAction: Audit\n  status: {ready: true}\n"
+	// An API server leaves the type out of the items of a built-in kind's list.
+	_, untyped, _ := strings.Cut(policy, "kind: ClusterPolicy\n")
+	asServed := "apiVersion: kyverno.io/v1\nkind: ClusterPolicyList\nitems:\n- " + strings.ReplaceAll(untyped, "\n", "\n  ")
 	exception := "apiVersion: kyverno.io/v2\nkind: PolicyException\nmetadata: {name: e}\nspec:\n  exceptions: [{policyName: a, ruleNames: [a]}]\n"
 	others := "apiVersion: policies.kyverno.io/v1\nkind: GeneratingPolicy\n---\napiVersion: constraints.gatekeeper.sh/v1beta1\nkind: Labels\n---\n" + plainMap
 	converted := []string{"converted 1 of 1 mutating policy into 1 rule\n"}
@@ -39,6 +42,7 @@ func TestImport(t *testing.T) {
 			notes: append(converted, "left for another tool: 1 generate rule, 1 validate rule\n", "passed over 1 object of other kinds\n"),
 		},
 		"what kubectl prints":    {args: "-f -", stdin: asListed, stdout: importedLabel, notes: converted},
+		"a list of one kind":     {args: "-f -", stdin: asServed, stdout: importedLabel, notes: converted},
 		"as Windows saves it":    {args: "-f -", stdin: "\ufeff---\r\n" + strings.ReplaceAll(policy, "\n", "\r\n") + "---\r\n", stdout: importedLabel, notes: converted},
 		"audit":                  {args: "--audit -f -", stdin: policy, stdout: strings.Replace(importedLabel, "  steps:", "  mode: Audit\n  steps:", 1), notes: converted},
 		"no policy that mutates": {args: "-f -", stdin: others, notes: []string{"converted 0 of 0"}},

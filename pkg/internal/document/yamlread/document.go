@@ -3,6 +3,7 @@
 package yamlread
 
 import (
+	"cmp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -25,6 +26,8 @@ type Document struct {
 	Warnings []*Error
 
 	places map[*jsontree.Node]place
+	// asTyped is set if Objects has added to Value. Only the value that was typed has a place.
+	asTyped *jsontree.Node
 }
 
 // Source is a document as it was typed.
@@ -82,6 +85,9 @@ func (d Document) nearest(path jsontree.Pointer) (value *jsontree.Node, found bo
 func (d Document) At(path ...string) Document {
 	part := d
 	part.Value, _ = d.nearest(path)
+	if len(path) > 0 {
+		part.asTyped = nil
+	}
 	part.Line = d.LineOf(path)
 	part.Path = slices.Concat(d.Path, path)
 	return part
@@ -89,7 +95,7 @@ func (d Document) At(path ...string) Document {
 
 // CheckStrictly returns the first warning about this very part of the document, as an error.
 func (d Document) CheckStrictly() error {
-	syntax := d.places[d.Value].syntax
+	syntax := d.places[cmp.Or(d.asTyped, d.Value)].syntax
 	c := newUnlimitedConverter(d.Source)
 	if _, err := c.value(syntax, syntax.Line); err != nil {
 		return err.in(d.File, d.Source)

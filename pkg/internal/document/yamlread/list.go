@@ -21,6 +21,7 @@ func Objects(d Document) []Document {
 	for i := range d.Value.Get("items").Items() {
 		item := d.At("items", strconv.Itoa(i))
 		if itemKind != "" && lacksType(item.Value) {
+			item.asTyped = item.Value
 			item.Value = item.Value.Put([]string{"apiVersion"}, d.Value.Get("apiVersion"))
 			item.Value = item.Value.Put([]string{"kind"}, jsontree.NewString(itemKind))
 		}
