@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,7 +121,14 @@ func writeImportSummary(out io.Writer, result *importer.Result, converted, rules
 	if len(others) > 0 {
 		fmt.Fprintf(out, "left for another tool: %s\n", strings.Join(others, ", "))
 	}
-	if result.PassedOver > 0 {
-		fmt.Fprintf(out, "passed over %s of other kinds\n", count(result.PassedOver, "object"))
+	// The kinds are named so that a policy with a misspelt one is not lost unnoticed.
+	var kinds []string
+	objects := 0
+	for _, kind := range slices.Sorted(maps.Keys(result.PassedOver)) {
+		kinds = append(kinds, fmt.Sprintf("%.63s", cmp.Or(kind, "(none)")))
+		objects += result.PassedOver[kind]
+	}
+	if objects > 0 {
+		fmt.Fprintf(out, "passed over %s of other kinds: %s\n", count(objects, "object"), printable(strings.Join(kinds, ", ")))
 	}
 }

@@ -39,7 +39,7 @@ func TestImport(t *testing.T) {
 	runInvocations(t, "import", map[string]invocation{
 		"a directory": {
 			files: map[string]string{"p/a.yaml": policy, "p/more/b.yml": others}, args: "-f p", stdout: importedLabel,
-			notes: append(converted, "left for another tool: 1 generate rule, 1 validate rule\n", "passed over 1 object of other kinds\n"),
+			notes: append(converted, "left for another tool: 1 generate rule, 1 validate rule\n", "passed over 1 object of other kinds: ConfigMap\n"),
 		},
 		"what kubectl prints":    {args: "-f -", stdin: asListed, stdout: importedLabel, notes: converted},
 		"a list of one kind":     {args: "-f -", stdin: asServed, stdout: importedLabel, notes: converted},

@@ -38,8 +38,8 @@ type Result struct {
 	Outcomes []Outcome
 	// Others counts the rules that are for another tool, by their sort, such as "validate".
 	Others map[string]int
-	// PassedOver counts the objects that are no policy, nor part of one.
-	PassedOver int
+	// PassedOver counts the objects that are no policy, nor part of one, by their kind.
+	PassedOver map[string]int
 }
 
 // Import converts the policies of an input. Its rules load and lint clean together.

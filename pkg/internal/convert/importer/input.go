@@ -19,17 +19,17 @@ type Input struct {
 	// companions are the bindings and the exceptions, by kind.
 	companions map[kubeschema.GroupKind][]yamlread.Document
 	others     map[string]int
-	passedOver int
+	passedOver map[string]int
 }
 
 // NewInput returns an empty input.
 func NewInput() *Input {
-	return &Input{companions: map[kubeschema.GroupKind][]yamlread.Document{}, others: map[string]int{}}
+	return &Input{companions: map[kubeschema.GroupKind][]yamlread.Document{}, others: map[string]int{}, passedOver: map[string]int{}}
 }
 
 // IsEmpty reports whether the files had no object at all.
 func (in *Input) IsEmpty() bool {
-	return len(in.policies)+len(in.companions)+len(in.others)+in.passedOver == 0
+	return len(in.policies)+len(in.companions)+len(in.others)+len(in.passedOver) == 0
 }
 
 // Add reads the objects of a file. Its error lists the documents that cannot be parsed.
@@ -61,7 +61,7 @@ func (in *Input) add(object yamlread.Document) error {
 	case kind.Group == "" && isPolicyName(kind.Kind):
 		return errors.New(object.Locate() + ": its apiVersion has no group, so it is not known whose policy this is")
 	default:
-		in.passedOver++
+		in.passedOver[kind.Kind]++
 	}
 	return nil
 }
