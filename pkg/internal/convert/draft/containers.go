@@ -40,8 +40,9 @@ func (s step) onContainers(containerWhen []celsyntax.Expr) (targeted step, ok bo
 		}
 	}
 	if len(s.each) == depth {
-		s.when = slices.DeleteFunc(slices.Concat(containerWhen, s.when), func(test celsyntax.Expr) bool { return narrow(&filter, test) })
-	} else if slices.ContainsFunc(containerWhen, func(test celsyntax.Expr) bool { return !narrow(&filter, test) }) {
+		s.when = narrowByAll(&filter, slices.Concat(containerWhen, s.when))
+	} else if unsaid := narrowByAll(&filter, containerWhen); len(unsaid) > 0 {
+		// Here self is an item within the container, so the step's when cannot take these tests.
 		return s, false
 	}
 	s.target, s.containers, s.each = v1alpha1.TargetContainers, filter, s.each[depth:]
@@ -50,6 +51,17 @@ func (s step) onContainers(containerWhen []celsyntax.Expr) (targeted step, ok bo
 
 func fieldTest(test fieldpath.Test) celsyntax.Expr {
 	return celsyntax.Equals(celsyntax.Select(celsyntax.Ident(celenv.Self), test.Field...), celsyntax.String(test.Value))
+}
+
+// narrowByAll makes those tests part of a filter that it can say, and returns the others.
+func narrowByAll(filter *v1alpha1.ContainerFilter, tests []celsyntax.Expr) []celsyntax.Expr {
+	var unsaid []celsyntax.Expr
+	for _, test := range tests {
+		if !narrow(filter, test) {
+			unsaid = append(unsaid, test)
+		}
+	}
+	return unsaid
 }
 
 // narrow makes a test part of a filter, if the filter can say it.

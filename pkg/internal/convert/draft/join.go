@@ -22,26 +22,30 @@ func joined(mutations []*mutation) []*mutation {
 }
 
 // joinWith offers each mutation to earlier ones, and keeps it if none takes it.
-// It never moves one ahead of another that can run on the same object.
 func joinWith(mutations []*mutation, take func(earlier, later *mutation) bool) []*mutation {
 	var kept []*mutation
 	for _, later := range mutations {
-		taken := false
-		for _, earlier := range slices.Backward(kept) {
-			taken = take(earlier, later)
-			if taken {
-				earlier.names = addNew(earlier.names, later.names...)
-				earlier.notes = addNew(earlier.notes, later.notes...)
-			}
-			if taken || earlier.sharesKind(later) {
-				break
-			}
-		}
-		if !taken {
+		if !offerMutation(kept, later, take) {
 			kept = append(kept, later)
 		}
 	}
 	return kept
+}
+
+// offerMutation reports whether an earlier mutation has taken a later one.
+// It never moves that ahead of another that can run on the same object.
+func offerMutation(kept []*mutation, later *mutation, take func(earlier, later *mutation) bool) bool {
+	for _, earlier := range slices.Backward(kept) {
+		if take(earlier, later) {
+			earlier.names = addNew(earlier.names, later.names...)
+			earlier.notes = addNew(earlier.notes, later.notes...)
+			return true
+		}
+		if earlier.sharesKind(later) {
+			return false
+		}
+	}
+	return false
 }
 
 func (m *mutation) allKinds() []kubeschema.GroupKind { return addNew(m.kinds, m.templates...) }
@@ -181,8 +185,13 @@ func (s *step) takeEdits(next step) bool {
 	default:
 		return false
 	}
-	s.reads, s.writes = slices.Concat(s.reads, next.reads), slices.Concat(s.writes, next.writes)
+	s.takeFootprint(next)
 	return true
+}
+
+func (s *step) takeFootprint(other step) {
+	s.reads = slices.Concat(s.reads, other.reads)
+	s.writes = slices.Concat(s.writes, other.writes)
 }
 
 // mayAddItems reports whether a fragment has a list, or computes something that may be one.
@@ -210,7 +219,7 @@ func offerTypes(earlier []step, s step) bool {
 		if reflect.DeepEqual(twin.printed(), other.printed()) {
 			order := []v1alpha1.ContainerType{v1alpha1.ContainerApp, v1alpha1.ContainerInit, v1alpha1.ContainerSidecar, v1alpha1.ContainerEphemeral}
 			earlier[i].containers.Types = slices.DeleteFunc(order, func(t v1alpha1.ContainerType) bool { return !slices.Contains(types, t) })
-			earlier[i].reads, earlier[i].writes = slices.Concat(other.reads, s.reads), slices.Concat(other.writes, s.writes)
+			earlier[i].takeFootprint(s)
 			return true
 		}
 	}

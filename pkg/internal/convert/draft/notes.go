@@ -15,31 +15,44 @@ func notesOn(s Step, object *kubeschema.Type) []string {
 	if s.Action == rule.ActionRemove {
 		return nil
 	}
-	// A field that the step asks for is there already, and so none that it excludes is.
-	fragment := s.Value
-	for _, test := range s.When {
-		if path, ok := celsyntax.Presence(test); ok && path.Variable == celenv.Self && len(path.Keys) == 1 && celsyntax.HasPlainKeys(fragment) {
-			fragment = celsyntax.Map(slices.DeleteFunc(celsyntax.Entries(fragment), func(entry celsyntax.Entry) bool {
-				return celsyntax.Same(entry.Key, celsyntax.String(path.Keys[0]))
-			})...)
-		}
-	}
-	notes := rivalNotes(fragment, object.At(s.Each), s.Action)
-	for _, keys := range s.Writes() {
-		i := slices.Index(keys, "resources")
-		if i >= 0 && len(keys) > i+1 && (keys[i+1] == "requests" || keys[i+1] == "limits") {
-			notes = append(notes, "No request is left above its limit: a default that would do so is left out, and a set fails.")
-		}
+	notes := rivalNotes(withoutPresent(s.Value, s.When), object.At(s.Each), s.Action)
+	if slices.ContainsFunc(s.Writes(), isRequestOrLimit) {
+		notes = append(notes, "No request is left above its limit: a default that would do so is left out, and a set fails.")
 	}
 	if writesNonRoot(s.Value) && s.Action == rule.ActionSet {
 		notes = append(notes, "A pod that asks for user 0 is refused. The source lets it in with runAsNonRoot, and it then cannot start.")
 	} else if writesNonRoot(s.Value) {
 		notes = append(notes, "runAsNonRoot is left out beside user 0, so such a pod runs as root. With the source it cannot start.")
 	}
-	if strings.Contains(celsyntax.Format(s.Value), "$(") && slices.ContainsFunc(s.Writes(), func(keys []string) bool { return slices.Contains(keys, "env") }) {
+	writesEnv := slices.ContainsFunc(s.Writes(), func(keys []string) bool { return slices.Contains(keys, "env") })
+	if writesEnv && strings.Contains(celsyntax.Format(s.Value), "$(") {
 		notes = append(notes, "A variable is not written ahead of one that it refers to. Where the container has them in that order, the rule fails.")
 	}
 	return notes
+}
+
+// withoutPresent returns a fragment without the fields of self that some tests ask for.
+// Such a field is there already, and so none that it excludes is.
+func withoutPresent(fragment celsyntax.Expr, tests []celsyntax.Expr) celsyntax.Expr {
+	if !celsyntax.HasPlainKeys(fragment) {
+		return fragment
+	}
+	entries := celsyntax.Entries(fragment)
+	for _, test := range tests {
+		path, ok := celsyntax.Presence(test)
+		if !ok || path.Variable != celenv.Self || len(path.Keys) != 1 {
+			continue
+		}
+		if i := entryIndex(entries, path.Keys[0]); i >= 0 {
+			entries = slices.Delete(entries, i, i+1)
+		}
+	}
+	return celsyntax.Map(entries...)
+}
+
+func isRequestOrLimit(keys []string) bool {
+	i := slices.Index(keys, "resources")
+	return i >= 0 && len(keys) > i+1 && (keys[i+1] == "requests" || keys[i+1] == "limits")
 }
 
 // writesNonRoot reports whether a fragment may turn runAsNonRoot on.
