@@ -214,28 +214,7 @@ func (p path) fieldPath() fieldpath.Path {
 
 func (p path) String() string { return p.fieldPath().String() }
 
-// search looks in a list for an item whose field has a constant value. With no field, the item itself has it.
-type search struct {
-	list  path
-	field []string
-	value expr
-}
-
-// asSearch recognises list.map(item, item.field).indexOf(value), and list.indexOf(value).
-func asSearch(e expr) (search, bool) {
-	target, args, ok := asMethod(e, "indexOf", 1)
-	if !ok || !isScalar(args[0]) {
-		return search{}, false
-	}
-	var field []string
-	if source, loop, isMap := asMethod(target, "map", 2); isMap {
-		read, optional := pathOf(loop[1])
-		if optional || !celsyntax.Same(read.root, loop[0]) || len(read.items()) > 0 {
-			return search{}, false
-		}
-		target = source
-		field = read.keysBelow(path{})
-	}
-	list, ok := listOf(target)
-	return search{list: list, field: field, value: args[0]}, ok
+func lastKey(p path) string {
+	keys := p.fieldPath().MapKeys()
+	return keys[len(keys)-1]
 }

@@ -90,10 +90,9 @@ func (t *translator) appendReads(reads []read, e expr, isShallow bool) []read {
 		}
 		return reads
 	}
-	mapOperands(e, func(operand expr) expr {
+	for _, operand := range celsyntax.Children(e) {
 		reads = t.appendReads(reads, operand, false)
-		return operand
-	})
+	}
 	return reads
 }
 

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/google/cel-go/common/operators"
-
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
@@ -153,27 +151,4 @@ func (t *translator) editOwnItems(list path, e element) bool {
 		t.insertItem(list, added, v1alpha1.PositionLast)
 	}
 	return true
-}
-
-// appendToPlainList turns an insert into a list that has no identity, such as args, into a put of the whole list.
-func (t *translator) appendToPlainList(e edit) edit {
-	var lacksOne []expr
-	list := t.orValue(e.path, celsyntax.List())
-	for _, item := range e.items {
-		if t.typeOf(e.path).Item().Shape.IsCollection() {
-			item = asDyn(item)
-		}
-		lacksOne = append(lacksOne, celsyntax.Not(celsyntax.Call(operators.In, item, list)))
-	}
-	readsList := slices.ContainsFunc(t.readsOf(with(t.facts, e.when)...), func(r read) bool { return r.path.hasPrefix(e.path) })
-	if !readsList {
-		// A rule runs until the object settles, so something has to stop it.
-		e.when = celsyntax.And(e.when, celsyntax.Or(lacksOne...))
-		t.note("Where " + lastKey(e.path) + " already has all that this adds, " + t.source.tool + " adds it a second time. This rule does not.")
-	}
-	value := celsyntax.Call(operators.Add, list, celsyntax.List(e.items...))
-	if e.position == v1alpha1.PositionFirst {
-		value = celsyntax.Call(operators.Add, celsyntax.List(e.items...), list)
-	}
-	return edit{verb: put, path: e.path, when: e.when, value: value}
 }

@@ -45,7 +45,8 @@ func (s *source) rules(params *lookup, more ...constraints) []draft.Rule {
 		if refused != nil {
 			refused.at.Refuse(refused.reason, refused.advice)
 		}
-		if made = forEphemeralContainers(made, matched, targets); len(made.Steps) > 0 {
+		made = forEphemeralContainers(made, matched, targets)
+		if len(made.Steps) > 0 {
 			rules = append(rules, made)
 		}
 	}

@@ -2,29 +2,11 @@ package celpolicy
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/kubegraft/kubegraft/pkg/api/v1alpha1"
 	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
-
-// resource is a kind or a wildcard, or a subresource of a kind.
-type resource struct {
-	groupKind   kubeschema.GroupKind
-	subresource kubeschema.Subresource
-	// kind describes the objects that are sent to it.
-	kind *kubeschema.Kind
-	// plural is the resource's name in URLs, without the subresource.
-	plural string
-}
-
-// spans reports whether a wildcard stands for another resource, or for all that another wildcard does.
-func (r resource) spans(other resource) bool {
-	wildcard := kubeschema.Wildcard{Group: r.groupKind.Group}
-	return r.kind.IsStandIn() && r.groupKind != other.groupKind && other.subresource == "" && wildcard.StandsFor(other.groupKind)
-}
 
 // target is a resource, and which writes to it are matched.
 type target struct {
@@ -51,7 +33,8 @@ func (s *source) targets(all []constraints) []target {
 				around = append(around, other)
 			}
 		}
-		if len(around) > 0 && !slices.ContainsFunc(around, candidate.differsFrom) || celsyntax.IsFalse(candidate.when) {
+		isCovered := len(around) > 0 && !slices.ContainsFunc(around, candidate.differsFrom)
+		if isCovered || celsyntax.IsFalse(candidate.when) {
 			continue
 		}
 		for _, other := range candidates {
@@ -72,93 +55,6 @@ func (s *source) targets(all []constraints) []target {
 
 func (t target) differsFrom(other target) bool {
 	return !celsyntax.Same(t.when, other.when) || !slices.Equal(t.match.Operations, other.match.Operations)
-}
-
-// resources returns each that some constraints name, be it to include or to exclude it.
-func (s *source) resources(all []constraints) []resource {
-	var named []resource
-	add := func(r resourceRule, mustBeKnown bool) {
-		for i, entry := range r.resources {
-			found := s.resourcesOfEntry(r, entry)
-			at := r.at.Get("resources").Items()[i]
-			if len(found) == 0 && mustBeKnown {
-				at.Refuse(entry+" is not a built-in resource of "+strings.Join(quoted(r.groups), " or ")+", and a rule needs the name of its kind", "give its CRD with --crd")
-			}
-			for _, one := range found {
-				if mustBeKnown && !isReachable(one) {
-					at.Refuse("a rule can reach only the subresources status, pods/binding and pods/ephemeralcontainers", "list just those that the policy edits")
-				}
-				isNew := !slices.ContainsFunc(named, func(other resource) bool {
-					return other.groupKind == one.groupKind && other.subresource == one.subresource
-				})
-				if isNew && isReachable(one) {
-					named = append(named, s.described(one))
-				}
-			}
-		}
-	}
-	for _, r := range all[0].included {
-		add(r, lists(r.operations, "CREATE") || lists(r.operations, "UPDATE"))
-	}
-	// The other rules only narrow the policy's, so an unknown resource in them matters only beside a wildcard.
-	hasWildcard := slices.ContainsFunc(named, func(r resource) bool { return r.kind.IsStandIn() })
-	for i, c := range all {
-		narrowing := c.excluded
-		if i > 0 {
-			narrowing = slices.Concat(c.included, c.excluded)
-		}
-		for _, r := range narrowing {
-			hasSubresource := slices.ContainsFunc(r.resources, func(entry string) bool { return strings.Contains(entry, "/") })
-			add(r, hasWildcard && !hasSubresource)
-		}
-	}
-	return named
-}
-
-func quoted(texts []string) []string {
-	var all []string
-	for _, text := range texts {
-		all = append(all, strconv.Quote(text))
-	}
-	return all
-}
-
-func (s *source) resourcesOfEntry(r resourceRule, entry string) []resource {
-	plural, subresource, _ := strings.Cut(entry, "/")
-	var found []resource
-	for _, group := range r.groups {
-		kinds := []*kubeschema.Kind{kubeschema.Wildcard{Group: group}.StandIn()}
-		if plural != kubeschema.AnyName {
-			kinds = s.catalog.KindsOfResource(group, plural)
-		}
-		for _, kind := range kinds {
-			one := resource{groupKind: kind.GroupKind, subresource: kubeschema.Subresource(subresource), kind: kind, plural: plural}
-			if plural == kubeschema.AnyName {
-				one.groupKind = kubeschema.GroupKind{Group: group, Kind: kubeschema.AnyName}
-			}
-			found = append(found, one)
-		}
-	}
-	return found
-}
-
-func isReachable(r resource) bool {
-	switch r.subresource {
-	case "":
-		return true
-	case kubeschema.StatusSubresource:
-		return !r.kind.IsStandIn()
-	case kubeschema.BindingSubresource, kubeschema.EphemeralSubresource:
-		return r.groupKind == kubeschema.PodKind
-	}
-	return false
-}
-
-func (s *source) described(r resource) resource {
-	if r.subresource == kubeschema.BindingSubresource {
-		r.kind = s.catalog.Subresource(r.kind, r.subresource)
-	}
-	return r
 }
 
 // target returns which writes to a resource some constraints match. Its condition is false if they match none.
