@@ -17,6 +17,8 @@ type operation struct {
 	op   string
 	at   pointer
 	from expr
+	// addsEntries is set if it stands for a loop of adds to the map at its path. Its value is then a map of all that they add.
+	addsEntries bool
 }
 
 // readJSONPatch records the edits of an expression that gives a list of JSONPatch.
@@ -24,9 +26,14 @@ func (t *translator) readJSONPatch(patch expr) {
 	var operations []operation
 	for _, e := range t.elements(element{value: patch, when: celsyntax.Bool(true)}) {
 		if e.isOpaque {
-			t.refuse("it makes its operations from "+shorten(loopSource(e.value))+", which is not a list in the object",
-				"write a rule by hand that computes the whole value with $cel")
-			return
+			o, ok := t.addForEachKey(e)
+			if !ok {
+				t.refuse("it makes its operations from "+shorten(loopSource(e.value))+", which is not a list in the object",
+					"write a rule by hand that computes the whole value with $cel")
+				return
+			}
+			operations = append(operations, o)
+			continue
 		}
 		for _, branch := range t.branches(e) {
 			operations = append(operations, t.operationsOf(branch)...)
@@ -130,6 +137,9 @@ func (t *translator) readOperation(o operation) {
 	t.checkLoops(o.at.path, o.element)
 	t.checkIndexes(o)
 	switch {
+	case o.addsEntries:
+		t.noteLeniency(o.at.path, with(t.facts, o.when))
+		t.putValue(o.at.path, o.element, false)
 	case o.op == "remove":
 		t.readRemove(o.at, o.element)
 	case o.op == "copy" && o.from != nil, o.op == "move" && o.from != nil:

@@ -22,7 +22,7 @@ type pointer struct {
 
 // pointerOf reads a sum of strings as a JSON Pointer.
 func (t *translator) pointerOf(e expr) pointer {
-	tokens := tokensOf(e)
+	tokens := tokensOf(t.withoutFormat(e))
 	if len(tokens) < 2 || len(tokens[0]) > 0 {
 		t.refuse("the path "+shorten(e)+" does not start with a constant /", "write out the fields of the path")
 		return pointer{path: objectPath()}
@@ -36,6 +36,32 @@ func (t *translator) pointerOf(e expr) pointer {
 		at = t.follow(at.path, token)
 	}
 	return at
+}
+
+// withoutFormat returns '/a/%d'.format([i]) as a sum. It leaves alone any other expression, and a format with other verbs than %d and %s.
+func (t *translator) withoutFormat(e expr) expr {
+	target, args, isFormat := asMethod(e, "format", 1)
+	if !isFormat {
+		return e
+	}
+	format, isText := celsyntax.Text(target)
+	values, isLiteral := itemsOf(args[0])
+	parts := strings.Split(format, "%")
+	if !isText || !isLiteral || len(parts) != len(values)+1 {
+		return e
+	}
+	terms := []expr{celsyntax.String(parts[0])}
+	for i, value := range values {
+		part := parts[i+1]
+		if !strings.HasPrefix(part, "d") && !strings.HasPrefix(part, "s") {
+			return e
+		}
+		if !t.isText(value) && celsyntax.Function(value) != "escapeKey" {
+			value = celsyntax.Call("string", value)
+		}
+		terms = append(terms, value, celsyntax.String(part[1:]))
+	}
+	return celsyntax.Concat(terms...)
 }
 
 // tokensOf splits a sum at each / in its constants. Each token is the list of its terms.

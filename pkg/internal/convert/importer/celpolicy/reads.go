@@ -123,7 +123,10 @@ func (t *translator) changesAny(edits []edit, e expr) bool {
 
 // misleads reports whether one edit, if it is made first, may change what another edit of the same mutation does.
 func (t *translator) misleads(first, second edit) bool {
-	reads := t.readsOf(with(second.expressions(), second.premise)...)
+	var reads []read
+	for _, e := range with(second.expressions(), second.premise) {
+		reads = t.appendReads(reads, t.withoutUnaffectedSearches(e, first), false)
+	}
 	for _, item := range second.path.items() {
 		reads = append(reads, read{path: item.parent(), isShallow: true})
 	}
@@ -138,6 +141,25 @@ func (t *translator) misleads(first, second edit) bool {
 	}
 	unchanged := slices.DeleteFunc(celsyntax.Conjuncts(second.effect), func(c expr) bool { return t.changesAny([]edit{first}, c) })
 	return t.canHold(with(unchanged, first.effect)...)
+}
+
+// withoutUnaffectedSearches puts a constant in place of each search whose answer an insert cannot change.
+// To add a toleration with the key a changes the list, but not whether it has one with the key b.
+func (t *translator) withoutUnaffectedSearches(e expr, made edit) expr {
+	if made.verb != insert || !t.spend(1) {
+		return e
+	}
+	s, isMembership := asMembership(e)
+	if !isMembership || !s.list.equal(made.path) {
+		return mapOperands(e, func(operand expr) expr { return t.withoutUnaffectedSearches(operand, made) })
+	}
+	hasOtherKey := func(own search) bool { return slices.Equal(own.field, s.field) && !celsyntax.Same(own.value, s.value) }
+	for _, item := range made.items {
+		if searches, _ := t.searchesFor(made.path, item); !slices.ContainsFunc(searches, hasOtherKey) {
+			return e
+		}
+	}
+	return celsyntax.Bool(true)
 }
 
 func hasPosition(e expr) bool {

@@ -37,6 +37,99 @@ cases:
               annotations:
                 example.com/inject: "true"
 
+  an entry for each key of a map:
+    alsoInKyverno: true
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              object.metadata.labels.filter(k, k != 'app').map(k,
+                JSONPatch{op: 'add', path: '/metadata/annotations/' + jsonpatch.escapeKey(k), value: object.metadata.labels[k]})
+    rules: |
+      # Where this rule fails, the API server refuses the write. Here it goes on without the rule, unless you add onError:
+      # Deny.
+      match:
+        kinds: [Pod]
+      steps:
+        - set:
+            metadata:
+              annotations:
+                $cel: "object.metadata.?labels.orValue({}).transformMapEntry(k, _, k != 'app', {k: object.metadata.labels[k]})"
+
+  several appends that each search the list:
+    alsoInKyverno: true
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              ['spot', 'arm'].filter(key, !object.spec.tolerations.exists(t, has(t.key) && t.key == key))
+                .map(key, JSONPatch{op: 'add', path: '/spec/tolerations/-', value: {'key': key, 'operator': 'Exists'}})
+    rules: |
+      # A condition here also sees what a later step writes, since rules run until the object settles.
+      match:
+        kinds: [Pod]
+      steps:
+        - when: "!(object.spec.?tolerations.orValue([]).exists(t, t.?key.orValue('') == 'spot'))"
+          default:
+            spec:
+              tolerations:
+                - key: spot
+                  operator: Exists
+        - when: "!(object.spec.?tolerations.orValue([]).exists(t, t.?key.orValue('') == 'arm'))"
+          default:
+            spec:
+              tolerations:
+                - key: arm
+                  operator: Exists
+
+  a path from format:
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              object.spec.containers.transformList(i, c, JSONPatch{op: 'add', path: '/spec/containers/%d/%s'.format([i, 'workingDir']), value: '/work'})
+    rules: |
+      match:
+        kinds: [Pod]
+      steps:
+        - target: Containers
+          set:
+            workingDir: /work
+
+  an entry for each key and value of the params:
+    bindings: [{paramRef: {name: site, namespace: shop, parameterNotFoundAction: Deny}}]
+    spec:
+      paramKind: {apiVersion: v1, kind: ConfigMap}
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              params.data.transformList(k, v, JSONPatch{op: 'add', path: '/metadata/labels/site-' + k, value: v})
+    rules: |
+      # Where this rule fails, the API server refuses the write. Here it goes on without the rule, unless you add onError:
+      # Deny.
+      # It needs ConfigMap in the chart's lookups.kinds.
+      match:
+        kinds: [Pod]
+      variables:
+        - name: params
+          lookup:
+            kind: ConfigMap
+            namespace: shop
+            name: site
+      steps:
+        - set:
+            metadata:
+              labels:
+                $cel: "variables.params.?data.orValue({}).transformMapEntry(k, v, {'site-' + k: v})"
+
   a parent in one mutation, and a default in the next:
     spec:
       matchConstraints: *configmaps
@@ -601,14 +694,24 @@ cases:
               object.spec.containers.map(c, JSONPatch{op: 'add', path: '/spec/hostname', value: c.name})
     refused: "outside the item"
 
-  a loop over a map:
+  a loop over a map that adds to that map for ever:
     spec:
       matchConstraints: *pods
       mutations:
         - patchType: JSONPatch
           jsonPatch:
             expression: |
-              object.metadata.labels.map(k, JSONPatch{op: 'add', path: '/metadata/annotations/' + k, value: 'a'})
+              object.metadata.labels.map(k, JSONPatch{op: 'add', path: '/metadata/labels/old-' + jsonpatch.escapeKey(k), value: 'a'})
+    refused: "settle"
+
+  a loop that removes the keys of a map:
+    spec:
+      matchConstraints: *pods
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: |
+              object.metadata.labels.map(k, JSONPatch{op: 'remove', path: '/metadata/labels/' + k})
     refused: "which is not a list in the object"
 
   an edit that needs its index:
