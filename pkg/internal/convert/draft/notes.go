@@ -20,7 +20,7 @@ func notesOn(s Step, object *kubeschema.Type) []string {
 		notes = append(notes, "No request is left above its limit: a default that would do so is left out, and a set fails.")
 	}
 	if writesNonRoot(s.Value) && s.Action == rule.ActionSet {
-		notes = append(notes, "A pod that asks for user 0 is refused. The source lets it in with runAsNonRoot, and it then cannot start.")
+		notes = append(notes, "A pod that asks for user 0 is refused, where the source lets it in unable to start. So is any other on which this fails.")
 	} else if writesNonRoot(s.Value) {
 		notes = append(notes, "runAsNonRoot is left out beside user 0, so such a pod runs as root. With the source it cannot start.")
 	}
