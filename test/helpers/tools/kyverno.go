@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 )
 
@@ -16,22 +15,8 @@ const (
 	kyvernoFork = "k8s.io/pod-security-admission=github.com/kyverno/pod-security-admission@v0.0.0-20251031094455-46f20778634f"
 )
 
-// buildKyverno builds the CLI in a throwaway module, because the go command
-// refuses to install a program whose go.mod has a replace directive.
 func buildKyverno(ctx context.Context, dir string) error {
-	module := filepath.Join(dir, "module")
-	if err := os.MkdirAll(module, 0o750); err != nil {
-		return err
-	}
-	defer os.RemoveAll(module)
-	for _, args := range [][]string{
-		{"mod", "init", "throwaway"},
-		{"mod", "edit", "-require", kyvernoModule + "@" + kyvernoVersion, "-replace", kyvernoFork},
-		{"build", "-mod=mod", "-ldflags", "-s -w", "-o", filepath.Join(dir, "bin", "kyverno"), kyvernoModule + "/cmd/cli/kubectl-kyverno"},
-	} {
-		if err := run(goIn(ctx, module, args...)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return buildInThrowaway(ctx, dir,
+		[]string{"-require", kyvernoModule + "@" + kyvernoVersion, "-replace", kyvernoFork},
+		[]string{"-ldflags", "-s -w", "-o", filepath.Join(dir, "bin", "kyverno"), kyvernoModule + "/cmd/cli/kubectl-kyverno"})
 }

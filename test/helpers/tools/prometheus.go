@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 )
 
@@ -24,23 +23,9 @@ func Prometheus(ctx context.Context) (string, error) {
 	return filepath.Join(dir, "prometheus"), nil
 }
 
-// buildPrometheus builds in a throwaway module, because the go command refuses
-// to install a program whose go.mod has replace or exclude directives.
 func buildPrometheus(ctx context.Context, dir string) error {
-	module := filepath.Join(dir, "module")
-	if err := os.MkdirAll(module, 0o750); err != nil {
-		return err
-	}
-	defer os.RemoveAll(module)
-	for _, args := range [][]string{
-		{"mod", "init", "throwaway"},
-		{"mod", "edit", "-require", prometheusModule + "@" + prometheusVersion},
+	return buildInThrowaway(ctx, dir,
+		[]string{"-require", prometheusModule + "@" + prometheusVersion},
 		// The tag leaves out service discovery for clouds, which would be most of the build.
-		{"build", "-mod=mod", "-tags=remove_all_sd", "-o", filepath.Join(dir, "bin", "prometheus"), prometheusModule + "/cmd/prometheus"},
-	} {
-		if err := run(goIn(ctx, module, args...)); err != nil {
-			return err
-		}
-	}
-	return nil
+		[]string{"-tags=remove_all_sd", "-o", filepath.Join(dir, "bin", "prometheus"), prometheusModule + "/cmd/prometheus"})
 }

@@ -1,18 +1,16 @@
 package export
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/google/cel-go/common"
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
 	"github.com/google/cel-go/parser"
 
+	"github.com/kubegraft/kubegraft/pkg/internal/convert/celsyntax"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/matchcel"
 )
 
@@ -120,23 +118,8 @@ func allOf(tests []string) expr {
 
 func listOf(texts []string) expr { return expr(matchcel.List(texts)) }
 
-// plainParser expands no macros, so that a tree is printed as it was written. Its
-// limits on size and depth are the defaults, as the API server's are.
-var plainParser = sync.OnceValues(func() (*parser.Parser, error) {
-	return parser.NewParser(parser.EnableOptionalSyntax(true), parser.EnableIdentEscapeSyntax(true))
-})
-
-func parse(text expr) (ast.Expr, error) {
-	p, err := plainParser()
-	if err != nil {
-		return nil, err
-	}
-	tree, problems := p.Parse(common.NewTextSource(string(text)))
-	if all := problems.GetErrors(); len(all) > 0 {
-		return nil, errors.New(all[0].Message)
-	}
-	return tree.Expr(), nil
-}
+// parse expands no macros, so that a tree is printed as it was written.
+func parse(text expr) (ast.Expr, error) { return celsyntax.Parse(string(text)) }
 
 const lineWidth = 90
 
