@@ -116,6 +116,8 @@ func (o operation) step(at place, token string) place {
 	case l != nil:
 		element, _ := at.enterElement(*l)
 		return element
+	case o.template.HasInsert(token) && at.t.Shape == kubeschema.Map:
+		o.refuse("a key of "+at.key()+" is computed, and a rule can do that only to write a scalar", "name each key")
 	case o.template.HasInsert(token):
 		o.refuse("a part of the path is computed", byHand+", with each and when to choose the items")
 	case !isList(at, token):

@@ -162,6 +162,10 @@ func (p *patch) addIfAbsent(source draft.Field, at place) {
 }
 
 func (p *patch) mergeComputedKey(source draft.Field, at place, key jmespath.Value, onlyIfAbsent bool) {
+	if !source.IsSet() {
+		source.Refuse("a rule cannot remove a key that is computed", "name each key")
+		return
+	}
 	if !source.Value.IsScalar() || at.t.Shape != kubeschema.Map && at.t.Shape != kubeschema.Any {
 		source.Refuse("a key can be computed only for a scalar in labels, annotations or another such map", byHand)
 		return

@@ -41,7 +41,7 @@ func functionNamed(name string) (f function, ok bool) {
 	case "trim_prefix":
 		return plain("_1.startsWith(_2) ? _1.substring(size(_2)) : _1", text, text, text)
 	case "truncate":
-		return plain("_1.substring(0, math.least(size(_1), math.greatest(_2, 0)))", text, text, number)
+		return special((*translator).truncate, text, number)
 	case "concat":
 		return plain("_1 + _2", text, text, text)
 	case "join":

@@ -34,6 +34,12 @@ func (t *translator) toBoolean(args []Value) Value {
 	return result
 }
 
+// truncate takes a negative length for 0, as Kyverno does.
+func (t *translator) truncate(args []Value) Value {
+	length := celsyntax.Fold(celsyntax.Fill("math.greatest(_1, 0)", args[1].Expr))
+	return Text(celsyntax.Fold(celsyntax.Fill("_1.substring(0, math.least(size(_1), _2))", args[0].Expr, length)))
+}
+
 func (t *translator) split(args []Value) Value {
 	parts := Of(celsyntax.Fold(celsyntax.Fill("_1.split(_2)", args[0].Expr, args[1].Expr)), listOf(Shaped(kubeschema.String)))
 	// Only the empty separator can give no part at all.

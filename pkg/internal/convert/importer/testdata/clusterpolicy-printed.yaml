@@ -138,3 +138,14 @@ cases:
             metadata:
               annotations:
                 a: {$cel: "'on-' + object.spec.nodeName"}
+  a constant length:
+    rule: {mutate: {patchStrategicMerge: {metadata: {labels: {a: "{{ truncate(request.namespace, `8`) }}"}}}}}
+    spec: |
+      match:
+        kinds: [Pod]
+      steps:
+        - set:
+            metadata:
+              labels:
+                a:
+                  $cel: request.namespace.substring(0, math.least(size(request.namespace), 8))

@@ -94,3 +94,13 @@ cases:
           - {op: add, path: /spec/containers/-, value: {name: a, image: a}}
           - {op: add, path: /spec/containers/1/tty, value: true}
     refused: its edits depend on each other's fields
+  removing a computed key:
+    rule: {mutate: {patchStrategicMerge: {metadata: {labels: {"{{ request.namespace }}": null}}}}}
+    refused: cannot remove a key that is computed; name each key
+  removing a computed key by a pointer:
+    rule:
+      mutate:
+        foreach:
+          - list: keys(request.object.metadata.labels)
+            patchesJson6902: "- {op: remove, path: '/metadata/labels/{{ element }}'}"
+    refused: a key of labels is computed
