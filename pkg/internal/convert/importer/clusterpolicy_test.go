@@ -90,6 +90,12 @@ func TestGrowthIsRefused(t *testing.T) {
 		"variables that double": {
 			strings.Replace(labelRule("{{ v59 }}"), "{", `{"context": [{"name": "v0", "variable": {"value": "a"}}, `+strings.Join(doubling, ", ")+"], ", 1), "too large",
 		},
+		"a long pointer": {
+			`{"match": {"resources": {"kinds": ["a.io/v1/B"]}}, "mutate": {"patchesJson6902": "- {op: add, value: 1, path: ` + strings.Repeat("/a", 100_000) + `}"}}`, "at most 32 parts",
+		},
+		"a deep merge": {
+			`{"match": {"resources": {"kinds": ["a.io/v1/B"]}}, "mutate": {"patchStrategicMerge": ` + strings.Repeat(`{"a": `, 100) + "1" + strings.Repeat("}", 102), "at most 32 maps deep",
+		},
 		"loops in loops": {
 			`{"name": "r", "match": {"resources": {"kinds": ["Pod"]}}, "mutate": {"foreach": [` + strings.Repeat(loop, 20) + strings.Repeat("]}", 20) + "]}}", "at most 4 deep",
 		},

@@ -58,30 +58,35 @@ func (p *patch) jsonPatch(source draft.Field) {
 // withAppendsDelayed lets a sidecar be appended after containers/0 has been edited, and not before. The
 // result is the same, but a step that chooses an item by its index must see the list as it was sent.
 func withAppendsDelayed(operations []operation) []operation {
-	for i := len(operations) - 1; i >= 0; i-- {
-		o, later := operations[i], operations[i+1:]
+	for i, o := range slices.Backward(operations) {
 		list := o.tokens[:len(o.tokens)-1]
 		if o.name != "add" || o.tokens[len(list)] != jsontree.End || !o.hasFirstItem(list) {
 			continue
 		}
-		last := -1
-		for j, next := range later {
-			if next.name != "add" && next.name != "replace" && next.name != "remove" {
-				break
-			}
-			shared := min(len(list), len(next.tokens))
-			if !slices.Equal(list[:shared], next.tokens[:shared]) {
-				continue
-			}
-			if below := next.tokens[shared:]; len(below) < 2 || below[0] != "0" {
-				break
-			}
-			last = j
-		}
-		copy(operations[i:], later[:last+1])
-		operations[i+last+1] = o
+		delay := editsOfFirstItem(list, operations[i+1:])
+		copy(operations[i:], operations[i+1:i+1+delay])
+		operations[i+delay] = o
 	}
 	return operations
+}
+
+// editsOfFirstItem counts the operations up to the last that edits a list's first item. It stops at one that may need more of the list.
+func editsOfFirstItem(list []string, operations []operation) int {
+	count := 0
+	for i, o := range operations {
+		if o.name != "add" && o.name != "replace" && o.name != "remove" {
+			break
+		}
+		shared := min(len(list), len(o.tokens))
+		if !slices.Equal(list[:shared], o.tokens[:shared]) {
+			continue
+		}
+		if below := o.tokens[shared:]; len(below) < 2 || below[0] != "0" {
+			break
+		}
+		count = i + 1
+	}
+	return count
 }
 
 // hasFirstItem reports whether every object has an item in the list at some keys.

@@ -23,6 +23,10 @@ func (o operation) pointer(key string) []string {
 		o.refuse(key+" must be a string that starts with /", "correct the policy")
 	}
 	tokens := strings.Split(text, "/")
+	if len(tokens) > maxDepth {
+		o.refuse(fmt.Sprintf("%s can have at most %d parts", key, maxDepth), byHand)
+		tokens = tokens[:1]
+	}
 	for i, token := range tokens {
 		// A number that is known at import is as good as one that is spelt out.
 		if constant := o.template.String(token).Constant(); constant != nil {

@@ -2,6 +2,7 @@ package clusterpolicy
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/cel-go/common/operators"
@@ -27,6 +28,10 @@ func (p *patch) strategicMerge(source draft.Field) {
 
 // mergeMap makes the edits of a map. Its conditions have been judged.
 func (p *patch) mergeMap(source draft.Field, at place, action rule.Action) {
+	if len(at.mapKeys()) > maxDepth {
+		source.Refuse("a patch can be at most "+strconv.Itoa(maxDepth)+" maps deep", byHand)
+		return
+	}
 	if directive := source.Get(directive); directive.IsSet() {
 		p.mergeDirective(source, directive, at)
 		return

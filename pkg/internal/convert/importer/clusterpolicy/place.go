@@ -10,6 +10,9 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 )
 
+// maxDepth is how far a patch can go into the object. The work for a place grows much faster than its depth.
+const maxDepth = 32
+
 // items are some list items of the object.
 type items struct {
 	// path has [*] for each list, and ends with one. It is empty for the object itself.
