@@ -1,7 +1,9 @@
 package importer
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -172,4 +174,16 @@ func FuzzClusterPolicy(f *testing.F) {
 		f.Add(rule)
 	}
 	f.Fuzz(func(t *testing.T, rule string) { expectRulesOrRefusal(t, clusterPolicyOf(rule)) })
+}
+
+func TestImportStopsWhenItsContextEnds(t *testing.T) {
+	input := NewInput()
+	if err := input.Add("policy.yaml", []byte(clusterPolicyOf(labelRule("{{ undefined }}")))); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Import(ctx, input, Options{Catalog: kubeschema.NewCatalog()}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the context's error", err)
+	}
 }

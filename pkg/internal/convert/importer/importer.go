@@ -47,6 +47,9 @@ func Import(ctx context.Context, input *Input, options Options) (*Result, error)
 	result := &Result{Others: input.others, PassedOver: input.passedOver}
 	names := sets.New[string]()
 	for _, document := range input.policies {
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
 		source := draft.Top(document)
 		policy := input.convert(source, document, options.Catalog)
 		for sort, count := range policy.Others {
