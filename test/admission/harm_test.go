@@ -84,6 +84,21 @@ steps: [{default: {spec: {automountServiceAccountToken: false}}}]`))
 	wantSame(t, want, testenv.WithoutRecords(create(t, manifest)))
 }
 
+// The plugin mounts a new token between the webhook's two calls. The rule must then find that one alone.
+func TestARemovedTokenIsNotPutBackBesideTheNextOne(t *testing.T) {
+	manifest := pod.manifest(t, newNamespace(t), oneContainer+", automountServiceAccountToken: true")
+	embed(t, ruleFile(t, `
+match: {kinds: [Pod]}
+variables:
+  - name: token
+    expression: pod.spec.?volumes.orValue([]).map(v, has(v.projected), v.name)[?0].orValue('')
+steps:
+  - {each: spec.volumes, when: has(self.projected), remove: [.]}
+  - {target: Containers, each: volumeMounts, when: self.name == variables.token, remove: [.]}`))
+
+	wantField(t, create(t, manifest), "spec.volumes", "null")
+}
+
 func TestALimitCanBeLoweredBelowTheRequestThatWasCopiedFromIt(t *testing.T) {
 	const limited = "containers: [{name: app, image: nginx, resources: {limits: {memory: "
 	namespace := newNamespace(t)

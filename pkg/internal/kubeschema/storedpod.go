@@ -19,6 +19,11 @@ var gainedAfterAdmission = [][]string{
 // TokenVolume matches the name that the ServiceAccount plugin generates for its volume.
 var TokenVolume = regexp.MustCompile(`^kube-api-access-[a-z0-9]{1,5}$`)
 
+// IsTokenVolume reports whether a volume is the one that the ServiceAccount plugin adds.
+func IsTokenVolume(volume *jsontree.Node) bool {
+	return TokenVolume.MatchString(volume.Get("name").Text()) && volume.Get("projected") != nil
+}
+
 // AsCreated returns a stored Pod as near as can be to what the webhooks left of it when it was created.
 func AsCreated(pod *jsontree.Node) *jsontree.Node {
 	for _, keys := range gainedAfterAdmission {

@@ -72,6 +72,9 @@ func (p *part) readRecords() {
 	p.isLeftAlone = kubeschema.Controller(h.Object) != nil && (p.isTemplate() || isCopy)
 	if !p.isLeftAlone {
 		p.record, p.oldRecord = p.trusted(record), p.trusted(oldRecord)
+		if p.hasNewToken() {
+			p.record.Edits = slices.DeleteFunc(p.record.Edits, removesToken)
+		}
 		p.isAccurate = len(p.record.Edits) == len(record.Edits)
 		p.ofOtherVersions = slices.DeleteFunc(slices.Clone(p.oldRecord.Edits), func(edit Edit) bool { return !p.isOfOtherVersion(edit) })
 	}

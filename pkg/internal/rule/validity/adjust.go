@@ -134,7 +134,7 @@ func dropToken(w *Write, original, spec *jsontree.Node) *jsontree.Node {
 		return spec
 	}
 	volumes := original.Get("volumes").Items()
-	token := slices.IndexFunc(volumes, isTokenVolume)
+	token := slices.IndexFunc(volumes, kubeschema.IsTokenVolume)
 	if token < 0 {
 		return spec
 	}
@@ -147,10 +147,6 @@ func dropToken(w *Write, original, spec *jsontree.Node) *jsontree.Node {
 		spec = spec.With(jsontree.Member{Key: key, Value: spec.Get(key).WithItems(containers)})
 	}
 	return withoutItemsNamed(spec, "volumes", name)
-}
-
-func isTokenVolume(volume *jsontree.Node) bool {
-	return kubeschema.TokenVolume.MatchString(volume.Get("name").Text()) && volume.Get("projected") != nil
 }
 
 // withoutItemsNamed removes the items that have a name from the list at a key of parent.
