@@ -78,10 +78,6 @@ func (c *comparison) judge(t *testing.T, r reconciler, sent object, theirs, ours
 	t.Helper()
 	got := asStored(ours.object)
 	promised := r.value("", asStored(sent), asStored(theirs.object), got).(object)
-	if _, isAllowed := r.allowed[noRootThatCannotStart]; isAllowed && differsByRoot(c.rules, promised, ours) {
-		c.shown[noRootThatCannotStart]++
-		return ""
-	}
 	diff := strings.Join(diffLines("", promised, got), "\n")
 	if ours.failure != "" {
 		diff = "a result, but " + ours.failure + "\n" + diff
@@ -93,6 +89,10 @@ func (c *comparison) judge(t *testing.T, r reconciler, sent object, theirs, ours
 		if storedDiff(sent, ours.object) != "" {
 			c.changed++
 		}
+		return ""
+	}
+	if _, isAllowed := r.allowed[noRootThatCannotStart]; isAllowed && differsByRoot(c.rules, promised, ours) {
+		c.shown[noRootThatCannotStart]++
 		return ""
 	}
 	// What Kyverno gives an item alone may be refused too, as a request is that exceeds the container's limit.
