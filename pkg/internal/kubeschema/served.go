@@ -22,19 +22,21 @@ var bookkeeping = [][]string{
 	{"metadata", "annotations", appsv1.DeprecatedTemplateGeneration},
 }
 
-// assigned has the fields that a cluster gives a value of its own choice, unless the manifest has one.
-var assigned = map[GroupKind][][]string{
-	PodKind:       {{"spec", "nodeName"}, {"spec", EphemeralContainers}},
-	NamespaceKind: {{"metadata", "labels", corev1.LabelMetadataName}, {"spec", "finalizers"}},
-	JobKind:       slices.Concat([][]string{{"spec", "selector"}}, jobLabelsAt("metadata"), jobLabelsAt("spec", "template", "metadata")),
-	{Kind: "Service"}: {
-		{"spec", "clusterIP"}, {"spec", "clusterIPs"}, {"spec", "ipFamilies"}, {"spec", "ipFamilyPolicy"}, {"spec", "healthCheckNodePort"},
-	},
-	{Kind: "PersistentVolumeClaim"}: {
-		{"metadata", "finalizers"}, {"spec", "volumeName"},
-		{"metadata", "annotations", "pv.kubernetes.io/bind-completed"}, {"metadata", "annotations", "pv.kubernetes.io/bound-by-controller"},
-		{"metadata", "annotations", "volume.kubernetes.io/storage-provisioner"}, {"metadata", "annotations", "volume.beta.kubernetes.io/storage-provisioner"},
-	},
+// assignedFields returns those of a kind that a cluster gives a value of its own choice, unless the manifest has one.
+func assignedFields(kind GroupKind) [][]string {
+	return map[GroupKind][][]string{
+		PodKind:       {{"spec", "nodeName"}, {"spec", EphemeralContainers}},
+		NamespaceKind: {{"metadata", "labels", corev1.LabelMetadataName}, {"spec", "finalizers"}},
+		JobKind:       slices.Concat([][]string{{"spec", "selector"}}, jobLabelsAt("metadata"), jobLabelsAt("spec", "template", "metadata")),
+		{Kind: "Service"}: {
+			{"spec", "clusterIP"}, {"spec", "clusterIPs"}, {"spec", "ipFamilies"}, {"spec", "ipFamilyPolicy"}, {"spec", "healthCheckNodePort"},
+		},
+		{Kind: "PersistentVolumeClaim"}: {
+			{"metadata", "finalizers"}, {"spec", "volumeName"},
+			{"metadata", "annotations", "pv.kubernetes.io/bind-completed"}, {"metadata", "annotations", "pv.kubernetes.io/bound-by-controller"},
+			{"metadata", "annotations", "volume.kubernetes.io/storage-provisioner"}, {"metadata", "annotations", "volume.beta.kubernetes.io/storage-provisioner"},
+		},
+	}[kind]
 }
 
 func jobLabelsAt(metadata ...string) [][]string {
@@ -70,7 +72,7 @@ func (t *Type) WithoutDefaults(served, other *jsontree.Node) *jsontree.Node {
 // chosen, such as a Service's address, and returns those paths: a user who edited the object may have chosen them too.
 func (k *Kind) WithoutAssigned(t *Type, served, manifest *jsontree.Node) (*jsontree.Node, []fieldpath.Path) {
 	u := &unfiller{guesses: true}
-	for _, keys := range assigned[k.GroupKind] {
+	for _, keys := range assignedFields(k.GroupKind) {
 		if served.Get(keys...) != nil && manifest.Get(keys...) == nil {
 			served = served.Put(keys, nil)
 			u.guessed = append(u.guessed, fieldpath.Of(keys...))

@@ -72,7 +72,7 @@ func (p *part) readRecords() {
 	p.isLeftAlone = kubeschema.Controller(h.Object) != nil && (p.isTemplate() || isCopy)
 	if !p.isLeftAlone {
 		p.record, p.oldRecord = p.trusted(record), p.trusted(oldRecord)
-		if p.hasNewToken() {
+		if slices.ContainsFunc(p.record.Edits, removesToken) && p.hasNewToken() {
 			p.record.Edits = slices.DeleteFunc(p.record.Edits, removesToken)
 		}
 		p.isAccurate = len(p.record.Edits) == len(record.Edits)
