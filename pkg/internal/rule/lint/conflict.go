@@ -29,12 +29,20 @@ func Conflicts(rules *rule.Set) []Conflict {
 	earlier := conflicts{}
 	for _, r := range rules.Rules() {
 		for _, plain := range writesOf(r) {
-			for _, w := range slices.Concat([]write{plain}, plain.choices()) {
-				if other, ok := earlier.record(w); ok && w.wins() {
-					found = append(found, Conflict{Winner: r.Name, Loser: other.rule.Name, Path: plain.path.String()})
-				} else if ok {
-					found = append(found, Conflict{Winner: other.rule.Name, Loser: r.Name, Path: plain.path.String()})
+			writes := []write{plain}
+			if choice, ok := plain.asChoice(); ok {
+				writes = append(writes, choice)
+			}
+			for _, w := range writes {
+				other, ok := earlier.record(w)
+				if !ok {
+					continue
 				}
+				conflict := Conflict{Winner: other.rule.Name, Loser: r.Name, Path: plain.path.String()}
+				if w.wins() {
+					conflict.Winner, conflict.Loser = conflict.Loser, conflict.Winner
+				}
+				found = append(found, conflict)
 			}
 		}
 	}
@@ -81,32 +89,32 @@ func (c conflicts) add(w write) string {
 
 // addChoice is add for the choice that a write makes, if it makes one.
 func (c conflicts) addChoice(w write) string {
-	if choices := w.choices(); len(choices) > 0 {
-		return c.add(choices[0])
+	if choice, ok := w.asChoice(); ok {
+		return c.add(choice)
 	}
 	return ""
 }
 
-// choices returns the choice that a write makes among fields that exclude
-// each other, such as value and valueFrom. It makes one at most.
-func (w write) choices() []write {
+// asChoice returns the choice that a write makes among fields that exclude
+// each other, such as value and valueFrom.
+func (w write) asChoice() (choice write, ok bool) {
 	if w.Parent == nil {
-		return nil
+		return write{}, false
 	}
 	last := len(w.path) - 1
 	key := w.path[last].Key
 	group := w.Parent.Value.Type.Rivals(key)
 	if group == nil || w.Value.Literal != nil && w.Parent.Value.Type.Drops(key, w.Value.Literal) {
-		return nil
+		return write{}, false
 	}
 	if w.needsPresence() {
 		// The object has made the choice, and the rule only adds to it.
-		return nil
+		return write{}, false
 	}
 	// All the members of a group are filed under one made-up key, so that they meet.
 	w.path = w.path[:last].Join(fieldpath.Segment{Key: strings.Join(group, "|")})
 	w.choice = key
-	return []write{w}
+	return w, true
 }
 
 // buildsOnObject reports whether the value may carry on another rule's work
