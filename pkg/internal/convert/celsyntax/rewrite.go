@@ -2,6 +2,7 @@ package celsyntax
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/google/cel-go/common/ast"
 )
@@ -116,6 +117,15 @@ func UsesAny(e Expr, names ...string) bool {
 		return slices.Contains(names, e.AsIdent())
 	}
 	return slices.ContainsFunc(Children(e), func(child Expr) bool { return UsesAny(child, names...) })
+}
+
+// UnusedName returns a name like the wanted one that none of some expressions mentions.
+func UnusedName(wanted string, expressions ...Expr) string {
+	name := wanted
+	for n := 2; UsesAny(List(expressions...), name); n++ {
+		name = wanted + strconv.Itoa(n)
+	}
+	return name
 }
 
 // MaxSize is the most nodes that a translation should give an expression. Each use of a value repeats

@@ -57,7 +57,7 @@ func isPolicyName(name string) bool {
 
 // isCompanion reports whether objects of a kind change what a policy does.
 func isCompanion(kind kubeschema.GroupKind) bool {
-	return slices.Contains(exceptionKinds(), kind) || kind == kubeschema.GroupKind{Group: nativeGroup, Kind: "MutatingAdmissionPolicyBinding"}
+	return slices.Contains(exceptionKinds(), kind) || kind == bindingKind()
 }
 
 // sortOf returns what a policy that cannot mutate does, in the words of Kyverno's rules, or "" for any other kind.

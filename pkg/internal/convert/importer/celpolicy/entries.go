@@ -18,7 +18,7 @@ func (t *translator) addForEachTurn(o operation) bool {
 	if !t.hasUniqueNames(item.parent()) || !isMadeOf(o.at.key, item.child("name").read()) {
 		return false
 	}
-	variable := celsyntax.Ident(unusedName("item", o.at.key, o.value, o.when))
+	variable := celsyntax.Ident(celsyntax.UnusedName("item", o.at.key, o.value, o.when))
 	args := []expr{celsyntax.Ident("_"), variable}
 	outside := o.element
 	outside.when = celsyntax.Bool(true)
@@ -46,7 +46,7 @@ func (t *translator) addForEachKey(e element) (o operation, ok bool) {
 	var key, value expr
 	switch function := celsyntax.Function(e.value); {
 	case function == "map" && len(names) == 1:
-		key, value = args[0], celsyntax.Ident(unusedName("_", e.value))
+		key, value = args[0], celsyntax.Ident(celsyntax.UnusedName("_", e.value))
 	case function == "transformList" && len(names) == 2:
 		key, value = args[0], args[1]
 	default:

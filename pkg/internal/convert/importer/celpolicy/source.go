@@ -169,7 +169,7 @@ func withSafeVariables(e, whole expr) expr {
 		if !isGlobal(name) {
 			continue
 		}
-		renamed := celsyntax.Ident(unusedName(name, whole))
+		renamed := celsyntax.Ident(celsyntax.UnusedName(name, whole))
 		args := slices.Clone(celsyntax.Args(e))
 		for j := range args {
 			// The value in cel.bind(name, value, expression) is outside the scope.

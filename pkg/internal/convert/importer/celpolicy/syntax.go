@@ -2,7 +2,6 @@ package celpolicy
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
@@ -138,15 +137,6 @@ func size(e expr) int {
 		return count > celsyntax.MaxSize
 	})
 	return count
-}
-
-// unusedName returns a name like the wanted one that none of some expressions has.
-func unusedName(wanted string, expressions ...expr) string {
-	name := wanted
-	for n := 2; celsyntax.UsesAny(celsyntax.List(expressions...), name); n++ {
-		name = wanted + strconv.Itoa(n)
-	}
-	return name
 }
 
 // shorten shows an expression in a message.

@@ -61,7 +61,7 @@ func (e edit) gathered(l loop, test celsyntax.Expr) celsyntax.Expr {
 // macro calls a macro on the loop's list. It takes the one that has an index too if that is needed, or if there is no other.
 func (l loop) macro(plain, withIndex string, args ...celsyntax.Expr) celsyntax.Expr {
 	element := celsyntax.Ident(jmespath.ItemName(l.list.Expr, args...))
-	index := celsyntax.Ident(jmespath.FreeName("i", append(slices.Clip(args), element)...))
+	index := celsyntax.Ident(celsyntax.UnusedName("i", append(slices.Clip(args), element)...))
 	name, variables := plain, []celsyntax.Expr{element}
 	if plain == "" || celsyntax.UsesAny(celsyntax.List(args...), l.index) {
 		name, variables = withIndex, []celsyntax.Expr{index, element}

@@ -2,7 +2,6 @@ package jmespath
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/google/cel-go/common/operators"
 	gojmespath "github.com/kyverno/go-jmespath"
@@ -19,16 +18,7 @@ func ItemName(list celsyntax.Expr, taken ...celsyntax.Expr) string {
 			letter = key[:1]
 		}
 	}
-	return FreeName(letter, taken...)
-}
-
-// FreeName returns a name for a variable that none of some expressions uses.
-func FreeName(letter string, taken ...celsyntax.Expr) string {
-	name := letter
-	for n := 2; celsyntax.UsesAny(celsyntax.List(taken...), name); n++ {
-		name = letter + strconv.Itoa(n)
-	}
-	return name
+	return celsyntax.UnusedName(letter, taken...)
 }
 
 // withItem calls build with a new variable for the items of a list.
