@@ -5,15 +5,13 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
+	_ "github.com/kubegraft/kubegraft/cmd/kubegraft/startup" // Tunes the runtime before the libraries start.
 	"github.com/kubegraft/kubegraft/pkg/cli"
 )
 
 func main() {
-	// Nothing serves a heap profile, and its tables take over a megabyte.
-	runtime.MemProfileRate = 0
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop. A second one ends the process.
 	context.AfterFunc(ctx, stop)
