@@ -15,7 +15,7 @@ const (
 	gcPercent = 75
 )
 
-// BoundMemory tunes the collector, except where GOGC or GOMEMLIMIT does.
+// BoundMemory tunes the collector, except where GOGC or GOMEMLIMIT does, and frees what start-up has left.
 func BoundMemory(log logr.Logger) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
@@ -23,4 +23,7 @@ func BoundMemory(log logr.Logger) {
 	if _, err := memlimit.Set(memlimit.WithRatio(heapShare)); err != nil {
 		log.V(1).Info("Found no container memory limit", "cause", err.Error())
 	}
+	// The libraries' init functions leave 3 MB of garbage. Were it collected only in the
+	// background, the rules would be loaded into new memory beside it.
+	debug.FreeOSMemory()
 }
