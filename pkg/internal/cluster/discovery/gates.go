@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"regexp"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -41,7 +42,9 @@ func (g *featureGates) refresh(ctx context.Context, client rest.Interface) {
 	g.failing = true
 }
 
-var disabledGate = regexp.MustCompile(`^kubernetes_feature_enabled\{.*\bname="(\w+)".*\} 0$`)
+var disabledGate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^kubernetes_feature_enabled\{.*\bname="(\w+)".*\} 0$`)
+})
 
 // readDisabledGates goes line by line, since Prometheus' parser would hold all the metrics at once.
 func readDisabledGates(ctx context.Context, client rest.Interface) (sets.Set[string], error) {
@@ -53,7 +56,7 @@ func readDisabledGates(ctx context.Context, client rest.Interface) (sets.Set[str
 	disabled := sets.New[string]()
 	lines := bufio.NewScanner(metrics)
 	for lines.Scan() {
-		if match := disabledGate.FindSubmatch(lines.Bytes()); match != nil {
+		if match := disabledGate().FindSubmatch(lines.Bytes()); match != nil {
 			disabled.Insert(string(match[1]))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -118,10 +119,12 @@ func datasetName(scalar *jsontree.Node) string {
 	return ""
 }
 
-var iscsiNamePattern = regexp.MustCompile(`^(iqn\.\d{4}-\d{2}\.[[:alnum:].-]+:[^,;*&$|\s]+|eui.[[:alnum:]]{16}|naa.[[:alnum:]]{32})$`)
+var iscsiNamePattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(iqn\.\d{4}-\d{2}\.[[:alnum:].-]+:[^,;*&$|\s]+|eui.[[:alnum:]]{16}|naa.[[:alnum:]]{32})$`)
+})
 
 func iscsiName(scalar *jsontree.Node) string {
-	if !iscsiNamePattern.MatchString(scalar.Text()) {
+	if !iscsiNamePattern().MatchString(scalar.Text()) {
 		return kubeschema.Describe(scalar) + " is not an iSCSI name such as iqn.2001-04.com.example:disk"
 	}
 	return ""

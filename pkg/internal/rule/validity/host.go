@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -57,12 +58,16 @@ func unmaskedProcNeedsOwnUsers(pod *value) {
 }
 
 var (
-	sysctlPattern = regexp.MustCompile(`^[a-z0-9]([-_a-z0-9]*[a-z0-9])?([./][a-z0-9]([-_a-z0-9]*[a-z0-9])?)*$`)
-	ipcSysctl     = regexp.MustCompile(`^(kernel\.(sem|shm|shmall|shmmax|shmmni|shm_rmid_forced|msg|msgmax|msgmnb|msgmni)$|fs\.mqueue\.)`)
+	sysctlPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[a-z0-9]([-_a-z0-9]*[a-z0-9])?([./][a-z0-9]([-_a-z0-9]*[a-z0-9])?)*$`)
+	})
+	ipcSysctl = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(kernel\.(sem|shm|shmall|shmmax|shmmni|shm_rmid_forced|msg|msgmax|msgmnb|msgmni)$|fs\.mqueue\.)`)
+	})
 )
 
 func sysctlName(scalar *jsontree.Node) string {
-	if len(scalar.Text()) > 253 || !sysctlPattern.MatchString(scalar.Text()) {
+	if len(scalar.Text()) > 253 || !sysctlPattern().MatchString(scalar.Text()) {
 		return kubeschema.Describe(scalar) + " is not the name of a sysctl, such as net.ipv4.tcp_syncookies"
 	}
 	return ""
@@ -76,7 +81,7 @@ func sysctlsSpareTheHost(pod *value) {
 		if hostNetwork.isTrue() && strings.HasPrefix(dotted, "net.") {
 			name.refuse("cannot be set beside hostNetwork", hostNetwork)
 		}
-		if hostIPC.isTrue() && ipcSysctl.MatchString(dotted) {
+		if hostIPC.isTrue() && ipcSysctl().MatchString(dotted) {
 			name.refuse("cannot be set beside hostIPC", hostIPC)
 		}
 	}

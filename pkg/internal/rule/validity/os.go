@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,8 +31,12 @@ func operatingSystems() concern {
 }
 
 var (
-	netBIOSDomain  = regexp.MustCompile(`^[^\\/:*?"<>|.][^\\/:*?"<>|]{0,14}$`)
-	windowsAccount = regexp.MustCompile(`^[^"/\\:;|=,+*?<>@\[\]]+$`)
+	netBIOSDomain = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[^\\/:*?"<>|.][^\\/:*?"<>|]{0,14}$`)
+	})
+	windowsAccount = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[^"/\\:;|=,+*?<>@\[\]]+$`)
+	})
 )
 
 func windowsUser(scalar *jsontree.Node) string {
@@ -39,8 +44,8 @@ func windowsUser(scalar *jsontree.Node) string {
 	if !hasDomain {
 		account = domain
 	}
-	validDomain := !hasDomain || netBIOSDomain.MatchString(domain) || dnsSubdomain(jsontree.NewString(strings.ToLower(domain))) == ""
-	validAccount := windowsAccount.MatchString(account) && len(account) <= 104 && strings.Trim(account, ". ") != ""
+	validDomain := !hasDomain || netBIOSDomain().MatchString(domain) || dnsSubdomain(jsontree.NewString(strings.ToLower(domain))) == ""
+	validAccount := windowsAccount().MatchString(account) && len(account) <= 104 && strings.Trim(account, ". ") != ""
 	if !validDomain || !validAccount || strings.ContainsFunc(scalar.Text(), unicode.IsControl) {
 		return kubeschema.Describe(scalar) + ` is not a Windows user such as ContainerUser or DOMAIN\user`
 	}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -69,12 +70,14 @@ func variableCanReadField(source *value) {
 	path.conform(variableField, path.node)
 }
 
-var subscript = regexp.MustCompile(`^metadata\.(labels|annotations)\['(.*)'\]$`)
+var subscript = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^metadata\.(labels|annotations)\['(.*)'\]$`)
+})
 
 // podField is the format of a field that the downward API exposes: one of these, or one label or annotation.
 func podField(paths ...string) format {
 	return func(scalar *jsontree.Node) string {
-		parts := subscript.FindStringSubmatch(scalar.Text())
+		parts := subscript().FindStringSubmatch(scalar.Text())
 		switch {
 		case parts == nil:
 			return oneOf(paths...)(scalar)
