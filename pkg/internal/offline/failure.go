@@ -12,7 +12,7 @@ import (
 // Failure is the failure of one rule on one object.
 type Failure struct {
 	Rule   string
-	Object yamlread.Document
+	Object yamlread.Location
 	// OnPod says that the rule failed on a Pod that was made from Object. See Options.Pods.
 	OnPod  bool
 	Reason string
@@ -23,7 +23,7 @@ type Failure struct {
 }
 
 func (f Failure) Error() string {
-	place := subject{Document: f.Object, isPod: f.OnPod}.Locate()
+	place := subjectAt(f.Object, f.OnPod).Locate()
 	if f.Denies {
 		return fmt.Sprintf("%s is denied: rule %q failed: %s", place, f.Rule, f.Reason)
 	}
@@ -40,7 +40,7 @@ func failuresIn(trace []engine.RuleTrace, rules *rule.Set, about subject, warnOn
 		denies := rules.Rule(entry.Rule).Denies()
 		failures = append(failures, Failure{
 			Rule:   entry.Rule,
-			Object: about.Document,
+			Object: about.Location(),
 			OnPod:  about.isPod,
 			Reason: entry.Reason,
 			Denies: denies,

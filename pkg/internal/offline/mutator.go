@@ -59,6 +59,8 @@ type Mutator struct {
 	// crds check a custom object that has been given the edits of its Pods.
 	crds            validity.CRDValidators
 	notedUnseenPods bool
+	// pageSize is the constant of that name, but in tests.
+	pageSize int
 }
 
 // Result is what the rules did to one document.
@@ -76,6 +78,7 @@ func NewMutator(ctx context.Context, rules *rule.Set, inputs []*yamledit.File, s
 		rules:            rules,
 		options:          options,
 		defaultNamespace: state.DefaultNamespace,
+		pageSize:         pageSize,
 	}
 	if err := m.readState(ctx, inputs, state); err != nil {
 		return nil, err
@@ -85,53 +88,45 @@ func NewMutator(ctx context.Context, rules *rule.Set, inputs []*yamledit.File, s
 
 // MutateFile runs the rules on a file's objects, and records the changes in file.
 // It hands each document's result to visit before it reads the next, so that a
-// long stream need not be held in memory in its parsed form.
+// long stream need not be held in memory in its parsed form. Nor is a long List.
 //
 // The failure of a rule is not an error here, but a part of the result.
 func (m *Mutator) MutateFile(ctx context.Context, file *yamledit.File, visit func(Result)) error {
-	for document, err := range yamlread.Manifests(file.Name, file.Data) {
+	for document, err := range yamlread.PagedManifests(file.Name, file.Data, m.pageSize) {
 		if err != nil {
 			return err
 		}
-		m.reportSlips(document)
-		outcomes, err := m.mutateDocument(ctx, document)
+		result, err := m.mutateDocument(ctx, file, document)
 		if err != nil {
 			return err
 		}
-		revision, err := yamledit.Revise(document, documentEdits(outcomes))
-		if err != nil {
-			return err
-		}
-		if revision.Reencoded {
-			m.options.Notes.LayoutLost(document)
-		}
-		file.Add(revision)
-		visit(Result{Value: revision.Value, Outcomes: outcomes})
+		visit(result)
 	}
 	return nil
 }
 
-// documentEdits returns the edits of a document's objects, with paths from the top of the document.
-func documentEdits(outcomes []Outcome) []jsontree.Edit {
-	var edits []jsontree.Edit
-	for _, outcome := range outcomes {
-		for _, edit := range outcome.Edits {
-			edit.Path = slices.Concat(outcome.Object.Path, edit.Path)
-			edits = append(edits, edit)
-		}
-	}
-	return edits
-}
-
-func (m *Mutator) mutateDocument(ctx context.Context, document yamlread.Document) ([]Outcome, error) {
-	rules, err := m.rulesFor(document)
+func (m *Mutator) mutateDocument(ctx context.Context, file *yamledit.File, document yamlread.Paged) (Result, error) {
+	m.reportSlips(document.First)
+	rules, err := m.rulesFor(document.First)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	if err := m.objects.learnLookups(rules); err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	m.namespaces.areNeeded = slices.ContainsFunc(rules.Rules(), (*rule.Rule).NeedsNamespace)
+	if document.IsCut() {
+		return m.mutatePages(ctx, rules, file, document)
+	}
+	outcomes, err := m.mutateObjects(ctx, rules, document.First)
+	if err != nil {
+		return Result{}, err
+	}
+	return m.revise(file, document.First, outcomes)
+}
+
+// mutateObjects returns an outcome for each of a document's objects.
+func (m *Mutator) mutateObjects(ctx context.Context, rules *rule.Set, document yamlread.Document) ([]Outcome, error) {
 	webhook := engine.New((*engine.Rules)(rules), m.engineOptions())
 	var outcomes []Outcome
 	for _, object := range yamlread.Objects(document) {
@@ -142,6 +137,31 @@ func (m *Mutator) mutateDocument(ctx context.Context, document yamlread.Document
 		outcomes = append(outcomes, outcome)
 	}
 	return outcomes, nil
+}
+
+// revise records in file the edits of a whole document's objects.
+func (m *Mutator) revise(file *yamledit.File, document yamlread.Document, outcomes []Outcome) (Result, error) {
+	revision, err := yamledit.Revise(document, documentEdits(document, outcomes))
+	if err != nil {
+		return Result{}, err
+	}
+	if revision.Reencoded {
+		m.options.Notes.LayoutLost(document)
+	}
+	file.Add(revision)
+	return Result{Value: revision.Value, Outcomes: outcomes}, nil
+}
+
+// documentEdits returns the edits of a document's objects, with paths from the top of the document.
+func documentEdits(document yamlread.Document, outcomes []Outcome) []jsontree.Edit {
+	var edits []jsontree.Edit
+	for i, object := range yamlread.Objects(document) {
+		for _, edit := range outcomes[i].Edits {
+			edit.Path = slices.Concat(object.Path, edit.Path)
+			edits = append(edits, edit)
+		}
+	}
+	return edits
 }
 
 func (m *Mutator) engineOptions() engine.Options {
@@ -170,7 +190,7 @@ func (m *Mutator) rulesFor(document yamlread.Document) (*rule.Set, error) {
 
 func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rules *rule.Set, object yamlread.Document) (Outcome, error) {
 	if isBareKustomization(object) {
-		return Outcome{Object: object}, nil
+		return Outcome{Object: object.Location()}, nil
 	}
 	request, err := m.newRequest(object.Value)
 	if err != nil {
@@ -181,7 +201,7 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 		if m.options.Explain {
 			m.options.Notes.LeftOut(object, m.options.OptOutLabel)
 		}
-		return Outcome{Object: object}, nil
+		return Outcome{Object: object.Location()}, nil
 	}
 	result, err := webhook.Mutate(ctx, request)
 	if err != nil {
@@ -200,7 +220,7 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 		return Outcome{}, err
 	}
 	outcome.Edits = append(outcome.Edits, restoring...)
-	outcome, err = m.addSubresourceEdits(ctx, webhook, rules, request, outcome)
+	outcome, err = m.addSubresourceEdits(ctx, webhook, rules, request, about, outcome)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -209,7 +229,7 @@ func (m *Mutator) mutateObject(ctx context.Context, webhook *engine.Engine, rule
 	case outcome.Denied():
 		return outcome, nil // It is never stored, and so has no Pods.
 	case m.options.Pods:
-		return m.addPodEdits(ctx, rules, request, outcome)
+		return m.addPodEdits(ctx, rules, request, object, outcome)
 	default:
 		m.noteUnseenPods(rules, request, about)
 		return outcome, nil

@@ -14,8 +14,7 @@ import (
 
 // Outcome is what the rules did to one object.
 type Outcome struct {
-	// Object is as it was read.
-	Object yamlread.Document
+	Object yamlread.Location
 	// Edits have paths from the top of the object.
 	Edits    []jsontree.Edit
 	Failures []Failure
@@ -33,7 +32,7 @@ func newOutcome(about subject, result engine.Result, failures []Failure) (Outcom
 		fault := fmt.Errorf("%s: internal error (%s): %s", about.ObjectName(), result.Fault.Kind, result.Fault.Detail)
 		return Outcome{}, errors.Join(fault, JoinFailures(failures))
 	}
-	outcome := Outcome{Object: about.Document, Failures: failures}
+	outcome := Outcome{Object: about.Location(), Failures: failures}
 	for _, message := range result.Warnings {
 		outcome.warnings = append(outcome.warnings, warning{place: about.Locate(), message: strings.TrimPrefix(message, "kubegraft: ")})
 	}

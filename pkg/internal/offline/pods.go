@@ -14,6 +14,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 )
@@ -29,8 +30,9 @@ var (
 type workload struct {
 	kind    *kubeschema.Kind
 	version kubeschema.Version
-	// object is as the rules left it.
-	object *jsontree.Node
+	// document has the object as it was read, and object is as the rules left it.
+	document yamlread.Document
+	object   *jsontree.Node
 	// namespace is that of its Pods.
 	namespace string
 }
@@ -47,8 +49,10 @@ type podReview struct {
 }
 
 // addPodEdits runs the rules on the Pods that would be made from an outcome's object, and puts their edits into its template.
-func (m *Mutator) addPodEdits(ctx context.Context, rules *rule.Set, request *admissionv1.AdmissionRequest, outcome Outcome) (Outcome, error) {
-	object, err := jsontree.Apply(outcome.Object.Value, outcome.Edits...)
+func (m *Mutator) addPodEdits(
+	ctx context.Context, rules *rule.Set, request *admissionv1.AdmissionRequest, document yamlread.Document, outcome Outcome,
+) (Outcome, error) {
+	object, err := jsontree.Apply(document.Value, outcome.Edits...)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -58,14 +62,14 @@ func (m *Mutator) addPodEdits(ctx context.Context, rules *rule.Set, request *adm
 		return outcome, nil
 	}
 	for _, kind := range rules.Kinds(groupKindOf(request)) {
-		w := workload{kind: kind, version: kind.Version(request.Kind.Version), object: object, namespace: namespace}
+		w := workload{document: document, kind: kind, version: kind.Version(request.Kind.Version), object: object, namespace: namespace}
 		shown, err := m.showPods(ctx, rules, w, &outcome)
 		if err != nil {
 			return Outcome{}, err
 		}
 		if shown != object {
 			// A Pod's edit may undo one of the template's, so the two are not simply listed in turn.
-			outcome.Edits = jsontree.Diff(outcome.Object.Value, shown)
+			outcome.Edits = jsontree.Diff(document.Value, shown)
 			object = shown
 		}
 	}
@@ -117,7 +121,7 @@ func (m *Mutator) reviewTemplate(
 	if !w.kind.MakesPods(template) {
 		return nil, nil
 	}
-	about := subject{Document: outcome.Object, isPod: true}
+	about := subject{Document: w.document, isPod: true}
 	first, err := m.reviewPod(ctx, rules, w, template, about, firstPod)
 	if err != nil {
 		return nil, err

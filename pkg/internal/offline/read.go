@@ -88,13 +88,13 @@ func readStdin(ctx context.Context, stdin io.Reader) (*yamledit.File, error) {
 func objectsIn(files []*yamledit.File, onDocument func(yamlread.Document)) iter.Seq2[yamlread.Document, error] {
 	return func(yield func(yamlread.Document, error) bool) {
 		for _, file := range files {
-			for document, err := range yamlread.Manifests(file.Name, file.Data) {
+			for document, err := range yamlread.PagedManifests(file.Name, file.Data, pageSize) {
 				if err != nil {
-					yield(document, err)
+					yield(yamlread.Document{}, err)
 					return
 				}
-				onDocument(document)
-				for _, object := range yamlread.Objects(document) {
+				onDocument(document.First)
+				for object := range document.Objects() {
 					if !yield(object, nil) {
 						return
 					}

@@ -1,8 +1,6 @@
 package offline
 
 import (
-	"fmt"
-
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 )
 
@@ -13,12 +11,15 @@ type subject struct {
 }
 
 // ObjectName names the subject for a person, as in "Pod of Deployment shop/web".
-func (s subject) ObjectName() string {
-	if s.isPod {
-		return "Pod of " + s.Document.ObjectName()
-	}
-	return s.Document.ObjectName()
-}
+func (s subject) ObjectName() string { return subjectAt(s.Location(), s.isPod).Name }
 
 // Locate is ObjectName with the file and the line.
-func (s subject) Locate() string { return fmt.Sprintf("%s:%d: %s", s.File, s.Line, s.ObjectName()) }
+func (s subject) Locate() string { return subjectAt(s.Location(), s.isPod).Locate() }
+
+// subjectAt returns the location of an object, or of a Pod that was made from it.
+func subjectAt(object yamlread.Location, isPod bool) yamlread.Location {
+	if isPod {
+		object.Name = "Pod of " + object.Name
+	}
+	return object
+}

@@ -22,20 +22,22 @@ var laterParts = []struct {
 }
 
 // addSubresourceEdits sends each such part to its subresource, if some rule is for that.
-func (m *Mutator) addSubresourceEdits(ctx context.Context, webhook *engine.Engine, rules *rule.Set, first *admissionv1.AdmissionRequest, outcome Outcome) (Outcome, error) {
+func (m *Mutator) addSubresourceEdits(
+	ctx context.Context, webhook *engine.Engine, rules *rule.Set, first *admissionv1.AdmissionRequest, about subject, outcome Outcome,
+) (Outcome, error) {
 	for _, part := range laterParts {
 		forPart := rules.ForSubresource(part.subresource)
 		if forPart == nil || !forPart.Covers(groupKindOf(first)) {
 			continue
 		}
-		value := outcome.Object.Value.Get(part.keys...)
+		value := about.Value.Get(part.keys...)
 		isEmpty := len(value.Members()) == 0 && len(value.Items()) == 0
 		// An update that adds ephemeral containers has gone to their subresource already.
 		isDone := part.subresource == kubeschema.EphemeralSubresource && first.Operation == admissionv1.Update
 		if isEmpty || isDone || outcome.Denied() {
 			continue
 		}
-		object, err := jsontree.Apply(outcome.Object.Value, outcome.Edits...)
+		object, err := jsontree.Apply(about.Value, outcome.Edits...)
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -48,15 +50,16 @@ func (m *Mutator) addSubresourceEdits(ctx context.Context, webhook *engine.Engin
 		if first.Operation == admissionv1.Create {
 			request.OldObject.Raw = object.Put(part.keys, nil).JSON()
 		}
-		if outcome, err = m.addEditsOf(ctx, webhook, rules, &request, outcome); err != nil {
+		if outcome, err = m.addEditsOf(ctx, webhook, rules, &request, about, outcome); err != nil {
 			return Outcome{}, err
 		}
 	}
 	return outcome, nil
 }
 
-func (m *Mutator) addEditsOf(ctx context.Context, webhook *engine.Engine, rules *rule.Set, request *admissionv1.AdmissionRequest, outcome Outcome) (Outcome, error) {
-	about := subject{Document: outcome.Object}
+func (m *Mutator) addEditsOf(
+	ctx context.Context, webhook *engine.Engine, rules *rule.Set, request *admissionv1.AdmissionRequest, about subject, outcome Outcome,
+) (Outcome, error) {
 	result, err := webhook.Mutate(ctx, request)
 	if err != nil {
 		return Outcome{}, fmt.Errorf("%s: %w", about.ObjectName(), err)

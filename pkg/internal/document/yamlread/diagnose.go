@@ -17,6 +17,12 @@ var parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 // diagnose turns the parser's error into one that names the line and the likely cause.
 func diagnose(text []byte, err error) *Error {
+	if startsLikeJSON.Match(text) {
+		// It is not YAML, and starts like JSON, so that is most likely what its author meant.
+		if _, jsonErr := splitJSON(Source{Text: text}); jsonErr != nil {
+			return jsonErr
+		}
+	}
 	if template := findTemplate(text); template != nil {
 		return template
 	}

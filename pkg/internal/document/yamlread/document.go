@@ -35,11 +35,13 @@ type Source struct {
 	// Text has no separator line, and starts at Offset in the file's text.
 	Text   []byte
 	Offset int
-	// Syntax has lines that count from the start of Text.
+	// Syntax has lines that count from the start of Text or, in a Page, of the whole List.
 	Syntax *yaml.Node
 
 	// linesBefore is how many lines of the file come before Text.
 	linesBefore int
+	// isJSON is set if Text is known to be one valid JSON value.
+	isJSON bool
 }
 
 // place is where a value came from: the line of its key or item, and its syntax.

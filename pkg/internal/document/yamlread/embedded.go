@@ -25,15 +25,18 @@ func ReadEmbedded(text []byte) (*jsontree.Node, error) {
 	var result *jsontree.Node
 	budget := copyBudget(embeddedAllowance + aliasRatio*len(text))
 	for section := range sections(text) {
-		sources, err := parseOnce(section)
-		if err != nil {
-			return nil, err
-		}
-		for _, source := range sources {
-			if !budget.covers(source.Syntax, 0) {
+		for _, source := range split(section) {
+			syntax, err := parse(source)
+			if err != nil {
+				return nil, err
+			}
+			if syntax == nil {
+				continue
+			}
+			if !budget.covers(syntax, 0) {
 				return nil, fmt.Errorf("aliases and merges copy more than %d KiB plus %d times the size of the text", embeddedAllowance>>10, aliasRatio)
 			}
-			value, fault := newUnlimitedConverter(source).value(source.Syntax, source.Syntax.Line)
+			value, fault := newUnlimitedConverter(source).value(syntax, syntax.Line)
 			if fault != nil {
 				return nil, fmt.Errorf("line %d: %s", source.linesBefore+fault.Line, fault.Cause)
 			}
@@ -50,21 +53,6 @@ func ReadEmbedded(text []byte) (*jsontree.Node, error) {
 		return jsontree.NewNull(), nil
 	}
 	return result, nil
-}
-
-// parseOnce is parse, with the YAML parser's own error.
-func parseOnce(section Source) ([]Source, error) {
-	if startsLikeJSON.Match(section.Text) {
-		if sources, err := parseJSON(section); err == nil {
-			return sources, nil
-		}
-	}
-	syntax, err := parseYAML(section.Text)
-	if syntax == nil {
-		return nil, err
-	}
-	section.Syntax = syntax
-	return []Source{section}, nil
 }
 
 // copyBudget is how many more bytes aliases and merges may copy.

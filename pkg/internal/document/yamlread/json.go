@@ -12,39 +12,50 @@ import (
 
 var startsLikeJSON = regexp.MustCompile(`^\s*(\[|\{\s*["}])`)
 
-// parseJSON returns each value of a JSON stream with the syntax that it would
-// have as YAML. The YAML parser itself refuses some JSON: long keys, \/ and
-// surrogate pairs.
-func parseJSON(section Source) ([]Source, *Error) {
-	// A duplicate key is let through here. The converter warns of it, and names both its lines.
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(section.Text), jsontext.AllowDuplicateNames(true))
-	p := jsonParser{text: section.Text, decoder: decoder}
-	var sources []Source
-	linesBefore := 0
+// splitJSON returns each value of a JSON stream, checked but not yet parsed.
+func splitJSON(section Source) ([]Source, *Error) {
+	decoder := newJSONDecoder(section.Text)
+	var values []Source
+	linesBefore := section.linesBefore
 	for {
-		start := int(p.decoder.InputOffset())
-		p.offset = start
-		p.line = 1
-		syntax, err := p.value()
+		start := int(decoder.InputOffset())
+		err := skipTokens(decoder)
 		if errors.Is(err, io.EOF) {
-			return sources, nil
+			return values, nil
 		}
+		end := int(decoder.InputOffset())
 		if syntactic, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			p.advance(int(syntactic.ByteOffset))
+			end = min(int(syntactic.ByteOffset), len(section.Text))
 			err = syntactic.Err
 		}
 		if err != nil {
-			return nil, errorAt(linesBefore+p.line, "invalid JSON: %v", err)
+			return nil, errorAt(countBreaks(section.Text[:end])+1, "invalid JSON: %v", err)
 		}
-		p.advance(int(p.decoder.InputOffset()))
-		sources = append(sources, Source{
-			Text:        section.Text[start:p.offset],
-			Offset:      section.Offset + start,
-			Syntax:      syntax,
-			linesBefore: section.linesBefore + linesBefore,
-		})
-		linesBefore += p.line - 1
+		text := section.Text[start:end]
+		values = append(values, Source{Text: text, Offset: section.Offset + start, linesBefore: linesBefore, isJSON: true})
+		linesBefore += countBreaks(text)
 	}
+}
+
+// newJSONDecoder lets a duplicate key through. The converter warns of it, and names both its lines.
+func newJSONDecoder(text []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
+}
+
+// skipTokens reads a top-level value as parseJSON does, and so meets any error that it would.
+func skipTokens(decoder *jsontext.Decoder) error {
+	for {
+		if _, err := decoder.ReadToken(); err != nil || decoder.StackDepth() == 0 {
+			return err
+		}
+	}
+}
+
+// parseJSON returns the syntax that a JSON value would have as YAML. The YAML
+// parser itself refuses some JSON: long keys, \/ and surrogate pairs.
+func parseJSON(text []byte) (*yaml.Node, error) {
+	p := jsonParser{text: text, decoder: newJSONDecoder(text), line: 1}
+	return p.value()
 }
 
 type jsonParser struct {
@@ -52,7 +63,7 @@ type jsonParser struct {
 	decoder *jsontext.Decoder
 	// offset is how far lines have been counted.
 	offset int
-	// line is the line of offset, counting from the start of the current top-level value.
+	// line is the line of offset.
 	line int
 }
 

@@ -23,6 +23,15 @@ func lines(text []byte) iter.Seq2[int, []byte] {
 	}
 }
 
+// countBreaks returns how many line breaks text has.
+func countBreaks(text []byte) int {
+	count := -1
+	for range lines(text) {
+		count++
+	}
+	return count
+}
+
 // breakSize returns the length of the line break that text starts with, or 0.
 func breakSize(text []byte) int {
 	// Nearly every byte is in this range, and no line break starts with one of them.

@@ -11,28 +11,23 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// parse reads a section as JSON if it is JSON, and otherwise as YAML, as kubectl does.
-func parse(section Source) ([]Source, *Error) {
-	var jsonErr *Error
+// split returns the documents between two separators, not yet parsed. As in kubectl,
+// they are any number of JSON values if the section is JSON, and otherwise one of YAML.
+func split(section Source) []Source {
 	if startsLikeJSON.Match(section.Text) {
-		sources, err := parseJSON(section)
-		if err == nil {
-			return sources, nil
+		if values, err := splitJSON(section); err == nil {
+			return values
 		}
-		jsonErr = err
 	}
-	syntax, err := parseYAML(section.Text)
-	switch {
-	case err != nil && jsonErr != nil:
-		// It is neither, and starts like JSON, so that is most likely what its author meant.
-		return nil, jsonErr
-	case err != nil:
-		return nil, diagnose(section.Text, err)
-	case syntax == nil:
-		return nil, nil
+	return []Source{section}
+}
+
+// parse returns the syntax of a document, or nil if it is empty.
+func parse(source Source) (*yaml.Node, error) {
+	if source.isJSON {
+		return parseJSON(source.Text)
 	}
-	section.Syntax = syntax
-	return []Source{section}, nil
+	return parseYAML(source.Text)
 }
 
 // parseYAML returns the syntax of the one document in text, or nil if there is none.

@@ -3,6 +3,7 @@ package yamlread
 import (
 	"fmt"
 	"iter"
+	"math"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/charset"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
@@ -76,8 +77,19 @@ func StrictDocuments(file string, data []byte) iter.Seq2[Document, error] {
 // Manifests is ReadManifests, one document at a time. After an error it goes on from the next separator.
 func Manifests(file string, data []byte) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
+		for paged, err := range PagedManifests(file, data, math.MaxInt) {
+			if !yield(paged.First, err) {
+				return
+			}
+		}
+	}
+}
+
+// PagedManifests is Manifests, but cuts a long List into pages with about pageSize bytes of items.
+func PagedManifests(file string, data []byte, pageSize int) iter.Seq2[Paged, error] {
+	return func(yield func(Paged, error) bool) {
 		text := charset.Decode(data)
-		r := reader{file: file, aliasBudget: aliasAllowance + aliasRatio*len(text)}
+		r := reader{file: file, pageSize: pageSize, aliasBudget: aliasAllowance + aliasRatio*len(text)}
 		for section := range sections(text) {
 			if !r.section(section, yield) {
 				return
@@ -88,36 +100,18 @@ func Manifests(file string, data []byte) iter.Seq2[Document, error] {
 
 type reader struct {
 	file        string
+	pageSize    int
 	aliasBudget int
 }
 
-// section yields the documents between two separators: one of YAML, or any
-// number of JSON. It reports whether to go on.
-func (r *reader) section(section Source, yield func(Document, error) bool) bool {
-	fail := func(source Source, err *Error) bool {
-		return yield(Document{}, err.in(r.file, source))
-	}
-	sources, err := parse(section)
-	if err != nil {
-		return fail(section, err)
-	}
-	for _, source := range sources {
-		c := converter{source: source, aliasBudget: &r.aliasBudget, places: make(map[*jsontree.Node]place, len(source.Text)/32)}
-		value, err := c.value(source.Syntax, source.Syntax.Line)
+// section yields the documents between two separators. It reports whether to go on.
+func (r *reader) section(section Source, yield func(Paged, error) bool) bool {
+	for _, source := range split(section) {
+		document, err := r.paged(source)
 		if err != nil {
-			return fail(source, err)
+			return yield(Paged{}, err)
 		}
-		document := Document{
-			File:   r.file,
-			Line:   source.linesBefore + source.Syntax.Line,
-			Value:  value,
-			Source: source,
-			places: c.places,
-		}
-		for _, warning := range c.warnings {
-			document.Warnings = append(document.Warnings, warning.in(r.file, source))
-		}
-		if value.IsNull() {
+		if document.First.Value.IsNull() {
 			continue
 		}
 		if !yield(document, nil) {
@@ -125,4 +119,45 @@ func (r *reader) section(section Source, yield func(Document, error) bool) bool 
 		}
 	}
 	return true
+}
+
+func (r *reader) paged(source Source) (Paged, error) {
+	if list, ok := cutIntoPages(r.file, source, r.pageSize); ok {
+		return list, nil
+	}
+	document, err := r.whole(source)
+	return Paged{First: document}, err
+}
+
+// whole reads a document in one piece. If it is empty, its value is null.
+func (r *reader) whole(source Source) (Document, error) {
+	syntax, err := parse(source)
+	if err != nil {
+		return Document{}, diagnose(source.Text, err).in(r.file, source)
+	}
+	if syntax == nil {
+		return Document{}, nil
+	}
+	source.Syntax = syntax
+	return r.convert(source)
+}
+
+// convert returns the document of a source that has been parsed.
+func (r *reader) convert(source Source) (Document, error) {
+	c := converter{source: source, aliasBudget: &r.aliasBudget, places: make(map[*jsontree.Node]place, len(source.Text)/32)}
+	value, err := c.value(source.Syntax, source.Syntax.Line)
+	if err != nil {
+		return Document{}, err.in(r.file, source)
+	}
+	document := Document{
+		File:   r.file,
+		Line:   source.linesBefore + source.Syntax.Line,
+		Value:  value,
+		Source: source,
+		places: c.places,
+	}
+	for _, warning := range c.warnings {
+		document.Warnings = append(document.Warnings, warning.in(r.file, source))
+	}
+	return document, nil
 }

@@ -32,7 +32,7 @@ func (e expectedFailure) matches(failure offline.Failure) bool {
 	if e.Rule != failure.Rule || e.Denied != failure.Denies {
 		return false
 	}
-	if e.Object != "" && e.Object != failure.Object.ObjectName() {
+	if e.Object != "" && e.Object != failure.Object.Name {
 		return false
 	}
 	return strings.Contains(failure.Reason, e.Message)
