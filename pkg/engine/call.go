@@ -16,6 +16,7 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/exempt"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/record"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/validity"
 )
@@ -55,6 +56,10 @@ type call struct {
 	laterPass *LaterPass
 	// fault is the first panic that was contained.
 	fault *Fault
+
+	// lists and differ keep what they have found out about the object's lists, from one rule to the next.
+	lists  merge.Lists
+	differ record.Differ
 
 	// These are fetched or worked out when they are first needed.
 	stored, requestValue, namespaceValue func() (*jsontree.Node, error)

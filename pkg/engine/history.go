@@ -81,7 +81,7 @@ func (c *call) editsOf(changes []change) []record.Edit {
 			Installation: c.options.Installation,
 			CreateOnly:   !matchesOperation(ch.rule.Rule, admissionv1.Update),
 		}
-		edits = append(edits, record.Between(author, c.objectType(), c.object, ch.before, ch.after)...)
+		edits = append(edits, c.differ.Between(author, c.objectType(), c.object, ch.before, ch.after)...)
 	}
 	return edits
 }

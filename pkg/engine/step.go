@@ -125,6 +125,7 @@ func (s *stepRun) merge(self *jsontree.Node) (*jsontree.Node, error) {
 	merger := merge.Merger{
 		Overwrite: s.Action == rule.ActionSet,
 		Prepend:   s.Prepend,
+		Lists:     &s.call.lists,
 		Evaluate:  func(e *celenv.Expression) (*jsontree.Node, error) { return s.evaluator.Value(s.ctx, e, self) },
 	}
 	edited, err := merger.Merge(s.Fragment, self)

@@ -79,6 +79,7 @@ func (b *bench) scaling(ctx context.Context) error {
 		{"n containers", containers},
 		{"n list items merged with n others", listItems},
 		{"n matching rules", matchingRules},
+		{"n rules that add to one list", rulesOnOneList},
 		{"n containers, with a default that stands back in each", standingBack},
 		{"n mounted volumes, under `drop-host-path`", mountedVolumes},
 	} {
@@ -161,6 +162,18 @@ func matchingRules(n int) workload {
 		}
 	}
 	return workload{annotatingRules("matching", n, "{kinds: [Deployment]}"), review}
+}
+
+// rulesOnOneList has n rules that each add a variable to the one container.
+func rulesOnOneList(n int) workload {
+	var rules strings.Builder
+	for i := range n {
+		step := fmt.Sprintf(`{target: Containers, default: {env: [{name: NEW_%05d, value: "on"}]}}`, i)
+		rules.WriteString(rule(fmt.Sprintf("env-%05d", i), "{kinds: [Deployment]}", step))
+	}
+	review := sample("small")
+	review.want = addEnv("NEW", n)
+	return workload{rules.String(), review}
 }
 
 func addEnv(prefix string, n int) func(*appsv1.Deployment) {

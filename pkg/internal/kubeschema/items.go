@@ -66,16 +66,42 @@ func (t *Type) ItemSegment(item *jsontree.Node) fieldpath.Segment {
 
 // ItemSegments names each item of a list so that no two are alike.
 func (t *Type) ItemSegments(list *jsontree.Node) []fieldpath.Segment {
-	segments := make([]fieldpath.Segment, len(list.Items()))
-	earlier := map[fieldpath.ID]int{}
-	for i, item := range list.Items() {
+	var names ItemNames
+	names.Add(t, list.Items())
+	return names.Segments
+}
+
+// ItemNames names the items of one list so that no two are alike. Its zero value has none.
+type ItemNames struct {
+	// Segments are in the order of the list.
+	Segments []fieldpath.Segment
+	// alike has the indexes of the items that pass the same tests.
+	alike map[fieldpath.ID][]int
+}
+
+// Add names the next items of a list of type t.
+func (n *ItemNames) Add(t *Type, items []*jsontree.Node) {
+	if n.alike == nil {
+		n.alike = make(map[fieldpath.ID][]int, len(items))
+	}
+	n.Segments = slices.Grow(n.Segments, len(items))
+	for _, item := range items {
 		segment := t.ItemSegment(item)
-		alike := segment.ID()
-		segment.Nth = earlier[alike]
-		earlier[alike]++
+		tests := segment.ID()
+		segment.Nth = len(n.alike[tests])
 		// Each pod template is judged on its own, so a message must say which one it is about.
 		segment.Numbered = t.HoldsPods && (segment.Tests == nil || segment.Nth > 0)
-		segments[i] = segment
+		n.alike[tests] = append(n.alike[tests], len(n.Segments))
+		n.Segments = append(n.Segments, segment)
 	}
-	return segments
+}
+
+// Index returns the place of the item that a segment names, or -1.
+func (n *ItemNames) Index(segment fieldpath.Segment) int {
+	nth := segment.Nth
+	segment.Nth = 0
+	if alike := n.alike[segment.ID()]; nth < len(alike) {
+		return alike[nth]
+	}
+	return -1
 }

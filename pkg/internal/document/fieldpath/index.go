@@ -8,20 +8,15 @@ import (
 type ID string
 
 // ID returns the segment's ID.
-func (s Segment) ID() ID {
-	if s.Nth == 0 {
-		return ID(s.withoutNth())
-	}
-	return ID(s.withNth())
-}
+func (s Segment) ID() ID { return Path{s}.ID() }
 
 // ID returns the path's ID.
 func (p Path) ID() ID {
-	var id ID
+	id := make([]byte, 0, usualLength)
 	for _, segment := range p {
-		id += segment.ID()
+		id = segment.appendText(id, segment.Nth != 0)
 	}
-	return id
+	return ID(id)
 }
 
 // Index files values by path. Its zero value is empty, and so is a nil one.

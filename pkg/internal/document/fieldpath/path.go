@@ -102,44 +102,62 @@ func (p Path) String() string {
 	if len(p) == 0 {
 		return "."
 	}
-	var text strings.Builder
+	text := make([]byte, 0, usualLength)
 	for _, segment := range p {
-		text.WriteString(segment.String())
+		text = segment.appendText(text, segment.Numbered)
 	}
-	return strings.TrimPrefix(text.String(), ".")
+	return strings.TrimPrefix(string(text), ".")
 }
+
+// usualLength is room for the text of most paths, which can then be put together on the stack.
+const usualLength = 128
 
 // String returns the segment as it is written after another.
 func (s Segment) String() string {
-	if s.Numbered {
-		return s.withNth()
-	}
-	return s.withoutNth()
+	return string(s.appendText(make([]byte, 0, usualLength), s.Numbered))
 }
 
-func (s Segment) withNth() string { return s.withoutNth() + "#" + strconv.Itoa(s.Nth) }
-
-func (s Segment) withoutNth() string {
+func (s Segment) appendText(text []byte, withNth bool) []byte {
 	switch {
 	case isName(s.Key):
-		return "." + s.Key
+		text = append(text, '.')
+		text = append(text, s.Key...)
 	case !s.Items():
-		return "[" + quote(s.Key) + "]"
+		text = append(text, '[')
+		text = appendValue(text, s.Key)
+		text = append(text, ']')
 	case len(s.Tests) == 0:
-		return "[*]"
+		text = append(text, "[*]"...)
+	default:
+		text = appendTests(text, s.Tests)
 	}
-	tests := make([]string, len(s.Tests))
-	for i, test := range s.Tests {
-		value := test.Value
-		if !isName(value) {
-			value = quote(value)
-		}
-		tests[i] = strings.Join(test.Field, ".") + "=" + value
+	if withNth {
+		text = append(text, '#')
+		text = strconv.AppendInt(text, int64(s.Nth), 10)
 	}
-	return "[" + strings.Join(tests, ",") + "]"
+	return text
 }
 
-func quote(text string) string { return string(jsontree.NewString(text).JSON()) }
+func appendTests(text []byte, tests []Test) []byte {
+	text = append(text, '[')
+	for i, test := range tests {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(text, strings.Join(test.Field, ".")...)
+		text = append(text, '=')
+		text = appendValue(text, test.Value)
+	}
+	return append(text, ']')
+}
+
+// appendValue quotes any value but a name.
+func appendValue(text []byte, value string) []byte {
+	if isName(value) {
+		return append(text, value...)
+	}
+	return append(text, jsontree.NewString(value).JSON()...)
+}
 
 func isName(text string) bool { return text != "" && nameLength(text) == len(text) }
 

@@ -64,6 +64,19 @@ func sharedMembers(a, b *Node) int {
 	return min(len(x), len(y))
 }
 
+// sharedItems returns how many leading items of two lists are the very same nodes.
+func sharedItems(a, b []*Node) int {
+	shorter := min(len(a), len(b))
+	if shorter == 0 || &a[0] == &b[0] {
+		return shorter
+	}
+	shared := 0
+	for shared < shorter && a[shared] == b[shared] {
+		shared++
+	}
+	return shared
+}
+
 // WithItems returns the list with other items, and keeps the slice. Unlike a
 // new list, it is diffed against n item by item. If nothing changes, the result is n.
 func (n *Node) WithItems(items []*Node) *Node {
@@ -75,6 +88,22 @@ func (n *Node) WithItems(items []*Node) *Node {
 		edited.origin = n.lineage()
 	}
 	return edited
+}
+
+// Append is WithItems for a list that gains items at its end. The result shares n's array if no other
+// copy has taken the room after them. That keeps the work linear when many rules each add to one list.
+func (n *Node) Append(added ...*Node) *Node {
+	if len(added) == 0 {
+		return n
+	}
+	if n.Kind() != Array {
+		return NewArray(added...)
+	}
+	items := n.Items()
+	if room := n.items[len(items):cap(n.items)]; len(room) > 0 && room[0] == nil {
+		items = n.items
+	}
+	return &Node{kind: Array, items: append(items, added...), origin: n.lineage()}
 }
 
 // Put returns n with value at the end of keys, creating the maps on the way.

@@ -31,9 +31,9 @@ func (k Kind) String() string {
 
 // Node is a JSON value. A nil Node is an absent value, and reads as null.
 //
-// A parsed tree expands as it is read, and a large map lends its spare room to
-// the next edit, so a tree belongs to one goroutine. One made only with the New
-// functions may be shared.
+// A parsed tree expands as it is read, and an edited map or list lends its spare
+// room to the next edit, so a tree belongs to one goroutine. One made only with
+// the New functions may be shared.
 type Node struct {
 	kind Kind
 	// folded marks a map or list whose text has not been split yet.
@@ -192,15 +192,7 @@ func (n *Node) reindex() {
 
 // JSON returns the value's text. What was not edited keeps its bytes.
 func (n *Node) JSON() []byte {
-	size := len(n.lineage().rawOrNil())
-	return n.appendJSON(make([]byte, 0, size+size/32+512)) // Room for most edits.
-}
-
-func (n *Node) rawOrNil() []byte {
-	if n == nil {
-		return nil
-	}
-	return n.raw
+	return n.appendJSON(make([]byte, 0, n.Size()))
 }
 
 func (n *Node) appendJSON(out []byte) []byte {

@@ -37,21 +37,34 @@ type Pair struct{ Before, After int }
 // both share. An item that has moved in front of an earlier survivor counts as new. If
 // after is not an edited copy of before, only an item with the same text survives.
 func Survivors(before, after *Node) []Pair {
+	untouched, later := SurvivorsOfEdit(before, after)
+	survivors := make([]Pair, untouched, untouched+len(later))
+	for i := range survivors {
+		survivors[i] = Pair{Before: i, After: i}
+	}
+	return append(survivors, later...)
+}
+
+// SurvivorsOfEdit is Survivors in two parts: how many items at the start the edit has left
+// untouched, and the survivors after those. So adding to a long list costs next to nothing.
+func SurvivorsOfEdit(before, after *Node) (untouched int, later []Pair) {
+	untouched = sharedItems(before.Items(), after.Items())
+	beforeRest, afterRest := before.Items()[untouched:], after.Items()[untouched:]
 	var indexes []int
 	if after.lineage() == before.lineage() {
-		indexes = pairBy(before.Items(), after.Items(), (*Node).lineage)
+		indexes = pairBy(beforeRest, afterRest, (*Node).lineage)
 	} else {
-		indexes = pairBy(before.Items(), after.Items(), func(item *Node) string { return string(item.JSON()) })
+		indexes = pairBy(beforeRest, afterRest, func(item *Node) string { return string(item.JSON()) })
 	}
-	survivors := make([]Pair, 0, len(indexes))
+	later = make([]Pair, 0, len(indexes))
 	next := 0
 	for i, index := range indexes {
 		if index >= next {
-			survivors = append(survivors, Pair{Before: index, After: i})
+			later = append(later, Pair{Before: untouched + index, After: untouched + i})
 			next = index + 1
 		}
 	}
-	return survivors
+	return untouched, later
 }
 
 // Unpaired stands for the index of an item that the other list lacks.

@@ -1,7 +1,11 @@
 package jsontree
 
-// SizeUpTo returns the length of the value's text, not counting escapes in edited keys, or limit
-// if that is less. It reads only what was edited, and stops at the limit.
+import "math"
+
+// Size returns the length of the value's text, not counting escapes in edited keys. It reads only what was edited.
+func (n *Node) Size() int { return n.SizeUpTo(math.MaxInt) }
+
+// SizeUpTo returns Size, or limit if that is less. It stops reading at the limit.
 func (n *Node) SizeUpTo(limit int) int { return limit - max(n.roomAfter(limit), 0) }
 
 // roomAfter returns what is left of some room once the value is written, or any negative number.

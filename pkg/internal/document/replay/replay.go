@@ -10,6 +10,7 @@ import (
 	"reflect"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -25,14 +26,9 @@ var (
 // Patch applies the exact bytes of patch to the whole original. The result must
 // be the intended object, and what was written in a region must decode as its type.
 func Patch(original, patch, intended []byte, regions ...Region) error {
-	operations, err := jsonpatch.DecodePatch(patch)
+	operations, err := decodeOperations(patch, regions)
 	if err != nil {
-		return ErrMalformed
-	}
-	for i, operation := range operations {
-		if err := checkOperation(operation, regions); err != nil {
-			return fmt.Errorf("%w (operation %d)", err, i)
-		}
+		return err
 	}
 	if len(original) > respellAbove {
 		original = respell(original)
@@ -47,6 +43,27 @@ func Patch(original, patch, intended []byte, regions ...Region) error {
 		return ErrWrongResult
 	}
 	return nil
+}
+
+// Types is the part of Patch that needs no object: what was written in a region must decode as its type.
+func Types(patch []byte, regions ...Region) error {
+	_, err := decodeOperations(patch, regions)
+	return err
+}
+
+// decodeOperations decodes and checks a patch. It refuses all that jsonpatch.DecodePatch
+// does, which would also decode each value into maps, only to throw those away.
+func decodeOperations(patch []byte, regions []Region) (jsonpatch.Patch, error) {
+	var operations jsonpatch.Patch
+	if err := jsonv2.Unmarshal(patch, &operations); err != nil {
+		return nil, ErrMalformed
+	}
+	for i, operation := range operations {
+		if err := checkOperation(operation, regions); err != nil {
+			return nil, fmt.Errorf("%w (operation %d)", err, i)
+		}
+	}
+	return operations, nil
 }
 
 // respellAbove is the size from which the applier's memory matters: it copies

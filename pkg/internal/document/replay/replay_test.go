@@ -60,6 +60,10 @@ func TestPatch(t *testing.T) {
 		"anything outside the regions": {
 			`{}`, `[{"op":"add","path":"/spec","value":{"hostPID":"yes"}}]`, `{"spec":{"hostPID":"yes"}}`, template, nil,
 		},
+		"a key twice":  {`{}`, `[{"op":"add","path":"/x","value":1,"value":2}]`, `{"x":2}`, pod, ErrMalformed},
+		"no operation": {`{}`, `[null]`, `{}`, pod, ErrMalformed},
+		"no op":        {`{}`, `[{"path":"/x","value":1}]`, `{"x":1}`, pod, ErrMalformed},
+		"a null value": {`{}`, `[{"op":"add","path":"/x","value":null}]`, `{"x":null}`, pod, nil},
 		"not JSON":     {`{}`, `[{`, `{}`, pod, ErrMalformed},
 		"the root":     {`{}`, `[{"op":"add","path":"","value":{"x":1}}]`, `{"x":1}`, pod, ErrMalformed},
 		"an empty key": {`{}`, `[{"op":"add","path":"/","value":1}]`, `{"":1}`, pod, ErrMalformed},

@@ -46,9 +46,12 @@ func checkOperation(operation jsonpatch.Operation, regions []Region) error {
 	default:
 		return ErrMalformed
 	}
-	value := operation["value"]
+	value, hasValue := operation["value"]
+	if !hasValue {
+		return ErrMalformed
+	}
 	if value == nil {
-		return nil // It is null: DecodePatch refuses an operation with none.
+		return nil // It is null.
 	}
 	for _, region := range regions {
 		if !region.accepts(path, *value) {

@@ -13,14 +13,7 @@ import (
 // added if the list lacks it. If the list has it, only a set merges into it.
 func (m *Merger) keyedList(f *Fragment, current *jsontree.Node) (*jsontree.Node, error) {
 	identity := f.Type.Identity
-	items := slices.Clone(current.Items())
-	existing := len(items)
-	positions := make(map[string][]int, existing)
-	for i, item := range items {
-		id := identity.Of(item)
-		positions[id] = append(positions[id], i)
-	}
-
+	list := listEdit{current: current, existing: m.Lists.positions(identity, current), addedAt: map[string]int{}}
 	for _, item := range f.Items {
 		item, keys, err := m.identify(item, identity)
 		if err != nil {
@@ -30,30 +23,86 @@ func (m *Merger) keyedList(f *Fragment, current *jsontree.Node) (*jsontree.Node,
 			continue
 		}
 		id := identity.Of(keys)
-		isNew := positions[id] == nil
-		if isNew {
-			positions[id] = []int{len(items)}
-			items = append(items, nil)
+		if list.existing[id] != nil {
+			err = m.intoExisting(&list, id, item)
+		} else {
+			err = m.intoAdded(&list, id, item, identity)
 		}
-		// A fragment may give one new item in several parts, as an Ingress may give the rules of one host.
-		isFurtherPart := identity.MayRepeat && positions[id][0] >= existing
-		if !m.Overwrite && !isNew && !isFurtherPart {
+		if err != nil {
+			return nil, At(err, ItemSegment(f.Type, keys))
+		}
+	}
+	return list.result(m.Prepend), nil
+}
+
+// listEdit is a list while a fragment's items are merged into it.
+type listEdit struct {
+	current  *jsontree.Node
+	existing itemPositions
+	// edited is a copy of current's items, which is made only once one of them changes.
+	edited []*jsontree.Node
+	// added has the new items, and addedAt their places in it by their identity.
+	added   []*jsontree.Node
+	addedAt map[string]int
+}
+
+func (m *Merger) intoExisting(list *listEdit, id string, item *Fragment) error {
+	if !m.Overwrite {
+		return nil
+	}
+	for _, i := range list.existing[id] {
+		old := list.items()[i]
+		merged, err := m.Merge(item, old)
+		if err != nil {
+			return err
+		}
+		if merged == old {
 			continue
 		}
-		for _, i := range positions[id] {
-			items[i], err = m.Merge(item, items[i])
-			if err != nil {
-				return nil, At(err, ItemSegment(f.Type, keys))
-			}
+		if list.edited == nil {
+			list.edited = slices.Clone(list.current.Items())
 		}
+		list.edited[i] = merged
 	}
+	return nil
+}
 
-	// A new item stays nil if there turned out to be nothing to write in it.
-	added := slices.DeleteFunc(items[existing:], (*jsontree.Node).IsNull)
-	if m.Prepend {
-		return current.WithItems(slices.Concat(added, items[:existing])), nil
+func (m *Merger) intoAdded(list *listEdit, id string, item *Fragment, identity *kubeschema.Identity) error {
+	i, isAdded := list.addedAt[id]
+	// A fragment may give one new item in several parts, as an Ingress may give the rules of one host.
+	if isAdded && !m.Overwrite && !identity.MayRepeat {
+		return nil
 	}
-	return current.WithItems(items[:existing+len(added)]), nil
+	if !isAdded {
+		i = len(list.added)
+		list.addedAt[id] = i
+		list.added = append(list.added, nil)
+	}
+	merged, err := m.Merge(item, list.added[i])
+	list.added[i] = merged
+	return err
+}
+
+// items returns the existing items as they are now.
+func (l *listEdit) items() []*jsontree.Node {
+	if l.edited != nil {
+		return l.edited
+	}
+	return l.current.Items()
+}
+
+// result returns the edited list, with the new items first or last.
+func (l *listEdit) result(prepend bool) *jsontree.Node {
+	// A new item stays nil if there turned out to be nothing to write in it.
+	added := slices.DeleteFunc(l.added, (*jsontree.Node).IsNull)
+	switch {
+	case prepend && len(added) > 0:
+		return l.current.WithItems(slices.Concat(added, l.items()))
+	case l.edited != nil:
+		return l.current.WithItems(append(l.edited, added...))
+	default:
+		return l.current.Append(added...)
+	}
 }
 
 // identify evaluates just enough of an item to tell its identity. It returns the item to

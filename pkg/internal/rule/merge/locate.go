@@ -11,37 +11,32 @@ import (
 // items come and go. A Locator names the items of each list only once, and its
 // zero value is ready for use.
 type Locator struct {
-	lists map[*jsontree.Node]namedItems
+	lists   map[*jsontree.Node]*kubeschema.ItemNames
+	indexes jsontree.ListIndexes[kubeschema.ItemNames]
 }
 
-type namedItems struct {
-	segments []fieldpath.Segment
-	byID     map[fieldpath.ID]int
-}
-
-func (l *Locator) name(t *kubeschema.Type, list *jsontree.Node) namedItems {
-	if named, known := l.lists[list]; known {
-		return named
+// name returns the names of a list's items. They may go on past its end, with those of a later version.
+func (l *Locator) name(t *kubeschema.Type, list *jsontree.Node) *kubeschema.ItemNames {
+	if names, known := l.lists[list]; known {
+		return names
 	}
-	named := namedItems{segments: t.ItemSegments(list), byID: map[fieldpath.ID]int{}}
-	for i, segment := range named.segments {
-		named.byID[segment.ID()] = i
-	}
+	names, missing := l.indexes.For(list)
+	names.Add(t, missing)
 	if l.lists == nil {
-		l.lists = map[*jsontree.Node]namedItems{}
+		l.lists = map[*jsontree.Node]*kubeschema.ItemNames{}
 	}
-	l.lists[list] = named
-	return named
+	l.lists[list] = names
+	return names
 }
 
 // Item returns the segment that names the item at an index of a list.
 func (l *Locator) Item(t *kubeschema.Type, list *jsontree.Node, index int) fieldpath.Segment {
-	return l.name(t, list).segments[index]
+	return l.name(t, list).Segments[index]
 }
 
 // Index returns the place in a list of the item that a segment names, or -1.
 func (l *Locator) Index(t *kubeschema.Type, list *jsontree.Node, segment fieldpath.Segment) int {
-	if index, found := l.name(t, list).byID[segment.ID()]; found {
+	if index := l.name(t, list).Index(segment); index < len(list.Items()) {
 		return index
 	}
 	return -1

@@ -18,6 +18,8 @@ type Merger struct {
 	// Evaluate returns an expression's result, or nil to write nothing.
 	Evaluate func(*celenv.Expression) (*jsontree.Node, error)
 
+	// Lists may be nil. Mergers that work on one object should share one.
+	Lists *Lists
 	// Replaced is set once a merge has overwritten or removed a value.
 	Replaced bool
 }

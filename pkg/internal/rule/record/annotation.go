@@ -49,6 +49,9 @@ const roomForOthers = 4 << 10
 // roomIn returns how long a record may be beside the other annotations that holder has.
 func roomIn(holder *jsontree.Node) int {
 	room := apivalidation.TotalAnnotationSizeLimitB - roomForOthers - len(v1alpha1.EditsAnnotation)
+	if holder.Get(annotationsPath...).Size() <= room-MaxSize {
+		return MaxSize // They fit even with their quotes and escapes, so none need be read.
+	}
 	for _, annotation := range withoutAnnotation(holder).Get(annotationsPath...).Members() {
 		room -= len(annotation.Key) + len(annotation.Value.Text())
 	}

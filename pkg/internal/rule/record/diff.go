@@ -9,22 +9,32 @@ import (
 	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 )
 
-// Between returns the edits with which one rule turned before into after. Both are
-// edited copies of own. To undo the edits, go through them from the last to the first.
-func Between(author Author, t *kubeschema.Type, own, before, after *jsontree.Node) []Edit {
-	d := differ{author: author}
-	d.value(nil, t, own, before, after)
-	return d.edits
+// Differ finds the edits of rules in one object. It names the items of a list only
+// once, however many rules add to it. Its zero value is ready for use.
+type Differ struct {
+	locator merge.Locator
 }
 
+// Between returns the edits with which one rule turned before into after. Both are
+// edited copies of own. To undo the edits, go through them from the last to the first.
+func (d *Differ) Between(author Author, t *kubeschema.Type, own, before, after *jsontree.Node) []Edit {
+	rule := differ{author: author, locator: &d.locator}
+	rule.value(make(fieldpath.Path, 0, usualDepth), t, own, before, after)
+	return rule.edits
+}
+
+// usualDepth is more segments than most paths have.
+const usualDepth = 12
+
+// differ passes down one path, which grows and shrinks in place. Each edit gets a copy.
 type differ struct {
 	author  Author
-	locator merge.Locator
+	locator *merge.Locator
 	edits   []Edit
 }
 
 func (d *differ) add(path fieldpath.Path, was, value *jsontree.Node, after *fieldpath.Segment) {
-	d.edits = append(d.edits, Edit{Author: d.author, Path: path, Was: was, Value: value, After: after})
+	d.edits = append(d.edits, Edit{Author: d.author, Path: slices.Clip(slices.Clone(path)), Was: was, Value: value, After: after})
 }
 
 func (d *differ) value(path fieldpath.Path, t *kubeschema.Type, own, before, after *jsontree.Node) {
@@ -36,8 +46,10 @@ func (d *differ) value(path fieldpath.Path, t *kubeschema.Type, own, before, aft
 		d.add(path, orNil(own), after, nil)
 	case bothAre(jsontree.Object):
 		// The same edits are to give the same record, in whatever order the object has its keys.
-		for _, key := range slices.Sorted(slices.Values(jsontree.ChangedKeys(before, after))) {
-			d.value(path.Join(fieldpath.Segment{Key: key}), t.Child(key), own.Get(key), before.Get(key), after.Get(key))
+		keys := jsontree.ChangedKeys(before, after)
+		slices.Sort(keys)
+		for _, key := range keys {
+			d.value(append(path, fieldpath.Segment{Key: key}), t.Child(key), own.Get(key), before.Get(key), after.Get(key))
 		}
 	case bothAre(jsontree.Array) && t.Identity != nil:
 		listDiffer{differ: d, path: path, t: t, own: own, before: before, after: after}.run()

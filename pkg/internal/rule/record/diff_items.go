@@ -23,18 +23,22 @@ type listDiffer struct {
 func (l listDiffer) run() {
 	origins := map[int]int{} // It maps a survivor's index in after to the one in before.
 	survives := map[int]bool{}
-	for _, pair := range jsontree.Survivors(l.before, l.after) {
+	untouched, survivors := jsontree.SurvivorsOfEdit(l.before, l.after)
+	for _, pair := range survivors {
 		origins[pair.After] = pair.Before
 		survives[pair.Before] = true
 	}
 	isAdded := func(index int) bool {
 		_, isSurvivor := origins[index]
-		return index >= 0 && !isSurvivor
+		return index >= untouched && !isSurvivor
 	}
 
 	// An item that goes and comes again was moved, or removed and written anew. That is one edit.
 	isDone := map[int]bool{}
 	for i, item := range slices.Backward(l.before.Items()) {
+		if i < untouched {
+			break
+		}
 		if survives[i] {
 			continue
 		}
@@ -44,7 +48,7 @@ func (l listDiffer) run() {
 		}
 		l.add(l.pathOf(l.before, i), item, successor, l.predecessor(l.before, i))
 	}
-	if len(origins)+len(isDone) < len(l.after.Items()) && l.own != l.before {
+	if untouched+len(origins)+len(isDone) < len(l.after.Items()) && l.own != l.before {
 		// The same holds for one of the user's items that an earlier rule removed.
 		for i, item := range slices.Backward(l.own.Items()) {
 			if again := l.indexIn(l.after, l.own, i); isAdded(again) && !isDone[again] {
@@ -57,11 +61,11 @@ func (l listDiffer) run() {
 	if l.t.HoldsPods {
 		l.ownIndexes = l.t.PairItems(l.after, l.own)
 	}
-	for i, item := range l.after.Items() {
+	for i := untouched; i < len(l.after.Items()); i++ {
 		if origin, isSurvivor := origins[i]; isSurvivor {
 			l.survivor(origin, i)
 		} else if !isDone[i] {
-			l.add(l.pathOf(l.after, i), nil, item, nil)
+			l.add(l.pathOf(l.after, i), nil, l.after.Items()[i], nil)
 		}
 	}
 }
@@ -92,7 +96,7 @@ func (l listDiffer) survivor(beforeIndex, afterIndex int) {
 }
 
 func (l listDiffer) pathOf(list *jsontree.Node, index int) fieldpath.Path {
-	return l.path.Join(l.locator.Item(l.t, list, index))
+	return append(l.path, l.locator.Item(l.t, list, index))
 }
 
 // indexIn returns the place in one form of the list of the item at an index of another, or -1.

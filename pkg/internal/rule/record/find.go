@@ -20,11 +20,18 @@ type finder struct {
 	lists map[*jsontree.Node]*searchedList
 }
 
-// searchedList is shared by the copies of a list that have the same items in the same places.
+// searchedList is shared by the copies of a list that have the same items in the same places, or only the first of them.
 type searchedList struct {
 	first    *jsontree.Node
 	searches int
 	locator  merge.Locator
+}
+
+func (s *searchedList) index(t *kubeschema.Type, list *jsontree.Node, segment fieldpath.Segment) int {
+	if index := s.locator.Index(t, s.first, segment); index < len(list.Items()) {
+		return index
+	}
+	return -1
 }
 
 // A list gets an index if it has more items than longList, and has been searched more often than fewSearches.
@@ -41,7 +48,7 @@ func (f *finder) index(t *kubeschema.Type, list *jsontree.Node, segment fieldpat
 		known := f.searched(list)
 		known.searches++
 		if known.searches > fewSearches {
-			return known.locator.Index(t, known.first, segment)
+			return known.index(t, list, segment)
 		}
 	}
 	f.visits += len(list.Items())
@@ -71,11 +78,25 @@ func (f *finder) searched(list *jsontree.Node) *searchedList {
 // withEditedItem is withItem for an edit inside an item, which leaves the list's index true.
 func (f *finder) withEditedItem(list *jsontree.Node, index int, item *jsontree.Node) *jsontree.Node {
 	edited := withItem(list, index, item)
+	f.passOnIndex(list, edited)
+	return edited
+}
+
+// withoutItemAt removes an item. The list's index stays true if that is the last one, as it
+// is each time when the items that rules added are taken out, from the last to the first.
+func (f *finder) withoutItemAt(list *jsontree.Node, index int) *jsontree.Node {
+	edited := withItem(list, index, nil)
+	if index == len(edited.Items()) {
+		f.passOnIndex(list, edited)
+	}
+	return edited
+}
+
+func (f *finder) passOnIndex(list, edited *jsontree.Node) {
 	if known := f.lists[list]; known != nil {
 		delete(f.lists, list)
 		f.lists[edited] = known
 	}
-	return edited
 }
 
 // names reports whether a segment's tests are those of an item.

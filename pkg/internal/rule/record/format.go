@@ -36,6 +36,10 @@ type Record struct {
 	Unlisted []Author
 }
 
+func (r Record) clone() Record {
+	return Record{Kind: r.Kind, Edits: slices.Clone(r.Edits), Unlisted: slices.Clone(r.Unlisted)}
+}
+
 // The stored form of a Record. A rule has another entry each time that it edits after some other rule.
 type (
 	storedRecord struct {
@@ -204,7 +208,7 @@ func encodeValue(value *jsontree.Node) json.RawMessage {
 	if value == nil {
 		return nil
 	}
-	return slices.Clone(value.JSON())
+	return value.JSON()
 }
 
 // encode leaves <, > and & as they are, for whoever reads the annotation.

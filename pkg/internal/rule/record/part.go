@@ -63,7 +63,11 @@ func (p *part) readRecords() {
 		p.recordKind = templateKind
 	}
 	record, err := Parse(annotationOf(p.sent))
-	oldRecord, _ := Parse(annotationOf(p.stored)) // A damaged record is as good as none.
+	// Most updates bring the stored record with them.
+	oldRecord := record.clone()
+	if !jsontree.Equal(annotationIn(p.sent), annotationIn(p.stored)) {
+		oldRecord, _ = Parse(annotationOf(p.stored)) // A damaged record is as good as none.
+	}
 	if p.kind.GroupKind == kubeschema.PodKind && (record.Kind == templateKind || oldRecord.Kind == templateKind) {
 		p.recordKind = templateKind
 	}

@@ -32,7 +32,7 @@ func (p *part) leadingBack(result *jsontree.Node, edits []Edit) []Edit {
 		return value != nil && rest == nil
 	}
 	var missing []Edit
-	for _, edit := range Between(Author{}, p.t, own, own, reached) {
+	for _, edit := range new(Differ).Between(Author{}, p.t, own, own, reached) {
 		there := authors.Overlapping(edit.Path)
 		isOfThisPart := p.isTemplate() || p.history.partOf(edit.Path) == p
 		if len(there) > 0 && isOfThisPart && p.canRecord(edit.Path) && !u.isSameAt(edit.Path, own, reached) && !isSetAside(edit.Path) {

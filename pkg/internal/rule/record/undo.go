@@ -136,7 +136,11 @@ func (u undoer) undoItem(t *kubeschema.Type, list *jsontree.Node, edit Edit) *js
 	case u.onlyRivals:
 		return withItem(list, i, withoutRivals(t.Item(), edit.Value, list.Items()[i]))
 	case edit.Was == nil:
-		return withItem(list, i, u.withoutItem(t.Item(), edit.Value, list.Items()[i], u.manifests.below(u.finder, u.t, edit.Path...)))
+		rest := u.withoutItem(t.Item(), edit.Value, list.Items()[i], u.manifests.below(u.finder, u.t, edit.Path...))
+		if rest == nil {
+			return u.withoutItemAt(list, i)
+		}
+		return withItem(list, i, rest)
 	case !t.Item().Same(edit.Value, list.Items()[i]):
 		return withItem(list, i, u.unmixed(t.Item(), edit, list.Items()[i]))
 	case !u.isStillWanted(t.Item(), edit):
