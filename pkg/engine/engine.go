@@ -71,6 +71,9 @@ type Options struct {
 	// OptOutLabel, if not empty, is the key of a label. An object or a pod template
 	// that has it set to "true" is left alone.
 	OptOutLabel string
+	// WholeLists lets the patch replace a list in which many items change, where the API server applies
+	// that sooner. It suits a webhook, whose patch is applied to the very object that it was made for.
+	WholeLists bool
 	// Recording says what is done with the annotation in which edits are recorded.
 	Recording Recording
 	// Installation is noted with each edit. Webhooks that run different rules on the same objects

@@ -22,11 +22,30 @@ func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) 
 		return nil, nil, nil
 	}
 	patch = c.encode(edits)
+	regions := c.regions()
+	if cheaper := c.withWholeLists(intended, edits); cheaper != nil {
+		// A whole list has the user's values too, and only what the rules wrote is held to its type.
+		if err := replay.Types(patch, regions...); err != nil {
+			return nil, nil, err
+		}
+		patch, regions = c.encode(cheaper), nil
+	}
 	object = intended.JSON()
-	if err := replay.Patch(c.request.Object.Raw, patch, object, c.regions()...); err != nil {
+	if err := replay.Patch(c.request.Object.Raw, patch, object, regions...); err != nil {
 		return nil, nil, err
 	}
 	return patch, object, nil
+}
+
+// withWholeLists returns fewer edits that give the same object, or nil if the given ones are to be sent.
+func (c *call) withWholeLists(intended *jsontree.Node, edits []jsontree.Edit) []jsontree.Edit {
+	if !c.options.WholeLists {
+		return nil
+	}
+	if fewer := jsontree.DiffWithWholeLists(c.requested, intended); len(fewer) < len(edits) {
+		return fewer
+	}
+	return nil
 }
 
 // regions are the parts of the object whose Go types are known.

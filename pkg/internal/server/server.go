@@ -196,6 +196,7 @@ func (s *server) watch(name string, files reloader, changed func()) error {
 // use puts a set of rules in force. Requests in flight finish with the old one.
 func (s *server) use(set *rule.Set, options engine.Options, observe observer) {
 	options.Registries = s.Registries
+	options.WholeLists = true
 	s.running.Store(&runningRules{
 		set:     set,
 		engine:  engine.New((*engine.Rules)(set), options),

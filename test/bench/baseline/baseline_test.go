@@ -23,7 +23,7 @@ func BenchmarkHandler(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	kubegraft := webhook.NewHandler(engine.New(rules, engine.Options{}), webhook.Options{})
+	kubegraft := webhook.NewHandler(engine.New(rules, engine.Options{WholeLists: true}), webhook.Options{})
 	for _, name := range []string{"small", "typical", "update", "large", "noop"} {
 		review, patched := read(b, name+".json"), name != "noop"
 		b.Run(name+"/kubegraft", func(b *testing.B) { measure(b, kubegraft, review, patched) })

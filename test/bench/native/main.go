@@ -1,5 +1,5 @@
-// Command native measures what it costs a real API server to create a Pod with no mutation, a
-// policy that does nothing, a hand-written policy, an exported one and the webhook. It prints two tables.
+// Command native measures what it costs a real API server to create a Pod with no mutation, with
+// native policies and with the webhook, and to create the mutated Pod itself. It prints two tables.
 //
 //	go run ./test/bench/native [-each DURATION]
 package main
@@ -23,11 +23,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kubegraft/kubegraft/pkg/engine"
 	"github.com/kubegraft/kubegraft/test/helpers/policies"
 	"github.com/kubegraft/kubegraft/test/helpers/testenv"
 )
 
-var rules = []string{"--preset", "dns-single-request-reopen,run-as-non-root", "--rules", testenv.Path("config/samples/proxy-env/rule.yaml")}
+var ruleFiles = []string{
+	testenv.Path("config/presets/dns-single-request-reopen.yaml"),
+	testenv.Path("config/presets/run-as-non-root.yaml"),
+	testenv.Path("config/samples/proxy-env/rule.yaml"),
+}
 
 //go:embed handwritten.yaml
 var handwritten []byte
@@ -36,10 +41,12 @@ var handwritten []byte
 type way struct {
 	name, namespace string
 	mutates         bool
+	// mutatesFirst, if set, is run on the Pod before it is sent.
+	mutatesFirst *engine.Engine
 }
 
 func main() {
-	each := flag.Duration("each", time.Minute, "how long to measure each row")
+	each := flag.Duration("each", time.Minute, "how long to measure each size of Pod")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	failed := outsideTest(ctx, func(tb testing.TB) { run(tb, *each) })
@@ -53,27 +60,33 @@ func run(tb testing.TB, each time.Duration) {
 	cluster := testenv.StartCluster(tb, testenv.Options{APIServerFlags: policies.APIServerFlags})
 	ways := install(tb, cluster)
 
-	var names []string
+	cpu := [][]string{{"API server's CPU for a Pod, ms"}, {"---"}}
+	latency := [][]string{{"Median / 95th percentile at the client, ms"}, {"---"}}
 	for _, w := range ways {
-		names = append(names, w.name)
+		cpu = append(cpu, []string{w.name})
+		latency = append(latency, []string{w.name})
 	}
-	rule := append([]string{"---"}, slices.Repeat([]string{"---:"}, len(ways))...)
-	cpu := [][]string{append([]string{"API server's CPU for a Pod, ms"}, names...), rule}
-	latency := [][]string{append([]string{"Median / 95th percentile, ms"}, names...), rule}
 	for _, containers := range []int{2, 10, 50} {
 		measure(tb, cluster, ways, containers, each/10) // To warm up.
-		label := fmt.Sprint(containers, " containers")
-		cpuRow, latencyRow := []string{label}, []string{label}
+		heading := fmt.Sprint(containers, " containers")
+		cpuColumn, latencyColumn := []string{heading, "---:"}, []string{heading, "---:"}
 		for _, cost := range measure(tb, cluster, ways, containers, each) {
 			times := slices.Sorted(slices.Values(cost.latencies))
 			median, high := times[len(times)/2], times[len(times)*95/100]
-			cpuRow = append(cpuRow, fmt.Sprintf("%.2f", cost.cpuSeconds*1000/float64(len(times))))
-			latencyRow = append(latencyRow, fmt.Sprintf("%.1f / %.1f", median.Seconds()*1000, high.Seconds()*1000))
+			cpuColumn = append(cpuColumn, fmt.Sprintf("%.2f", cost.cpuSeconds*1000/float64(len(times))))
+			latencyColumn = append(latencyColumn, fmt.Sprintf("%.1f / %.1f", median.Seconds()*1000, high.Seconds()*1000))
 		}
-		cpu, latency = append(cpu, cpuRow), append(latency, latencyRow)
+		addColumn(cpu, cpuColumn)
+		addColumn(latency, latencyColumn)
 	}
 	printTable(cpu)
 	printTable(latency)
+}
+
+func addColumn(rows [][]string, cells []string) {
+	for i, cell := range cells {
+		rows[i] = append(rows[i], cell)
+	}
 }
 
 func printTable(rows [][]string) {
@@ -84,6 +97,10 @@ func printTable(rows [][]string) {
 }
 
 func install(tb testing.TB, cluster *testenv.Cluster) []way {
+	var rules []string
+	for _, file := range ruleFiles {
+		rules = append(rules, "--rules", file)
+	}
 	exported, err := policies.Export(tb.Context(), rules...)
 	testenv.Must(tb, err)
 	byHand, err := policies.Decode(bytes.NewReader(handwritten))
@@ -100,16 +117,22 @@ func install(tb testing.TB, cluster *testenv.Cluster) []way {
 		testenv.Must(tb, policy.Create(tb.Context(), cluster.Client))
 		return namespace
 	}
-	webhook := way{"Webhook", cluster.Namespace(tb, nil), true}
+	register := func(endpoint testenv.Endpoint) (namespace string) {
+		namespace = cluster.Namespace(tb, nil)
+		cluster.Register(tb, endpoint, testenv.InNamespace(namespace), withoutConditions)
+		return namespace
+	}
+	precise := preciseEngine(tb)
 	ways := []way{
-		{"No mutation", cluster.Namespace(tb, nil), false},
-		{"A policy that does nothing", bind(idle), false},
-		{"Hand-written policy", bind(byHand[0]), true},
-		{"Exported policy", bind(exported[0]), true},
-		webhook,
+		{name: "No mutation", namespace: cluster.Namespace(tb, nil)},
+		{name: "The final Pod, sent as it is", namespace: cluster.Namespace(tb, nil), mutates: true, mutatesFirst: precise},
+		{name: "Webhook", namespace: register(testenv.Serve(tb, rules...).Endpoint), mutates: true},
+		{name: "Webhook, with no whole lists", namespace: register(serveInProcess(tb, precise)), mutates: true},
+		{name: "A policy that does nothing", namespace: bind(idle)},
+		{name: "Hand-written policy", namespace: bind(byHand[0]), mutates: true},
+		{name: "Exported policy", namespace: bind(exported[0]), mutates: true},
 	}
 	testenv.Must(tb, policies.Await(tb.Context(), cluster.Client))
-	cluster.Register(tb, testenv.Serve(tb, rules...).Endpoint, testenv.InNamespace(webhook.namespace), withoutConditions)
 	return ways
 }
 

@@ -46,6 +46,9 @@ func createPods(tb testing.TB, cluster *testenv.Cluster, w way, containers int) 
 	}
 	manifest := testenv.Object(tb, "{apiVersion: v1, kind: Pod, metadata: {generateName: web-}, spec: {containers: ["+strings.Join(list, ", ")+"]}}")
 	manifest.SetNamespace(w.namespace)
+	if w.mutatesFirst != nil {
+		manifest = finalPod(tb, w.mutatesFirst, manifest)
+	}
 
 	var latencies []time.Duration
 	for start := time.Now(); time.Since(start) < turn; {

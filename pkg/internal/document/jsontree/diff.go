@@ -14,7 +14,7 @@ const maxShifts = 256
 // A map that is in both is never rewritten whole, nor, up to maxShifts, is a list
 // made with WithItems. What is new is one Add at its first missing level.
 func Diff(before, after *Node) []Edit {
-	d := differ{path: make(Pointer, 0, 16)}
+	d := newDiffer()
 	d.value(before, after)
 	return d.edits
 }
@@ -37,9 +37,12 @@ func ChangedKeys(before, after *Node) []string {
 }
 
 type differ struct {
-	path  Pointer
-	edits []Edit
+	wholeLists bool
+	path       Pointer
+	edits      []Edit
 }
+
+func newDiffer() *differ { return &differ{path: make(Pointer, 0, 16)} }
 
 func (d *differ) emit(op Op, value *Node) {
 	d.edits = append(d.edits, Edit{Op: op, Path: slices.Clone(d.path), Value: value})
@@ -66,7 +69,8 @@ func (d *differ) value(before, after *Node) {
 	case before.kind == Array && after.kind == Array && before.lineage() == after.lineage():
 		first := len(d.edits)
 		shifts := d.items(before, after)
-		if shifts > maxShifts && len(d.path) > 0 {
+		sendWhole := shifts > maxShifts || d.wholeLists && isCheaperWhole(before, after, len(d.edits)-first)
+		if sendWhole && len(d.path) > 0 {
 			d.edits = d.edits[:first]
 			d.emit(Replace, after)
 		}
@@ -100,8 +104,9 @@ func (d *differ) items(beforeList, afterList *Node) (shifts int) {
 	if slices.EqualFunc(before, after, Equal) {
 		return 0
 	}
-	var done Pair // before[:done.Before] has become after[:done.After].
-	for _, survivor := range Survivors(beforeList, afterList) {
+	untouched, survivors := SurvivorsOfEdit(beforeList, afterList)
+	done := Pair{untouched, untouched} // before[:done.Before] has become after[:done.After].
+	for _, survivor := range survivors {
 		shifts += d.run(done.After, before[done.Before:survivor.Before], after[done.After:survivor.After])
 		d.below(strconv.Itoa(survivor.After), before[survivor.Before], after[survivor.After])
 		done = Pair{survivor.Before + 1, survivor.After + 1}
