@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -59,7 +60,7 @@ type Mutator struct {
 	// crds check a custom object that has been given the edits of its Pods.
 	crds            validity.CRDValidators
 	notedUnseenPods bool
-	// pageSize is the constant of that name, but in tests.
+	// pageSize is a field so that tests can cut short Lists too.
 	pageSize int
 }
 
@@ -67,8 +68,8 @@ type Mutator struct {
 type Result struct {
 	// Value is the document as the rules leave it. A denied object stays as it was sent.
 	Value *jsontree.Node
-	// Outcomes has one entry, or for a List one for each item.
-	Outcomes []Outcome
+	// Outcomes has one entry, or for a List one for each item. It can be read more than once.
+	Outcomes iter.Seq2[int, Outcome]
 }
 
 // NewMutator reads the files that state names. The inputs are all the files that
@@ -149,7 +150,7 @@ func (m *Mutator) revise(file *yamledit.File, document yamlread.Document, outcom
 		m.options.Notes.LayoutLost(document)
 	}
 	file.Add(revision)
-	return Result{Value: revision.Value, Outcomes: outcomes}, nil
+	return Result{Value: revision.Value, Outcomes: slices.All(outcomes)}, nil
 }
 
 // documentEdits returns the edits of a document's objects, with paths from the top of the document.

@@ -81,7 +81,11 @@ func (s scenario) run(t *testing.T, notes Notes) ([]Outcome, error) {
 		return nil, err
 	}
 	var outcomes []Outcome
-	collect := func(result Result) { outcomes = append(outcomes, result.Outcomes...) }
+	collect := func(result Result) {
+		for _, outcome := range result.Outcomes {
+			outcomes = append(outcomes, outcome)
+		}
+	}
 	if err := mutator.MutateFile(t.Context(), input, collect); err != nil {
 		return nil, err
 	}

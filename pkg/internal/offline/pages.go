@@ -2,9 +2,7 @@ package offline
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamledit"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/yamlread"
 	"github.com/kubegraft/kubegraft/pkg/internal/rule"
@@ -14,54 +12,44 @@ import (
 const pageSize = 8 << 10
 
 // mutatePages has the result that mutateObjects and revise would have for the whole List.
+// The rules run on each object just once, even if the List must be revised whole in the end.
 func (m *Mutator) mutatePages(ctx context.Context, rules *rule.Set, file *yamledit.File, list yamlread.Paged) (Result, error) {
-	var outcomes []Outcome
-	var items itemsText
+	var outcomes packedOutcomes
+	var items packedItems
 	revision := yamledit.NewPagedRevision(list)
-	isRevised := true
+	needsWhole := false
 	for page := range list.Pages() {
 		ofPage, err := m.mutateObjects(ctx, rules, page.Document)
 		if err != nil {
 			return Result{}, err
 		}
-		outcomes = append(outcomes, ofPage...)
-		if isRevised {
-			var value *jsontree.Node
-			value, isRevised = revision.Revise(page, documentEdits(page.Document, ofPage))
-			items.add(value)
+		outcomes.add(ofPage)
+		if needsWhole {
+			continue
 		}
+		revised, ok := revision.Revise(page, documentEdits(page.Document, ofPage))
+		if !ok {
+			needsWhole = true
+			continue
+		}
+		items.add(revised)
 	}
-	if !isRevised {
-		whole, err := list.Whole()
-		if err != nil {
-			return Result{}, err
-		}
-		return m.revise(file, whole, outcomes)
+	if needsWhole {
+		return m.reviseWhole(file, list, outcomes)
 	}
 	file.AddPaged(revision)
 	value, err := items.putInto(list.First.Value)
-	return Result{Value: value, Outcomes: outcomes}, err
+	return Result{Value: value, Outcomes: outcomes.all}, err
 }
 
-// itemsText gathers the items of pages as JSON, since their parsed form is many times as large.
-type itemsText struct{ text []byte }
-
-func (t *itemsText) add(page *jsontree.Node) {
-	for _, item := range page.Get(yamlread.ItemsKey).Items() {
-		if t.text == nil {
-			t.text = []byte(`{"items":[`)
-		} else {
-			t.text = append(t.text, ',')
-		}
-		t.text = append(t.text, item.JSON()...)
-	}
-}
-
-// putInto returns a page with all the items. They stay text unless somebody looks inside them.
-func (t *itemsText) putInto(page *jsontree.Node) (*jsontree.Node, error) {
-	parsed, err := jsontree.Parse(append(t.text, "]}"...))
+func (m *Mutator) reviseWhole(file *yamledit.File, list yamlread.Paged, packed packedOutcomes) (Result, error) {
+	whole, err := list.Whole()
 	if err != nil {
-		return nil, fmt.Errorf("reading the changed List: %w", err)
+		return Result{}, err
 	}
-	return page.With(parsed.Members()...), nil
+	var outcomes []Outcome
+	for _, outcome := range packed.all {
+		outcomes = append(outcomes, outcome)
+	}
+	return m.revise(file, whole, outcomes)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,6 +58,7 @@ var unusualItems = []string{
 	typeOfMap + "metadata:\n\tname: tab",
 	typeOfMap + "metadata: {{ .Values.metadata }}",
 	typeOfMap + "metadata: {name: l}\n? data",
+	"apiVersion: v1\nkind: Pod\nmetadata: {name: braceless}\nspec: {containers: [name: c]}",
 	"metadata:\n  name: untyped",
 	"5",
 	"",
@@ -86,6 +88,9 @@ var unusualEnvelopes = []envelope{
 	{"kind: List\nitems:\n", "kind: Other\n"},
 	{"kind: List\nitems:\n", "a: b: c\n"},
 	{"kind: List\nnote: '\nitems:\n", "'\nitems:\n- {apiVersion: v1, kind: ConfigMap, metadata: {name: real}}\n"},
+	{"kind: List\nitems:\nother:\n", ""},
+	{"kind: List\nother:\n", ""},
+	{"# A list that is no List\n", ""},
 	{configMap + "items:\n", ""},
 }
 
@@ -148,6 +153,7 @@ func rulesForLists(t *testing.T) *rule.Set {
 	const match = "match: {kinds: [ConfigMap]}, "
 	return ruletest.Compile(t,
 		match+labelSteps,
+		"match: {kinds: [Pod]}, steps: [{target: Containers, set: {image: i}}]",
 		match+`steps: [{remove: [data.old]}, {set: {data: {script: "p\nq\n"}}}]`,
 		`match: {kinds: [ConfigMap], when: "object.metadata.name == 'fails' && object.data.absent == 'x'"}, `+labelSteps)
 }
@@ -224,4 +230,14 @@ func TestUsualListsAreNeverParsedWhole(t *testing.T) {
 			break // Any other document is not a List.
 		}
 	}
+}
+
+func TestANamespaceOnALaterPageIsFound(t *testing.T) {
+	others := slices.Repeat([]string{"apiVersion: v1\nkind: Secret\nmetadata: {name: other}"}, 500)
+	items := slices.Concat([]string{configMap + "  namespace: shop"}, others, []string{goldNamespace})
+	scenario{
+		rules:   labelling(t, "namespaceSelector: {matchLabels: {tier: gold}}"),
+		input:   typeList(usualEnvelopes[0], "", items),
+		patches: append([]string{teamPatch}, slices.Repeat([]string{noPatch}, len(others)+1)...),
+	}.check(t)
 }

@@ -108,7 +108,9 @@ type caseResult struct {
 
 func (r *caseResult) add(document offline.Result) {
 	r.values = append(r.values, document.Value)
-	r.outcomes = append(r.outcomes, document.Outcomes...)
+	for _, outcome := range document.Outcomes {
+		r.outcomes = append(r.outcomes, outcome)
+	}
 }
 
 func (r *caseResult) failures() []offline.Failure {
