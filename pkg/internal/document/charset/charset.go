@@ -18,8 +18,11 @@ var markedEncodings = map[string]encoding.Encoding{
 	"\xFE\xFF":    unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 }
 
-// Decode returns a file's text as UTF-8 with no byte order mark.
+// Decode returns a file's text as UTF-8 with no byte order mark. That is data itself if it has none.
 func Decode(data []byte) []byte {
+	if encodingOf(data) == nil {
+		return data
+	}
 	// Neither transformer can fail: bad UTF-16 becomes U+FFFD, and bad UTF-8 is left to the parser.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text
@@ -27,11 +30,19 @@ func Decode(data []byte) []byte {
 
 // Encode is the reverse of Decode: it returns text in the encoding of original.
 func Encode(text, original []byte) []byte {
-	for mark, marked := range markedEncodings {
-		if bytes.HasPrefix(original, []byte(mark)) {
-			// Every character has a form in each of these encodings.
-			text, _ = marked.NewEncoder().Bytes(text)
-		}
+	if marked := encodingOf(original); marked != nil {
+		// Every character has a form in each of these encodings.
+		text, _ = marked.NewEncoder().Bytes(text)
 	}
 	return text
+}
+
+// encodingOf returns the encoding that a file's byte order mark names, or nil if it has none.
+func encodingOf(data []byte) encoding.Encoding {
+	for mark, marked := range markedEncodings {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			return marked
+		}
+	}
+	return nil
 }

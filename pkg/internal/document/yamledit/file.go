@@ -62,7 +62,19 @@ func (f *File) Bytes() []byte {
 	return charset.Encode(f.text(), f.Data)
 }
 
+// text returns the revised text. The library's Apply would copy a large file four times.
 func (f *File) text() []byte {
-	text, _ := udiff.ApplyBytes(charset.Decode(f.Data), f.splices) // Splices that overlap are never accepted.
-	return text
+	before := charset.Decode(f.Data)
+	size := len(before)
+	for _, splice := range f.splices {
+		size += len(splice.New) - (splice.End - splice.Start)
+	}
+	text := make([]byte, 0, size)
+	done := 0
+	for _, splice := range f.splices {
+		text = append(text, before[done:splice.Start]...)
+		text = append(text, splice.New...)
+		done = splice.End
+	}
+	return append(text, before[done:]...)
 }
