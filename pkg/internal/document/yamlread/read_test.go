@@ -213,3 +213,12 @@ items:
 		}
 	}
 }
+
+func BenchmarkReadManifests(b *testing.B) {
+	text := []byte("apiVersion: v1\nkind: Pod\nspec:\n  containers:\n" + strings.Repeat("  - name: web\n    image: web:1\n    ports:\n    - containerPort: 80\n", 10))
+	for b.Loop() {
+		if _, err := ReadManifests("f", text); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,8 +1,10 @@
 package yamlread
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,7 +16,11 @@ var escapeOrUnprintable = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\.|[\
 
 // Respell returns valid JSON with its strings spelt so that they mean the same to a
 // YAML parser. kubectl uses one for every document of a YAML stream, and for a JSON Patch.
+// Most JSON needs no change, and is then returned without a copy.
 func Respell(json []byte) []byte {
+	if !mayNeedRespelling(json) {
+		return json
+	}
 	return escapeOrUnprintable.ReplaceAllFunc(json, func(match []byte) []byte {
 		if match[0] != '\\' {
 			character, _ := utf8.DecodeRune(match)
@@ -27,4 +33,14 @@ func Respell(json []byte) []byte {
 		character, _ := jsontext.AppendUnquote(nil, `"`+string(match)+`"`)
 		return character
 	})
+}
+
+// mayNeedRespelling is false for ASCII with no escapes but those that YAML has too.
+func mayNeedRespelling(json []byte) bool {
+	for _, escape := range []string{`\/`, `\ud`, `\uD`} {
+		if bytes.Contains(json, []byte(escape)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(json, func(c byte) bool { return c > '~' })
 }

@@ -17,8 +17,12 @@ func TestRespelledJSONMeansTheSameAsYAML(t *testing.T) {
 		}
 	}
 	for name, text := range map[string]string{
-		"raw":     `"` + everyCharacter.String() + `"`,
-		"escapes": `"\/ \\/ \\\/ \" \b\f\n\r\t \u0000 \u0085 \ud83d\ude00 \uD83D\uDE00 \\ud83d\\ude00"`,
+		"raw":        `"` + everyCharacter.String() + `"`,
+		"delete":     "\"\x7f\"",
+		"slash":      `"\/"`,
+		"pair":       `"\ud83d\ude00"`,
+		"upper pair": `"\uD83D\uDE00"`,
+		"escapes":    `"\/ \\/ \\\/ \" \b\f\n\r\t \u0000 \u0085 \ud83d\ude00 \uD83D\uDE00 \\ud83d\\ude00"`,
 	} {
 		var want, asJSON, asYAML string
 		if err := json.Unmarshal([]byte(text), &want); err != nil {
@@ -31,5 +35,12 @@ func TestRespelledJSONMeansTheSameAsYAML(t *testing.T) {
 		if err := kubectl.Unmarshal(respelled, &asYAML); err != nil || asYAML != want {
 			t.Errorf("%s: as YAML it reads otherwise, with the error %v", name, err)
 		}
+	}
+}
+
+func BenchmarkRespell(b *testing.B) {
+	text := []byte(`[` + strings.Repeat(`{"name":"web","command":"echo \"ready\"\n"},`, 1000) + `{}]`)
+	for b.Loop() {
+		Respell(text)
 	}
 }

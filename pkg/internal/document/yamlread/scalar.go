@@ -48,23 +48,30 @@ func scalar(n *yaml.Node) (*jsontree.Node, *Error) {
 // Plain returns what kubectl, which follows YAML 1.1, makes of a scalar with no
 // quotes. For .inf and .nan it returns nil.
 func Plain(text string) *jsontree.Node {
-	switch text {
-	case "", "~", "null", "Null", "NULL":
-		return jsontree.NewNull()
-	case "y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON":
-		return jsontree.NewBool(true)
-	case "n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
-		return jsontree.NewBool(false)
-	}
-	if strings.IndexByte("+-.0123456789", text[0]) >= 0 {
-		if notFinite.MatchString(text) {
-			return nil
-		}
-		if value, err := number(text); err == nil {
-			return value
-		}
+	if value, found := nonString(text); found {
+		return value
 	}
 	return jsontree.NewString(text)
+}
+
+// nonString is Plain, but finds nothing if text is a string.
+func nonString(text string) (value *jsontree.Node, found bool) {
+	switch text {
+	case "", "~", "null", "Null", "NULL":
+		return jsontree.NewNull(), true
+	case "y", "Y", "yes", "Yes", "YES", "true", "True", "TRUE", "on", "On", "ON":
+		return jsontree.NewBool(true), true
+	case "n", "N", "no", "No", "NO", "false", "False", "FALSE", "off", "Off", "OFF":
+		return jsontree.NewBool(false), true
+	}
+	if strings.IndexByte("+-.0123456789", text[0]) < 0 {
+		return nil, false
+	}
+	if notFinite.MatchString(text) {
+		return nil, true
+	}
+	value, err := number(text)
+	return value, err == nil
 }
 
 // number reads text as a YAML 1.1 number. An error means that it is a string.
@@ -109,6 +116,9 @@ func keyText(n *yaml.Node) (string, *Error) {
 	if n.Kind != yaml.ScalarNode {
 		return "", errorAt(line, "a key cannot be a map or a list")
 	}
+	if isUntaggedString(n) {
+		return n.Value, nil // Nearly every key is one, and is spared the way through JSON.
+	}
 	key, err := scalar(n)
 	switch {
 	case err != nil:
@@ -120,4 +130,13 @@ func keyText(n *yaml.Node) (string, *Error) {
 		return strconv.FormatFloat(value, 'g', -1, 32), nil
 	}
 	return key.Text(), nil
+}
+
+// isUntaggedString reports whether a scalar reads as a string with no tag to say so.
+func isUntaggedString(n *yaml.Node) bool {
+	if n.Style != 0 {
+		return n.Style&yaml.TaggedStyle == 0
+	}
+	_, found := nonString(n.Value)
+	return !found
 }
