@@ -74,13 +74,18 @@ patches:
 // manifest returns Deployment i. The names sort as the numbers do.
 func manifest(i int) string { return fmt.Sprintf(deployment, fmt.Sprintf("web-%05d", i)) }
 
-func writeInputs(dir string, count int) error {
-	manifests := make([]string, count)
-	for i := range manifests {
-		manifests[i] = manifest(i)
+// manifests returns the first count Deployments, each followed by more lines.
+func manifests(count int, more string) []string {
+	texts := make([]string, count)
+	for i := range texts {
+		texts[i] = manifest(i) + more
 	}
+	return texts
+}
+
+func writeInputs(dir string, count int) error {
 	write := func(name, text string) error { return os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600) }
-	return errors.Join(write("deployments.yaml", strings.Join(manifests, "---\n")), write("rule.yaml", rule), write("kustomization.yaml", kustomization))
+	return errors.Join(write("deployments.yaml", strings.Join(manifests(count, ""), "---\n")), write("rule.yaml", rule), write("kustomization.yaml", kustomization))
 }
 
 func checkOutput(output []byte, count int) error {

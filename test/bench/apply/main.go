@@ -1,5 +1,6 @@
 // Command apply times kubegraft apply beside kustomize build, each making the
-// same change to the same Deployments, and prints a table. It needs Linux.
+// same change to the same Deployments, and prints a table. A second table has
+// one long List beside the same objects as separate documents. It needs Linux.
 //
 //	go run ./test/bench/apply
 package main
@@ -14,6 +15,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -50,17 +52,29 @@ func run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	if err := compareWithKustomize(ctx, kubegraft, kustomize, dir); err != nil {
+		return err
+	}
+	fmt.Println()
+	return compareLists(ctx, kubegraft, dir)
+}
+
+func compareWithKustomize(ctx context.Context, kubegraft, kustomize, dir string) error {
 	fmt.Println("| Deployments | `apply` | Peak resident | `kustomize build` | Peak resident |")
 	fmt.Println("| ---: | ---: | ---: | ---: | ---: |")
 	for _, s := range sizes {
-		ours := &contender{args: []string{kubegraft, "apply", "--rules", "rule.yaml", "-f", "deployments.yaml"}}
-		theirs := &contender{args: []string{kustomize, "build", "."}}
+		if err := writeInputs(dir, s.manifests); err != nil {
+			return err
+		}
+		check := func(output []byte) error { return checkOutput(output, s.manifests) }
+		ours := &contender{args: []string{kubegraft, "apply", "--rules", "rule.yaml", "-f", "deployments.yaml"}, check: check}
+		theirs := &contender{args: []string{kustomize, "build", "."}, check: check}
 		contenders := []*contender{ours}
 		if s.withKustomize {
 			contenders = append(contenders, theirs)
 		}
-		if err := race(ctx, dir, s, contenders); err != nil {
-			return err
+		if err := race(ctx, dir, s.rounds, contenders...); err != nil {
+			return fmt.Errorf("on %d manifests: %w", s.manifests, err)
 		}
 		fmt.Printf("| %d | %s | %s |\n", s.manifests, ours, theirs)
 	}
@@ -68,18 +82,15 @@ func run(ctx context.Context) error {
 }
 
 // race runs the contenders in alternating rounds, and checks what they print.
-func race(ctx context.Context, dir string, s size, contenders []*contender) error {
-	if err := writeInputs(dir, s.manifests); err != nil {
-		return err
-	}
-	for round := range s.rounds {
+func race(ctx context.Context, dir string, rounds int, contenders ...*contender) error {
+	for round := range rounds {
 		for _, c := range contenders {
 			output, err := c.run(ctx, dir)
 			if err == nil && round == 0 {
-				err = checkOutput(output, s.manifests)
+				err = c.check(output)
 			}
 			if err != nil {
-				return fmt.Errorf("%s on %d manifests: %w", c.args[0], s.manifests, err)
+				return fmt.Errorf("%s: %w", strings.Join(c.args, " "), err)
 			}
 		}
 	}
@@ -88,6 +99,7 @@ func race(ctx context.Context, dir string, s size, contenders []*contender) erro
 
 type contender struct {
 	args    []string
+	check   func(output []byte) error
 	times   []time.Duration
 	peakKiB int64
 }
