@@ -26,6 +26,7 @@ import (
 // bench holds the settings of one run.
 type bench struct {
 	binary  string
+	gogc    string
 	rounds  int
 	round   time.Duration
 	clients int
@@ -66,6 +67,7 @@ func main() {
 func run(ctx context.Context) (err error) {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "", "the kubegraft to measure (default: build the checkout)")
+	flag.StringVar(&b.gogc, "gogc", "", "GOGC for kubegraft alone (default: it paces the collector itself)")
 	flag.IntVar(&b.rounds, "rounds", 25, "rounds for each server and review")
 	flag.DurationVar(&b.round, "round", 100*time.Millisecond, "the length of a round")
 	flag.IntVar(&b.clients, "clients", 4, "connections, each with one request in flight")

@@ -67,7 +67,9 @@ func (b *bench) startKubegraft(ctx context.Context, rules string, flags ...strin
 			"serve", "--rules", file, "--listen", "127.0.0.1:" + port, "--cert-dir", b.dir,
 			"--metrics-bind-address", "0", "--health-probe-bind-address", "0",
 		}
-		return exec.Command(b.binary, append(args, flags...)...)
+		command := exec.Command(b.binary, append(args, flags...)...)
+		command.Env = append(os.Environ(), "GOGC="+b.gogc)
+		return command
 	})
 }
 
