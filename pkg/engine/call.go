@@ -116,7 +116,7 @@ func (c *call) mutate() (Result, error) {
 	if !c.rules.Covers(c.kind) && !c.hasRecord && !c.options.Explain && !c.mayOptOut() {
 		return Result{}, nil // The object need not even be parsed.
 	}
-	object, err := parseObject("object", c.request.Object.Raw)
+	object, err := parseObject(c.ctx, "object", c.request.Object.Raw)
 	if err != nil {
 		return Result{}, err
 	}
@@ -198,11 +198,12 @@ func (c *call) parseOldObject() (*jsontree.Node, error) {
 	if c.request.Operation != admissionv1.Update {
 		return nil, nil
 	}
-	return parseObject("oldObject", c.request.OldObject.Raw)
+	return parseObject(c.ctx, "oldObject", c.request.OldObject.Raw)
 }
 
-func parseObject(name string, data []byte) (*jsontree.Node, error) {
-	object, err := jsontree.Parse(data)
+// parseObject takes the tree that package webhook has made of the request's object, if there is one.
+func parseObject(ctx context.Context, name string, data []byte) (*jsontree.Node, error) {
+	object, err := jsontree.TakeOrParse(ctx, data)
 	if err == nil && object.Kind() != jsontree.Object {
 		err = errors.New("not a JSON object")
 	}

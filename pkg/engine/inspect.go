@@ -27,7 +27,7 @@ type Inspection struct {
 // the same. The patch may only add, replace and remove, as those of Mutate and package patch do.
 func (e *Engine) Inspect(ctx context.Context, request *admissionv1.AdmissionRequest, patch []byte) (Inspection, error) {
 	c := newCall(ctx, e, request)
-	object, err := parseObject("object", request.Object.Raw)
+	object, err := parseObject(ctx, "object", request.Object.Raw)
 	if err != nil {
 		return Inspection{}, err
 	}

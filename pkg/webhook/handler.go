@@ -17,6 +17,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 
 	"github.com/kubegraft/kubegraft/pkg/engine"
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
 // The API server's default and greatest timeoutSeconds.
@@ -144,7 +145,7 @@ func (h *handler) queueAndMutate(w http.ResponseWriter, r *http.Request, body *b
 	// caller still waits for the answer. So only the caller's deadline ends the work.
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(r.Context()), timing.deadline)
 	defer cancel()
-	result, err := h.mutate(ctx, review.Request)
+	result, err := h.mutate(jsontree.HandOver(ctx, review.object), review.Request)
 	switch {
 	case err == nil:
 		return review, result, nil

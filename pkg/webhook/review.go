@@ -5,6 +5,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
 // review is an AdmissionReview of either version: v1beta1 has the same fields.
@@ -13,9 +15,29 @@ type review struct {
 	Kind       string                         `json:"kind"`
 	Request    *admissionv1.AdmissionRequest  `json:"request,omitzero"`
 	Response   *admissionv1.AdmissionResponse `json:"response,omitzero"`
+
+	// object is the request's, as the engine reads it, or nil.
+	object *jsontree.Node
 }
 
-// inPlace makes a review's object and oldObject point into its text, rather than
+// sentReview is a review while it is decoded.
+type sentReview struct {
+	review
+	Request *struct {
+		admissionv1.AdmissionRequest
+		Object parsedObject `json:"object"`
+	} `json:"request"`
+}
+
+// parsedObject makes the engine's tree during the scan of the review, which spares the object a second one.
+type parsedObject struct{ tree *jsontree.Node }
+
+func (o *parsedObject) UnmarshalJSONFrom(decoder *jsontext.Decoder) (err error) {
+	o.tree, err = jsontree.ParseNext(decoder)
+	return err
+}
+
+// inPlace makes a review's oldObject and options point into its text, rather than
 // copying them. That is safe because a decoder that is given a byte slice has no
 // buffer of its own to reuse.
 var inPlace = json.WithUnmarshalers(json.UnmarshalFromFunc(
@@ -30,14 +52,21 @@ var inPlace = json.WithUnmarshalers(json.UnmarshalFromFunc(
 // decodeReview reads text in one pass, which also refuses duplicate keys,
 // invalid UTF-8 and nesting past 10,000 levels. The result points into text.
 func decodeReview(text []byte) (*review, *refusal) {
-	var r review
-	if err := json.Unmarshal(text, &r, inPlace); err != nil {
+	var sent sentReview
+	if err := json.Unmarshal(text, &sent, inPlace); err != nil {
 		return nil, malformed("the body is not a valid AdmissionReview", err)
+	}
+	r := &sent.review
+	if sent.Request != nil {
+		r.Request, r.object = &sent.Request.AdmissionRequest, sent.Request.Object.tree
+	}
+	if !r.object.IsNull() {
+		r.Request.Object.Raw = r.object.Source()
 	}
 	if problem := r.problem(); problem != "" {
 		return nil, malformed(problem, nil)
 	}
-	return &r, nil
+	return r, nil
 }
 
 // problem says why a review cannot be answered, or returns "" if it can.

@@ -3,11 +3,14 @@ package webhook
 import (
 	"bytes"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	admissionv1 "k8s.io/api/admission/v1"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 )
 
 func sampleReview(tb testing.TB, name string) []byte {
@@ -54,9 +57,27 @@ func FuzzDecodeReview(f *testing.F) {
 		if diff := cmp.Diff(want.Request, got.Request); diff != "" {
 			t.Error(diff)
 		}
+		if raw := want.Request.Object.Raw; raw != nil {
+			if alone, err := jsontree.Parse(raw); err != nil || !slices.Equal(leaves(alone), leaves(got.object)) {
+				t.Errorf("the object's tree is not that of its text: %v", err)
+			}
+		}
 	})
 }
 
+// leaves returns the keys and the scalars of a tree, in their order.
+func leaves(node *jsontree.Node) []string {
+	found := []string{node.Kind().String(), node.Text()}
+	for _, member := range node.Members() {
+		found = append(append(found, member.Key), leaves(member.Value)...)
+	}
+	for _, item := range node.Items() {
+		found = append(found, leaves(item)...)
+	}
+	return found
+}
+
+// BenchmarkDecodeReview also measures the second scan of the object, which the engine is spared.
 func BenchmarkDecodeReview(b *testing.B) {
 	for _, name := range []string{"small", "typical", "large"} {
 		b.Run(name, func(b *testing.B) {
@@ -66,6 +87,14 @@ func BenchmarkDecodeReview(b *testing.B) {
 			for b.Loop() {
 				if _, refused := decodeReview(text); refused != nil {
 					b.Fatal(refused.reason, refused.cause)
+				}
+			}
+		})
+		b.Run(name+"/second scan", func(b *testing.B) {
+			review, _ := decodeReview(sampleReview(b, name))
+			for b.Loop() {
+				if _, err := jsontree.Parse(review.Request.Object.Raw); err != nil {
+					b.Fatal(err)
 				}
 			}
 		})

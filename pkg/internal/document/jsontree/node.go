@@ -195,6 +195,9 @@ func (n *Node) JSON() []byte {
 	return n.appendJSON(make([]byte, 0, n.Size()))
 }
 
+// Source returns the text that the value was parsed from, without copying it. It is nil for an edited map or list.
+func (n *Node) Source() []byte { return n.raw }
+
 func (n *Node) appendJSON(out []byte) []byte {
 	switch {
 	case n == nil:

@@ -41,6 +41,20 @@ func Parse(data []byte) (*Node, error) {
 	return n, nil
 }
 
+// ParseNext is Parse for the next value of a decoder, so that the text around that value need not be
+// scanned by itself. The decoder must have been given all its input as one slice, which the tree keeps.
+func ParseNext(decoder *jsontext.Decoder) (*Node, error) {
+	p := parsers.Get().(*parser)
+	defer p.release()
+	p.decoder, p.data, p.offset = decoder, decoder.UnreadBuffer(), decoder.InputOffset()
+	p.eager = len(p.data) <= eagerBytes
+	n := &Node{}
+	if err := p.open(n); err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
 // FromValue returns the tree of a Go value, encoded as encoding/json would.
 func FromValue(value any) (*Node, error) {
 	data, err := json.Marshal(value)
@@ -64,10 +78,14 @@ func (n *Node) unfold() {
 
 // parser cuts text into nodes that point into it.
 type parser struct {
-	data    []byte
-	buffer  bytes.Buffer
-	decoder jsontext.Decoder
-	eager   bool
+	decoder *jsontext.Decoder
+	// data is the decoder's input from offset on.
+	data   []byte
+	offset int64
+	eager  bool
+	// ownDecoder reads buffer. It is the decoder, unless the caller has brought one.
+	ownDecoder jsontext.Decoder
+	buffer     bytes.Buffer
 	// pending has the children of the maps and lists that are still open.
 	pending []child
 }
@@ -85,9 +103,10 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 func newParser(data []byte, validated bool) *parser {
 	p := parsers.Get().(*parser)
 	// The decoder reads a bytes.Buffer in place.
-	p.data, p.buffer = data, *bytes.NewBuffer(data)
+	p.buffer = *bytes.NewBuffer(data)
+	p.ownDecoder.Reset(&p.buffer, jsontext.AllowDuplicateNames(validated))
+	p.decoder, p.data, p.offset = &p.ownDecoder, data, 0
 	p.eager = !validated && len(data) <= eagerBytes
-	p.decoder.Reset(&p.buffer, jsontext.AllowDuplicateNames(validated))
 	return p
 }
 
@@ -95,10 +114,13 @@ func (p *parser) release() {
 	if len(p.pending) > 0 || cap(p.pending) > pooledChildren {
 		p.pending = nil
 	}
-	p.data, p.buffer = nil, bytes.Buffer{}
-	p.decoder.Reset(&p.buffer)
+	p.decoder, p.data, p.buffer = nil, nil, bytes.Buffer{}
+	p.ownDecoder.Reset(&p.buffer)
 	parsers.Put(p)
 }
+
+// position returns how much of data has been read.
+func (p *parser) position() int { return int(p.decoder.InputOffset() - p.offset) }
 
 // open reads the next value into n, with a node for each of its children.
 func (p *parser) open(n *Node) error {
@@ -109,7 +131,7 @@ func (p *parser) open(n *Node) error {
 	if _, err := p.decoder.ReadToken(); err != nil {
 		return err
 	}
-	start, first := p.decoder.InputOffset()-1, len(p.pending)
+	start, first := p.position()-1, len(p.pending)
 	n.kind = kindOf(kind)
 	for next := p.decoder.PeekKind(); next != '}' && next != ']'; next = p.decoder.PeekKind() {
 		if err := p.child(n); err != nil {
@@ -119,7 +141,7 @@ func (p *parser) open(n *Node) error {
 	if _, err := p.decoder.ReadToken(); err != nil {
 		return err
 	}
-	n.raw = p.data[start:p.decoder.InputOffset()]
+	n.raw = p.data[start:p.position()]
 	n.adopt(p.pending[first:])
 	p.pending = slices.Delete(p.pending, first, len(p.pending))
 	return nil
@@ -171,7 +193,7 @@ func (p *parser) skim(n *Node) error {
 	if err != nil {
 		return err
 	}
-	end := int(p.decoder.InputOffset())
+	end := p.position()
 	n.kind, n.raw = kindOf(value.Kind()), p.data[end-len(value):end]
 	n.folded = n.IsCollection()
 	return nil
