@@ -17,19 +17,20 @@ import (
 // returns an error instead if a replay of the patch on the request's object gives anything else.
 func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) {
 	intended = c.partFromPod(intended)
-	edits := jsontree.Diff(c.requested, intended)
+	edits, hasWholeList := c.editsToSend(intended)
 	if len(edits) == 0 {
 		return nil, nil, nil
 	}
-	patch = c.encode(edits)
 	regions := c.regions()
-	if cheaper := c.withWholeLists(intended, edits); cheaper != nil {
+	if hasWholeList {
 		// A whole list has the user's values too, and only what the rules wrote is held to its type.
-		if err := replay.Types(patch, regions...); err != nil {
+		precise := c.encode(jsontree.Diff(c.requested, intended))
+		if err := replay.Types(precise, regions...); err != nil {
 			return nil, nil, err
 		}
-		patch, regions = c.encode(cheaper), nil
+		regions = nil
 	}
+	patch = c.encode(edits)
 	object = intended.JSON()
 	if err := replay.Patch(c.request.Object.Raw, patch, object, regions...); err != nil {
 		return nil, nil, err
@@ -37,15 +38,11 @@ func (c *call) prove(intended *jsontree.Node) (patch, object []byte, err error) 
 	return patch, object, nil
 }
 
-// withWholeLists returns fewer edits that give the same object, or nil if the given ones are to be sent.
-func (c *call) withWholeLists(intended *jsontree.Node, edits []jsontree.Edit) []jsontree.Edit {
-	if !c.options.WholeLists {
-		return nil
+func (c *call) editsToSend(intended *jsontree.Node) (edits []jsontree.Edit, hasWholeList bool) {
+	if c.options.WholeLists {
+		return jsontree.DiffWithWholeLists(c.requested, intended)
 	}
-	if fewer := jsontree.DiffWithWholeLists(c.requested, intended); len(fewer) < len(edits) {
-		return fewer
-	}
-	return nil
+	return jsontree.Diff(c.requested, intended), false
 }
 
 // regions are the parts of the object whose Go types are known.

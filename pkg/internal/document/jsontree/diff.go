@@ -37,9 +37,11 @@ func ChangedKeys(before, after *Node) []string {
 }
 
 type differ struct {
-	wholeLists bool
-	path       Pointer
-	edits      []Edit
+	// wholeLists allows what DiffWithWholeLists does, and hasWholeList says that a list has been replaced.
+	wholeLists, hasWholeList bool
+
+	path  Pointer
+	edits []Edit
 }
 
 func newDiffer() *differ { return &differ{path: make(Pointer, 0, 16)} }
@@ -73,6 +75,7 @@ func (d *differ) value(before, after *Node) {
 		if sendWhole && len(d.path) > 0 {
 			d.edits = d.edits[:first]
 			d.emit(Replace, after)
+			d.hasWholeList = true
 		}
 	case !Equal(before, after):
 		d.emit(Replace, after)

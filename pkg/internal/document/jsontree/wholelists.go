@@ -4,12 +4,13 @@ package jsontree
 // fewer, the API server gains too little to be worth a patch that no longer shows what changed.
 const wholeListEdits = 10
 
-// DiffWithWholeLists is Diff, except that it replaces a list whole where the API server applies that sooner.
-func DiffWithWholeLists(before, after *Node) []Edit {
+// DiffWithWholeLists is Diff, except that it replaces a list whole where the API
+// server applies that sooner. It reports whether it has done so for any list.
+func DiffWithWholeLists(before, after *Node) (edits []Edit, hasWholeList bool) {
 	d := newDiffer()
 	d.wholeLists = true
 	d.value(before, after)
-	return d.edits
+	return d.edits, d.hasWholeList
 }
 
 // isCheaperWhole weighs two costs. The API server's applier decodes each item that an operation goes
