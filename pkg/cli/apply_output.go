@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 
@@ -15,19 +16,21 @@ type applyOutput struct {
 	format string
 	// files hold their own edits, and give the formats yaml and diff.
 	files []*yamledit.File
-	// values is the text of the formats json and patch.
-	values []byte
+	// values has each document for the format json. They are indented only as they are printed.
+	values [][]byte
+	// patches is the text of the format patch.
+	patches []byte
 	// changed locates each object that has edits.
 	changed []string
 }
 
 func (o *applyOutput) add(result offline.Result) {
 	if o.format == formatJSON {
-		o.values = append(o.values, indentJSON(result.Value.JSON())...)
+		o.values = append(o.values, result.Value.JSON())
 	}
 	for _, outcome := range result.Outcomes {
 		if o.format == formatPatch {
-			o.values = append(o.values, patchLine(jsontree.EncodePatch(outcome.Edits))...)
+			o.patches = append(o.patches, patchLine(jsontree.EncodePatch(outcome.Edits))...)
 		}
 		if len(outcome.Edits) > 0 {
 			o.changed = append(o.changed, outcome.Object.Locate())
@@ -48,8 +51,18 @@ func (o *applyOutput) write(out io.Writer) error {
 	case formatYAML:
 		_, err := out.Write(yamledit.Join(o.files))
 		return err
+	case formatJSON:
+		return writeIndented(out, o.values)
 	default:
-		_, err := out.Write(o.values)
+		_, err := out.Write(o.patches)
 		return err
 	}
+}
+
+func writeIndented(out io.Writer, values [][]byte) error {
+	buffered := bufio.NewWriter(out)
+	for _, value := range values {
+		_, _ = buffered.Write(indentJSON(value)) // Flush reports the first error.
+	}
+	return buffered.Flush()
 }

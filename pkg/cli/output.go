@@ -75,6 +75,8 @@ func colourDiff(diff string) string {
 // indentJSON lays valid JSON out on lines of its own.
 func indentJSON(text []byte) []byte {
 	var indented bytes.Buffer
+	// Indenting about triples a manifest. Without room, a long List would be copied as it grows.
+	indented.Grow(4 * len(text))
 	_ = json.Indent(&indented, yamlread.Respell(text), "", "  ") // Only invalid JSON can fail.
 	return append(indented.Bytes(), '\n')
 }
