@@ -186,6 +186,16 @@ func TestPagesGiveWhatTheWholeListGives(t *testing.T) {
 	})
 }
 
+// An item that is written afresh is indented as its line is, and a page moves its first item to another line.
+func TestAnEmptyJSONItemIsIndentedAsInTheWholeList(t *testing.T) {
+	rules := ruletest.Compile(t, "match: {kinds: [ConfigMap]}, "+labelSteps)
+	items := slices.Repeat([]string{"{}"}, 40)
+	text := `{"apiVersion": "v1", "kind": "ConfigMapList", "items": [` + strings.Join(items, ",\n  ") + "]}\n"
+	if diff := cmp.Diff(transcript(t, rules, text, math.MaxInt), transcript(t, rules, text, 1)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func FuzzPages(f *testing.F) {
 	for i, item := range unusualItems {
 		items := []string{usualItems[i%len(usualItems)], item, usualItems[0], usualItems[3]}

@@ -43,7 +43,8 @@ func (p *PagedRevision) Revise(page yamlread.Page, edits []jsontree.Edit) (*json
 }
 
 // ofItems narrows the revision of a page to the text of its items, which is the only
-// part that is the page's own. It reports false if another part has changed.
+// part that is the page's own. It reports false if another part has changed, or has
+// had a say in the new text.
 func (r Revision) ofItems(page yamlread.Page) (Revision, bool) {
 	before := page.Source.Text
 	after, keepsHead := bytes.CutPrefix(r.Text, before[:page.Items.Start])
@@ -51,7 +52,9 @@ func (r Revision) ofItems(page yamlread.Page) (Revision, bool) {
 	items := Revision{Text: after}
 	items.Document.Source = yamlread.Source{Text: before[page.Items.Start:page.Items.End], Offset: page.ItemsOffset}
 	for _, splice := range r.splices {
-		if splice.Start < page.Items.Start {
+		// A splice at the very start writes a JSON item afresh, as when it was {}. The new text is
+		// indented as that line is, and in the whole List the item may be on another line.
+		if splice.Start <= page.Items.Start {
 			return Revision{}, false
 		}
 		items.splices = append(items.splices, udiff.Edit{Start: splice.Start - page.Items.Start, End: splice.End - page.Items.Start, New: splice.New})
