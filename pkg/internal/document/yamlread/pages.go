@@ -2,7 +2,6 @@ package yamlread
 
 import (
 	"iter"
-	"math"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -66,7 +65,8 @@ func (p Paged) Pages() iter.Seq[Page] {
 
 // Whole reads a List that has been cut in one piece after all.
 func (p Paged) Whole() (Document, error) {
-	r := reader{file: p.list.file, aliasBudget: math.MaxInt}
+	// A List with an alias is never cut, so this needs none of the file's budget.
+	r := reader{file: p.list.file, aliasBudget: 0}
 	return r.whole(p.list.source)
 }
 
