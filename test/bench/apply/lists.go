@@ -25,12 +25,15 @@ const (
 type layout struct {
 	name, file string
 	join       func(manifests []string) ([]byte, error)
+	// output is the format that apply prints.
+	output string
 }
 
 // comparisons each have separate documents, and then the same as one List, as kubectl get prints it.
 var comparisons = [][2]layout{
-	{{"YAML documents", "documents.yaml", yamlDocuments}, {"One YAML List", "list.yaml", yamlList}},
-	{{"JSON values", "values.json", jsonValues}, {"One JSON List", "list.json", jsonList}},
+	{{"YAML documents", "documents.yaml", yamlDocuments, "yaml"}, {"One YAML List", "list.yaml", yamlList, "yaml"}},
+	{{"JSON values", "values.json", jsonValues, "yaml"}, {"One JSON List", "list.json", jsonList, "yaml"}},
+	{{"YAML documents, with `-o json`", "documents.yaml", yamlDocuments, "json"}, {"One YAML List, with `-o json`", "list.yaml", yamlList, "json"}},
 }
 
 func compareLists(ctx context.Context, kubegraft, dir string) error {
@@ -57,7 +60,7 @@ func (l layout) contender(kubegraft, dir string) (*contender, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &contender{args: []string{kubegraft, "apply", "--rules", "rule.yaml", "-f", l.file}, check: l.check}
+	c := &contender{args: []string{kubegraft, "apply", "--rules", "rule.yaml", "-f", l.file, "-o", l.output}, check: l.check}
 	return c, os.WriteFile(filepath.Join(dir, l.file), text, 0o600)
 }
 
