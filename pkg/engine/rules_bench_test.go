@@ -8,9 +8,10 @@ import (
 
 // BenchmarkRulesOnOneList measures a write in which each of n rules adds a variable to one container.
 func BenchmarkRulesOnOneList(b *testing.B) {
+	container := object{"name": "app", "image": "app", "env": list{object{"name": "OWN", "value": "v"}}}
 	manifest := encode(b, object{
 		"apiVersion": "apps/v1", "kind": "Deployment", "metadata": object{"name": "web"},
-		"spec": object{"template": object{"spec": object{"containers": list{object{"name": "app", "image": "app"}}}}},
+		"spec": object{"template": object{"spec": object{"containers": list{container}}}},
 	})
 	for _, position := range []string{"Last", "First"} {
 		for _, n := range []int{100, 1000} {
@@ -30,6 +31,7 @@ func BenchmarkRulesOnOneList(b *testing.B) {
 				{"same manifest", manifest, stored},
 			} {
 				b.Run(fmt.Sprintf("%s/%s/n=%d", position, write.name, n), func(b *testing.B) {
+					b.ReportAllocs()
 					request := newRequest(b, write.sent, write.stored)
 					for b.Loop() {
 						mutate(b, engine, request)

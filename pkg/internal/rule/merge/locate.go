@@ -29,6 +29,10 @@ func (l *Locator) name(t *kubeschema.Type, list *jsontree.Node) *kubeschema.Item
 	return names
 }
 
+// ForgetEarlierVersions keeps the names of only the latest version of each list. A Locator
+// that follows an object through many edits would otherwise grow with edits times items.
+func (l *Locator) ForgetEarlierVersions() { l.lists = nil }
+
 // Item returns the segment that names the item at an index of a list.
 func (l *Locator) Item(t *kubeschema.Type, list *jsontree.Node, index int) fieldpath.Segment {
 	return l.name(t, list).Segments[index]

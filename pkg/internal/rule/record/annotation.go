@@ -50,7 +50,8 @@ const roomForOthers = 4 << 10
 func roomIn(holder *jsontree.Node) int {
 	room := apivalidation.TotalAnnotationSizeLimitB - roomForOthers - len(v1alpha1.EditsAnnotation)
 	if holder.Get(annotationsPath...).Size() <= room-MaxSize {
-		return MaxSize // They fit even with their quotes and escapes, so none need be read.
+		// They fit even with their escapes. To unquote a last applied configuration shows in BenchmarkHandler, in test/bench.
+		return MaxSize
 	}
 	for _, annotation := range withoutAnnotation(holder).Get(annotationsPath...).Members() {
 		room -= len(annotation.Key) + len(annotation.Value.Text())

@@ -1,16 +1,18 @@
 package record
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kubegraft/kubegraft/pkg/internal/document/fieldpath"
 	"github.com/kubegraft/kubegraft/pkg/internal/document/jsontree"
 	"github.com/kubegraft/kubegraft/pkg/internal/kubeschema"
+	"github.com/kubegraft/kubegraft/pkg/internal/rule/merge"
 )
 
 // listDiffer finds the edits of a list whose items have an identity.
 type listDiffer struct {
-	*differ
+	*ruleDiffer
 	path               fieldpath.Path
 	t                  *kubeschema.Type
 	own, before, after *jsontree.Node
@@ -48,13 +50,20 @@ func (l listDiffer) run() {
 		}
 		l.add(l.pathOf(l.before, i), item, successor, l.predecessor(l.before, i))
 	}
-	if untouched+len(origins)+len(isDone) < len(l.after.Items()) && l.own != l.before {
+	if l.own != l.before {
 		// The same holds for one of the user's items that an earlier rule removed.
-		for i, item := range slices.Backward(l.own.Items()) {
-			if again := l.indexIn(l.after, l.own, i); isAdded(again) && !isDone[again] {
-				isDone[again] = true
-				l.add(l.pathOf(l.own, i), item, l.after.Items()[again], l.predecessor(l.own, i))
+		addedAgain := map[int]int{} // It maps an index in own to the one in after.
+		for again := untouched; again < len(l.after.Items()); again++ {
+			if !isAdded(again) || isDone[again] {
+				continue
 			}
+			if i := l.indexIn(l.own, l.after, again); i >= 0 {
+				addedAgain[i] = again
+				isDone[again] = true
+			}
+		}
+		for _, i := range slices.Backward(slices.Sorted(maps.Keys(addedAgain))) {
+			l.add(l.pathOf(l.own, i), l.own.Items()[i], l.after.Items()[addedAgain[i]], l.predecessor(l.own, i))
 		}
 	}
 
@@ -95,13 +104,24 @@ func (l listDiffer) survivor(beforeIndex, afterIndex int) {
 	l.value(path, l.t.Item(), own, was, item)
 }
 
+func (l listDiffer) locatorFor(list *jsontree.Node) *merge.Locator {
+	if list == l.own {
+		return &l.inOwn
+	}
+	return &l.inEdited
+}
+
+func (l listDiffer) name(list *jsontree.Node, index int) fieldpath.Segment {
+	return l.locatorFor(list).Item(l.t, list, index)
+}
+
 func (l listDiffer) pathOf(list *jsontree.Node, index int) fieldpath.Path {
-	return append(l.path, l.locator.Item(l.t, list, index))
+	return l.path.Join(l.name(list, index))
 }
 
 // indexIn returns the place in one form of the list of the item at an index of another, or -1.
 func (l listDiffer) indexIn(list, other *jsontree.Node, index int) int {
-	return l.locator.Index(l.t, list, l.locator.Item(l.t, other, index))
+	return l.locatorFor(list).Index(l.t, list, l.name(other, index))
 }
 
 // predecessor names the item before the one at an index, or is nil. For one of the user's items it passes
@@ -110,7 +130,7 @@ func (l listDiffer) predecessor(list *jsontree.Node, index int) *fieldpath.Segme
 	isUsers := func(i int) bool { return l.indexIn(l.own, list, i) >= 0 }
 	for i := index - 1; i >= 0; i-- {
 		if isUsers(i) || !isUsers(index) {
-			return new(l.locator.Item(l.t, list, i))
+			return new(l.name(list, i))
 		}
 	}
 	return nil

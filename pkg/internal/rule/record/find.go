@@ -84,6 +84,7 @@ func (f *finder) withEditedItem(list *jsontree.Node, index int, item *jsontree.N
 
 // withoutItemAt removes an item. The list's index stays true if that is the last one, as it
 // is each time when the items that rules added are taken out, from the last to the first.
+// "same manifest" in the engine's BenchmarkRulesOnOneList shows the gain.
 func (f *finder) withoutItemAt(list *jsontree.Node, index int) *jsontree.Node {
 	edited := withItem(list, index, nil)
 	if index == len(edited.Items()) {

@@ -63,7 +63,7 @@ func (p *part) readRecords() {
 		p.recordKind = templateKind
 	}
 	record, err := Parse(annotationOf(p.sent))
-	// Most updates bring the stored record with them.
+	// Most updates bring the stored record with them, as "scale" does in the engine's BenchmarkRecord.
 	oldRecord := record.clone()
 	if !jsontree.Equal(annotationIn(p.sent), annotationIn(p.stored)) {
 		oldRecord, _ = Parse(annotationOf(p.stored)) // A damaged record is as good as none.
