@@ -84,7 +84,7 @@ linters:
             - github.com/kubegraft/kubegraft/pkg/internal/document/textfile
             - github.com/kubegraft/kubegraft/pkg/internal/document/charset
           deny: *the-rest-of-kubegraft
-        # The handler knows the engine, and nothing of what is behind it.
+        # The handler knows the engine and the tree that it hands it, and nothing of what is behind those.
         webhook:
           files:
             - "**/pkg/webhook/**"
@@ -92,6 +92,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/kubegraft/kubegraft/pkg/engine
+            - github.com/kubegraft/kubegraft/pkg/internal/document/jsontree
           deny: *the-rest-of-kubegraft
         # The commands that talk to a cluster leave the guards and the checks to the engine.
         cluster:

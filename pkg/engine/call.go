@@ -114,7 +114,7 @@ func (c *call) mutate() (Result, error) {
 	}
 	c.hasRecord = c.followsRecords() && (record.MayBeIn(c.request.Object.Raw) || record.MayBeIn(c.request.OldObject.Raw))
 	if !c.rules.Covers(c.kind) && !c.hasRecord && !c.options.Explain && !c.mayOptOut() {
-		return Result{}, nil // The object need not even be parsed.
+		return Result{}, nil // The object need not even be looked at.
 	}
 	object, err := parseObject(c.ctx, "object", c.request.Object.Raw)
 	if err != nil {

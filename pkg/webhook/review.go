@@ -23,10 +23,12 @@ type review struct {
 // sentReview is a review while it is decoded.
 type sentReview struct {
 	review
-	Request *struct {
-		admissionv1.AdmissionRequest
-		Object parsedObject `json:"object"`
-	} `json:"request"`
+	Request *sentRequest `json:"request"`
+}
+
+type sentRequest struct {
+	admissionv1.AdmissionRequest
+	Object parsedObject `json:"object"`
 }
 
 // parsedObject makes the engine's tree during the scan of the review, which spares the object a second one.

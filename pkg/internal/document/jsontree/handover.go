@@ -19,7 +19,8 @@ func HandOver(ctx context.Context, tree *Node) context.Context {
 // TakeOrParse is Parse, except that its first caller gets the tree which the context carries, if that has the same text.
 func TakeOrParse(ctx context.Context, data []byte) (*Node, error) {
 	if carried, found := ctx.Value(handoverKey{}).(*atomic.Pointer[Node]); found {
-		if tree := carried.Swap(nil); tree != nil && bytes.Equal(tree.raw, data) {
+		// A tree that has not been split would spare no scan.
+		if tree := carried.Swap(nil); tree != nil && !tree.folded && bytes.Equal(tree.raw, data) {
 			return tree, nil
 		}
 	}

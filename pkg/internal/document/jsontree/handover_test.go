@@ -1,7 +1,11 @@
 package jsontree
 
 import (
+	"bytes"
+	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 func TestATreeIsHandedOverOnce(t *testing.T) {
@@ -22,5 +26,24 @@ func TestATreeOfOtherTextIsNotTaken(t *testing.T) {
 	got, err := TakeOrParse(HandOver(t.Context(), parse(t, `{"a":1}`)), []byte(edited))
 	if err != nil || string(got.JSON()) != edited {
 		t.Errorf("got %s and %v, want %s", got.JSON(), err, edited)
+	}
+}
+
+func TestParseNextSplitsOnlyAShortMap(t *testing.T) {
+	long := `{"a":"` + strings.Repeat("x", eagerBytes) + `"}`
+	for text, wantSplit := range map[string]bool{`{"a":{"b":1}}`: true, `[0,0,0]`: false, long: false} {
+		decoder := jsontext.NewDecoder(bytes.NewBufferString("[1, " + text + "]"))
+		for range 2 {
+			if _, err := decoder.ReadToken(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		tree, err := ParseNext(decoder)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if tree.folded == wantSplit || string(tree.Source()) != text {
+			t.Errorf("%.20s: got %.20s, split: %t", text, tree.Source(), !tree.folded)
+		}
 	}
 }

@@ -41,15 +41,20 @@ func Parse(data []byte) (*Node, error) {
 	return n, nil
 }
 
-// ParseNext is Parse for the next value of a decoder, so that the text around that value need not be
-// scanned by itself. The decoder must have been given all its input as one slice, which the tree keeps.
+// ParseNext reads the next value of a decoder, which validates it as its options say. The decoder
+// must have been given all its input as one slice, which the tree keeps. Only a map in a short
+// text is split, since a text that nobody goes on to read must not take many times its size.
 func ParseNext(decoder *jsontext.Decoder) (*Node, error) {
 	p := parsers.Get().(*parser)
 	defer p.release()
 	p.decoder, p.data, p.offset = decoder, decoder.UnreadBuffer(), decoder.InputOffset()
 	p.eager = len(p.data) <= eagerBytes
+	read := p.skim
+	if p.eager && decoder.PeekKind() == '{' {
+		read = p.open
+	}
 	n := &Node{}
-	if err := p.open(n); err != nil {
+	if err := read(n); err != nil {
 		return nil, err
 	}
 	return n, nil
