@@ -86,25 +86,35 @@ func TestAWholeListIsVerified(t *testing.T) {
 
 // BenchmarkWholeList does with each form of one patch what the API server does with a webhook's reply.
 func BenchmarkWholeList(b *testing.B) {
-	rule := ruleText("user", `match: {kinds: [Pod]}, steps: [{target: Containers, when: "!self.env.exists(v, v.name == 'PROXY')", default: {securityContext: {runAsUser: 1000}}}]`)
-	engine := engineFor(b, []byte(rule))
-	engine.options.Recording = FollowRecord
+	const setUser = `{target: Containers, when: "!self.env.exists(v, v.name == 'PROXY')", default: {securityContext: {runAsUser: 1000}}}`
 	for _, variables := range []int{1, 40} {
 		for _, changing := range []int{10, 25, 50} {
-			pod := encode(b, podOf(50, changing, variables))
-			result := mutate(b, engine, newRequest(b, pod, nil))
-			mutated, err := jsontree.Parse(result.Object)
-			if err != nil {
-				b.Fatal(err)
-			}
-			path := jsontree.Pointer{"spec", "containers"}
-			whole := jsontree.EncodePatch([]jsontree.Edit{{Op: jsontree.Replace, Path: path, Value: mutated.Get(path...)}})
-
-			name := fmt.Sprintf("variables=%d/changing=%d of 50", variables, changing)
-			b.Run(name+"/precise", func(b *testing.B) { applyAsAPIServer(b, pod, result.Patch) })
-			b.Run(name+"/whole", func(b *testing.B) { applyAsAPIServer(b, pod, whole) })
+			compareForms(b, fmt.Sprintf("%d of 50 containers/variables=%d", changing, variables), podOf(50, changing, variables), setUser)
 		}
 	}
+	var added []string
+	for i := range 10 {
+		added = append(added, fmt.Sprintf("{name: NEW_%d, value: v}", i))
+	}
+	addVariables := "{target: Containers, default: {env: [" + strings.Join(added, ", ") + "]}}"
+	for _, variables := range []int{40, 1000} {
+		compareForms(b, fmt.Sprintf("10 additions to one container/variables=%d", variables), podOf(1, 1, variables), addVariables)
+	}
+}
+
+func compareForms(b *testing.B, name string, manifest object, step string) {
+	engine := engineFor(b, []byte(ruleText("rule", "match: {kinds: [Pod]}, steps: ["+step+"]")))
+	engine.options.Recording = FollowRecord
+	pod := encode(b, manifest)
+	result := mutate(b, engine, newRequest(b, pod, nil))
+	mutated, err := jsontree.Parse(result.Object)
+	if err != nil {
+		b.Fatal(err)
+	}
+	path := jsontree.Pointer{"spec", "containers"}
+	whole := jsontree.EncodePatch([]jsontree.Edit{{Op: jsontree.Replace, Path: path, Value: mutated.Get(path...)}})
+	b.Run(name+"/precise", func(b *testing.B) { applyAsAPIServer(b, pod, result.Patch) })
+	b.Run(name+"/whole", func(b *testing.B) { applyAsAPIServer(b, pod, whole) })
 }
 
 func applyAsAPIServer(b *testing.B, pod, patch []byte) {

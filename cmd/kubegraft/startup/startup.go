@@ -33,6 +33,7 @@ func postponeFirstCollection() {
 }
 
 // restorePercent goes back to the usual percentage, unless the command has chosen its own, as serve does.
+// Go tells the percentage only in return for setting it, so a chosen one has to be put back.
 func restorePercent(usual int) {
 	if chosen := debug.SetGCPercent(usual); chosen != firstPercent {
 		debug.SetGCPercent(chosen)

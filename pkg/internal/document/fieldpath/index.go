@@ -12,7 +12,7 @@ func (s Segment) ID() ID { return Path{s}.ID() }
 
 // ID returns the path's ID.
 func (p Path) ID() ID {
-	id := make([]byte, 0, usualLength)
+	var id []byte
 	for _, segment := range p {
 		id = segment.appendText(id, segment.Nth != 0)
 	}

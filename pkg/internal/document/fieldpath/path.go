@@ -102,20 +102,15 @@ func (p Path) String() string {
 	if len(p) == 0 {
 		return "."
 	}
-	text := make([]byte, 0, usualLength)
+	var text []byte
 	for _, segment := range p {
 		text = segment.appendText(text, segment.Numbered)
 	}
 	return strings.TrimPrefix(string(text), ".")
 }
 
-// usualLength is room for the text of most paths, which can then be put together on the stack.
-const usualLength = 128
-
 // String returns the segment as it is written after another.
-func (s Segment) String() string {
-	return string(s.appendText(make([]byte, 0, usualLength), s.Numbered))
-}
+func (s Segment) String() string { return string(s.appendText(nil, s.Numbered)) }
 
 func (s Segment) appendText(text []byte, withNth bool) []byte {
 	switch {

@@ -37,7 +37,7 @@ func ChangedKeys(before, after *Node) []string {
 }
 
 type differ struct {
-	// wholeLists allows what DiffWithWholeLists does, and hasWholeList says that a list has been replaced.
+	// wholeLists allows what DiffWithWholeLists does. hasWholeList says that an edited list has been replaced, for any reason.
 	wholeLists, hasWholeList bool
 
 	path  Pointer

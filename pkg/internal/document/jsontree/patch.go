@@ -37,24 +37,14 @@ var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 func (p Pointer) String() string {
 	text := make([]byte, 0, 128)
 	for _, token := range p {
-		if strings.ContainsAny(token, "~/") {
-			token = pointerEscaper.Replace(token)
-		}
-		text = append(text, '/')
-		text = append(text, token...)
+		text = append(append(text, '/'), pointerEscaper.Replace(token)...)
 	}
 	return string(text)
 }
 
 // EncodePatch returns the edits as a JSON Patch.
 func EncodePatch(edits []Edit) []byte {
-	// An operation with a usual path takes this much, apart from its value.
-	const usualOperation = 96
-	size := len("[]")
-	for _, edit := range edits {
-		size += usualOperation + edit.Value.Size()
-	}
-	out := append(make([]byte, 0, size), '[')
+	out := append(make([]byte, 0, 128*len(edits)+2), '[')
 	for i, edit := range edits {
 		if i > 0 {
 			out = append(out, ',')

@@ -5,7 +5,7 @@ package jsontree
 const wholeListEdits = 10
 
 // DiffWithWholeLists is Diff, except that it replaces a list whole where the API
-// server applies that sooner. It reports whether it has done so for any list.
+// server applies that sooner. It reports whether any edited list is replaced whole.
 func DiffWithWholeLists(before, after *Node) (edits []Edit, hasWholeList bool) {
 	d := newDiffer()
 	d.wholeLists = true
@@ -15,8 +15,8 @@ func DiffWithWholeLists(before, after *Node) (edits []Edit, hasWholeList bool) {
 
 // isCheaperWhole weighs two costs. The API server's applier decodes each item that an operation goes
 // into, and encodes it again. It only copies the items of a new list, but those have to be sent, the
-// unchanged ones too. The two are about even if half of the list's text is in items that change.
-// BenchmarkWholeList, in package engine, measures both sides of that line.
+// unchanged ones too. With large items, the two are even if half of the list's text is in items
+// that change, and small items favour the whole list. The engine's BenchmarkWholeList measures both.
 func isCheaperWhole(before, after *Node, edits int) bool {
 	if edits < wholeListEdits {
 		return false

@@ -52,7 +52,7 @@ func Types(patch []byte, regions ...Region) error {
 }
 
 // decodeOperations decodes and checks a patch. It refuses all that jsonpatch.DecodePatch
-// does, which would also decode each value into maps, only to throw those away.
+// does, which would also decode each value into maps, only to throw those away. See BenchmarkDecode.
 func decodeOperations(patch []byte, regions []Region) (jsonpatch.Patch, error) {
 	var operations jsonpatch.Patch
 	if err := jsonv2.Unmarshal(patch, &operations); err != nil {

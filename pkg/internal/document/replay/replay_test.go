@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -77,4 +78,27 @@ func TestPatch(t *testing.T) {
 			}
 		})
 	}
+}
+
+func BenchmarkDecode(b *testing.B) {
+	const operation = `{"op":"add","path":"/spec/containers/0/lifecycle","value":{"postStart":{"exec":{"command":["sh","-c","true"]}}}}`
+	patch := []byte("[" + strings.Repeat(operation+",", 4) + operation + "]")
+	b.Run("decodeOperations", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := decodeOperations(patch, nil); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("DecodePatch", func(b *testing.B) {
+		for b.Loop() {
+			operations, err := jsonpatch.DecodePatch(patch)
+			for _, operation := range operations {
+				err = errors.Join(err, checkOperation(operation, nil))
+			}
+			if err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }
