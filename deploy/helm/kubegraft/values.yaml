@@ -127,10 +127,13 @@ podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
 
+# docs/performance.md has the measurements behind these, under "Sizing".
 resources:
   requests:
+    # About 100 writes of a typical Deployment a second.
     cpu: 100m
-    memory: 64Mi
+    # A replica that caches 1,000 namespaces and 10,000 objects for lookups.
+    memory: 96Mi
   # No CPU limit: throttling a webhook slows every write in the cluster.
   limits:
     # Room for several of the largest legal reviews at once.
