@@ -43,7 +43,7 @@ const (
 	accountLookup = "{name: account, lookup: {kind: ServiceAccount, name: {$cel: pod.spec.serviceAccountName}}}"
 	lookedUpRole  = `{$cel: "variables.account.metadata.annotations['` + roleAnnotation + `']"}`
 	// holdsCache matches no review. The size of a server's heap changes what it spends on
-	// collecting garbage, which would hide the cost of a hit if only one side had the cache.
+	// collecting garbage, which would distort the cost of a hit if only one side had the cache.
 	holdsCache = `---
 {apiVersion: kubegraft.io/v1alpha1, kind: Mutation, metadata: {name: idle}, spec: {match: {kinds: [Job]},
   variables: [` + accountLookup + `], steps: [{set: {metadata: {annotations: {role: ` + lookedUpRole + `}}}}]}}

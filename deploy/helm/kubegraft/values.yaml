@@ -132,7 +132,7 @@ resources:
   requests:
     # About 100 writes of a typical Deployment a second.
     cpu: 100m
-    # A replica that caches 1,000 namespaces and 10,000 objects for lookups.
+    # The sum of what 1,000 namespaces and lookups among 10,000 small objects take.
     memory: 96Mi
   # No CPU limit: throttling a webhook slows every write in the cluster.
   limits:

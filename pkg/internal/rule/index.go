@@ -10,7 +10,7 @@ import (
 )
 
 // index files each rule of one kind under something that a request must have
-// for it to match, so that rules for other objects cost nothing. A nil index has no rules.
+// for it to match, so that rules for other objects are never tried. A nil index has no rules.
 type index struct {
 	all []*Rule
 	// kinds has the kind as the rules see it, once for each place where they put its pod template.
